@@ -1,0 +1,71 @@
+"""The plug-in interface for actions, which serve a call in the tool's place.
+
+A package offers one by naming its class in the entry-point group `gatekeeper.actions`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, Protocol
+
+from gatekeeper.core.acts import Place
+
+GROUP = "gatekeeper.actions"
+TIME_LIMIT = 40.0  # seconds; after that the gate hands the call back to the tool
+
+
+@dataclass(frozen=True)
+class ActionCall:
+    """A call that a `reroute` rule sent to an action."""
+
+    tool: str
+    args: Mapping[str, Any]
+    options: Mapping[str, Any]  # the rule's `with`
+    cwd: str
+    place: Place
+    permission_mode: str  # Claude Code's, such as `default` or `bypassPermissions`
+    permission_rules: Mapping[str, tuple[str, ...]]  # its settings' `allow`, `ask` and `deny`
+    env: Mapping[str, str]  # the hook's HOME, PATH, and proxy, CA and GATEKEEPER_* settings
+    objection: Callable[[str], str | None]  # `deny` or `ask` if a policy rule stops that URL
+    ran: bool = False  # the tool has run, so Claude Code's own rules and prompt let it through
+    response: Any = None  # what the tool returned, if it ran
+
+
+@dataclass(frozen=True)
+class Served:
+    """The model gets `text`, behind the headline `gatekeeper reroute [NAME]: `."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class HandedBack:
+    """The tool runs, or its result stands, as if there were no action."""
+
+    why: str  # a short fixed word for the audit log, never a value from the call
+    again: bool = False  # offer the call to the action once more after the tool has run
+
+
+class Action(Protocol):
+    """Made with no arguments and called from any thread. An exception hands the call back."""
+
+    options_schema: ClassVar[Mapping[str, Any]]  # JSON Schema for `with`; may be left out
+
+    def run(self, call: ActionCall) -> Served | HandedBack: ...
+
+
+def action_names() -> list[str]:
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    return sorted(entry_points(group=GROUP).names)
+
+
+@cache
+def load_action(name: str) -> Action:
+    """The action registered as `name`. Raises KeyError if there is none."""
+    from importlib.metadata import entry_points
+
+    action: Action = entry_points(group=GROUP)[name].load()()
+    return action

@@ -1,0 +1,51 @@
+"""Acts, the unit that rules judge, and the place in which they happen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+EFFECTS = ("read", "log", "write", "delete", "destroy", "fetch", "send", "execute", "unknown")
+CHANGES = frozenset(EFFECTS) - {"read", "log", "fetch"}
+
+LOCAL = "local"
+WEB = "web"
+
+# Tags that the core sets or reads. The shell's own are listed in `gatekeeper.shell.tags`.
+DECLARED = "declared"  # the act comes from a contract that a policy wrote
+NAMES_ONLY = "names-only"  # a read of names and sizes, not of contents
+UNJUDGED = "unjudged"  # the input is past a limit; the gate asks whatever the rules say
+
+
+class Act(NamedTuple):
+    """One effect on one path or host, by one command."""
+
+    effect: str | None  # None for a tool that has no target or no contract
+    target: str | None = LOCAL
+    path: str | None = None  # absolute and normalised, with symlinks left as they were spelt
+    real_path: str | None = None  # what the effect lands on, where symlinks make that differ
+    tree: bool = False  # the effect reaches everything below the path
+    host: str | None = None  # as `hosts.normalise_host` gives it
+    command: tuple[str, ...] = ()  # the program and its known subcommands
+    operands: tuple[str, ...] = ()  # the command's other words that are not options
+    flags: frozenset[str] = frozenset()  # every spelling of each option given: -f and --force
+    tags: frozenset[str] = frozenset()  # finer kinds of effect, for a rule's `tag`
+    note: str = ""  # a few words for people, such as why the effect is unknown
+
+    def describe(self) -> str:
+        """The act in a few words, such as `delete /srv/data (rm)`."""
+        words = " ".join(word for word in (self.effect, self.path or self.host) if word)
+        detail = ": ".join(part for part in (" ".join(self.command), self.note) if part)
+        return f"{words} ({detail})" if detail else words
+
+
+@dataclass(frozen=True)
+class Place:
+    """The folders that path patterns name. Each is listed as spelt and with symlinks resolved."""
+
+    home: tuple[str, ...]  # ~
+    project: tuple[str, ...] = ()  # {project}; the first is the repository or project folder
+    tmp: tuple[str, ...] = ()  # {tmp}; the first is what $TMPDIR means
+    claude: tuple[str, ...] = ()  # {claude}, Claude Code's configuration folder
+    gate: tuple[str, ...] = ()  # {gate}: the gate's installation, state and policy files
+    ignore_case: bool = False  # the file system takes .ENV for .env

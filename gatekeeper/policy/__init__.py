@@ -1,0 +1,1 @@
+"""Policy files: strict YAML with positions, the grammar, layers, lint and policy tests."""

@@ -1,0 +1,1 @@
+"""The gate itself, its ledger and audit log, the resident server and the hook client."""
