@@ -1,0 +1,47 @@
+"""What is wrong with a policy, where, and how to repair it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class Position(NamedTuple):
+    file: str
+    line: int = 1
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    at: Position
+    text: str
+    hint: str = ""
+    warning: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.at}: {self.text}" + (f" ({self.hint})" if self.hint else "")
+
+
+class PolicyError(Exception):
+    """A policy or test file cannot be used. Holds every problem that was found."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems: Sequence[Problem] = sorted(set(problems))
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A hint for a name that is not among `known`."""
+    names = sorted(known)
+    by_lower = {each.lower(): each for each in names}
+    if close := get_close_matches(name.lower(), by_lower, n=1):
+        return f"did you mean `{by_lower[close[0]]}`?"
+    if not names:
+        return "none is declared"
+    return "known: " + ", ".join(names[:16]) + (", …" if len(names) > 16 else "")

@@ -1,0 +1,309 @@
+"""Combinators that describe a YAML format once, for both the loader and its JSON Schema.
+
+`read` checks a node, reports every problem, and returns plain data (None where it was bad).
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gatekeeper.policy.document import Node
+from gatekeeper.policy.problems import Position, Problem, nearest
+
+Json = dict[str, Any]
+
+
+class Reference(NamedTuple):
+    """A use of a name, which can be checked only when every file has been merged."""
+
+    kind: str
+    name: str
+    at: Position
+
+
+@dataclass
+class Report:
+    problems: list[Problem] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+
+    def error(self, at: Position, text: str, hint: str = "") -> None:
+        self.problems.append(Problem(at, text, hint))
+
+
+class Entry(dict[str, Any]):
+    """A mapping that remembers where it and its keys were written."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self.at, self._keys = node.at, node.keys
+
+    def where(self, key: str) -> Position:
+        return self._keys.get(key, self.at)
+
+
+class Shape(ABC):
+    expected = "a value"  # completes "expected …"
+    may_be_empty = False  # a key of this shape with nothing after it counts as absent
+
+    @abstractmethod
+    def fits(self, node: Node) -> bool:
+        """Whether the node is of the right kind, whatever is inside it."""
+
+    @abstractmethod
+    def schema(self, defs: Json) -> Json:
+        """This shape as JSON Schema. Recursive shapes put their definitions in `defs`."""
+
+    def convert(self, node: Node, report: Report) -> Any:
+        return node.plain()
+
+    def read(self, node: Node, report: Report) -> Any:
+        if self.fits(node):
+            return self.convert(node, report)
+        hint = "put text that starts with { or [ in quotes" if _is_unquoted(node, self) else ""
+        report.error(node.at, f"expected {self.expected}, found {_kind(node)}", hint)
+        return None
+
+
+class Anything(Shape):
+    def fits(self, node: Node) -> bool:
+        return True
+
+    def schema(self, defs: Json) -> Json:
+        return {}
+
+
+class Text(Shape):
+    """Any scalar but null, as it was written. `check` returns what is wrong with it, if any."""
+
+    expected = "text"
+
+    def __init__(self, check: Callable[[str], tuple[str, str] | None] | None = None) -> None:
+        self.check = check
+
+    def fits(self, node: Node) -> bool:
+        return node.value is not None and not isinstance(node.value, dict | list)
+
+    def convert(self, node: Node, report: Report) -> Any:
+        if self.check and (fault := self.check(node.text)):
+            report.error(node.at, *fault)
+            return None
+        return node.text
+
+    def schema(self, defs: Json) -> Json:
+        return {"type": ["string", "number", "boolean"]}
+
+
+class Name(Text):
+    """Text that must name something of `kind` that is declared elsewhere."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__()
+        self.kind, self.expected = kind, f"the name of a {kind}"
+
+    def convert(self, node: Node, report: Report) -> Any:
+        report.references.append(Reference(self.kind, node.text, node.at))
+        return node.text
+
+
+class Choice(Text):
+    def __init__(self, values: Iterable[str], kind: str = "value") -> None:
+        self.values, self.kind = tuple(values), kind
+        self.expected = "one of " + ", ".join(self.values)
+        super().__init__(self._unknown)
+
+    def _unknown(self, text: str) -> tuple[str, str] | None:
+        if text in self.values:
+            return None
+        return f"unknown {self.kind} `{text}`", nearest(text, self.values)
+
+    def schema(self, defs: Json) -> Json:
+        return {"enum": list(self.values)}
+
+
+class Boolean(Shape):
+    expected = "true or false"
+
+    def fits(self, node: Node) -> bool:
+        return node.text.lower() in ("true", "yes", "on", "false", "no", "off")
+
+    def convert(self, node: Node, report: Report) -> Any:
+        return node.text.lower() in ("true", "yes", "on")
+
+    def schema(self, defs: Json) -> Json:
+        return {"type": "boolean"}
+
+
+class Integer(Shape):
+    def __init__(self, minimum: int = 0) -> None:
+        self.minimum, self.expected = minimum, f"a whole number, {minimum} or more"
+
+    def fits(self, node: Node) -> bool:
+        return type(node.value) is int and node.value >= self.minimum
+
+    def schema(self, defs: Json) -> Json:
+        return {"type": "integer", "minimum": self.minimum}
+
+
+class ListOf(Shape):
+    """A list. With `bare`, a single item may stand without brackets."""
+
+    def __init__(self, item: Shape, *, bare: bool = True, filled: bool = False) -> None:
+        self.item, self.bare, self.filled = item, bare, filled
+        self.may_be_empty = not filled
+        self.expected = f"{item.expected}, or a list of them" if bare else "a list"
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.value, list) or (self.bare and self.item.fits(node))
+
+    def convert(self, node: Node, report: Report) -> Any:
+        nodes = node.value if isinstance(node.value, list) else [node]
+        if self.filled and not nodes:
+            report.error(node.at, "the list is empty", "give it at least one entry")
+        items = (self.item.read(each, report) for each in nodes)
+        return [item for item in items if item is not None]
+
+    def schema(self, defs: Json) -> Json:
+        item = self.item.schema(defs)
+        array = {"type": "array", "items": item} | ({"minItems": 1} if self.filled else {})
+        return {"anyOf": [array, item]} if self.bare else array
+
+
+class MapOf(Shape):
+    """A mapping from names of the author's choice; `key` checks those names."""
+
+    expected = "a mapping"
+
+    def __init__(self, value: Shape, key: Shape | None = None, *, filled: bool = False) -> None:
+        self.value, self.key, self.may_be_empty = value, key, not filled
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.value, dict)
+
+    def convert(self, node: Node, report: Report) -> Any:
+        entry = Entry(node)
+        for name, child in node.value.items():
+            if self.key:
+                self.key.read(Node(name, node.keys[name], name), report)
+            if child.value is None and self.value.may_be_empty:
+                child = Node([] if isinstance(self.value, ListOf) else {}, node.keys[name])
+            known = len(report.problems)
+            value = self.value.read(child, report)
+            if value is not None or len(report.problems) == known:
+                entry[name] = value
+        return entry
+
+    def schema(self, defs: Json) -> Json:
+        return {"type": "object", "additionalProperties": _nullable(self.value, defs)}
+
+
+class Key(NamedTuple):
+    shape: Shape
+    description: str
+    required: bool = False
+
+
+class Record(Shape):
+    """A mapping with known keys. `check` looks at how they go together."""
+
+    expected = "a mapping"
+
+    def __init__(
+        self, keys: Mapping[str, Key], check: Callable[[Entry, Report], None] | None = None
+    ) -> None:
+        self.keys, self.check = keys, check
+        self.may_be_empty = not any(key.required for key in keys.values())
+
+    def fits(self, node: Node) -> bool:
+        return isinstance(node.value, dict)
+
+    def convert(self, node: Node, report: Report) -> Any:
+        entry, hints, known = Entry(node), [], len(report.problems)
+        for name, child in node.value.items():
+            if (key := self.keys.get(name)) is None:
+                hints.append(nearest(name, self.keys))
+                report.error(node.keys[name], f"unknown key `{name}`", hints[-1])
+            elif child.value is None and key.shape.may_be_empty and not key.required:
+                continue
+            elif (value := key.shape.read(child, report)) is not None:
+                entry[name] = value
+        for name, key in self.keys.items():
+            misspelt = any(f"`{name}`" in hint for hint in hints)
+            if key.required and name not in node.value and not misspelt:
+                report.error(node.at, f"`{name}` is missing", f"add it. {key.description}")
+        if self.check and len(report.problems) == known:
+            self.check(entry, report)
+        return entry
+
+    def schema(self, defs: Json) -> Json:
+        properties = {
+            name: {"description": key.description}
+            | (key.shape.schema(defs) if key.required else _nullable(key.shape, defs))
+            for name, key in self.keys.items()
+        }
+        schema = {"type": "object", "properties": properties, "additionalProperties": False}
+        required = [name for name, key in self.keys.items() if key.required]
+        return schema | ({"required": required} if required else {})
+
+
+class Either(Shape):
+    """The first of `shapes` whose kind the node has."""
+
+    def __init__(self, *shapes: Shape) -> None:
+        self.shapes = shapes
+        self.expected = "; or ".join(shape.expected for shape in shapes)
+
+    def fits(self, node: Node) -> bool:
+        return any(shape.fits(node) for shape in self.shapes)
+
+    def convert(self, node: Node, report: Report) -> Any:
+        return next(shape for shape in self.shapes if shape.fits(node)).convert(node, report)
+
+    def schema(self, defs: Json) -> Json:
+        return {"anyOf": [shape.schema(defs) for shape in self.shapes]}
+
+
+class Recursive(Shape):
+    """A shape that holds itself. `find` gives it once it exists; `name` is its name in `$defs`."""
+
+    def __init__(self, name: str, find: Callable[[], Shape], *, may_be_empty: bool = True) -> None:
+        self.name, self.find, self.may_be_empty = name, find, may_be_empty
+        self.expected = f"a {name}"
+
+    def fits(self, node: Node) -> bool:
+        return self.find().fits(node)
+
+    def convert(self, node: Node, report: Report) -> Any:
+        return self.find().convert(node, report)
+
+    def schema(self, defs: Json) -> Json:
+        if self.name not in defs:
+            defs[self.name] = {}
+            defs[self.name] = self.find().schema(defs)
+        return {"$ref": f"#/$defs/{self.name}"}
+
+
+def _nullable(shape: Shape, defs: Json) -> Json:
+    schema = shape.schema(defs)
+    return {"anyOf": [schema, {"type": "null"}]} if shape.may_be_empty else schema
+
+
+def _is_unquoted(node: Node, shape: Shape) -> bool:
+    item = shape.item if isinstance(shape, ListOf) else shape
+    return isinstance(item, Text) and isinstance(node.value, dict | list)
+
+
+def _kind(node: Node) -> str:
+    """What a node is, without its text: `extends` can point the loader at any file."""
+    match node.value:
+        case None:
+            return "nothing"
+        case dict():
+            return "a mapping"
+        case list():
+            return "a list"
+        case str():
+            return "text"
+    return f"`{node.text}`"
