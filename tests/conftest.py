@@ -1,0 +1,82 @@
+"""Fixtures for scratch installations, and the markers that move a test into a namespace."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import isolation, rig  # noqa: E402
+from support.host import Host  # noqa: E402
+
+MARKERS = {
+    "isolated": "runs as an ordinary user, with loopback alone and a private /etc",
+    "client": "drives the real Claude Code client; implies `isolated`",
+}
+
+
+def _hosts(tmp_path_factory):
+    with ExitStack() as stack:
+
+        def make(*args, **options):
+            return stack.enter_context(Host(tmp_path_factory.mktemp("h"), *args, **options))
+
+        yield make
+
+
+@pytest.fixture
+def make_host(tmp_path_factory):
+    """Makes hosts, from `Host`'s arguments after `root`, and stops them after the test."""
+    yield from _hosts(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def make_module_host(tmp_path_factory):
+    """As `make_host`, for hosts that the tests of a module share."""
+    yield from _hosts(tmp_path_factory)
+
+
+class IsolatedTest(pytest.Item):
+    """Stands in for a marked test, and runs it, fixtures and all, in a pytest of its own."""
+
+    def runtest(self):
+        if not isolation.available():
+            pytest.skip("needs Linux with unprivileged user namespaces")
+        if self.get_closest_marker("client") and not rig.client_path():
+            pytest.skip("needs Claude Code: run scripts/test, or set CLAUDE_BIN")
+        with tempfile.TemporaryDirectory(prefix="gk") as scratch:
+            argv = [sys.executable, "-m", "pytest", "-q", f"--basetemp={scratch}/t", self.nodeid]
+            argv += ["-p", "no:cacheprovider", "--disable-plugin-autoload"]
+            done = subprocess.run(
+                isolation.command(Path(scratch), argv),
+                cwd=self.config.rootpath,
+                env={"PATH": "/usr/bin:/bin", "HOME": scratch, "LANG": "C.UTF-8"}
+                | {"CLAUDE_BIN": str(rig.client_path() or "")},
+                capture_output=True,
+                encoding="utf-8",
+            )
+        if done.returncode:
+            pytest.fail(done.stdout + done.stderr, pytrace=False)
+
+    def reportinfo(self):
+        return self.path, 0, self.name
+
+
+def pytest_configure(config):
+    for name, meaning in MARKERS.items():
+        config.addinivalue_line("markers", f"{name}: {meaning}")
+
+
+def pytest_collection_modifyitems(items):
+    if isolation.inside():
+        return
+    for index, item in enumerate(items):
+        if any(item.get_closest_marker(name) for name in MARKERS):
+            items[index] = IsolatedTest.from_parent(item.parent, name=item.name)
+            items[index].own_markers = item.own_markers
