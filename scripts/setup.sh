@@ -1,0 +1,76 @@
+# Set-up steps for scripts/demo and scripts/test. Each does nothing when its work is done.
+# shellcheck shell=sh
+
+CLAUDE_CODE_VERSION=2.1.358
+
+say() { printf '==> %s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null 2>&1; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# system_install APT_PACKAGES BREW_PACKAGES
+# shellcheck disable=SC2086 # each argument is a list of words
+system_install() {
+  if has apt-get; then
+    say "Installing $1 with apt-get"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $1
+  elif has brew; then
+    say "Installing $2 with Homebrew"
+    brew install $2
+  else
+    die "install $1, then run this again"
+  fi
+}
+
+find_python() {
+  for candidate in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  die "gatekeeper needs Python 3.11 or later: install it, or name it in PYTHON"
+}
+
+# ensure_package [EXTRA]: .venv holds this checkout, with what pyproject.toml now asks for.
+ensure_package() {
+  if [ ! -x .venv/bin/pip ]; then
+    python=$(find_python)
+    "$python" -c 'import ensurepip' 2>/dev/null || system_install python3-venv python
+    say "Creating .venv"
+    "$python" -m venv .venv
+  fi
+  stamp=.venv/installed${1:+-$1}.toml
+  if ! cmp -s pyproject.toml "$stamp"; then
+    say "Installing gatekeeper into .venv"
+    .venv/bin/pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}"
+    cp pyproject.toml "$stamp"
+    cp pyproject.toml .venv/installed.toml
+  fi
+}
+
+ensure_test_programs() {
+  has git || system_install git git
+  has shfmt || system_install shfmt shfmt
+  has chromium || has chromium-browser || has google-chrome || [ -d /Applications/Chromium.app ] ||
+    system_install chromium chromium
+}
+
+ensure_claude_code() {
+  manifest=.tools/node_modules/@anthropic-ai/claude-code/package.json
+  if ! grep -qs "\"version\": \"$CLAUDE_CODE_VERSION\"" "$manifest"; then
+    has npm || system_install npm node
+    say "Installing Claude Code $CLAUDE_CODE_VERSION into .tools"
+    # The tests run the platform package's own binary, so no install script is needed.
+    npm install --prefix .tools --ignore-scripts --no-audit --no-fund --loglevel=error \
+      "@anthropic-ai/claude-code@$CLAUDE_CODE_VERSION"
+  fi
+}
