@@ -20,7 +20,7 @@ tests:
 
   - name: a question changes nothing, but a dry run is only a read
     steps:
-      - {prompt: Why is billing slow?}
+      - {prompt: "Why is billing slow?"}
       - {call: mcp__ops__get_logs, args: {service: billing, lines: 50}, expect: pass}
       - {<<: *deploy, args: {<<: *billing, environment: production, dry_run: true}}
       - {<<: *deploy, expect: deny, code: side_effect}
