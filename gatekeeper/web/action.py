@@ -1,0 +1,65 @@
+"""The action's entry point: decide whether to fetch, have a child do it, return the pointer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from gatekeeper.actions import ActionCall, HandedBack, Served
+from gatekeeper.web.access import Access
+from gatekeeper.web.job import run_job
+from gatekeeper.web.pointer import pointer
+from gatekeeper.web.store import folder_for
+from gatekeeper.web.types import URL_LIMIT, GiveUp, Job, Progress, SavedPage
+
+
+class WebMarkdown:
+    """Serves WebFetch by saving the whole page as markdown."""
+
+    options_schema: ClassVar[Mapping[str, Any]] = {
+        "type": "object",
+        "additionalProperties": False,
+        "properties": {
+            "hosts": {
+                "description": "Hosts fetched with no prompt: a name, `*.name`, or `*` for all.",
+                "type": "array",
+                "items": {
+                    "type": "string",
+                    "pattern": r"^(\*|(\*\.)?[^\s*/:@]+|\[?[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*\]?)$",
+                },
+            },
+            "save_text": {"description": "Save plain text and raw files too.", "type": "boolean"},
+        },
+    }
+
+    def run(self, call: ActionCall) -> Served | HandedBack:
+        if str(call.args.get("prompt", "")).lstrip().lower().startswith("summary:"):
+            return HandedBack("summary_requested")
+        try:
+            return Served(pointer(save_page(call)))
+        except GiveUp as reason:
+            return HandedBack(reason.why, again=not call.ran and _approval_helps(call, reason))
+
+
+def save_page(call: ActionCall, progress: Progress | None = None) -> SavedPage:
+    """Save the page that `call` names. Raises `GiveUp`."""
+    url = _url(call)
+    if not url.lower().startswith(("http://", "https://")) or len(url) > URL_LIMIT:
+        raise GiveUp("bad_url")
+    access = Access(call, url)
+    if refusal := access(url, True).refusal:
+        raise GiveUp(refusal)
+    folder = folder_for(call.place.home[0], call.cwd)
+    job = Job(url, str(folder), save_text=bool(call.options.get("save_text")))
+    return run_job(job, call.env, access, progress)
+
+
+def _url(call: ActionCall) -> str:
+    return str(call.args.get("url", "")).strip()
+
+
+def _approval_helps(call: ActionCall, reason: GiveUp) -> bool:
+    """Whether the page can be had once Claude Code has let the standard tool run."""
+    if reason.why == "redirect_not_permitted":
+        return Access(call, _url(call)).is_same_site(reason.detail)
+    return reason.why == "host_not_permitted"

@@ -1,0 +1,230 @@
+"""Code blocks: found wherever they are, and reduced to their text and their language."""
+
+from __future__ import annotations
+
+import re
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+_LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_PRESERVED = re.compile(r"white-space:\s*pre\b(?!-line)")
+_LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language", "language", "syntax")
+_NESTING = 4  # how far above a block its language or its label may stand
+
+
+def flatten_code(body: Element) -> None:
+    """Afterwards each block is `<pre><code class="language-x">text</code></pre>`."""
+    for table in list(body.iter("table")):
+        _drop_gutter(table)
+    _promote(body)
+    for block in [pre for pre in body.iter("pre") if not tree.inside(pre, "pre")]:
+        language = _language(block)
+        _drop_label(block, language)
+        parts = [child for child in block if child.tag == "code"]
+        # Several whole listings in one block are variants, such as ESM and CommonJS.
+        if len(parts) > 1 and all(_named_language(part) for part in parts):
+            block.tag = "div"
+            block.attrib.clear()
+            block[:] = [tree.make("div", children=[part]) for part in parts]
+            for part in parts:
+                _rewrite(part, _named_language(part))
+        else:
+            _rewrite(block, language)
+
+
+def _rewrite(block: Element, language: str) -> None:
+    text = _text(block).replace("\xa0", " ").replace("\u200b", "")
+    text = re.sub(r"\A(?:[ \t]*\n)+", "", text).rstrip()
+    if not text:
+        tree.remove(block)
+        return
+    code = tree.make("code", text)
+    if language:
+        code.set("class", f"language-{language}")
+    tree.rewrite(block, "pre", "")
+    block.append(code)
+
+
+def _text(block: Element) -> str:
+    """The text as a browser lays it out: a line may end at a newline, a `<br>` or a block's end."""
+    parts: list[str] = []
+
+    def end_line() -> None:
+        if parts and not parts[-1].endswith("\n"):
+            parts.append("\n")
+
+    def visit(element: Element) -> None:
+        if element.text:
+            parts.append(element.text)
+        for child in element:
+            tail = child.tail
+            if child.tag == "br":
+                parts.append("\n")
+            elif _is_extra(child):
+                pass
+            elif child.tag in _LINE_TAGS or _is_unended_line(child):
+                end_line()
+                before = len(parts)
+                visit(child)
+                if len(parts) == before and _is_line(child):
+                    parts.append("\n")
+                end_line()
+                tail = None if tail and tail.isspace() and tail.count("\n") <= 1 else tail
+            elif len(child):
+                visit(child)
+            elif child.text:
+                parts.append(child.text)
+            if tail:
+                parts.append(tail)
+
+    visit(block)
+    return "".join(parts)
+
+
+def _is_line(element: Element) -> bool:
+    return element.tag in ("li", "tr") or bool(names.CODE_LINE.search(tree.names_of(element)))
+
+
+def _is_unended_line(element: Element) -> bool:
+    """A line that only a style sheet parts from the next."""
+    if element.tail or not (_is_line(element) or element.get("data-line") is not None):
+        return False
+    following = element.getnext()
+    return following is None or following.tag != "br"
+
+
+def _is_extra(element: Element) -> bool:
+    """A line number, a copy button or a tooltip."""
+    if element.tag == "button":
+        return True
+    spelt = tree.names_of(element)
+    if len(spelt) < 2:
+        return False
+    if names.LINE_NUMBER.search(spelt):
+        return not tree.raw_text(element).strip("0123456789.:| \t\n\xa0")
+    return bool(names.CODE_EXTRA.search(spelt)) and not (element.tag == "code" or _is_line(element))
+
+
+def _drop_gutter(table: Element) -> None:
+    """Undo a table whose only job is to put line numbers beside code."""
+    rows = [row.findall("td") for row in table.iter("tr")]
+    if not rows or not all(len(cells) == 2 and _is_gutter(*cells) for cells in rows):
+        return
+    for gutter, _ in rows:
+        tree.remove(gutter)
+    if len(rows) == 1 and tree.holds(table, "pre"):
+        table.tag, table[:] = "div", [rows[0][1]]
+        rows[0][1].tag = "div"
+    elif not tree.inside(table, "pre"):
+        table.tag, table.text = "pre", None
+        table[:] = [cell for _, cell in rows]
+        for cell in table:
+            cell.tag, cell.tail = "li", None
+
+
+def _is_gutter(cell: Element, beside: Element) -> bool:
+    if tree.raw_text(cell).strip("0123456789 \t\n\xa0"):
+        return False
+    return bool(names.LINE_NUMBER.search(tree.names_of(cell))) or (
+        tree.holds(cell, "pre")
+        and tree.holds(beside, "pre")
+        and len(tree.text_of(cell).split()) > 1
+    )
+
+
+def _promote(body: Element) -> None:
+    """Turn into `<pre>` the code that is not marked up as such."""
+    for element in list(body.iter("code", "div", "xmp", "listing", "textarea")):
+        if (
+            _is_listing(element)
+            and not tree.inside(element, "pre")
+            and not tree.holds(element, "pre")
+        ):
+            parent = element.getparent()
+            block = (
+                parent if parent is not None and parent.tag == "p" and len(parent) == 1 else element
+            )
+            if element.tag == "code" and tree.holds(element, "br"):
+                _drop_source_newlines(element)
+            block.tag = "pre"
+
+
+def _is_listing(element: Element) -> bool:
+    if element.tag == "div":
+        if names.CODE_BOX.search(tree.names_of(element)):
+            return any(_is_line(child) for child in element)
+        style = element.get("style", "")
+        return bool(_PRESERVED.search(style)) and "mono" in style.lower()
+    if element.tag == "textarea":
+        return "\n" in (element.text or "").strip()
+    return element.tag != "code" or _stands_alone(element)
+
+
+def _stands_alone(code: Element) -> bool:
+    """Whether a `<code>` is a block to the eye."""
+    parent = code.getparent()
+    if parent is None or parent.tag not in ("p", "div", "section", "main", "article", "body"):
+        return False
+    previous, following = code.getprevious(), code.getnext()
+    before = parent.text if previous is None else previous.tail
+    if (before or "").strip() or (code.tail or "").strip():
+        return False
+    if any(other is not None and other.tag not in tree.BLOCKS for other in (previous, following)):
+        return False
+    if "\n" in tree.raw_text(code).strip() or tree.holds(code, "br", "div"):
+        return True
+    return (
+        parent.tag == "p"
+        and not tree.holds(code, "a")
+        and not tree.inside(code, "td", "th", "dt")
+        and not (tree.inside(code, "li") and parent.getprevious() is None)
+    )
+
+
+def _drop_source_newlines(code: Element) -> None:
+    for line_break in code.iter("br"):
+        line_break.tail = (line_break.tail or "").removeprefix("\n")
+
+
+def _language(block: Element) -> str:
+    """The nearest declaration: on the code, on the block, or on a box that holds only the block."""
+    boxes = [*block.findall("code")[:1], block, *_boxes(block)]
+    for element in boxes:
+        if language := _named_language(element):
+            return "" if language in names.NO_LANGUAGE else language
+    for element in boxes[:3]:
+        if found := names.BARE_LANGUAGE.search(tree.names_of(element)):
+            return found[0]
+    return ""
+
+
+def _named_language(element: Element) -> str:
+    declared = next(filter(None, map(element.get, _LANGUAGE_ATTRIBUTES)), "")
+    if not declared and (found := names.LANGUAGE.search(element.get("class", ""))):
+        declared = found[1]
+    return declared.lower() if re.fullmatch(r"[\w+#.-]{1,30}", declared) else ""
+
+
+def _boxes(block: Element) -> list[Element]:
+    boxes: list[Element] = []
+    for box in block.iterancestors():
+        if len(boxes) == _NESTING or box.tag not in ("div", "figure") or _has_child(box, 4):
+            break
+        boxes.append(box)
+    return boxes
+
+
+def _has_child(element: Element, index: int) -> bool:
+    """Unlike `len`, this does not walk all of a long list of children."""
+    return bool(element[index : index + 1])
+
+
+def _drop_label(block: Element, language: str) -> None:
+    """The fence names the language, so a label that repeats it is noise; so is a gutter."""
+    for box in _boxes(block)[:2]:
+        for child in list(box):
+            if child.tag in ("div", "span") and not tree.holds(child, "pre"):
+                if _is_extra(child) or (language and tree.text_of(child).lower() == language):
+                    tree.remove(child)

@@ -1,0 +1,83 @@
+"""Class names that mean the same on many sites. They are matched against `tree.names_of`."""
+
+from __future__ import annotations
+
+import re
+
+
+def _words(patterns: str) -> re.Pattern[str]:
+    """Matches whole words of a name, so `toc` finds `page-toc` but not `stock`."""
+    return re.compile(rf"(?<![^ -])(?:{'|'.join(patterns.split())})(?![^ -])")
+
+
+def _names(patterns: str) -> re.Pattern[str]:
+    """Matches whole names only."""
+    return re.compile(rf"(?<![^ ])(?:{'|'.join(patterns.split())})(?![^ ])")
+
+
+# Controls and labels that are never part of the text, even in the middle of a line.
+CONTROL = _words("""
+    header-?link hash-link permalink anchorjs-link edit-?section viewcode-link copy-?(?:button|btn)
+    skip-(?:link|to|nav) jump-link noprint no-print print-none material-(?:icons|symbols)
+""")
+UNSEEN = _words("sr-only visually-?hidden screen-?reader(?:-text|-only)?")
+
+# Boxes around the content. One is dropped only if what it holds agrees: see `furniture`.
+NAVIGATION = _words("""
+    nav navbar navigation navbox navheader navfooter (?:top|sub|side|site|main)nav menu menubar
+    (?:sphinx)?side-?bar toc table-of-contents on-this-page breadcrumbs? pagination pager
+    prev-next (?:prev|next)-(?:page|post|link) toolbar related catlinks dropdown-menu
+    (?:language|lang|version|theme)-(?:switcher|selector|select|picker|toggle) tag-?(?:list|cloud)
+""")
+TRIMMING = _words("""
+    (?:print)?footer masthead (?:site|global|top)-(?:header|banner|bar) announcement-?bar
+    cookies?-(?:banner|bar|notice|consent|popup) consent gdpr newsletter subscribe promo
+    advert(?:isement)? ads? sponsored share sharing social feedback rating
+    edit-(?:this-)?(?:page|link|on-github) last-?(?:updated?|mod(?:ified)?) copyright
+    search-?(?:box|bar|form) author-(?:bio|box) site-sub popup
+""")
+COMMENTS = _names(
+    "comments comments-(?:area|section|wrapper) comment-(?:list|respond) disqus-thread"
+)
+# Names that say where a sidebar is, on an element that is not one.
+MODIFIER = re.compile(r"(?<![^ ])\S*?(?<![^ -])(?:has|with|without|no|not)-(?!print)\S*")
+CONTENT = _names("""
+    (?:main|page|doc|docs|article|post|entry)-?(?:content|body) content contents main markdown-body
+""")
+
+NOTE = _words("admonition callout alert notecard aside-(?:note|tip) theme-admonition custom-block")
+NOTE_KIND = _words("note tip hint important warning caution danger attention deprecated info")
+NOTE_TITLE = _words("(?:admonition|callout|alert|aside|block)-+(?:title|heading)")
+FOOTNOTE = _words("footnotes? sidenote marginnote endnotes? citation")
+SIGNATURE = _words("sig signature")
+
+TAB_LIST = _words(
+    "tabbed-labels nav-tabs tab-?list tabs-?(?:nav|header|list) tab-(?:labels|buttons)"
+)
+TAB_PANEL = _words("tabbed-block tab-?pane tab-?panel tabs-panel tab-item")
+
+LINE_NUMBER = _words("""
+    line-?nos? linenodiv line-?num(?:ber)? line-numbers-(?:rows|wrapper) gutter ln lnt blob-num
+    ln-numbers
+""")
+CODE_LINE = _names("line code-line token-line cm-line ec-line")
+CODE_BOX = _names(
+    "fragment code-?block programlisting literal-block sourcecode cm-content highlight"
+)
+CODE_EXTRA = _words("""
+    copy code-copy language-(?:id|name|label) lang-label code-annotation tooltip ttc
+    twoslash-popup(?:-container)? error-behind
+""")
+MATH = _words("math katex mathjax mwe-math-element arithmatex latex tex equation formula")
+MATH_BLOCK = _words("display block")
+
+# These come from the class attribute as it is spelt, since `c++` and `objective-c` matter.
+LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-)"
+    r"([\w+#.-]+)"
+)
+NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "undefined", "nohighlight"})
+BARE_LANGUAGE = _words("""
+    bash sh shell console c cpp csharp css diff elixir go haskell html ini java javascript js json
+    jsx kotlin lua perl php python ruby rust scala sql swift toml ts tsx typescript xml yaml
+""")

@@ -1,0 +1,111 @@
+"""Formulas become TeX; images, scripts and the like go, leaving what words they stood for."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+_WORDLESS = (
+    *("script", "style", "link", "meta", "svg", "canvas", "map", "object", "embed", "source"),
+    *("video", "audio", "select", "datalist", "img", "iframe", "input", "title", "template"),
+)
+_NOSCRIPT_CONTENT = 500  # characters; less is a plea to turn scripts on
+_TEX = {
+    "msup": "{0}^{{{1}}}",
+    "msub": "{0}_{{{1}}}",
+    "msubsup": "{0}_{{{1}}}^{{{2}}}",
+    "mover": "\\overset{{{1}}}{{{0}}}",
+    "munder": "\\underset{{{1}}}{{{0}}}",
+    "munderover": "{0}_{{{1}}}^{{{2}}}",
+    "mfrac": "\\frac{{{0}}}{{{1}}}",
+    "mroot": "\\sqrt[{1}]{{{0}}}",
+}
+_TEX_JOINED = {
+    "msqrt": ("\\sqrt{", "", "}"),
+    "mtable": ("\\begin{matrix}", " \\\\ ", "\\end{matrix}"),
+    "mtr": ("", " & ", ""),
+    "mfenced": ("(", ", ", ")"),
+}
+
+
+def replace_media(body: Element) -> None:
+    _open_templates(body)
+    for formula in list(body.iter("math")):
+        _replace_mathml(formula)
+    for script in list(body.iter("script")):
+        if (kind := script.get("type", "")).startswith("math/tex"):
+            _write_formula(script, script.text or "", "display" in kind)
+    for image in list(body.iter("img", "svg")):
+        _replace_image(image)
+    for frame in list(body.iter("iframe")):
+        if (source := frame.get("src")) and (title := frame.get("title")):
+            tree.rewrite(frame, "a", f"Embedded: {title}")
+            frame.set("href", source)
+    for box in tree.select(body, ".//li//input[@type='checkbox'][@disabled]"):
+        tree.rewrite(box, "span", "[ ] " if box.get("checked") is None else "[x] ")
+    etree.strip_elements(body, *_WORDLESS, with_tail=False)
+    for fallback in list(body.iter("noscript")):
+        if tree.size(fallback) < _NOSCRIPT_CONTENT:
+            tree.remove(fallback)
+
+
+def _open_templates(body: Element) -> None:
+    """A shadow root is shown; it is content unless it is only a frame for its host's children."""
+    for template in body.iter("template"):
+        if template.get("shadowrootmode") and tree.holds(template, "p", "pre", *tree.HEADINGS):
+            template.tag = "div"
+
+
+def _replace_mathml(formula: Element) -> None:
+    sources = tree.select(formula, ".//annotation[contains(@encoding, 'tex')]")
+    tex = tree.raw_text(sources[0]) if sources else formula.get("alttext") or _tex(formula)
+    # The same formula is often there twice: as MathML, and drawn with spans or as an image.
+    whole = formula
+    for box in list(formula.iterancestors())[:3]:
+        is_drawing = box.tag.startswith("mjx-") or names.MATH.search(tree.names_of(box))
+        if is_drawing and len(box) <= 3 and len(box.findall(".//math")) == 1:
+            whole = whole if (box.text or "").strip() else box
+    _write_formula(whole, tex, formula.get("display") == "block")
+
+
+def _tex(node: Element) -> str:
+    parts = [_tex(child) for child in node if not child.tag.startswith("annotation")]
+    if node.tag in _TEX:
+        return _TEX[node.tag].format(*parts, "", "", "")
+    opening, between, closing = _TEX_JOINED.get(node.tag, ("", "", ""))
+    return opening + (node.text or "").strip() + between.join(parts) + closing
+
+
+def _write_formula(element: Element, tex: str, is_block: bool) -> None:
+    tex = " ".join(tex.split())
+    if tex.startswith("{\\displaystyle ") and tex.endswith("}"):
+        tex = tex.removeprefix("{\\displaystyle ")[:-1].strip()
+    fence = "$$" if is_block else "$"
+    tree.rewrite(element, "div" if is_block else "span", f"{fence}{tex}{fence}" if tex else "")
+
+
+def _replace_image(image: Element) -> None:
+    """An image's words are kept where it is all there is to read: a formula, a cell, a figure."""
+    words = " ".join((image.get("alt") or image.get("aria-label") or "").split())
+    parent = image.getparent()
+    if not words or parent is None or words.startswith("data:"):
+        return
+    if names.MATH.search(f"{tree.names_of(image)} {tree.names_of(parent)}"):
+        _write_formula(image, words.strip("$"), False)
+    elif len(words) <= 2 and not words.isascii():  # an emoji
+        tree.rewrite(image, "span", words)
+    elif _is_alone_in(image, "td", "th", *tree.HEADINGS):
+        tree.rewrite(image, "span", words)
+    elif image.tag == "img" and len(words) > 15 and _is_alone_in(image, "p", "figure", "div"):
+        if not tree.inside(image, "a"):
+            tree.rewrite(image, "span", f"(Image: {words})")
+
+
+def _is_alone_in(image: Element, *tags: str) -> bool:
+    box = next(image.iterancestors("td", "th", *tree.BLOCKS), None)
+    if box is None or box.tag not in tags or box[3:4]:
+        return False
+    return box.tag == "figure" or tree.size(box) == tree.size(image)

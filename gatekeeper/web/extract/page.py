@@ -1,0 +1,130 @@
+"""The steps from a page's HTML to its markdown, in order."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
+from lxml import etree
+
+from gatekeeper.web.extract import article, content, fragment, signs, structure, tree
+from gatekeeper.web.extract.code import flatten_code
+from gatekeeper.web.extract.furniture import drop_furniture
+from gatekeeper.web.extract.media import replace_media
+from gatekeeper.web.extract.tables import normalise_tables
+from gatekeeper.web.extract.tabs import label_tabs
+from gatekeeper.web.extract.tree import Element
+from gatekeeper.web.types import Document, GiveUp
+
+MOST_DROPPED = 0.3  # of a page's running text; if more is left out, the model is told
+
+_OPTIONS = ConversionOptions(
+    bullets="-",
+    autolinks=False,
+    br_in_tables=True,
+    compact_tables=True,
+    extract_metadata=False,
+    preprocessing=PreprocessingOptions(enabled=False),
+)
+# A browser reads on after the closing tags, and lxml refuses control characters and noncharacters.
+_IGNORED = re.compile(r"</(?:body|html)\s*>|[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]", re.I)
+_CONTROL_REFERENCE = re.compile(
+    r"&#(?:x0*(?:[1-8bcef]|1[0-9a-f])|0*(?:[1-8]|1[124-9]|2\d|3[01]));", re.I
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    document: Document
+    redirect: str | None  # where the page says that its content has moved
+    wall: str | None  # `login_wall` or `bot_challenge`
+    has_scripts: bool
+    is_shell: bool  # there is so little that scripts may have the rest
+    is_empty: bool  # there is nothing worth saving
+
+
+def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False) -> Page:
+    """Convert a page. `refresh` is the reply's header of that name. Raises `GiveUp`."""
+    root, body = _parse(html)
+    title = root.findtext("head/title") or ""
+    base = _base(root, url)
+    refresh = refresh or signs.meta_refresh(root)
+    has_scripts = signs.has_scripts(root)
+    login_form = signs.has_login_form(body)
+    is_unmounted = has_scripts and not scripts_ran and signs.has_empty_mount_point(body)
+    places = fragment.places_for(body, url)
+
+    method, notes = _keep_content(body)
+    is_scant = not tree.holds(body, "pre") and tree.size(body) < 5 * signs.SCANT
+    is_scant = is_scant and tree.prose_size(body) < signs.SCANT
+    is_waiting = is_scant and has_scripts and signs.is_waiting(body)
+    is_bare = is_scant and not signs.has_sentence(body)
+    wall = signs.wall(body, title, url, login_form=login_form) if is_scant else None
+    is_empty = not tree.size(body) or (is_waiting and is_bare)
+    title = title.strip() or next(map(tree.text_of, body.iter(*tree.HEADINGS)), "")
+    return Page(
+        url=url,
+        document=Document(title, _markdown(body, base, url, places), method, notes),
+        redirect=signs.refresh_target(refresh, base, scant=is_scant),
+        wall=wall,
+        has_scripts=has_scripts,
+        is_shell=is_bare or is_waiting or (is_scant and is_unmounted),
+        is_empty=is_empty,
+    )
+
+
+def _parse(html: str) -> tuple[Element, Element]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    html = _CONTROL_REFERENCE.sub("", _IGNORED.sub("", html))
+    root = etree.fromstring(html.encode("utf-8", "replace") or b" ", parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise GiveUp("too_large", "its elements are nested too deeply")
+    root = tree.make("html") if root is None else root
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    # The parser leaves in the head the elements that it does not know, such as `main`.
+    strays = tree.select(root, "head/*[not(self::title or self::meta or self::base)]")
+    body[:0] = strays
+    return root, body
+
+
+def _base(root: Element, url: str) -> str:
+    for base in tree.select(root, "head/base/@href"):
+        with suppress(ValueError):
+            return urljoin(url, str(base).strip())
+    return url
+
+
+def _keep_content(body: Element) -> tuple[str, tuple[str, ...]]:
+    """Cut the page down to its content. Gives the method used, and notes for the model."""
+    replace_media(body)
+    flatten_code(body)
+    label_tabs(body)
+    before = content.passages(body)
+    landmark = content.find_landmark(body)
+    drop_furniture(body, landmark)
+    content.narrow(body, landmark)
+    method = "article" if article.is_article(body) and article.trim_article(body) else "html"
+    dropped = before - content.passages(body)
+    if dropped <= max(signs.SCANT, before * MOST_DROPPED):
+        return method, ()
+    return method, (
+        f"About {dropped / before:.0%} of the page's text was left out as menus, comments or "
+        "side matter.",
+    )
+
+
+def _markdown(body: Element, base: str, url: str, places: list[Element]) -> str:
+    structure.simplify(body, base, url)
+    normalise_tables(body)
+    fragment.mark_first(places, body)
+    structure.strip_attributes(body)
+    html = etree.tostring(body, method="html", encoding="unicode", with_tail=False)
+    return convert(html, _OPTIONS).content or ""

@@ -1,0 +1,112 @@
+"""Signs that a page is not the content: a redirect, a wall, or a shell that scripts will fill."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+SCANT = 1_200  # characters of prose; a wall or a shell never has more
+_SENTENCE = 60
+
+_REFRESH = re.compile(
+    r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
+)
+_LOADING = re.compile(
+    r"\W*(?:(?:now |still )?loading|please wait|one moment|fetching|initiali[sz]ing|redirecting"
+    r"|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка)\b.{0,50}"
+    r"|.{0,30}(?:\bis loading|読み込み中|加载中|載入中|로딩).{0,20}"
+    r"|.{0,80}(?:(?:enable|requires?|turn on) javascript|javascript (?:is|must be) \w+ed).{0,100}",
+    re.IGNORECASE,
+)
+_MOUNT_POINTS = frozenset({"app", "root", "__next", "__nuxt", "___gatsby", "swagger-ui", "content"})
+_CHALLENGE = re.compile(
+    r"just a moment|attention required|checking (?:your browser|if the site connection)"
+    r"|(?:verify(?:ing)?|confirm|prove|making sure) (?:that )?you(?: are|['’]re) (?:a |not a )?"
+    r"(?:human|(?:ro)?bot)|are you a (?:robot|human)|unusual traffic|pardon our interruption"
+    r"|enable javascript and cookies|complete the (?:security check|captcha)|ddos protection by"
+    r"|^access denied|^client challenge",
+    re.IGNORECASE,
+)
+_LOGIN = re.compile(
+    r"\b(?:(?:log|sign)[ _-]?(?:in|on)|sso|authori[sz]e)\b|ログイン|登录", re.IGNORECASE
+)
+_LOGIN_DEMAND = re.compile(
+    r"(?:log|sign) ?in (?:is required|to (?:continue|view|see|read|access))"
+    r"|you (?:must|need to) (?:be )?(?:log|sign)(?:ged|ed)? ?in",
+    re.IGNORECASE,
+)
+
+
+def refresh_target(refresh: str, url: str, *, scant: bool) -> str | None:
+    """Where a `Refresh` header or meta tag leads. A page with content may only mean to time out."""
+    found = _REFRESH.match(refresh)
+    if not found or (int(found[1]) > 1 and not scant):
+        return None
+    try:
+        target = urljoin(url, found[2].strip())
+    except ValueError:
+        return None
+    return target if urldefrag(target).url != urldefrag(url).url else None
+
+
+def meta_refresh(root: Element) -> str:
+    for meta in root.iter("meta"):
+        if meta.get("http-equiv", "").lower() == "refresh" and not tree.inside(meta, "noscript"):
+            return meta.get("content", "")
+    return ""
+
+
+def has_scripts(root: Element) -> bool:
+    kinds = (script.get("type", "").lower() for script in root.iter("script"))
+    return any("json" not in kind for kind in kinds) or root.find("body[@onload]") is not None
+
+
+def has_empty_mount_point(body: Element) -> bool:
+    """Whether the place where a script would put the content is still empty."""
+    boxes = (
+        box
+        for box in body.iter("div", "main")
+        if box.tag == "main" or box.get("id") in _MOUNT_POINTS
+    )
+    return any(not len(box) and not (box.text or "").strip() for box in boxes)
+
+
+def has_login_form(body: Element) -> bool:
+    """A form in a page's header or dialog is an offer, not a wall."""
+    fields = (field for field in body.iter("input") if field.get("type", "").lower() == "password")
+    return any(
+        not tree.inside(field, "header", "nav", "aside", "dialog", "footer") for field in fields
+    )
+
+
+def wall(content: Element, title: str, url: str, *, login_form: bool) -> str | None:
+    """For a page with scant text: `bot_challenge` or `login_wall` if it is one."""
+    text = tree.text_of(content)
+    if _CHALLENGE.search(title) or (len(text) < SCANT / 2 and _CHALLENGE.search(text)):
+        return "bot_challenge"
+    is_login_page = _LOGIN.search(title) and _LOGIN.search(urlsplit(url).path)
+    if login_form or (len(text) < SCANT / 2 and (is_login_page or _LOGIN_DEMAND.search(text))):
+        return "login_wall"
+    return None
+
+
+def is_waiting(content: Element) -> bool:
+    """For a page with scant text: whether it says that more is to come."""
+    texts = tree.select(content, ".//text()[not(ancestor::a or ancestor::h1 or ancestor::h2)]")
+    return any(_LOADING.fullmatch(" ".join(text.split())) for text in texts)
+
+
+def has_sentence(content: Element) -> bool:
+    """Whether there is anything beyond labels, links and a line about loading."""
+    blocks = (
+        block for block in content.iter("body", *tree.BLOCKS) if block.tag not in tree.HEADINGS
+    )
+    for block in blocks:
+        is_text = block.tag in ("p", "table") or not tree.holds(block, *tree.BLOCKS)
+        if is_text and tree.prose_size(block) >= _SENTENCE / (2 if block.tag == "p" else 1):
+            if not _LOADING.fullmatch(tree.text_of(block)):
+                return True
+    return False

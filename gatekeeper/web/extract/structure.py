@@ -1,0 +1,168 @@
+"""Rewrite what markdown has no form for into what it has: terms, notes, scripts, block links."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from urllib.parse import urldefrag, urljoin
+
+from lxml import etree
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+_LINK_SCHEMES = ("http://", "https://", "mailto:", "ftp://", "tel:")
+_LONGEST_LINK = 1_000
+_INLINE_CODE = ("code", "tt", "kbd", "samp")
+_EMPHASIS = ("em", "i", "strong", "b")
+# All that the converter gets to see. Any other element is a box or a span.
+_KNOWN = frozenset(
+    {*tree.HEADINGS, *_EMPHASIS, "p", "div", "pre", "code", "a", "br", "hr", "del", "s", "q"}
+    | {"ul", "ol", "li", "blockquote", "table", "tr", "td", "th", "caption", "thead", "tbody"}
+    | {"tfoot", "span", "body"}
+)
+_BOXES = frozenset({*tree.BLOCKS, "figcaption", "summary", "address", "center", "legend", "form"})
+_KEPT_ATTRIBUTES = frozenset({"href", "start", "colspan", "rowspan"})
+
+
+def simplify(body: Element, base: str, url: str) -> None:
+    for element in tree.select(body, ".//*[@role='heading']"):
+        level = element.get("aria-level", "2")
+        element.tag = f"h{level}" if f"h{level}" in tree.HEADINGS else "h2"
+    for box in list(body.iter("div", "aside", "section", "details")):
+        _quote_note(box)
+    for link in list(body.iter("a")):
+        _resolve(link, base, urldefrag(url).url)
+    for script in body.iter("sup", "sub"):
+        _mark_script(script)
+    for code in list(body.iter(*_INLINE_CODE)):
+        _flatten_inline(code)
+    for heading in list(body.iter(*tree.HEADINGS)):
+        _make_one_line(heading)
+    for listing in list(body.iter("dl")):
+        _list_terms(listing)
+    for summary in body.iter("summary"):
+        if not tree.holds(summary, *tree.BLOCKS, *_EMPHASIS):
+            tree.wrap_content(summary, "strong")
+    _reduce_tags(body)
+
+
+def strip_attributes(body: Element) -> None:
+    """Leave the converter nothing from which to guess that an element should be left out."""
+    for element in body.iter():
+        for name in element.keys():  # noqa: SIM118 (an element is not a dictionary)
+            if name not in _KEPT_ATTRIBUTES and not (name == "class" and element.tag == "code"):
+                del element.attrib[name]
+    etree.strip_tags(body, "span")
+
+
+def _quote_note(box: Element) -> None:
+    """A note or warning becomes a quotation that starts by saying which it is."""
+    spelt = tree.names_of(box)
+    kind = names.NOTE_KIND.search(spelt)
+    is_note = box.get("role") == "note" or (kind and kind[0] in spelt.split() and kind[0] != "info")
+    if not (is_note or (kind and (box.tag == "aside" or names.NOTE.search(spelt)))):
+        return
+    if tree.inside(box, "blockquote", "td", "th") or not (text := tree.text_of(box)):
+        return
+    box.tag = "blockquote"
+    title = next(
+        (child for child in box[:2] if names.NOTE_TITLE.search(tree.names_of(child))), None
+    )
+    if title is not None and title.tag not in tree.HEADINGS:
+        tree.rewrite(title, "p", tree.text_of(title))
+        tree.wrap_content(title, "strong")
+    elif kind and kind[0] not in text[:40].lower() and box.get("role") != "note":
+        tree.prepend(box, tree.label(kind[0].capitalize()))
+
+
+def _resolve(link: Element, base: str, page: str) -> None:
+    target = ""
+    if href := link.get("href", "").strip():
+        with suppress(ValueError):
+            target = urljoin(base, href)
+    is_own_anchor = target.partition("#")[0] == page and tree.inside(link, *tree.HEADINGS)
+    if is_own_anchor or len(target) > _LONGEST_LINK or not target.startswith(_LINK_SCHEMES):
+        link.tag = "span"
+    elif tree.holds(link, *tree.BLOCKS):  # a card: its first words carry the link
+        link.tag = "div"
+        parts = (part for part in link.iter() if not tree.holds(part, *tree.BLOCKS))
+        first = next((part for part in parts if tree.size(part)), None)
+        if first is not None and not tree.inside(first, "pre") and first.tag != "pre":
+            tree.wrap_content(first, "a").set("href", target)
+    elif tree.size(link):
+        link.set("href", target)
+    else:
+        link.tag = "span"
+
+
+def _mark_script(script: Element) -> None:
+    """Without a mark, 2 to the 31st would read as 231."""
+    text = tree.text_of(script)
+    if text and not text.startswith("[") and text not in ("st", "nd", "rd", "th", "®", "™", "TM"):
+        sign = "^" if script.tag == "sup" else "_"
+        opening, closing = ("", "") if text.lstrip("-−").isalnum() else ("(", ")")
+        script.text = sign + opening + (script.text or "")
+        script.append(tree.make("span", closing))
+
+
+def _flatten_inline(code: Element) -> None:
+    """One span of code, so that it can be searched for. A link within it moves outside."""
+    if tree.inside(code, "pre") or tree.holds(code, "pre"):
+        return
+    code.tag = "code"
+    code.attrib.pop("class", "")
+    if len(code):
+        links = [link for link in code.iter("a") if link.get("href")]
+        is_link = len(links) == 1 and tree.size(links[0]) == tree.size(code)
+        for line_break in code.iter("br"):
+            line_break.tail = " " + (line_break.tail or "")
+        tree.rewrite(code, "code", tree.raw_text(code))
+        if is_link and not tree.inside(code, "a"):
+            tree.wrap_content(code, "code")
+            code.tag = "a"
+            code.set("href", links[0].get("href", ""))
+
+
+def _make_one_line(heading: Element) -> None:
+    """Links in a signature would hide it from a search. One that is the whole heading stays."""
+    if tree.holds(heading, "pre", "table", "ul", "p") and tree.size(heading) > 300:
+        heading.tag = "div"  # it was never closed
+        return
+    for part in heading.iterdescendants():
+        if part.tag == "br" or part.tag in _BOXES:
+            part.tag, part.text = "span", " " + (part.text or "")
+        elif part.tag == "a" and tree.size(part) < tree.size(heading):
+            part.tag = "span"
+
+
+def _list_terms(listing: Element) -> None:
+    """Each term starts a list item, so that its definition is indented below it."""
+    parts = [part for child in listing for part in _terms_in(child)]
+    if not any(part.tag == "dt" for part in parts):
+        return
+    items: list[Element] = []
+    for previous, part in zip([None, *parts], parts, strict=False):
+        if not items or (part.tag == "dt" and previous is not None and previous.tag != "dt"):
+            items.append(tree.make("li"))
+        if part.tag == "dt" and names.SIGNATURE.search(tree.names_of(part)):
+            tree.rewrite(part, "dt", tree.text_of(part))
+            tree.wrap_content(part, "code")
+        items[-1].append(part)
+    listing.tag = "div"
+    listing.append(tree.make("ul", children=items))
+
+
+def _terms_in(child: Element) -> list[Element]:
+    return list(child) if child.tag == "div" and child.find("dt") is not None else [child]
+
+
+def _reduce_tags(body: Element) -> None:
+    for element in body.iter():
+        tag = element.tag
+        if tag == "var":
+            element.tag = "em"
+        elif tag not in _KNOWN:
+            element.tag = "div" if tag in _BOXES or tree.holds(element, *tree.BLOCKS) else "span"
+        elif tag in _EMPHASIS and len(element) and tree.holds(element, *tree.BLOCKS):
+            element.tag = "div"

@@ -1,0 +1,111 @@
+"""Tables: a full grid where a pipe table can hold the cells, and plain blocks where it cannot."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from itertools import groupby
+
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+_WIDEST_SPAN = 50
+_LONGEST_ROW = 5_000  # characters; more would make a line too long to read
+_LONGEST_REPEAT = 200  # a cell that spans rows is repeated in each, if it is short
+
+Row = list[Element]
+
+
+def normalise_tables(body: Element) -> None:
+    for table in reversed(list(body.iter("table"))):  # inner ones first
+        rows = _grid(table)
+        # The markup may be broken, so whatever is in no cell is kept too.
+        for cell in (cell for row in rows for cell in row):
+            tree.remove(cell)
+        for part in table.iter("table", "caption", "thead", "tbody", "tfoot", "tr", "colgroup"):
+            part.tag = "div"
+        table.extend(_blocks(rows, is_layout=table.get("role") in ("presentation", "none")))
+
+
+def _grid(table: Element) -> list[Row]:
+    """The rows, with a cell in each place that a span covers."""
+    rows: list[Row] = []
+    above: dict[int, tuple[Element, int]] = {}  # column: the cell that spans it, and rows to go
+    for source in tree.select(table, "./tr | ./*/tr"):
+        row: Row = []
+        for cell in [*tree.select(source, "./td | ./th"), None]:
+            while len(row) in above:
+                origin, left = above.pop(len(row))
+                if left > 1:
+                    above[len(row)] = (origin, left - 1)
+                row.append(_repeat(origin))
+            if cell is None:
+                break
+            height = _span(cell, "rowspan", 1000)
+            for part in [cell, *(tree.make("td") for _ in range(_span(cell, "colspan") - 1))]:
+                if height > 1:
+                    above[len(row)] = (part, height - 1)
+                row.append(part)
+        if any(tree.size(cell) for cell in row):
+            rows.append(row)
+    return rows
+
+
+def _span(cell: Element, name: str, most: int = _WIDEST_SPAN) -> int:
+    value = cell.attrib.pop(name, "").strip()
+    return min(int(value[:5]), most) if value.isdecimal() else 1
+
+
+def _repeat(cell: Element) -> Element:
+    text = tree.text_of(cell)
+    return tree.make("td", text if len(text) <= _LONGEST_REPEAT else "(as above)")
+
+
+def _blocks(rows: list[Row], *, is_layout: bool) -> list[Element]:
+    used = {column for row in rows for column, cell in enumerate(row) if tree.size(cell)}
+    if is_layout or len(used) < 2:
+        return [block for row in rows for block in _unfolded(row, [])]
+    width = max(used) + 1
+    head = rows[0] if _is_header(rows[0]) else []
+    blocks: list[Element] = []
+    for is_rich, run in groupby(rows[1:] if head else rows, key=_is_rich):
+        if is_rich:
+            blocks += [block for row in run for block in _unfolded(row, head)]
+        else:
+            blocks.append(_table(head, list(run), width))
+    return blocks or [_table(head, [], width)]
+
+
+def _is_header(row: Row) -> bool:
+    return not _is_rich(row) and all(cell.tag == "th" for cell in row if tree.size(cell))
+
+
+def _is_rich(row: Row) -> bool:
+    """Whether a row holds what one line cannot."""
+    return (
+        any(tree.holds(cell, "pre", "table", *tree.HEADINGS) for cell in row)
+        or sum(map(tree.size, row)) > _LONGEST_ROW
+    )
+
+
+def _unfolded(row: Row, head: Row) -> list[Element]:
+    cells = []
+    for column, cell in enumerate(row):
+        cell.tag = "div"
+        if tree.size(cell):
+            if column < len(head) and (name := tree.text_of(head[column])):
+                tree.prepend(cell, tree.make("strong", f"{name}:"))
+                cell[0].tail = " " + (cell[0].tail or "")
+            cells.append(cell)
+    return cells
+
+
+def _table(head: Row, rows: list[Row], width: int) -> Element:
+    header = _row([deepcopy(cell) for cell in head], "th", width)
+    return tree.make("table", children=[header, *(_row(row, "td", width) for row in rows)])
+
+
+def _row(cells: Row, tag: str, width: int) -> Element:
+    cells = cells[:width] + [tree.make(tag) for _ in range(width - len(cells))]
+    for cell in cells:
+        cell.tag, cell.tail = tag, None
+    return tree.make("tr", children=cells)

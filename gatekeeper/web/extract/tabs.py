@@ -1,0 +1,59 @@
+"""Tab groups: every panel is kept, under the name of its tab."""
+
+from __future__ import annotations
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+_REACH = 3  # how many boxes may lie between a row of tabs and the group
+
+
+def label_tabs(body: Element) -> None:
+    for row in [element for element in body.iter("div", "ul", "nav") if _is_row(element)]:
+        tabs = tree.select(row, ".//*[@role='tab']") or list(row)
+        titles = [title for tab in tabs if (title := tree.text_of(tab))]
+        if not titles or tree.holds(row, "pre", "p", "table"):
+            continue
+        panels = _panels(row)
+        if len(panels) == len(titles):
+            for title, panel in zip(titles, panels, strict=True):
+                panel.attrib.pop("class", "")
+                tree.prepend(panel, tree.label(f"Tab: {title}"))
+            tree.remove(row)
+        elif panels:  # the others are not in the page until they are clicked
+            tree.rewrite(row, "p", f"Tabs (not all are in the page): {', '.join(titles)}")
+
+
+def _is_row(element: Element) -> bool:
+    return element.get("role") == "tablist" or bool(names.TAB_LIST.search(tree.names_of(element)))
+
+
+def _is_panel(element: Element) -> bool:
+    if role := element.get("role"):
+        return role == "tabpanel"
+    return element.tag != "li" and bool(names.TAB_PANEL.search(tree.names_of(element)))
+
+
+def _panels(row: Element) -> list[Element]:
+    """The panels that follow the row, but not those of a group within them or after them."""
+    for start in [row, *row.iterancestors()][:_REACH]:
+        panels: list[Element] = []
+        for sibling in start.itersiblings():
+            found = _outermost_panels(sibling, _REACH)
+            if not found and (panels or tree.size(sibling)):
+                break
+            panels += found
+            if found and found[0] is not sibling:
+                break
+        if panels:
+            return panels
+    return []
+
+
+def _outermost_panels(element: Element, depth: int) -> list[Element]:
+    if _is_panel(element):
+        return [element]
+    if not depth or _is_row(element):
+        return []
+    return [panel for child in element for panel in _outermost_panels(child, depth - 1)]

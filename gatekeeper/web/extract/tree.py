@@ -1,0 +1,117 @@
+"""Small operations on an lxml tree."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, cast
+
+from lxml import etree
+
+Element = etree._Element
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = (
+    *HEADINGS,
+    *("p", "div", "pre", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "blockquote", "hr"),
+    *("section", "article", "main", "aside", "header", "footer", "nav", "figure", "details"),
+)
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+def select(element: Element, path: str, **variables: str) -> list[Any]:
+    """The elements, or the pieces of text, that an XPath finds."""
+    return cast("list[Any]", element.xpath(path, namespaces=None, **variables))
+
+
+def raw_text(element: Element) -> str:
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def text_of(element: Element) -> str:
+    return " ".join(raw_text(element).split())
+
+
+def size(element: Element) -> int:
+    """The number of characters that are not white space."""
+    return len("".join(raw_text(element).split()))
+
+
+def prose_size(element: Element) -> int:
+    """The same without the text of links, which is all that a menu has."""
+    return max(0, size(element) - sum(size(a) for a in element.iter("a") if a.get("href")))
+
+
+def holds(element: Element, *tags: str) -> bool:
+    return next(element.iterdescendants(*tags), None) is not None
+
+
+def inside(element: Element, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+def is_within(element: Element, root: Element) -> bool:
+    return element is root or any(ancestor is root for ancestor in element.iterancestors())
+
+
+@lru_cache(maxsize=8192)
+def _words(names: str) -> str:
+    # Utility classes such as `md:w-[--sidebar-width]` say how a thing looks, not what it is.
+    plain = (name for name in names.split() if ":" not in name and "[" not in name)
+    return " ".join("-".join(_WORD.findall(name)).lower() for name in plain)
+
+
+def names_of(element: Element, attribute: str = "class") -> str:
+    """Class names in one spelling: `tocNav_x1 side__bar` is `toc-nav-x-1 side-bar`."""
+    return _words(element.get(attribute) or "")
+
+
+def make(tag: str, text: str = "", children: Iterable[Element] = ()) -> Element:
+    element = etree.Element(tag)
+    element.text = text
+    element.extend(children)
+    return element
+
+
+def remove(element: Element) -> None:
+    """Take an element out, leaving the text that follows it."""
+    parent = element.getparent()
+    if parent is None:
+        return
+    if element.tail:
+        previous = element.getprevious()
+        if previous is None:
+            parent.text = (parent.text or "") + element.tail
+        else:
+            previous.tail = (previous.tail or "") + element.tail
+        element.tail = None
+    parent.remove(element)
+
+
+def rewrite(element: Element, tag: str, text: str) -> None:
+    """Make an element one that holds only `text`. It keeps its place and its id."""
+    name = element.get("id")
+    element.clear(keep_tail=True)
+    element.tag, element.text = tag, text
+    if name:
+        element.set("id", name)
+
+
+def prepend(parent: Element, child: Element) -> None:
+    child.tail, parent.text = parent.text, None
+    parent.insert(0, child)
+
+
+def wrap_content(element: Element, tag: str) -> Element:
+    """Move all that an element holds into a new only child."""
+    wrapper = make(tag, element.text or "", list(element))
+    element.text = None
+    element.append(wrapper)
+    return wrapper
+
+
+def label(text: str) -> Element:
+    """A paragraph in bold."""
+    return make("p", children=[make("strong", text)])

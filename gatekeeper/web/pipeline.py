@@ -1,0 +1,158 @@
+"""From a URL to a saved file: download, read according to the type, write."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urldefrag, urlsplit
+
+from w3lib.encoding import html_to_unicode
+
+from gatekeeper.web import lines, store
+from gatekeeper.web.chromium import find_chromium
+from gatekeeper.web.download import MOST_REDIRECTS, Downloader, Moved, Reply
+from gatekeeper.web.extract import Page, extract
+from gatekeeper.web.extract.signs import refresh_target
+from gatekeeper.web.pointer import thinned
+from gatekeeper.web.types import Document, GiveUp, Job, Progress, SavedPage
+
+_HTML = ("text/html", "application/xhtml+xml")
+_MARKDOWN = ("text/markdown", "text/x-markdown")
+_UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
+
+
+def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress) -> SavedPage:
+    """Raises `GiveUp` when the standard tool would do as well or better."""
+    url, document = _Reader(job, downloader, env, progress).read()
+    progress("Saving", 0)
+    source = urldefrag(job.url).url
+    title = lines.one_line(document.title, 200) or _name_in(url)
+    head = store.header(title, source, urldefrag(url).url, datetime.now(UTC))
+    fragment = unquote(urlsplit(url).fragment)
+    sheet = lines.lay_out(head, document, fragment)
+    content = sheet.text.encode("utf-8", "replace")
+    try:
+        path = store.write(Path(job.folder), title, source, content)
+    except OSError as error:
+        raise GiveUp("not_saved", str(error)) from error
+    return SavedPage(
+        path=str(path),
+        title=title,
+        url=url,
+        method=document.method,
+        lines=content.count(b"\n"),
+        size=len(content),
+        headings=len(sheet.headings),
+        outline=thinned(sheet.headings),
+        fragment=lines.one_line(fragment, 60),
+        fragment_line=sheet.fragment_line,
+        notes=document.notes,
+    )
+
+
+class _Reader:
+    def __init__(
+        self, job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress
+    ) -> None:
+        self._job = job
+        self._downloader = downloader
+        self._env = env
+        self._progress = progress
+
+    def read(self) -> tuple[str, Document]:
+        """The address at which the content was found, and the content."""
+        url = self._job.url
+        for _ in range(MOST_REDIRECTS):
+            reply = self._download(url)
+            if _kind(reply) != "html":
+                target = refresh_target(reply.headers.get("refresh", ""), reply.url, scant=True)
+                if not target:
+                    return reply.url, self._other(reply)
+            else:
+                self._progress("Extracting", len(reply.body))
+                page = extract(_text(reply), reply.url, refresh=reply.headers.get("refresh", ""))
+                if not (target := page.redirect):
+                    return self._html(reply, page)
+            url = _with_fragment(target, reply.url)
+        raise GiveUp("too_many_redirects")
+
+    def _download(self, url: str) -> Reply:
+        reply = self._downloader.fetch(url, progress=self._progress)
+        if any(name in reply.headers for name in _CHALLENGE_HEADERS):
+            raise GiveUp("bot_challenge")
+        if reply.status not in (200, 203):
+            raise GiveUp(
+                "login_wall" if reply.status == 401 else "http_error", f"HTTP {reply.status}"
+            )
+        return reply
+
+    def _html(self, reply: Reply, page: Page) -> tuple[str, Document]:
+        if page.is_shell and page.has_scripts and not page.wall:
+            try:
+                page = self._rendered(reply)
+            except Moved as moved:
+                return moved.reply.url, self._other(moved.reply)
+        if page.wall:
+            raise GiveUp(page.wall)
+        if page.is_empty:
+            raise GiveUp("empty_page")
+        return page.url, page.document
+
+    def _rendered(self, reply: Reply) -> Page:
+        chromium = find_chromium(self._env)
+        if not chromium:
+            raise GiveUp("no_browser")
+        self._progress("Rendering", len(reply.body))
+        from gatekeeper.web.render import render
+
+        page = render(reply, self._downloader, chromium)
+        return replace(page, document=replace(page.document, method="rendered"))
+
+    def _other(self, reply: Reply) -> Document:
+        kind = _kind(reply)
+        if kind == "pdf":
+            self._progress("Extracting", len(reply.body))
+            from gatekeeper.web.pdf import read_pdf
+
+            return read_pdf(reply.body)
+        if kind != "markdown" and not self._job.save_text:
+            raise GiveUp("plain_text" if reply.media_type == "text/plain" else "raw_file")
+        text = _text(reply)
+        if "\0" in text or (kind != "markdown" and text.count("\ufffd") > len(text) // 20):
+            raise GiveUp("raw_file", "it is not text")
+        if not text.strip():
+            raise GiveUp("empty_page")
+        if kind == "markdown":
+            return Document(lines.markdown_title(text), text, "markdown")
+        return Document("", text, "text")
+
+
+def _kind(reply: Reply) -> str:
+    """html, markdown, pdf or other. The first bytes count only when the server names no type."""
+    declared = reply.media_type
+    if declared in _HTML:
+        return "html"
+    if declared in _MARKDOWN:
+        return "markdown"
+    if declared == "application/pdf" or (declared in _UNDECLARED and reply.body[:5] == b"%PDF-"):
+        return "pdf"
+    if not declared and reply.body[:200].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return "html"
+    return "other"
+
+
+def _text(reply: Reply) -> str:
+    return html_to_unicode(reply.headers.get("content-type"), reply.body)[1]
+
+
+def _with_fragment(target: str, origin: str) -> str:
+    fragment = urlsplit(origin).fragment
+    return f"{target}#{fragment}" if fragment and "#" not in target else target
+
+
+def _name_in(url: str) -> str:
+    parts = urlsplit(url)
+    return lines.one_line(unquote(PurePosixPath(parts.path).name), 200) or parts.netloc

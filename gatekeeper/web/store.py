@@ -1,0 +1,127 @@
+"""Saved pages on disk: their names, their header, and when they are pruned."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import re
+import tempfile
+import time
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from gatekeeper.web.types import URL_LIMIT
+
+KEEP_DAYS = 30
+KEEP_FILES = 500  # in one folder
+
+_FORMAT = "saved-by: gatekeeper/1"
+_HEADER = re.compile(rb"---\ntitle: .*\nsource: (.*)\n(?:.*\n){1,5}?saved-by: gatekeeper/")
+_NAME_BYTES = 120
+_FOLDER_LENGTH = 150
+_UNFINISHED = ".unfinished-"
+
+
+def folder_for(home: str, cwd: str) -> Path:
+    """The folder for one working directory, named as Claude Code names its project folders."""
+    name = re.sub(r"[^A-Za-z0-9]", "-", cwd) or "-"
+    if len(name) > _FOLDER_LENGTH or not cwd.isascii():  # too much was lost to tell folders apart
+        name = f"{name[-_FOLDER_LENGTH:]}-{zlib.crc32(os.fsencode(cwd)):08x}"
+    return Path(home, ".claude", "web-fetch", name)
+
+
+def header(title: str, source: str, final_url: str, now: datetime) -> str:
+    """YAML front matter. `source` also tells which URL owns the file."""
+    lines = [f"title: {json.dumps(title, ensure_ascii=False)}", f"source: {_spelt(source)}"]
+    if final_url.rstrip("/") != source.rstrip("/"):
+        lines.append(f"found-at: {_spelt(final_url)[:URL_LIMIT]}")
+    lines += [f"fetched: {now:%Y-%m-%dT%H:%M:%SZ}", _FORMAT]
+    return "\n".join(["---", *lines, "---", "", ""])
+
+
+def write(folder: Path, title: str, source: str, content: bytes) -> Path:
+    """Replace the file of `source`, or make a new one; then prune."""
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _locked(folder.parent):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        path = _file_of(folder, source) or _free_name(folder, file_stem(title))
+        descriptor, unfinished = tempfile.mkstemp(prefix=_UNFINISHED, dir=folder)
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(content)
+            os.replace(unfinished, path)
+        finally:
+            Path(unfinished).unlink(missing_ok=True)
+        prune(folder.parent, time.time())
+    return path
+
+
+def file_stem(title: str) -> str:
+    """A name that is safe in a path, a glob and a quoted shell word."""
+    kept = (
+        char if unicodedata.category(char)[0] in "LMN" or char in "-_.,+" else " "
+        for char in unicodedata.normalize("NFC", title)
+    )
+    stem = re.sub(r"\.{2,}", ".", " ".join("".join(kept).split())).lstrip(" .-")
+    stem = stem.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip(" .").removesuffix(".md")
+    # Claude Code loads files of these names as instructions.
+    if stem.upper() in ("CLAUDE", "CLAUDE.LOCAL", "AGENTS", "SKILL"):
+        return f"{stem} page"
+    return stem or "page"
+
+
+def prune(root: Path, now: float) -> None:
+    """Delete pages older than `KEEP_DAYS`, and all but a folder's newest `KEEP_FILES`."""
+    for folder in root.iterdir():
+        with suppress(OSError):
+            if not folder.is_symlink():
+                _prune_folder(folder, now - KEEP_DAYS * 86_400)
+                folder.rmdir()  # fails unless it is empty
+
+
+def _prune_folder(folder: Path, oldest: float) -> None:
+    for unfinished in folder.glob(f"{_UNFINISHED}*"):
+        unfinished.unlink()
+    pages = sorted(((path.lstat().st_mtime, path) for path in folder.glob("*.md")), reverse=True)
+    for rank, (modified, path) in enumerate(pages):
+        if (rank >= KEEP_FILES or modified < oldest) and _source_of(path):
+            path.unlink()
+
+
+def _spelt(url: str) -> str:
+    return "".join(char if char.isprintable() else f"%{ord(char):02X}" for char in url)
+
+
+def _source_of(path: Path) -> str | None:
+    """None for a file that the action did not write."""
+    with suppress(OSError), path.open("rb") as file:
+        if found := _HEADER.match(file.read(8 * URL_LIMIT)):
+            return found[1].decode(errors="replace")
+    return None
+
+
+def _file_of(folder: Path, source: str) -> Path | None:
+    wanted = _spelt(source)
+    return next((path for path in folder.glob("*.md") if _source_of(path) == wanted), None)
+
+
+def _free_name(folder: Path, stem: str) -> Path:
+    paths = (folder / (f"{stem}.md" if n == 1 else f"{stem} {n}.md") for n in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Parallel calls must not choose the same name, nor prune a file that is being written."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

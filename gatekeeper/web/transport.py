@@ -1,0 +1,111 @@
+"""An httpx transport that connects only to addresses which the guard has passed."""
+
+from __future__ import annotations
+
+import ssl
+import threading
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+import httpx
+
+from gatekeeper.core.hosts import normalise_host
+from gatekeeper.web.addresses import classify, is_local_name
+from gatekeeper.web.types import GiveUp
+
+Resolver = Callable[[str], list[str]]
+
+MAY_BE_PRIVATE = "gatekeeper.may_be_private"  # a request extension
+
+
+class GuardedTransport(httpx.BaseTransport):
+    """Resolves each host once, classifies its addresses, and dials those very addresses."""
+
+    def __init__(self, env: Mapping[str, str], resolve: Resolver) -> None:
+        self._env = env
+        self._resolve = resolve
+        self._pools: dict[tuple[str, str, str | None], httpx.HTTPTransport] = {}
+        self._lock = threading.Lock()
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        name = request.url.raw_host.decode("ascii")
+        addresses = self._resolve(name)
+        if not request.extensions.get(MAY_BE_PRIVATE):
+            _require_public(normalise_host(name), addresses)
+        proxy = self._proxy_for(request.url)
+        pool = self._pool(request.url.scheme, name, proxy)
+        if proxy:  # a proxy's own rules go by name, and often only it can resolve one
+            return pool.handle_request(request)
+        failure: httpx.TransportError = httpx.ConnectError(f"no address for {name}")
+        for address in addresses:
+            try:
+                return pool.handle_request(_pinned(request, name, address))
+            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                failure = error
+        raise failure
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.close()
+
+    def _pool(self, scheme: str, name: str, proxy: str | None) -> httpx.HTTPTransport:
+        """One pool a name: a connection verified for one must not serve another at its address."""
+        with self._lock:
+            if (scheme, name, proxy) not in self._pools:
+                # Loading certificates is slow; a context without them trusts nobody.
+                trust = (
+                    self._trust if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                )
+                self._pools[scheme, name, proxy] = httpx.HTTPTransport(
+                    verify=trust, proxy=self._proxy(proxy) if proxy else None, trust_env=False
+                )
+            return self._pools[scheme, name, proxy]
+
+    def _proxy(self, url: str) -> httpx.Proxy:
+        return httpx.Proxy(url, ssl_context=self._trust if url.startswith("https:") else None)
+
+    def _proxy_for(self, url: httpx.URL) -> str | None:
+        proxy = self._setting(f"{url.scheme}_proxy") or self._setting("all_proxy")
+        exempt = {"no": ",".join(self._setting("no_proxy").replace(",", " ").split())}
+        if not proxy or proxy_bypass_environment(url.netloc.decode("ascii"), exempt):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    def _setting(self, name: str) -> str:
+        return self._env.get(name) or self._env.get(name.upper()) or ""
+
+    @cached_property
+    def _trust(self) -> ssl.SSLContext:
+        """The authorities that the user's settings name, else the usual ones, plus Node's extras."""
+        env = self._env
+        bundle = (
+            env.get("SSL_CERT_FILE") or env.get("REQUESTS_CA_BUNDLE") or env.get("CURL_CA_BUNDLE")
+        )
+        if bundle or env.get("SSL_CERT_DIR"):
+            context = ssl.create_default_context(cafile=bundle, capath=env.get("SSL_CERT_DIR"))
+        else:
+            context = httpx.create_ssl_context(trust_env=False)
+            context.load_default_certs()
+        if extra := env.get("NODE_EXTRA_CA_CERTS"):
+            context.load_verify_locations(extra)
+        return context
+
+
+def _require_public(host: str, addresses: list[str]) -> None:
+    for address in addresses:
+        if (kind := classify(address)) != "public":
+            raise GiveUp("private_address", f"{host}: {kind}")
+    if not addresses and is_local_name(host):
+        raise GiveUp("private_address", f"{host}: a local name")
+
+
+def _pinned(request: httpx.Request, name: str, address: str) -> httpx.Request:
+    """The request sent to `address`, with the name kept for `Host` and for the certificate."""
+    return httpx.Request(
+        request.method,
+        request.url.copy_with(host=address),
+        headers=request.headers,
+        stream=request.stream,
+        extensions={**request.extensions, "sni_hostname": name.rstrip(".")},
+    )
