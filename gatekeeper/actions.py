@@ -49,7 +49,11 @@ class HandedBack:
 
 
 class Action(Protocol):
-    """Made with no arguments and called from any thread. An exception hands the call back."""
+    """Made with no arguments and called from any thread. An exception hands the call back.
+
+    A dry run never calls `run`. If the class has a method `declines(call)`, which must have no
+    effects and returns a HandedBack or None, the dry run asks that; otherwise it assumes Served.
+    """
 
     options_schema: ClassVar[Mapping[str, Any]]  # JSON Schema for `with`; may be left out
 

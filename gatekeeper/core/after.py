@@ -1,0 +1,258 @@
+"""The decision after a call: what state it ends in, and what the model may see of its result."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gatekeeper.core import budgets, holds, progress, results
+from gatekeeper.core.acts import CHANGES
+from gatekeeper.core.briefing import listing
+from gatekeeper.core.events import Call, Failed, Returned
+from gatekeeper.core.lifecycle import Phase, Signal
+from gatekeeper.core.matching import Match, Slots, pick_fields
+from gatekeeper.core.model import Contract, Layer
+from gatekeeper.core.permits import assess
+from gatekeeper.core.purposes import applying
+from gatekeeper.core.state import Record, State
+from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
+
+UNCONFIRMED = "Report the answer as unconfirmed; do not guess it or take it from another source."
+
+
+def unreadable(cause: str) -> Finding:
+    text = f"The call ran, but its result was withheld, because it could not be checked: {cause}."
+    return Finding(Stage.RESULT, Verdict.WITHHOLD, "result_unreadable", f"{text} {UNCONFIRMED}")
+
+
+def conclude(
+    seats: Sequence[tuple[Layer, State]], call: Call, outcome: Returned | Failed
+) -> Decision:
+    """Close a call in every layer. Each enforcing layer screens what the one before it left."""
+    decision = Decision()
+    replacement: list[str] | None = None
+    for layer, state in seats:
+        closing = Closing(layer, state, call)
+        shown = closing.close(outcome)
+        if shown is not None and replacement is not None:
+            shown = closing.screen_again(Returned(tuple(replacement)))
+        if shown is not None and not layer.monitor:
+            replacement = shown
+        decision.findings += [
+            finding._replace(layer=layer.name, monitored=layer.monitor)
+            for finding in closing.findings
+        ]
+        decision.facts |= closing.facts
+        decision.fields |= closing.fields
+    decision.result = replacement
+    return decision
+
+
+@dataclass
+class Closing:
+    """The end of one call, in one layer."""
+
+    layer: Layer
+    state: State
+    call: Call
+
+    def __post_init__(self) -> None:
+        self.policy = self.layer.policy
+        contract = self.policy.contract(self.call.tool)
+        self.contract = contract if contract and contract.declared else None
+        self.record = self.state.records.get(self.call.id)
+        self.moved = False  # False on a second delivery
+        self.findings: list[Finding] = []
+        self.facts: dict[str, Any] = {}
+        self.fields: dict[str, Any] = {}
+
+    def close(self, outcome: Returned | Failed) -> list[str] | None:
+        """Returns the texts that the model gets, if they are not the result's own."""
+        shown = None
+        if isinstance(outcome, Failed):
+            self._failed(outcome)
+        elif self.contract:
+            shown = self._returned(self.contract, outcome)
+        else:
+            self._move(Signal.RESULT)
+        if self.record:
+            self.facts |= {"request": self.record.request, "state": str(self.record.phase)}
+        return shown
+
+    def screen_again(self, outcome: Returned) -> list[str]:
+        """Screen what another layer has already filtered."""
+        try:
+            documents = results.parse(outcome.texts, unwrap=False)
+            items = self.contract.items if self.contract else None
+            return _texts(results.Screening(self._inspect).filter(documents, items))
+        except results.Unreadable:
+            return []
+
+    @property
+    def is_checked(self) -> bool:
+        return bool(self.contract and (self.contract.returns or self._wanted))
+
+    @cached_property
+    def _wanted(self) -> list[tuple[Match, Slots]]:
+        """The `results` of the permits that admitted the call. A record must fit one of them."""
+        if self.contract is None:
+            return []
+        record, case = self.record, self.contract.case_for(self.call.args)
+        request = self.state.conversation
+        selections = record.selections if record else applying(self.policy, request, self.contract)
+        reach = {str(case.target): frozenset(case.effects)}
+        assessments = assess(self.policy, selections, self.call.tool, self.call.args, reach)
+        offers = [offer for each in assessments for offer in each.matching]
+        wanted = [(offer.permit.results.without_open(offer.slots), offer.slots) for offer in offers]
+        return wanted if all(match.fields for match, _ in wanted) else []
+
+    def _inspect(self, record: Any) -> list[str]:
+        schema = self.contract.returns if self.contract else None
+        faults = schema.faults(record) if schema else []
+        # A key that only the record has is one of its values.
+        fields = ["an unlisted field" if f.foreign else f.field or "its shape" for f in faults]
+        misses = (match.failures(record, slots) for match, slots in self._wanted)
+        return fields + min(misses, key=len, default=[])
+
+    def _returned(self, contract: Contract, outcome: Returned) -> list[str] | None:
+        screening = results.Screening(self._inspect)
+        try:
+            documents = results.parse(outcome.texts, unwrap=not self._names_wrapper(contract))
+            if contract.failed_when and any(map(contract.failed_when.holds, documents)):
+                return self._reported_failure(contract, outcome, documents)
+            self._settle_checked(documents)
+            shown = screening.filter(documents, contract.items)
+        except results.Unreadable as cause:
+            self._move(Signal.RESULT)
+            if not self.is_checked:
+                return None
+            self.findings.append(unreadable(str(cause)))
+            self._setback("gave a result that could not be checked")
+            return []
+        names = [name for name in contract.audit if name.partition(".")[0] == "result"]
+        self.fields = pick_fields(names, {"result": screening.kept}) if names else {}
+        if screening.removed:
+            self._withhold(screening)
+            return _texts(shown)
+        is_search = contract.items or CHANGES.isdisjoint(contract.case_for(self.call.args).effects)
+        if screening.kept or not is_search:
+            self._move(Signal.RESULT)
+        else:
+            self._move(Signal.NO_RECORDS)
+            text = "Not found by this search. That does not prove that none exists, so report it"
+            self._note("no_results", f'{text} as "not found", with the conditions that you used.')
+        return None
+
+    def _names_wrapper(self, contract: Contract) -> bool:
+        """Whether the policy looks for a field called `result`, which is then no wrapper."""
+        matches = [contract.failed_when, *(match for match, _ in self._wanted)]
+        for hold in self._checked_holds():
+            if status := holds.status_of(self.policy, hold):
+                matches += [status.applied, status.not_applied]
+        paths = [contract.items or "", *(p for match in matches if match for p in match.fields)]
+        if contract.returns and contract.items is None:
+            paths += contract.returns.source.get("properties", ())
+        return any(path.partition(".")[0] == "result" for path in paths)
+
+    def _withhold(self, screening: results.Screening) -> None:
+        removed, kept = len(screening.removed), len(screening.kept)
+        fields = listing([f"{name} ({count})" for name, count in screening.fields.items()], 8)
+        text = (
+            f"{removed} of {removed + kept} records did not match the request or the tool's "
+            f"contract, and {'was' if removed == 1 else 'were'} removed. They differ in: {fields}. "
+            + ("Use only those shown." if kept else f"None is left. {UNCONFIRMED}")
+        )
+        self.findings.append(Finding(Stage.RESULT, Verdict.WITHHOLD, "result_mismatch", text))
+        self.facts |= {"withheld": removed, "kept": kept}
+        self._move(Signal.RESULT)
+        if not kept:
+            self._setback("returned only records about something else")
+
+    def _reported_failure(
+        self, contract: Contract, outcome: Returned, documents: list[Any]
+    ) -> list[str] | None:
+        """A failure that arrived as a success is shown, less any failing records beside it."""
+        self._failed(Failed("\n".join(text or "" for text in outcome.texts)))
+        shown, screening = [], results.Screening(self._inspect)
+        for document in documents:
+            is_error = contract.failed_when is not None and contract.failed_when.holds(document)
+            try:
+                is_plain_error = is_error and contract.items is None
+                shown += (
+                    [document] if is_plain_error else screening.filter([document], contract.items)
+                )
+            except results.Unreadable:
+                if not is_error:
+                    raise
+                shown.append(document)
+        if not screening.removed:
+            return None
+        self._withhold(screening)
+        return _texts(shown)
+
+    def _failed(self, failure: Failed) -> None:
+        contract, record = self.contract, self.record
+        patterns = contract.unknown_errors if contract else ()
+        unknown = failure.unknown or any(pattern.search(failure.error) for pattern in patterns)
+        self._move(Signal.LOST if unknown else Signal.ERROR)
+        if record is None or contract is None:
+            return
+        if record.phase is Phase.HELD:
+            text = "This call may or may not have taken effect. Do not resend it, or do the same"
+            way_out = holds.way_out(self.policy, self.state, record)
+            self._note("outcome_unknown", f"{text} through another tool. {way_out}")
+        elif any(pattern.search(failure.error) for pattern in contract.permission_errors):
+            request = self.state.conversation
+            if self.state.is_current(record):
+                request.forbidden = sorted({*request.forbidden, *record.targets})
+            self._note(
+                "no_permission",
+                f'{" and ".join(record.targets)} answered "not permitted", and is closed for this '
+                "request. Do not get round it with another tool. Tell the user.",
+            )
+        elif meters := budgets.retry_meters(
+            self.policy, record.budgets or [], True, record.retries
+        ):
+            self._note("call_failed", f"The call failed. {budgets.summary(meters)}")
+
+    def _checked_holds(self) -> list[Record]:
+        checks = self.record.checks if self.record else []
+        return [hold for hold in self.state.holds if hold.key in checks]
+
+    def _settle_checked(self, documents: list[Any]) -> None:
+        for hold in self._checked_holds():
+            if (status := holds.status_of(self.policy, hold)) is None:
+                continue
+            applied, not_applied = (
+                match is not None and any(match.holds(each, hold.status_args) for each in documents)
+                for match in (status.applied, status.not_applied)
+            )
+            call = f"The earlier call of {holds.name(hold)}"
+            if applied == not_applied:
+                way_out = holds.way_out(self.policy, self.state, hold)
+                self._note("outcome_unknown", f"{call} is still unsettled. {way_out}")
+            elif applied:
+                progress.move(self.state, hold, Signal.APPLIED)
+                self._note("settled", f"{call} took effect. Do not send it again.")
+            else:
+                progress.move(self.state, hold, Signal.NOT_APPLIED)
+                self._note("settled", f"{call} did not take effect, so it counts as failed.")
+
+    def _move(self, signal: Signal) -> None:
+        self.moved = self.record is not None and progress.move(self.state, self.record, signal)
+        if self.record and self.moved:
+            progress.approved(self.state, self.record)
+
+    def _setback(self, ending: str) -> None:
+        if self.record and self.moved:
+            progress.note_setback(self.state, self.record, ending)
+
+    def _note(self, code: str, text: str) -> None:
+        self.findings.append(Finding(Stage.RESULT, Verdict.NOTE, code, text))
+
+
+def _texts(documents: list[Any]) -> list[str]:
+    return [json.dumps(document, ensure_ascii=False) for document in documents]

@@ -1,0 +1,49 @@
+"""What happens in a conversation, in the gate's own terms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+MAIN_AGENT = "main"
+
+
+class Caller(NamedTuple):
+    user: str = ""
+    groups: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    tool: str
+    args: Mapping[str, Any]  # without `_reason`
+    digest: str  # equal for the same tool and arguments, reason aside
+    reason: str | None = None
+    reason_field: str | None = None  # the argument in which this tool takes a reason
+    agent: str = MAIN_AGENT  # `main`, or the subagent's type
+    agent_id: str = ""
+    caller: Caller = Caller()  # noqa: RUF009 (immutable)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A prompt from a person."""
+
+    text: str
+    digest: str | None = None  # equal for two deliveries of one prompt
+    named: str | None = None  # GATEKEEPER_PURPOSE
+
+
+@dataclass(frozen=True)
+class Returned:
+    """A call's result: the text of each block, or None for one that is not text."""
+
+    texts: tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: str
+    unknown: bool = False  # the client lost track of the call, so it may have taken effect

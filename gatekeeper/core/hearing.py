@@ -1,0 +1,150 @@
+"""One call before one layer: the facts that the checks and the bookkeeping share."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gatekeeper.core import budgets, holds, permits
+from gatekeeper.core.acts import CHANGES, Act
+from gatekeeper.core.budgets import Meter
+from gatekeeper.core.events import Call
+from gatekeeper.core.lifecycle import RETRYABLE
+from gatekeeper.core.model import Layer
+from gatekeeper.core.purposes import applying
+from gatekeeper.core.rules import Matched, RuleIndex, Subject
+from gatekeeper.core.state import Record, State
+
+
+class Hearing:
+    def __init__(
+        self, layer: Layer, index: RuleIndex, state: State, call: Call, acts: list[Act]
+    ) -> None:
+        self.layer, self.index, self.state, self.call, self.acts = layer, index, state, call, acts
+        self.policy, self.request = layer.policy, state.conversation
+        self.contract = self.policy.contract(call.tool)
+        self.declared = self.contract is not None and self.contract.declared
+        self.case = self.contract.case_for(call.args) if self.contract else None
+        self.selections = applying(self.policy, self.request, self.contract)
+
+    @cached_property
+    def reach(self) -> dict[str, frozenset[str]]:
+        """The effects that the call has on each target."""
+        if self.case is None or self.case.target is None:
+            return {}
+        effects: dict[str, set[str]] = {self.case.target: set()}
+        for act in self.acts:
+            if act.target and act.effect:
+                effects.setdefault(act.target, set()).add(act.effect)
+        return {target: frozenset(each) for target, each in effects.items()}
+
+    @cached_property
+    def is_change(self) -> bool:
+        return self.contract is None or any(act.effect in CHANGES for act in self.acts)
+
+    @cached_property
+    def matched(self) -> list[Matched]:
+        slots: dict[str, list[str]] = {}
+        for selection in self.selections:
+            for name, values in (selection.pins | selection.slots).items():
+                slots[name] = slots.get(name, []) + values
+        purposes = frozenset(selection.purpose for selection in self.selections)
+        return self.index.matching(self.acts, Subject(self.call, self.contract, purposes, slots))
+
+    @property
+    def is_allowed(self) -> bool:
+        """Whether `allow` rules cover every act between them."""
+        allowed = {act for rule, acts in self.matched if rule.then == "allow" for act in acts}
+        return bool(allowed) and allowed == set(self.acts)
+
+    @cached_property
+    def asked_about(self) -> list[Record]:
+        """The holds whose status this call asks for."""
+        return [h for h in self.state.holds if holds.is_checked_by(self.policy, h, self.call)]
+
+    @cached_property
+    def checking(self) -> list[Record]:
+        """Those that have a check left. With any, the call needs no permit and no other budget."""
+        return [h for h in self.asked_about if not holds.spent_checks(self.policy, self.state, h)]
+
+    @cached_property
+    def blocking(self) -> list[Record]:
+        """The holds that keep this call off its target in their own request."""
+        return [
+            hold
+            for hold in self.state.holds
+            if self.state.is_current(hold)
+            and (hold.tool == self.call.tool or not self.reach.keys().isdisjoint(hold.targets))
+            and not holds.spares(hold, self.call)
+        ]
+
+    @cached_property
+    def overridden(self) -> list[Record]:
+        """The holds of earlier requests that only the user's approval gets this call past."""
+        return [
+            hold
+            for hold in self.state.holds
+            if self.is_change
+            and hold.tool == self.call.tool
+            and not self.state.is_current(hold)
+            and not holds.spares(hold, self.call)
+        ]
+
+    @cached_property
+    def assessments(self) -> list[permits.Assessment]:
+        if self.checking or not self.selections:
+            return []
+        call = self.call
+        return permits.assess(self.policy, self.selections, call.tool, call.args, self.reach)
+
+    @property
+    def checks_result(self) -> bool:
+        """Whether records will be held against anything when the call returns."""
+        offers = (offer for each in self.assessments for offer in each.matching)
+        has_schema = self.contract is not None and self.contract.returns is not None
+        return self.declared and (has_schema or any(o.permit.results.fields for o in offers))
+
+    @cached_property
+    def fits(self) -> list[permits.Fit]:
+        fits = permits.fitting(self.policy, self.selections, self.call)
+        return [fit for fit in fits if fit.case.target not in self.request.forbidden]
+
+    @cached_property
+    def counted(self) -> bool:
+        """Whether it is on a declared or governed target, where reselections count."""
+        on_declared = not self.policy.declared_targets.isdisjoint(self.reach)
+        return not self.checking and (on_declared or bool(self.assessments))
+
+    @cached_property
+    def owners(self) -> list[str]:
+        if self.checking:
+            return []
+        purposes = {purpose.name for each in self.assessments for purpose in each.governing}
+        return budgets.owners(self.contract, sorted(purposes), bool(self.reach))
+
+    @cached_property
+    def calls(self) -> list[Meter]:
+        return budgets.meters(self.policy, self.state, "calls", self.owners)
+
+    @cached_property
+    def is_retry(self) -> bool:
+        return self.state.twin is not None and self.state.twin.phase in RETRYABLE
+
+    @cached_property
+    def retries(self) -> list[Meter]:
+        used = self.state.twin.retries if self.state.twin else 0
+        return budgets.retry_meters(self.policy, self.owners, self.declared, used)
+
+    @cached_property
+    def turning(self) -> list[Meter]:
+        """The `reselections` that this call spends, whether or not it is admitted."""
+        setbacks = self.request.seen.get(self.call.agent_id, []) if self.counted else []
+        owners = budgets.turning_owners(setbacks, self.call.tool, self.owners)
+        return budgets.meters(self.policy, self.state, "reselections", owners)
+
+    @cached_property
+    def reselections(self) -> list[Meter]:
+        """What would be left for turning away from this call."""
+        spent = {meter.key for meter in self.turning}
+        owners = self.owners if self.counted else []
+        meters = budgets.meters(self.policy, self.state, "reselections", owners)
+        return [meter._replace(used=meter.used + (meter.key in spent)) for meter in meters]

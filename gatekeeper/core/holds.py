@@ -1,0 +1,88 @@
+"""Holds: changes whose outcome is unknown, what they cover, and the calls that ask about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from typing import Any
+
+from gatekeeper.core.budgets import duration
+from gatekeeper.core.events import Call
+from gatekeeper.core.matching import values_at
+from gatekeeper.core.model import Policy, Status
+from gatekeeper.core.patterns import as_text, fold
+from gatekeeper.core.state import Record, State, Values
+from gatekeeper.core.verdicts import printable
+
+
+def hold_id(hold: Record) -> str:
+    """The short name by which a person settles it."""
+    return sha256(hold.key.encode(errors="replace")).hexdigest()[:8]
+
+
+def pick(args: Mapping[str, Any], names: Iterable[str]) -> Values:
+    """The values of some arguments, as text."""
+    found = {name: [v for v in values_at(args, name) if v is not None] for name in names}
+    return {name: list(map(as_text, values)) for name, values in found.items() if values}
+
+
+def spares(hold: Record, call: Call) -> bool:
+    """Whether the call is plainly about something other than what the held call changes."""
+    if hold.narrowed:
+        return call.digest != hold.digest
+    return any(
+        set(map(fold, values)).isdisjoint(map(fold, hold.scope[name]))
+        for name, values in pick(call.args, hold.scope).items()
+    )
+
+
+def status_of(policy: Policy, hold: Record) -> Status | None:
+    contract = policy.contract(hold.tool)
+    return contract.status if contract else None
+
+
+def is_checked_by(policy: Policy, hold: Record, call: Call) -> bool:
+    status = status_of(policy, hold)
+    return bool(
+        status and status.tool == call.tool and status.arguments.holds(call.args, hold.status_args)
+    )
+
+
+def checks_key(hold: Record) -> str:
+    return f"checks of {hold_id(hold)}"
+
+
+def spent_checks(policy: Policy, state: State, hold: Record) -> str | None:
+    """The limit that forbids another status check, if any. Each request has its own `checks`."""
+    if (status := status_of(policy, hold)) is None:
+        return None
+    used = state.conversation.counts.get(checks_key(hold), 0)
+    if status.checks is not None and used >= status.checks:
+        return f"`checks: {status.checks}`"
+    age = state.now - (hold.held_at or hold.at)
+    if status.within is not None and state.is_current(hold) and age > status.within:
+        return f"`within: {duration(status.within)}`"
+    return None
+
+
+def name(hold: Record) -> str:
+    scope = ", ".join(f"{key} = {' and '.join(values)}" for key, values in hold.scope.items())
+    return f"{hold.tool} ({printable(scope)})" if scope else hold.tool
+
+
+def by_hand(hold: Record) -> str:
+    return (
+        "Tell the user that its outcome is unknown. They can look at the system itself and then "
+        f"run `gatekeeper settle {hold_id(hold)}` with `--applied` or `--not-applied`."
+    )
+
+
+def way_out(policy: Policy, state: State, hold: Record) -> str:
+    """What the model should do about a hold."""
+    status = status_of(policy, hold)
+    if status is None or spent_checks(policy, state, hold):
+        return by_hand(hold)
+    if any(not each.describe(hold.status_args) for each in status.arguments.fields.values()):
+        return by_hand(hold)  # the held call lacked an argument that the check needs
+    arguments = printable(status.arguments.describe(hold.status_args))
+    return f"Call {status.tool}{' with ' * bool(arguments)}{arguments} to learn what became of it."

@@ -1,0 +1,233 @@
+"""A loaded policy, as the decision code sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from gatekeeper.core.matching import EVERYTHING, Match
+from gatekeeper.core.patterns import Pattern
+from gatekeeper.core.schemas import Schema
+
+ANY = "*"
+DEFAULT_PURPOSE = "default"
+
+
+def is_glob(name: str) -> bool:
+    return "*" in name or "?" in name or "[" in name
+
+
+def names_tool(patterns: tuple[str, ...], tool: str) -> bool:
+    return tool in patterns or any(is_glob(each) and fnmatchcase(tool, each) for each in patterns)
+
+
+def server_of(tool: str) -> str | None:
+    """The `mcp__SERVER__` that starts an MCP tool's name."""
+    parts = tool.split("__", 2)
+    return f"mcp__{parts[1]}__" if len(parts) == 3 and parts[0] == "mcp" else None
+
+
+@dataclass(frozen=True)
+class Budget:
+    calls: int | None = None
+    retries: int | None = None
+    reselections: int | None = None
+    within: float | None = None  # seconds; makes `calls` a sliding window
+
+
+@dataclass(frozen=True)
+class Target:
+    description: str = ""
+    words: tuple[str, ...] = ()
+    declared: bool = True
+
+
+@dataclass(frozen=True)
+class Grant:
+    permissions: frozenset[str]
+    users: frozenset[str] | None = None
+    groups: frozenset[str] | None = None
+    agents: frozenset[str] | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """What a tool does when its arguments match `args`."""
+
+    args: Match
+    target: str | None
+    effects: tuple[str, ...]
+    permissions: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Status:
+    tool: str
+    arguments: Match = EVERYTHING
+    applied: Match | None = None
+    not_applied: Match | None = None
+    checks: int | None = None
+    within: float | None = None
+
+    @property
+    def needs(self) -> set[str]:
+        """The held call's arguments that the matches name."""
+        matches = (match for match in (self.arguments, self.applied, self.not_applied) if match)
+        return {name for match in matches for each in match.fields.values() for name in each.slots}
+
+
+@dataclass(frozen=True)
+class Contract:
+    name: str  # a tool's name, or a glob
+    worst: Case  # what it does when no case matches
+    declared: bool = True  # False for Claude Code's own tools
+    description: str = ""
+    not_for: str = ""
+    cases: tuple[Case, ...] = ()
+    arguments: Schema | None = None
+    paths: tuple[str, ...] = ()  # arguments that name local files
+    urls: tuple[str, ...] = ()  # arguments that name what it contacts
+    needs_reason: bool = False
+    needs_purpose: bool = False
+    items: str | None = None
+    returns: Schema | None = None
+    failed_when: Match | None = None
+    permission_errors: tuple[Pattern, ...] = ()
+    unknown_errors: tuple[Pattern, ...] = ()
+    idempotent: bool = False
+    scope: tuple[str, ...] = ()
+    status: Status | None = None
+    audit: tuple[str, ...] = ()
+    budget: Budget | None = None
+
+    def case_for(self, args: Mapping[str, Any]) -> Case:
+        return next((case for case in self.cases if case.args.holds(args)), self.worst)
+
+
+@dataclass(frozen=True)
+class Slot:
+    patterns: tuple[Pattern, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)  # keyed by the folded word
+    many: bool = False
+
+
+@dataclass(frozen=True)
+class Permit:
+    targets: tuple[str, ...]
+    effects: frozenset[str]
+    tools: tuple[str, ...] | None = None
+    arguments: Match = EVERYTHING
+    results: Match = EVERYTHING
+
+    def reaches(self, target: str, tool: str) -> bool:
+        has_target = ANY in self.targets or target in self.targets
+        return has_target and (self.tools is None or names_tool(self.tools, tool))
+
+
+@dataclass(frozen=True)
+class Purpose:
+    name: str
+    governed: frozenset[str]
+    permits: tuple[Permit, ...]
+    description: str = ""
+    prompt: tuple[Pattern, ...] = ()
+    unless_prompt: tuple[Pattern, ...] = ()
+    exclusive: bool = False
+    slots: Mapping[str, Slot] = field(default_factory=dict)
+    asks_otherwise: bool = False
+    budget: Budget | None = None
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One alternative of a rule's `when` or `unless`. What is empty or None is not asked for."""
+
+    tools: tuple[str, ...] = ()
+    targets: frozenset[str] = frozenset()
+    effects: frozenset[str] = frozenset()
+    paths: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    commands: tuple[tuple[str, ...], ...] = ()
+    flags: frozenset[str] = frozenset()
+    tags: frozenset[str] = frozenset()
+    args: Match | None = None
+    reasons: tuple[Pattern, ...] = ()
+    agents: frozenset[str] = frozenset()
+    purposes: frozenset[str] = frozenset()
+    declared: bool | None = None
+    contract: bool | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    when: tuple[Condition, ...]
+    then: str  # allow, ask, deny or reroute
+    unless: tuple[Condition, ...] = ()
+    message: str = ""
+    to: str | None = None
+    set: Mapping[str, Any] | None = None
+    action: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    targets: Mapping[str, Target] = field(default_factory=dict)
+    grants: tuple[Grant, ...] = ()
+    contracts: Mapping[str, Contract] = field(default_factory=dict)
+    purposes: Mapping[str, Purpose] = field(default_factory=dict)
+    rules: tuple[Rule, ...] = ()
+    budget: Budget | None = None
+    undeclared_tools: str = "pass"
+    programs: Mapping[str, Any] = field(default_factory=dict)  # for the shell's catalog
+
+    def contract(self, tool: str) -> Contract | None:
+        if exact := self.contracts.get(tool):
+            return exact
+        return next((each for each in self._globs if fnmatchcase(tool, each.name)), None)
+
+    @cached_property
+    def _globs(self) -> list[Contract]:
+        globs = (each for each in self.contracts.values() if is_glob(each.name))
+        return sorted(globs, key=lambda each: (-len(each.name), each.name))
+
+    @cached_property
+    def declared(self) -> list[Contract]:
+        return [each for each in self.contracts.values() if each.declared]
+
+    @cached_property
+    def declared_targets(self) -> frozenset[str]:
+        return frozenset(name for name, target in self.targets.items() if target.declared)
+
+    @cached_property
+    def servers(self) -> frozenset[str]:
+        """The MCP servers that have a declared tool."""
+        return frozenset(filter(None, (server_of(each.name) for each in self.declared)))
+
+    @cached_property
+    def keeps_state(self) -> bool:
+        """Whether any verdict can depend on earlier events."""
+        budgeted = self.budget or any(each.budget for each in self.contracts.values())
+        return bool(self.declared or self.purposes or budgeted)
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A policy that is judged alone."""
+
+    name: str  # managed, user, project, or one of the gate's own
+    key: str  # names its state in the ledger
+    policy: Policy
+    digest: str = ""
+    monitor: bool = False  # its verdicts are logged and change nothing
+    code: str | None = None  # stands for the id of each of its rules
+    broken: tuple[str, ...] = ()  # why it could not be loaded; then the policy is empty
+    broken_files: tuple[str, ...] = ()
+
+    @property
+    def keeps_state(self) -> bool:
+        return self.policy.keeps_state or bool(self.broken)

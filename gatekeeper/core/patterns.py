@@ -1,0 +1,62 @@
+"""Admins' regexes, run with a bound, and the text normalisation that they and slots share."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from functools import cached_property
+
+import regex
+
+TIMEOUT = 0.25  # seconds for one search
+
+
+class RunawayPattern(Exception):
+    def __init__(self, source: str) -> None:
+        super().__init__(
+            f"the policy's regex `{source}` ran for over {TIMEOUT} s. "
+            "An admin must simplify it; nested repeats such as (a+)+ are the usual cause"
+        )
+
+
+class Pattern:
+    """A regex that is compiled on first use and raises RunawayPattern rather than hang."""
+
+    def __init__(self, source: str, *, ignore_case: bool = False) -> None:
+        self.source, self.ignore_case = source, ignore_case
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        return regex.compile(self.source, regex.IGNORECASE if self.ignore_case else 0)
+
+    def search(self, text: str) -> bool:
+        try:
+            return self._compiled.search(text, timeout=TIMEOUT, concurrent=True) is not None
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
+
+    def captures(self, text: str) -> list[str]:
+        """What the group holds in each match."""
+        try:
+            matches = self._compiled.finditer(text, timeout=TIMEOUT, concurrent=True)
+            return [value for match in matches for value in match.groups() if value]
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
+
+
+def nfkc(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+def as_text(value: object) -> str:
+    """A JSON value as a person would type it: 3.0 is `3`, and text has no quotes."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def fold(value: object) -> str:
+    """The form in which slot values compare: NFKC text without case."""
+    return nfkc(as_text(value)).casefold()

@@ -1,0 +1,117 @@
+"""Moves calls through their states, and keeps the request's budgets and setbacks in step."""
+
+from __future__ import annotations
+
+from gatekeeper.core import budgets
+from gatekeeper.core.lifecycle import Phase, Signal, advance
+from gatekeeper.core.state import Record, Setback, State
+
+_MOST_REMEMBERED = 32  # tools in a request's hand-over, and setbacks in a batch
+_ENDINGS = {
+    Phase.EMPTY: "found nothing",
+    Phase.FAILED: "failed",
+    Phase.NEVER_RAN: "was not approved",
+    Phase.UNKNOWN: "gave no answer",
+    Phase.HELD: "has an unknown outcome",
+}
+
+
+def note_setback(state: State, record: Record, ending: str) -> None:
+    """Remember that a call did not help. It counts once its agent has seen the batch's results."""
+    request = state.conversation
+    if not state.is_current(record):
+        return
+    _note_attempt(state, record, ending)
+    if record.budgets is not None:
+        setbacks = request.unseen.setdefault(record.agent_id, [])
+        setback = Setback(record.tool, record.budgets)
+        if setback not in setbacks and len(setbacks) < _MOST_REMEMBERED:
+            setbacks.append(setback)
+
+
+def _note_attempt(state: State, record: Record, ending: str) -> None:
+    attempts = state.conversation.attempts
+    if record.tool in attempts or len(attempts) < _MOST_REMEMBERED:
+        attempts[record.tool] = ending
+
+
+def move(state: State, record: Record, signal: Signal) -> bool:
+    """Apply `signal` to a call. Returns whether that changed its state."""
+    before = record.phase
+    record.phase = advance(before, signal, holdable=record.holdable)
+    if record.phase is before:
+        return False
+    if record.phase is Phase.NEVER_RAN:
+        budgets.refund(state, record)
+    elif before is Phase.NEVER_RAN and state.is_current(record):
+        budgets.spend(state.conversation, record.charges)
+    if record.phase is Phase.HELD:
+        record.held_at = state.now
+    if before is Phase.HELD:
+        _settled(state, record, signal)
+    elif record.phase in _ENDINGS:
+        note_setback(state, record, _ENDINGS[record.phase])
+    elif state.is_current(record):
+        _note_attempt(state, record, "returned a result")
+    return True
+
+
+def _settled(state: State, record: Record, signal: Signal) -> None:
+    """Once a change is known to have been made, going on to another tool is no reselection."""
+    request = state.conversation
+    record.applied = record.phase is Phase.SETTLED and signal is not Signal.RELEASED
+    if record.applied:
+        request.applied.append(record.digest)
+        for setbacks in (*request.seen.values(), *request.unseen.values()):
+            setbacks[:] = [setback for setback in setbacks if setback.tool != record.tool]
+
+
+def approved(state: State, record: Record) -> None:
+    """A call that the user was asked about because of a hold has run, so they approved it."""
+    for hold in state.holds:
+        if hold.key in record.overrides and hold.phase is Phase.HELD:
+            if hold.digest == record.digest:
+                move(state, hold, Signal.RELEASED)
+            else:
+                hold.narrowed = True
+
+
+def end_batch(state: State, agent_id: str, endings: dict[str, Signal]) -> None:
+    """Close the batch's calls that had no closing event, and let its agent see the setbacks."""
+    for call_id, signal in endings.items():
+        if (record := state.records.get(call_id)) and record.phase is Phase.RUNNING:
+            move(state, record, signal)
+    request = state.conversation
+    if setbacks := request.unseen.pop(agent_id, None):
+        request.seen[agent_id] = setbacks
+
+
+def running(state: State) -> list[Record]:
+    return [record for record in state.records.values() if record.phase is Phase.RUNNING]
+
+
+def lapse(state: State) -> None:
+    """Nothing more will be heard of the calls that are still open."""
+    for record in running(state):
+        move(state, record, Signal.LOST)
+
+
+def held_facts(state: State) -> dict[str, list[str]]:
+    """For the audit log: which of the calls that an event concerned are now held."""
+    held = [record.id for record in state.records.values() if record.phase is Phase.HELD]
+    return {"held": held} if held else {}
+
+
+def prompted(state: State, digest: str) -> None:
+    """Claude Code is asking the user about a call. The event has no id, only the call itself."""
+    for record in running(state):
+        record.prompted |= record.digest == digest
+
+
+def refused_and_stopped(state: State, agent_id: str) -> None:
+    """The user refused a call and ended the turn, so its batch will never be reported."""
+    open_calls = running(state)
+    asked = [record for record in open_calls if record.prompted]
+    last = max(asked, key=lambda record: record.at, default=None)
+    for record in [last] if last else [each for each in open_calls if each.agent_id == agent_id]:
+        move(state, record, Signal.SKIPPED)

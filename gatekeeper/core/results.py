@@ -1,0 +1,121 @@
+"""Finds the records in a result and removes those that fail a check."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+# The fields in which a record fails; none if it may be shown.
+Inspect = Callable[[Any], list[str]]
+_WRAPPER = "result"  # the official Python SDK wraps every return value but a mapping in this key
+_SHORTEST_SECRET = 4  # characters; shorter values would match too much of the envelope
+
+
+class Unreadable(Exception):
+    """The result cannot be checked. The text says why and quotes nothing."""
+
+
+def parse(texts: Sequence[str | None], *, unwrap: bool) -> list[Any]:
+    """The JSON documents in a result's blocks."""
+    blocks = [text for text in texts if text is not None]
+    if len(blocks) < len(texts):
+        raise Unreadable("part of it is not text")
+    try:
+        documents = [document for text in blocks for document in _documents(text)]
+    except (ValueError, RecursionError):
+        try:  # one document may be cut into several blocks
+            documents = list(_documents("".join(blocks)))
+        except (ValueError, RecursionError):
+            raise Unreadable("it is not JSON") from None
+    return [_unwrapped(document) for document in documents] if unwrap else documents
+
+
+def _documents(text: str) -> Iterator[Any]:
+    if text.strip():
+        try:
+            yield json.loads(text)
+        except json.JSONDecodeError:
+            yield from [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
+def _unwrapped(document: Any) -> Any:
+    if not isinstance(document, dict) or list(document) != [_WRAPPER]:
+        return document
+    inner = document[_WRAPPER]
+    if not isinstance(inner, str):
+        return inner
+    try:
+        return json.loads(inner)
+    except (ValueError, RecursionError):
+        return document
+
+
+@dataclass
+class Screening:
+    """Filters documents, and keeps what a report needs."""
+
+    inspect: Inspect
+    kept: list[Any] = field(default_factory=list)
+    removed: list[Any] = field(default_factory=list)
+    fields: Counter[str] = field(default_factory=Counter)
+
+    def filter(self, documents: list[Any], items: str | None) -> list[Any]:
+        """The documents without their failing records. Raises Unreadable if `items` is missing."""
+        if items is None:
+            shown = (self._records(document) for document in documents)
+            return [document for document in shown if document is not None]
+        shown_whole = [self._below(document, items, items) for document in documents]
+        hidden = set(_texts(self.removed)) - set(_texts(self.kept))
+        if not hidden:
+            return shown_whole
+        safe = {id(record) for record in self.kept}
+        return [_scrubbed(document, hidden, safe) for document in shown_whole]
+
+    def _below(self, value: Any, path: str, items: str) -> Any:
+        if not path:
+            if not isinstance(value, list | dict | None):
+                raise Unreadable(f"its `{items}` is not a list of records")
+            return self._records(value)
+        if isinstance(value, list):
+            return [self._below(element, path, items) for element in value]
+        head, _, rest = path.partition(".")
+        if isinstance(value, dict) and path in value:
+            head, rest = path, ""
+        if not isinstance(value, dict) or head not in value:
+            raise Unreadable(f"it has no `{items}`")
+        return value | {head: self._below(value[head], rest, items)}
+
+    def _records(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [record for record in value if self._passes(record)]
+        return value if value is not None and self._passes(value) else None
+
+    def _passes(self, record: Any) -> bool:
+        failures = self.inspect(record)
+        (self.removed if failures else self.kept).append(record)
+        self.fields.update(list(dict.fromkeys(failures)))
+        return not failures
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
+    elif len(text := str(value)) >= _SHORTEST_SECRET and not isinstance(value, bool | None):
+        yield text
+
+
+def _scrubbed(value: Any, hidden: set[str], safe: set[int]) -> Any:
+    """The envelope around the records, less what repeats a removed one: a summary, a top hit."""
+    if isinstance(value, dict | list) and id(value) in safe:
+        return value
+    if isinstance(value, dict):
+        return {k: _scrubbed(each, hidden, safe) for k, each in value.items() if k not in hidden}
+    if isinstance(value, list):
+        return [_scrubbed(each, hidden, safe) for each in value]
+    text = str(value)
+    repeats = text in hidden or (isinstance(value, str) and any(each in text for each in hidden))
+    return "[withheld]" if repeats else value

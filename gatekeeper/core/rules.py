@@ -1,0 +1,172 @@
+"""Which rules match a call. An index keeps the cost flat as rules are added."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.events import Call
+from gatekeeper.core.hosts import host_matches
+from gatekeeper.core.matching import Slots
+from gatekeeper.core.model import Condition, Contract, Rule, is_glob, names_tool
+from gatekeeper.core.paths import ancestors, bind
+from gatekeeper.core.patterns import nfkc
+
+
+class Subject(NamedTuple):
+    """What conditions see of a call, apart from its acts."""
+
+    call: Call
+    contract: Contract | None
+    purposes: frozenset[str]
+    slots: Slots
+
+
+class Matched(NamedTuple):
+    rule: Rule
+    acts: list[Act]
+
+
+class _Bound:
+    """A condition with its path patterns bound to a place.
+
+    A restricting one (the `when` of any rule but `allow`) errs towards matching, and the others
+    towards not matching.
+    """
+
+    def __init__(self, condition: Condition, place: Place, restricting: bool) -> None:
+        self.condition, self.restricting = condition, restricting
+        self.globs = [glob for pattern in condition.paths for glob in bind(pattern, place)]
+
+    def holds(self, act: Act, subject: Subject) -> bool:
+        return self._fits_act(act) and self._fits_call(subject)
+
+    def _fits_act(self, act: Act) -> bool:
+        own = self.condition
+        if (
+            (own.effects and act.effect not in own.effects)
+            or (own.tags and own.tags.isdisjoint(act.tags))
+            or (own.targets and act.target not in own.targets)
+            or (own.flags and own.flags.isdisjoint(act.flags))
+            or (own.hosts and not (act.host and host_matches(act.host, own.hosts)))
+            or (own.commands and not any(self._runs(words, act) for words in own.commands))
+        ):
+            return False
+        if not own.paths:
+            return True
+        if self.restricting:
+            return any(glob.touches(act) for glob in self.globs)
+        return any(glob.covers(act) for glob in self.globs)
+
+    def _runs(self, words: tuple[str, ...], act: Act) -> bool:
+        known = len(act.command)
+        if not known or words[:known] != act.command[: len(words)]:
+            return False
+        rest = words[known:]
+        if not self.restricting:
+            return act.operands[: len(rest)] == rest
+        operands = iter(act.operands)  # an unknown option's value may stand between them
+        return all(word in operands for word in rest)
+
+    def _fits_call(self, subject: Subject) -> bool:
+        own, call, contract = self.condition, subject.call, subject.contract
+        if (
+            (own.tools and not names_tool(own.tools, call.tool))
+            or (own.agents and call.agent not in own.agents)
+            or (own.purposes and own.purposes.isdisjoint(subject.purposes))
+            or (own.contract is not None and own.contract != (contract is not None))
+            or (own.declared is not None and own.declared != bool(contract and contract.declared))
+        ):
+            return False
+        if own.reasons and not (
+            call.reason and any(pattern.search(nfkc(call.reason)) for pattern in own.reasons)
+        ):
+            return False
+        return own.args is None or own.args.holds(
+            call.args, subject.slots, restricting=self.restricting
+        )
+
+    def may_allow(self, act: Act) -> bool:
+        """Code that the gate cannot see is never allowed by a rule about something else."""
+        own = self.condition
+        if act.effect == "unknown":
+            return "unknown" in own.effects
+        return act.effect != "execute" or bool(own.effects or own.commands or not own.paths)
+
+
+class _Alternative(NamedTuple):
+    number: int  # the rule's
+    when: _Bound
+    unless: list[_Bound]
+
+
+class RuleIndex:
+    """Each alternative of each `when`, filed under something that a matching act must have."""
+
+    def __init__(self, rules: Sequence[Rule], place: Place) -> None:
+        self.rules, self.ignore_case = rules, place.ignore_case
+        self.filed: dict[tuple[str, str | None], list[_Alternative]] = defaultdict(list)
+        self.reading_reasons: list[Condition] = []
+        for number, rule in enumerate(rules):
+            restricting = rule.then != "allow"
+            unless = [_Bound(each, place, not restricting) for each in rule.unless]
+            for condition in rule.when:
+                when = _Bound(condition, place, restricting)
+                for key in set(_keys(when)):
+                    self.filed[key].append(_Alternative(number, when, unless))
+                if condition.reasons or any(each.reasons for each in rule.unless):
+                    self.reading_reasons.append(condition)
+
+    def needs_reason(self, tool: str) -> bool:
+        return any(not each.tools or names_tool(each.tools, tool) for each in self.reading_reasons)
+
+    def matching(self, acts: Iterable[Act], subject: Subject) -> list[Matched]:
+        """The rules that match, in the order of their ids, each with the acts that it matches."""
+        found: dict[int, list[Act]] = {}
+        for act in acts:
+            done = set()
+            for number, when, unless in self._candidates(act, subject.call.tool):
+                if (
+                    number not in done
+                    and when.holds(act, subject)
+                    and (when.restricting or when.may_allow(act))
+                    and not any(each.holds(act, subject) for each in unless)
+                ):
+                    done.add(number)
+                    found.setdefault(number, []).append(act)
+        matched = (Matched(self.rules[number], hits) for number, hits in found.items())
+        return sorted(matched, key=lambda each: (each.rule.id, each.rule.message))
+
+    def _candidates(self, act: Act, tool: str) -> Iterator[_Alternative]:
+        keys: list[tuple[str, str | None]] = [("any", ""), ("tool", tool), ("effect", act.effect)]
+        keys += [("tag", tag) for tag in act.tags]
+        if act.command:
+            keys.append(("program", act.command[0]))
+        if act.host:
+            keys.append(("host", ""))
+        for path in (act.path, act.real_path):
+            if path:
+                path = path.lower() if self.ignore_case else path
+                keys += [("below", folder) for folder in ancestors(path)]
+                if act.tree:
+                    keys.append(("above", path.rstrip("/")))
+        for key in keys:
+            yield from self.filed.get(key, ())
+
+
+def _keys(when: _Bound) -> list[tuple[str, str | None]]:
+    own = when.condition
+    if own.commands:
+        return [("program", words[0]) for words in own.commands]
+    if own.tags:
+        return [("tag", tag) for tag in own.tags]
+    if own.paths:
+        below: list[tuple[str, str | None]] = [("below", glob.folder) for glob in when.globs]
+        return below + [("above", up) for glob in when.globs for up in ancestors(glob.folder)]
+    if own.tools and not any(map(is_glob, own.tools)):
+        return [("tool", tool) for tool in own.tools]
+    if own.hosts:
+        return [("host", "")]
+    return [("effect", effect) for effect in own.effects] or [("any", "")]

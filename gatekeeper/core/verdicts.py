@@ -1,0 +1,130 @@
+"""Verdicts, the checks behind them, and how several become one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from gatekeeper.core.acts import Act
+from gatekeeper.core.model import Rule
+
+
+class Verdict(IntEnum):
+    """In order of precedence. NOTE and WITHHOLD come only after a call."""
+
+    PASS = 0
+    ALLOW = 1
+    NOTE = 2
+    ACTION = 3  # a reroute through an action
+    ASK = 4
+    REROUTE = 5  # a reroute to another tool
+    WITHHOLD = 6
+    DENY = 7
+
+    @property
+    def word(self) -> str:
+        return "reroute" if self is Verdict.ACTION else self.name.lower()
+
+    @property
+    def refuses(self) -> bool:
+        return self in (Verdict.REROUTE, Verdict.DENY)
+
+
+class Stage(IntEnum):
+    """The checks, in the order in which they run."""
+
+    POLICY = 0
+    DENY_RULES = 1
+    CONTRACT = 2
+    HOLDS = 3
+    RESELECTIONS = 4
+    PURPOSE = 5
+    TARGET = 6
+    PERMISSION = 7
+    ARGUMENTS = 8
+    REASON = 9
+    BUDGET = 10
+    ASK_RULES = 11
+    PROTECT_GATE = 12
+    CONFIRMATION = 13
+    DESTINATIONS = 14
+    OTHER_RULES = 15
+    RESULT = 16
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+class Finding(NamedTuple):
+    """What one check found. A check that had something to look at and found no fault is PASS."""
+
+    stage: Stage
+    verdict: Verdict = Verdict.PASS
+    code: str | None = None
+    text: str = ""
+    rule: str | None = None  # the id of the rule that matched
+    layer: str = ""
+    monitored: bool = False
+
+    @property
+    def message(self) -> str:
+        return headline(self.verdict.word, self.code, self.text) if self.code else ""
+
+
+def headline(verdict: str, code: str | None, text: str) -> str:
+    return f"gatekeeper {verdict} [{code}]: {text}"
+
+
+def printable(text: str, most: int = 300) -> str:
+    """Text from a call, made safe to quote: on one line, with no control character, and short."""
+    text = text if len(text) <= most else text[: most - 1] + "…"
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def strictest(findings: Iterable[Finding]) -> Finding:
+    """The strictest verdict, from the first check to give it. The order given does not matter."""
+    return min(
+        (finding for finding in findings if finding.verdict),
+        key=lambda finding: (-finding.verdict, finding.stage, finding.code, finding.text),
+        default=Finding(Stage.POLICY),
+    )
+
+
+@dataclass
+class Decision:
+    """The answer to one event. The hook's reply, the audit record and the dry run render this."""
+
+    findings: list[Finding] = field(default_factory=list)
+    acts: tuple[Act, ...] = ()
+    matched: set[tuple[str, str]] = field(default_factory=set)  # each rule's layer and id
+    args: Mapping[str, Any] | None = None  # what the tool must receive, if that differs
+    result: list[str] | None = None  # the texts that the model must get in place of the result
+    context: list[str] = field(default_factory=list)  # told to the model beside the rest
+    notices: list[str] = field(default_factory=list)  # shown to the user
+    actions: list[Rule] = field(default_factory=list)  # the rules that offer the call to an action
+    facts: dict[str, Any] = field(default_factory=dict)  # for the audit log; never a call's values
+    fields: dict[str, Any] = field(default_factory=dict)  # the values that `audit` asks for
+
+    @property
+    def deciding(self) -> Finding:
+        return strictest(finding for finding in self.findings if not finding.monitored)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.deciding.verdict
+
+    @property
+    def code(self) -> str | None:
+        return self.deciding.code
+
+    @property
+    def message(self) -> str:
+        return self.deciding.message
+
+    @property
+    def would_be(self) -> Finding:
+        """The deciding finding if no layer were in monitor mode."""
+        return strictest(self.findings)
