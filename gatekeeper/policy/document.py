@@ -121,7 +121,8 @@ class _Composer:
         return nodes
 
     def mapping(self, children: list[Node], at: Position) -> Node:
-        node, merged = Node({}, at), []
+        node = Node({}, at)
+        merged: list[Node] = []
         for key, value in zip(children[::2], children[1::2], strict=True):
             if isinstance(key.value, dict | list):
                 raise _error(key.at, "a key must be text", "quote text that starts with { or [")

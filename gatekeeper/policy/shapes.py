@@ -43,6 +43,10 @@ class Entry(dict[str, Any]):
     def where(self, key: str) -> Position:
         return self._keys.get(key, self.at)
 
+    def was_written(self, key: str) -> bool:
+        """True also for a key that was left out because its value is bad."""
+        return key in self._keys
+
 
 class Shape(ABC):
     expected = "a value"  # completes "expected …"

@@ -1,0 +1,94 @@
+"""How a call ended, from the results and error texts that Claude Code reports."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from gatekeeper.claude.events import MAX_BYTES, HookEvent
+from gatekeeper.core.events import Failed, Returned
+from gatekeeper.core.lifecycle import Signal
+
+# Claude Code flags none of these: only its wording says that the server may have acted.
+_UNKNOWN = re.compile(
+    r"timed out|connection (?:was )?(?:closed|lost|reset)(?! before the tool call ran)"
+    r"|ECONNRESET|ETIMEDOUT|socket hang up|may have (?:run|happened)|transport dropped"
+    r"|ended with no answer|no response or progress|POSTing to endpoint \(HTTP 5"
+    r"|outcome is unknown|not known whether|Tool call (?:interrupted|stopped while running)",
+    re.IGNORECASE,
+)
+_REFUSED = ("PreToolUse:", "gatekeeper ", "Permission to use", "The user ")
+_SAVED = re.compile(r"Error: result \([^)]*\) exceeds .*? saved to (/.+)\.\nFormat: (JSON array)?")
+_SAVED_FOLDER = "tool-results"
+
+
+def failure(event: HookEvent) -> Failed:
+    error = event.text("error")
+    return Failed(error, event.payload.get("is_interrupt") is True or bool(_UNKNOWN.search(error)))
+
+
+def returned(response: Any) -> Returned:
+    """An MCP result is a list of blocks, or JSON text if the server sent `structuredContent`."""
+    if isinstance(response, str):
+        return Returned((response,))
+    if isinstance(response, list) and all(isinstance(b, dict) and "type" in b for b in response):
+        return Returned(tuple(map(_block_text, response)))
+    return Returned((json.dumps(response),))
+
+
+def _block_text(block: dict[str, Any]) -> str | None:
+    holder = block["resource"] if isinstance(block.get("resource"), dict) else block
+    return text if isinstance(text := holder.get("text"), str) else None
+
+
+def batch_endings(event: HookEvent) -> dict[str, Signal]:
+    """For each call of a batch, what became of it if its closing event never reached the gate."""
+    calls = event.payload.get("tool_calls")
+    return {
+        str(call.get("tool_use_id")): _ending(call.get("tool_response"))
+        for call in (calls if isinstance(calls, list) else ())
+        if isinstance(call, dict)
+    }
+
+
+def _ending(response: Any) -> Signal:
+    """A refusal is always plain text, so anything else shows that the call ran."""
+    if isinstance(response, list | dict):
+        return Signal.RESULT
+    text = response if isinstance(response, str) else ""
+    if text.startswith(("{", "<persisted-output>")) or _SAVED.match(text):
+        return Signal.RESULT
+    is_lost = not text.startswith(_REFUSED) and _UNKNOWN.search(text)
+    return Signal.LOST if is_lost else Signal.SKIPPED
+
+
+class SavedResult:
+    """A result too large to show, which Claude Code put in a file before the hook ran."""
+
+    def __init__(self, path: Path, in_blocks: bool) -> None:
+        self.path, self.in_blocks = path, in_blocks
+
+    @classmethod
+    def named_by(cls, event: HookEvent) -> SavedResult | None:
+        """A server can write such a notice too, so only the conversation's own folder counts."""
+        response = event.payload.get("tool_response")
+        if isinstance(response, list) and len(response) == 1:
+            response = returned(response).texts[0]
+        if not isinstance(response, str) or not (notice := _SAVED.match(response)):
+            return None
+        path = Path(os.path.realpath(notice[1]))
+        folder = os.path.realpath(event.text("transcript_path").removesuffix(".jsonl"))
+        is_ours = path.parent.name == _SAVED_FOLDER and path.is_relative_to(folder)
+        return cls(path, bool(notice[2])) if is_ours and event.text("transcript_path") else None
+
+    def read(self) -> Returned:
+        try:
+            if self.path.stat().st_size > MAX_BYTES:
+                return Returned((None,))
+            text = self.path.read_text(encoding="utf-8")
+            return returned(json.loads(text) if self.in_blocks else text)
+        except (OSError, ValueError, RecursionError):
+            return Returned((None,))

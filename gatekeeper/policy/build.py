@@ -1,0 +1,211 @@
+"""Turns a checked draft into the decision core's types."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from gatekeeper.claude.tools import TARGETS, own_tools
+from gatekeeper.core.hosts import normalise_host
+from gatekeeper.core.matching import EVERYTHING, Match
+from gatekeeper.core.model import (
+    ANY,
+    Budget,
+    Case,
+    Condition,
+    Contract,
+    Grant,
+    Permit,
+    Policy,
+    Purpose,
+    Rule,
+    Slot,
+    Status,
+    Target,
+)
+from gatekeeper.core.paths import split_literal
+from gatekeeper.core.patterns import Pattern, fold, nfkc
+from gatekeeper.policy.sources import Draft
+
+Data = Mapping[str, Any]
+
+
+def build_policy(draft: Draft, home: str) -> Policy:
+    """The policy of a draft that has no errors, without its implied pack."""
+    targets = TARGETS | {
+        name: Target(each.get("description", ""), tuple(each.get("words", ())), name not in TARGETS)
+        for name, each in _section(draft, "targets").items()
+    }
+    contracts = {name: tool.contract() for name, tool in own_tools().items()}
+    for name, each in _section(draft, "tools").items():
+        contracts[name] = _contract(name, each, contracts.get(name))
+    purposes = _section(draft, "purposes")
+    return Policy(
+        targets=targets,
+        grants=tuple(_grant(item.value) for item in draft.every("grants")),
+        contracts=contracts,
+        purposes={name: _purpose(name, each, targets) for name, each in purposes.items()},
+        rules=tuple(build_rule(item.value, home) for item in draft.every("rules")),
+        budget=_budget(draft.setting("budget")),
+        undeclared_tools=draft.setting("undeclared_tools", "pass"),
+        programs=_section(draft, "programs"),
+    )
+
+
+def _section(draft: Draft, section: str) -> dict[str, Any]:
+    return {name: item.value for name, item in draft.section(section).items()}
+
+
+def _budget(data: Data | None) -> Budget | None:
+    return Budget(**data) if data else None
+
+
+def _match(data: Data | None) -> Match | None:
+    return Match(dict(data)) if data else None
+
+
+def _patterns(sources: Iterable[str], *, ignore_case: bool = True) -> tuple[Pattern, ...]:
+    return tuple(Pattern(source, ignore_case=ignore_case) for source in sources)
+
+
+def _prompt_patterns(sources: Iterable[str], *, ignore_case: bool = True) -> tuple[Pattern, ...]:
+    """For NFKC text. Only letters and digits are normalised: a wide bracket is no group."""
+    letters = ("".join(nfkc(c) if c.isalnum() else c for c in source) for source in sources)
+    return _patterns(letters, ignore_case=ignore_case)
+
+
+def _grant(data: Data) -> Grant:
+    return Grant(**{key: frozenset(names) for key, names in data.items()})
+
+
+def _case(data: Data, otherwise: Case) -> Case:
+    return Case(
+        args=_match(data.get("args")) or EVERYTHING,
+        target=data.get("target", otherwise.target),
+        effects=tuple(data.get("effects", otherwise.effects)),
+        permissions=frozenset(data.get("permissions", otherwise.permissions)),
+    )
+
+
+def _contract(name: str, data: Data, own: Contract | None) -> Contract:
+    worst = _case(data, own.worst if own else Case(EVERYTHING, None, (), frozenset()))
+    if own:
+        cases = tuple(replace(case, permissions=worst.permissions) for case in own.cases)
+    else:
+        cases = tuple(_case(case, worst) for case in data.get("cases", ()))
+    returns, failures = data.get("returns", {}), data.get("failures", {})
+    return Contract(
+        name=name,
+        worst=worst,
+        declared=own is None,
+        description=data.get("description", "").strip(),
+        not_for=data.get("not_for", "").strip(),
+        cases=cases,
+        arguments=data.get("arguments"),
+        paths=tuple(data.get("paths", ())),
+        urls=tuple(data.get("urls", ())),
+        needs_reason=data.get("reason") == "required",
+        needs_purpose=data.get("purpose") == "required",
+        items=returns.get("items"),
+        returns=returns.get("schema"),
+        failed_when=_match(failures.get("when")),
+        permission_errors=_patterns(failures.get("permission", ())),
+        unknown_errors=_patterns(failures.get("unknown", ())),
+        idempotent=data.get("idempotent", False),
+        scope=tuple(data.get("scope", ())),
+        status=_status(data["status"]) if "status" in data else None,
+        audit=tuple(data.get("audit", ())),
+        budget=_budget(data.get("budget")),
+    )
+
+
+def _status(data: Data) -> Status:
+    return Status(
+        tool=data["tool"],
+        arguments=_match(data.get("arguments")) or EVERYTHING,
+        applied=_match(data.get("applied")),
+        not_applied=_match(data.get("not_applied")),
+        checks=data.get("checks"),
+        within=data.get("within"),
+    )
+
+
+def _purpose(name: str, data: Data, targets: Mapping[str, Target]) -> Purpose:
+    governs = data.get("governs", [each for each, target in targets.items() if target.declared])
+    return Purpose(
+        name=name,
+        governed=frozenset(targets if ANY in governs else governs),
+        permits=tuple(map(_permit, data["permits"])),
+        description=data.get("description", "").strip(),
+        prompt=_prompt_patterns(data.get("prompt", ())),
+        unless_prompt=_prompt_patterns(data.get("unless_prompt", ())),
+        exclusive=data.get("exclusive", False),
+        slots={slot: _slot(each) for slot, each in data.get("slots", {}).items()},
+        asks_otherwise=data.get("otherwise") == "ask",
+        budget=_budget(data.get("budget")),
+    )
+
+
+def _slot(data: Data | list[str]) -> Slot:
+    data = {"patterns": data} if isinstance(data, list) else data
+    return Slot(
+        patterns=_prompt_patterns(data.get("patterns", ()), ignore_case=False),
+        aliases={fold(word): value for word, value in data.get("aliases", {}).items()},
+        many=data.get("many", False),
+    )
+
+
+def _permit(data: Data) -> Permit:
+    return Permit(
+        targets=tuple(data["target"]),
+        effects=frozenset(data["effects"]),
+        tools=tuple(data["tools"]) if "tools" in data else None,
+        arguments=_match(data.get("arguments")) or EVERYTHING,
+        results=_match(data.get("results")) or EVERYTHING,
+    )
+
+
+def build_rule(data: Data, home: str) -> Rule:
+    return Rule(
+        id=data["id"],
+        when=tuple(_condition(each, home) for each in data["when"]),
+        unless=tuple(_condition(each, home) for each in data.get("unless", ()) if each),
+        then=data["then"],
+        message=data.get("message", ""),
+        to=data.get("to"),
+        set=data.get("set"),
+        action=data.get("action"),
+        options=dict(data.get("with", {})),
+    )
+
+
+def _condition(data: Data, home: str) -> Condition:
+    return Condition(
+        tools=tuple(data.get("tool", ())),
+        targets=frozenset(data.get("target", ())),
+        effects=frozenset(data.get("effect", ())),
+        paths=tuple(each for path in data.get("path", ()) for each in _spellings(path, home)),
+        hosts=tuple(map(normalise_host, data.get("host", ()))),
+        commands=tuple(tuple(command.split()) for command in data.get("command", ())),
+        flags=frozenset(data.get("flags", ())),
+        tags=frozenset(data.get("tag", ())),
+        args=_match(data.get("args")),
+        reasons=_prompt_patterns(data.get("reason", ())),
+        agents=frozenset(data.get("agent", ())),
+        purposes=frozenset(data.get("purpose", ())),
+        declared=data.get("declared"),
+        contract=data.get("contract"),
+    )
+
+
+def _spellings(pattern: str, home: str) -> list[str]:
+    """A pattern, and also where it really lies if its leading folders hold a symlink."""
+    if not pattern.startswith(("/", "~/")) or pattern.startswith(("/proc/", "/dev/")):
+        return [pattern]
+    folder, rest = split_literal(pattern)
+    spelt = os.path.realpath(home) + folder[1:] if folder.startswith("~") else folder
+    if not spelt or (real := os.path.realpath(spelt)) == spelt:
+        return [pattern]
+    return [pattern, f"{real}/{rest}" if rest or pattern.endswith("/") else real]

@@ -1,0 +1,295 @@
+"""The policy format: every key, its shape and its meaning. The loader and `schema` both use it."""
+
+from __future__ import annotations
+
+from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
+from gatekeeper.policy.program_grammar import PROGRAMS
+from gatekeeper.policy.shapes import (
+    Anything,
+    Boolean,
+    Choice,
+    Either,
+    Entry,
+    Integer,
+    Key,
+    ListOf,
+    MapOf,
+    Name,
+    Record,
+    Report,
+    Shape,
+    Text,
+)
+from gatekeeper.policy.values import (
+    MATCH,
+    Duration,
+    Expectation,
+    Fault,
+    JsonSchema,
+    Regex,
+    command_fault,
+    flag_fault,
+    host_fault,
+    path_fault,
+)
+from gatekeeper.shell.tags import TAGS
+
+VERSION = 1
+
+_TEXT = Text()
+_TEXTS = ListOf(_TEXT)
+_REGEXES = ListOf(Regex())
+
+
+def _some(shape: Shape) -> ListOf:
+    """A list that may not be empty, because leaving it out would mean something wider."""
+    return ListOf(shape, filled=True)
+
+
+def _id_fault(text: str) -> Fault:
+    if text and all(char.isalnum() or char in "-_.:/" for char in text):
+        return None
+    return "an id is one word", "use letters, digits, - and _"
+
+
+def _audit_fault(text: str) -> Fault:
+    if text == "reason" or text.partition(".")[0] in ("args", "result"):
+        return None
+    return f"`{text}` is no field of a call", f"write `args.{text}`, `result.{text}` or `reason`"
+
+
+_EFFECTS = _some(Choice(EFFECTS, "effect"))
+
+
+def _check_budget(budget: Entry, report: Report) -> None:
+    if "within" in budget and "calls" not in budget:
+        report.error(budget.where("within"), "`within` applies only to `calls`", "add `calls`")
+
+
+BUDGET = Record(
+    {
+        "calls": Key(Integer(), "How many calls are admitted. One that never ran is free."),
+        "retries": Key(Integer(), "How often the same call may follow its failure."),
+        "reselections": Key(Integer(), "How often an agent may turn to another tool."),
+        "within": Key(Duration(), "Counts `calls` in this sliding window, not per request."),
+    },
+    _check_budget,
+)
+
+TARGET = Record(
+    {
+        "description": Key(_TEXT, "What it is."),
+        "words": Key(_TEXTS, "The words by which a reason names it."),
+    }
+)
+
+GRANT = Record(
+    {
+        "permissions": Key(_some(_TEXT), "The permissions that it gives.", required=True),
+        "users": Key(_some(_TEXT), "Only to these users of the operating system."),
+        "groups": Key(_some(_TEXT), "Only to members of these groups of the operating system."),
+        "agents": Key(_some(_TEXT), "Only to these agents: `main`, or a subagent's type."),
+    }
+)
+
+CASE = Record(
+    {
+        "args": Key(MATCH, "The arguments for which this case holds.", required=True),
+        "target": Key(Name("target"), "What it reaches then."),
+        "effects": Key(_EFFECTS, "What it does then."),
+        "permissions": Key(_TEXTS, "What the caller needs then."),
+    }
+)
+
+
+def _check_status(status: Entry, report: Report) -> None:
+    if not status.get("applied") and not status.get("not_applied"):
+        report.error(status.at, "this check can settle nothing", "add `applied` or `not_applied`")
+
+
+STATUS = Record(
+    {
+        "tool": Key(Name("declared tool"), "The tool that tells the outcome.", required=True),
+        "arguments": Key(MATCH, "Its arguments; `$x` is the held call's argument `x`."),
+        "applied": Key(MATCH, "A result that says that the change was made."),
+        "not_applied": Key(MATCH, "A result that says that it was not."),
+        "checks": Key(Integer(), "How often the tool may be asked in one request."),
+        "within": Key(Duration(), "For how long after the hold began it may be asked."),
+    },
+    _check_status,
+)
+
+RETURNS = Record(
+    {
+        "items": Key(_TEXT, "The dotted path to the list of records, if the result wraps it."),
+        "schema": Key(JsonSchema(), "What each record must fit. Others are withheld."),
+    }
+)
+
+FAILURES = Record(
+    {
+        "when": Key(MATCH, "A result that arrives as a success but reports a failure."),
+        "permission": Key(_REGEXES, "Error texts that mean: not permitted."),
+        "unknown": Key(_REGEXES, "More error texts that mean: the outcome is unknown."),
+    }
+)
+
+CONTRACT = Record(
+    {
+        "description": Key(_TEXT, "When to use the tool. Shown in reroutes."),
+        "not_for": Key(_TEXT, "The look-alike case in which not to use it. Shown in reroutes."),
+        "target": Key(Name("target"), "What it reaches."),
+        "effects": Key(_EFFECTS, "Everything that it does there, in the worst case."),
+        "cases": Key(ListOf(CASE), "For a tool that does several things. The first match holds."),
+        "permissions": Key(ListOf(Name("permission")), "The caller needs all of them."),
+        "arguments": Key(JsonSchema(), "What the arguments must fit."),
+        "paths": Key(_TEXTS, "The arguments that name local files, for rules with `path`."),
+        "urls": Key(_TEXTS, "The arguments that name what it contacts, for rules with `host`."),
+        "reason": Key(Choice(("required", "optional")), "Whether a call must say what it is for."),
+        "purpose": Key(Choice(("required", "optional")), "Whether a purpose must cover the call."),
+        "returns": Key(RETURNS, "The records in its result."),
+        "failures": Key(FAILURES, "How to read its failures."),
+        "idempotent": Key(Boolean(), "A resend is safe, so an unknown outcome holds nothing."),
+        "scope": Key(_TEXTS, "The arguments that name the thing changed. A hold spares others."),
+        "status": Key(STATUS, "How to learn an unknown outcome."),
+        "audit": Key(ListOf(Text(_audit_fault)), "Fields to log: `reason`, `args.x`, `result.x`."),
+        "budget": Key(BUDGET, "Limits on this tool."),
+    }
+)
+# What a policy may add to the contract of one of Claude Code's own tools.
+OWN_TOOL_KEYS = (
+    "description",
+    "not_for",
+    "reason",
+    "purpose",
+    "permissions",
+    "arguments",
+    "audit",
+    "budget",
+)
+
+_CAPTURES = ListOf(Regex(captures=True))
+SLOT = Either(
+    Record(
+        {
+            "patterns": Key(_CAPTURES, "Regexes with one group, read from the prompt."),
+            "aliases": Key(MapOf(_TEXT), "From the prompt's word to the tool's value."),
+            "many": Key(Boolean(), "A change may rest on any of several values."),
+        }
+    ),
+    _CAPTURES,
+)
+SLOT.may_be_empty = True
+
+_TARGETS = _some(Name("target or *"))
+PERMIT = Record(
+    {
+        "target": Key(_TARGETS, 'The targets that it opens, or "*".', required=True),
+        "effects": Key(_EFFECTS, "The effects that it permits there.", required=True),
+        "tools": Key(_some(Name("declared tool")), "Only through these tools; globs work."),
+        "arguments": Key(MATCH, "What the call's arguments must match."),
+        "results": Key(MATCH, "What each record must match. Others are withheld."),
+    }
+)
+
+PURPOSE = Record(
+    {
+        "description": Key(_TEXT, "What it is for. Told to the model."),
+        "prompt": Key(_REGEXES, "Any match in the prompt selects it. Case is ignored."),
+        "unless_prompt": Key(_REGEXES, "Any match vetoes it, and ends it if it was selected."),
+        "exclusive": Key(Boolean(), "Once it is selected, purposes without this key are dropped."),
+        "slots": Key(MapOf(SLOT), "Values to read from the prompt, used as `$name` in matches."),
+        "governs": Key(_TARGETS, 'The targets that it restricts, or "*". Default: declared ones.'),
+        "permits": Key(ListOf(PERMIT), "What may be done on those targets.", required=True),
+        "otherwise": Key(Choice(("deny", "ask")), "The verdict on a call that it does not permit."),
+        "budget": Key(BUDGET, "Limits on the targets that it governs."),
+    }
+)
+
+CONDITION = Record(
+    {
+        "tool": Key(_some(Name("tool")), "The tool's name; globs work."),
+        "target": Key(_some(Name("target")), "The target of the act."),
+        "effect": Key(_EFFECTS, "The effect of the act."),
+        "path": Key(_some(Text(path_fault)), "Globs; may start with ~, {project} or {tmp}."),
+        "host": Key(_some(Text(host_fault)), "Host names; `*.example.com` for those below."),
+        "command": Key(_some(Text(command_fault)), "A program and its subcommands: `git push`."),
+        "flags": Key(_some(Text(flag_fault)), "Options of the command, also in clusters."),
+        "tag": Key(
+            _some(Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")), "A finer kind of effect."
+        ),
+        "args": Key(MapOf(Expectation(), filled=True), "A match on the call's arguments."),
+        "reason": Key(_some(Regex()), "Regexes on the call's reason. Case is ignored."),
+        "agent": Key(_some(_TEXT), "`main`, or a subagent's type."),
+        "purpose": Key(_some(Name("purpose")), "A purpose that the call comes under."),
+        "declared": Key(Boolean(), "Whether the tool is one that this policy declares."),
+        "contract": Key(Boolean(), "Whether the tool has a contract, declared or built in."),
+    }
+)
+
+CALL_KEYS = {
+    "call": Key(_TEXT, "The tool's name.", required=True),
+    "args": Key(MapOf(Anything()), "The call's arguments."),
+    "agent": Key(_TEXT, "The type of the subagent that makes it."),
+    "reason": Key(_TEXTS, "Its stated reason."),
+}
+EXAMPLE = Record(CALL_KEYS | {"prompt": Key(_TEXT, "The user's prompt before it.")})
+EXAMPLES = Record(
+    {
+        "match": Key(ListOf(EXAMPLE), "Calls that the rule must match."),
+        "no_match": Key(ListOf(EXAMPLE), "Calls that it must not match."),
+    }
+)
+
+
+def _check_rule(rule: Entry, report: Report) -> None:
+    ways = [key for key in ("to", "set", "action") if key in rule]
+    if rule["then"] == "reroute" and len(ways) != 1:
+        report.error(
+            rule.where("then"), "a reroute needs one of `to`, `set` or `action`", "give one"
+        )
+    if rule["then"] != "reroute" and ways:
+        text = f"`{ways[0]}` goes only with a reroute"
+        report.error(rule.where(ways[0]), text, "write `then: reroute`")
+    if "with" in rule and "action" not in rule:
+        report.error(rule.where("with"), "`with` goes only with an action", "add `action`")
+
+
+RULE = Record(
+    {
+        "id": Key(Text(_id_fault), "Its name, and the code of its verdict.", required=True),
+        "when": Key(_some(CONDITION), "Conditions on one act; a list is ORed.", required=True),
+        "unless": Key(ListOf(CONDITION), "Conditions that exempt that act; a list is ORed."),
+        "then": Key(Choice(("allow", "ask", "deny", "reroute")), "The verdict.", required=True),
+        "message": Key(_TEXT, "Why, and what to do instead. The model and the user read it."),
+        "to": Key(Name("tool"), "Reroute: the tool to use instead."),
+        "set": Key(MapOf(Anything()), "Reroute: the arguments to rewrite."),
+        "action": Key(Name("action"), "Reroute: the action that serves the call."),
+        "with": Key(MapOf(Anything()), "The action's options."),
+        "examples": Key(EXAMPLES, "Calls that `test` and `validate` hold the rule against."),
+    },
+    _check_rule,
+)
+
+POLICY = Record(
+    {
+        "version": Key(Integer(1), f"The format's version: {VERSION}."),
+        "extends": Key(ListOf(Name("source")), "Files, folders and `builtin:` packs to merge in."),
+        "disable": Key(ListOf(Name("inherited rule")), "The ids of inherited rules to drop."),
+        "mode": Key(Choice(("enforce", "monitor")), "`monitor` logs verdicts and changes nothing."),
+        "undeclared_tools": Key(Choice(("pass", "ask", "deny")), "For a tool with no contract."),
+        "protect_gate": Key(Boolean(), "Ask before an agent changes hooks, policies or the gate."),
+        "allow_rules": Key(
+            Choice(("any", "managed")),
+            "In the managed layer: `managed` ignores users' allow rules.",
+        ),
+        "targets": Key(MapOf(TARGET), "What tools reach."),
+        "grants": Key(ListOf(GRANT), "Who holds which permissions."),
+        "tools": Key(MapOf(CONTRACT), "Contracts, by tool name or glob."),
+        "purposes": Key(MapOf(PURPOSE), "What a kind of request may do."),
+        "rules": Key(ListOf(RULE), "Conditions that hold on every request."),
+        "programs": Key(PROGRAMS, "In-house programs, for judging shell commands."),
+        "budget": Key(BUDGET, "Limits across all tools that have a target."),
+        "define": Key(Anything(), "A place for YAML anchors. The gate ignores it."),
+    }
+)

@@ -1,0 +1,237 @@
+"""Reads a file, a folder or a pack with all that it extends, and merges them into one draft."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gatekeeper.policy import document, grammar
+from gatekeeper.policy.files import Files
+from gatekeeper.policy.problems import PolicyError, Position, nearest
+from gatekeeper.policy.shapes import Entry, Reference, Report
+
+PACK = "builtin:"
+IMPLIED_PACK = "builtin:coding"
+MAX_FILES = 200
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the packs inside the package; a checkout keeps them beside it.
+PACKS_FOLDER = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "policies"
+_NAMED = ("targets", "tools", "purposes", "programs")
+_SETTINGS = ("mode", "undeclared_tools", "protect_gate", "allow_rules", "budget")
+
+
+def is_policy_file(name: str) -> bool:
+    is_yaml = name.endswith((".yaml", ".yml")) and not name.startswith(".")
+    return is_yaml and not name.endswith((".tests.yaml", ".tests.yml"))
+
+
+@cache
+def pack_files() -> dict[str, str]:
+    paths = (path for path in PACKS_FOLDER.iterdir() if is_policy_file(path.name))
+    return {PACK + path.stem: str(path) for path in paths}
+
+
+class Item(NamedTuple):
+    """One definition: a rule, a grant, an entry of a named section, or a setting."""
+
+    value: Any
+    at: Position
+    from_pack: bool
+    replaces: frozenset[Position] = frozenset()
+
+
+# By section and name. Several items under one key come from files that do not extend each other.
+Items = dict[tuple[str, str], list[Item]]
+
+
+@dataclass
+class Draft:
+    """Everything that a layer's files say, checked for shape and merged."""
+
+    items: Items = field(default_factory=dict)
+    implied: list[Item] = field(default_factory=list)  # the rules of the implied pack
+    report: Report = field(default_factory=Report)
+
+    def section(self, section: str) -> dict[str, Item]:
+        return {name: items[-1] for (own, name), items in self.items.items() if own == section}
+
+    def every(self, section: str) -> list[Item]:
+        return [item for (own, _), items in self.items.items() if own == section for item in items]
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        items = self.items.get(("settings", name))
+        return items[-1].value if items else default
+
+
+def read_draft(source: str, files: Files, home: str, *, implies_pack: bool = False) -> Draft:
+    """`source` is an absolute path or `builtin:NAME`. Problems go to the draft's report."""
+    reader = _Reader(files, home)
+    draft = Draft(reader.read(source, Position(source), ()), report=reader.report)
+    known = set(reader.inherited)
+    if implies_pack and not reader.opts_out:
+        disabled = {reference.name for reference in reader.disabled}
+        pack = reader.read(IMPLIED_PACK, Position(source), ())
+        rules = {name: items[0] for (section, name), items in pack.items() if section == "rules"}
+        draft.implied = [item for name, item in rules.items() if name not in disabled]
+        known |= {(each.at, name) for each in reader.disabled for name in rules}
+    for each in reader.disabled:
+        if (each.at, each.name) not in known and not reader.incomplete:
+            hint = nearest(each.name, (name for at, name in known if at == each.at))
+            draft.report.error(each.at, f"no inherited rule has the id `{each.name}`", hint)
+    _report_clashes(draft)
+    if reader.incomplete:  # the names may well be in the file that could not be read
+        draft.report.references.clear()
+    return draft
+
+
+def _report_clashes(draft: Draft) -> None:
+    """Rules that share an id all stay, as the strictest wins. Anything else needs one meaning."""
+    for (section, name), (first, *others) in draft.items.items():
+        for other in others:
+            if section != "rules" and other.value != first.value:
+                hint = "define it once, or again in the file that extends both"
+                draft.report.error(other.at, f"`{name}` is also defined at {first.at}", hint)
+
+
+class _Reader:
+    def __init__(self, files: Files, home: str) -> None:
+        self.files, self.home = files, home
+        self.report = Report()
+        self.done: dict[str, Items] = {}
+        self.disabled: list[Reference] = []
+        self.inherited: set[tuple[Position, str]] = set()  # what each `disable` could have named
+        self.opts_out = False  # of the implied pack
+        self.incomplete = False
+
+    def read(self, source: str, named_at: Position, chain: tuple[str, ...]) -> Items:
+        identity = source if source.startswith(PACK) else os.path.realpath(source)
+        if identity in chain:
+            loop = " → ".join(map(os.path.basename, (*chain[chain.index(identity) :], identity)))
+            self.report.error(named_at, f"`extends` forms a cycle: {loop}", "remove one link")
+            return {}
+        if len(self.done) + len(chain) >= MAX_FILES:
+            self.fail(named_at, f"the policy has more than {MAX_FILES} parts", "merge some")
+            return {}
+        if identity not in self.done:
+            self.done[identity] = self.merge(source, named_at, (*chain, identity))
+        return self.done[identity]
+
+    def merge(self, source: str, named_at: Position, chain: tuple[str, ...]) -> Items:
+        is_pack = source.startswith(PACK)
+        self.opts_out |= is_pack
+        inherited: Items = {}
+        own: Items = {}
+        disabled = []
+        for policy, report in self.documents(source, named_at):
+            self.report.problems += report.problems
+            self.report.references += [] if is_pack else report.references
+            self.opts_out |= len(chain) == 1 and policy.get("extends") == []
+            disabled += [each for each in report.references if each.kind == "inherited rule"]
+            for each in report.references:
+                if each.kind == "source":
+                    _inherit(inherited, self.read(self.locate(each), each.at, chain))
+            self.define(own, policy, is_pack)
+        self.disabled += disabled
+        ids = [name for section, name in inherited if section == "rules"]
+        self.inherited |= {(each.at, name) for each in disabled for name in ids}
+        for each in disabled:
+            inherited.pop(("rules", each.name), None)
+        for key, (item,) in own.items():
+            older = inherited.get(key, [])
+            replaces = frozenset(at for each in older for at in (each.at, *each.replaces))
+            inherited[key] = [item._replace(replaces=replaces - {item.at})]
+        return inherited
+
+    def locate(self, reference: Reference) -> str:
+        name = reference.name
+        if name.startswith(PACK):
+            return name
+        name = self.home + name[1:] if name.startswith("~/") else name
+        return os.path.normpath(os.path.join(os.path.dirname(reference.at.file), name))
+
+    def define(self, own: Items, policy: Entry, is_pack: bool) -> None:
+        for section, name, value, at in _definitions(policy):
+            (first,) = own.setdefault((section, name), [Item(value, at, is_pack)])
+            if first.at != at and not (section == "settings" and first.value == value):
+                self.report.error(at, f"`{name}` is also defined at {first.at}", "keep one")
+
+    def documents(self, source: str, named_at: Position) -> Iterator[tuple[Entry, Report]]:
+        if source.startswith(PACK):
+            if source in pack_files():
+                yield _pack(source)
+            else:
+                self.fail(named_at, f"unknown pack `{source}`", nearest(source, pack_files()))
+            return
+        for path in self.paths(source, named_at):
+            try:
+                yield read_policy(self.files.read(path), path)
+            except OSError as error:
+                at = named_at if path == source else Position(path)
+                self.fail(
+                    at, f"cannot read {path}: {error.strerror}", "restore it, or mend the path"
+                )
+            except PolicyError as error:
+                self.report.problems += error.problems
+                self.incomplete = True
+
+    def paths(self, source: str, named_at: Position) -> list[str]:
+        try:
+            return [f"{source}/{name}" for name in self.files.names(source) if is_policy_file(name)]
+        except (NotADirectoryError, FileNotFoundError):
+            return [source]
+        except OSError as error:
+            self.fail(named_at, f"cannot read {source}: {error.strerror}", "mend its permissions")
+            return []
+
+    def fail(self, at: Position, text: str, hint: str) -> None:
+        self.report.error(at, text, hint)
+        self.incomplete = True
+
+
+def read_policy(data: bytes, path: str) -> tuple[Entry, Report]:
+    """One file, checked for shape. Raises PolicyError if nothing of it can be read."""
+    report = Report()
+    node = document.parse(data, path, report.problems)
+    if node.value is None:
+        node.value = {}
+    version = node.value.get("version") if isinstance(node.value, dict) else None
+    if version and type(version.value) is int and version.value > grammar.VERSION:
+        text = f"this is a version {version.value} policy, and this gatekeeper reads up to"
+        report.error(version.at, f"{text} {grammar.VERSION}", "upgrade gatekeeper")
+        raise PolicyError(report.problems)
+    if (policy := grammar.POLICY.read(node, report)) is None:
+        raise PolicyError(report.problems)
+    return policy, report
+
+
+@cache
+def _pack(name: str) -> tuple[Entry, Report]:
+    path = pack_files()[name]
+    return read_policy(Path(path).read_bytes(), path)
+
+
+def _definitions(policy: Entry) -> Iterator[tuple[str, str, Any, Position]]:
+    for section in _NAMED:
+        for name, value in policy.get(section, {}).items():
+            yield section, name, value, policy[section].where(name)
+    for name in _SETTINGS:
+        if name in policy:
+            yield "settings", name, policy[name], policy.where(name)
+    for rule in policy.get("rules", ()):
+        yield "rules", rule.get("id", str(rule.at)), rule, rule.where("id")
+    for grant in policy.get("grants", ()):
+        yield "grants", str(grant.at), grant, grant.at
+
+
+def _inherit(inherited: Items, parent: Items) -> None:
+    """Add a parent's definitions. The order of the parents makes no difference."""
+    for key, items in parent.items():
+        both = {item.at: item for item in (*inherited.get(key, ()), *items)}
+        replaced = {at for item in both.values() for at in item.replaces}
+        kept = [item for at, item in sorted(both.items()) if at not in replaced]
+        inherited[key] = [item for item in kept if not item.from_pack] or kept
