@@ -1,0 +1,102 @@
+"""After a call: its result or error, the end of its batch, and what stands in for those."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from gatekeeper.claude import outcomes
+from gatekeeper.claude.events import POST_TOOL_USE
+from gatekeeper.claude.tools import own_tools
+from gatekeeper.core import after, progress
+from gatekeeper.core.events import Failed, Returned
+from gatekeeper.core.state import State
+from gatekeeper.core.verdicts import Decision
+from gatekeeper.runtime import serving
+from gatekeeper.runtime.folders import replace_file
+from gatekeeper.runtime.ledger import Page
+from gatekeeper.runtime.turn import Turn
+
+_LARGEST_INLINE = 40_000  # characters; Claude Code shows a result of this size whole
+
+
+def after_call(turn: Turn) -> Decision:
+    event, decision = turn.event, Decision()
+    call = turn.call(event.args)
+    saved = outcomes.SavedResult.named_by(event) if event.tool not in own_tools() else None
+    if layers := turn.remembering():
+        outcome = _outcome(turn, saved)
+        with turn.open() as page:
+            holds = page.holds()
+            seats = [(layer, turn.state(page, layer)) for layer in layers]
+            for layer, state in seats:
+                state.records = page.calls(layer, [call.id])
+                state.holds = turn.holds_of(layer, holds)
+            decision = after.conclude(seats, call, outcome)
+    if event.name != POST_TOOL_USE:
+        return decision
+    if any(layer.broken for layer in layers) and turn.markers.is_checked(event.tool):
+        decision.findings.append(after.unreadable("a policy is broken (run `gatekeeper validate`)"))
+        decision.result = []
+    if saved and decision.result is not None and turn.live:
+        _rewrite(saved, decision)
+    if decision.result is None and (rules := serving.waiting_rules(turn, call)):
+        serving.replace_result(turn, call, rules, decision)
+    return decision
+
+
+def _outcome(turn: Turn, saved: outcomes.SavedResult | None) -> Returned | Failed:
+    if turn.event.name != POST_TOOL_USE:
+        return outcomes.failure(turn.event)
+    if turn.event.tool in own_tools():
+        return Returned(())  # such a result is never looked into
+    return saved.read() if saved else outcomes.returned(turn.event.payload.get("tool_response"))
+
+
+def _rewrite(saved: outcomes.SavedResult, decision: Decision) -> None:
+    """The model can read the saved file, so it must hold no more than the model may see."""
+    text = "\n".join(decision.result or [decision.message])
+    saved.path.unlink(missing_ok=True)  # first, in case the disk has no room for the new one
+    replace_file(saved.path, text.encode(errors="backslashreplace"), 0o600)
+    if len(text) > _LARGEST_INLINE:
+        decision.result = [f"The remaining records are too many to show. They are in {saved.path}"]
+
+
+def batch_ended(turn: Turn) -> Decision:
+    if turn.scene.stateful:
+        endings = outcomes.batch_endings(turn.event)
+        with turn.open() as page:
+            for layer in turn.scene.stateful:
+                state = turn.state(page, layer)
+                state.records = page.calls(layer, endings)
+                progress.end_batch(state, turn.event.text("agent_id"), endings)
+    return Decision()
+
+
+def permission_requested(turn: Turn) -> Decision:
+    identity = turn.identity(turn.event.args)
+    return with_open_calls(
+        turn, lambda page, state: progress.prompted(state, page.digest(identity))
+    )
+
+
+def interrupted(turn: Turn) -> Decision:
+    if turn.event.text("reason") != "permission_denied":
+        return lapse(turn)
+    agent_id = turn.event.text("agent_id")
+    return with_open_calls(turn, lambda _, state: progress.refused_and_stopped(state, agent_id))
+
+
+def lapse(turn: Turn) -> Decision:
+    return with_open_calls(turn, lambda _, state: progress.lapse(state))
+
+
+def with_open_calls(turn: Turn, change: Callable[[Page, State], None]) -> Decision:
+    decision = Decision()
+    if turn.scene.stateful:
+        with turn.open() as page:
+            for layer in turn.scene.stateful:
+                state = turn.state(page, layer)
+                state.records = page.running(layer)
+                change(page, state)
+                decision.facts |= progress.held_facts(state)
+    return decision

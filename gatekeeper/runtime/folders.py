@@ -1,0 +1,67 @@
+"""The gate's own folders. They follow the XDG variables on macOS too."""
+
+from __future__ import annotations
+
+import os
+import stat
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from platformdirs.unix import Unix
+
+APP = "gatekeeper"
+
+
+class StateError(Exception):
+    """The gate's state cannot be used. The text gives the cause and the repair."""
+
+
+def state_folder() -> Path:
+    """The ledger, the audit log and the socket."""
+    return Path(Unix(APP).user_state_dir)
+
+
+def data_folder() -> Path:
+    """The copy of the hook client."""
+    return Path(Unix(APP).user_data_dir)
+
+
+def home_of(env: Mapping[str, str]) -> str:
+    return os.path.abspath(env.get("HOME") or Path.home())
+
+
+def config_folder(env: Mapping[str, str]) -> str:
+    """The user's policies. It comes from the hook's environment, which is not the gate's own."""
+    base = env.get("XDG_CONFIG_HOME", "")
+    return os.path.join(base if base.startswith("/") else f"{home_of(env)}/.config", APP)
+
+
+def make_private(folder: Path) -> Path:
+    """Create `folder` for this user alone, or check that it is so."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+        if status.st_uid != os.geteuid():
+            raise StateError(f"{folder} belongs to another user. Remove it, or set XDG_STATE_HOME")
+        if stat.S_IMODE(status.st_mode) & 0o077:
+            folder.chmod(0o700)
+    except OSError as error:
+        raise StateError(f"{folder} cannot be used: {error.strerror}. Make it writable") from None
+    return folder
+
+
+def replace_file(path: Path, data: bytes, mode: int = 0o644) -> None:
+    """Write a file so that no reader sees half of it. A symlink, and an old file's mode, stay."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:40]}.")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(descriptor, stat.S_IMODE(path.stat().st_mode) if path.exists() else mode)
+            os.fsync(descriptor)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)

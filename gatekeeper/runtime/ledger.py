@@ -1,0 +1,231 @@
+"""The ledger: loads the state that an event needs, and saves what the decision changed."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import MISSING, fields
+from pathlib import Path
+from typing import Any
+
+from gatekeeper.core.lifecycle import Phase
+from gatekeeper.core.model import Layer
+from gatekeeper.core.state import Conversation, Record, Selection, Setback, State
+from gatekeeper.core.verdicts import Finding, Stage, Verdict
+from gatekeeper.runtime.database import Database
+
+EVERY_SESSION = "*"
+KEEP_SECONDS = 30 * 86400  # closed calls and idle conversations; a hold is kept for ever
+_PRUNE_BATCH = 2000
+
+_RECORD = "SELECT session, layer, id, request, digest, phase, at, data FROM calls"
+_COLUMNS = ("session", "layer", "id", "request", "digest", "phase", "at")
+_DEFAULTS = {
+    each.name: each.default if each.default_factory is MISSING else each.default_factory()
+    for each in fields(Record)
+    if each.name not in (*_COLUMNS, "answer")
+}
+_dumps = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Ledger:
+    """With no folder it lives in memory, for dry runs."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.database = Database(folder)
+
+    @contextmanager
+    def open(self, session: str, now: float, client: int | None = None) -> Iterator[Page]:
+        """One transaction. Whatever was loaded through the page and changed is saved at its end."""
+        with self.database.transaction() as connection:
+            page = Page(self.database, connection, session, now, client)
+            yield page
+            page.save()
+
+
+class Page:
+    def __init__(
+        self,
+        database: Database,
+        connection: sqlite3.Connection,
+        session: str,
+        now: float,
+        client: int | None,
+    ) -> None:
+        self.database, self.execute = database, connection.execute
+        self.session, self.now, self.client = session, now, client
+        self.digest = database.digest
+        self.secret: str | None = None  # the judged call's own text, which seals its answer
+        self._states: dict[str, tuple[State, str]] = {}
+        self._records: dict[tuple[str, str, str], tuple[Record, tuple[str, str]]] = {}
+
+    def state(self, layer: str, first: Callable[[], Conversation] = Conversation) -> State:
+        """This session's state in the layer with that key. `first` makes it, if there is none."""
+        if layer not in self._states:
+            query = "SELECT data FROM conversations WHERE session = ? AND layer = ?"
+            row = self.execute(query, (self.session, layer)).fetchone()
+            conversation = _conversation(json.loads(row[0])) if row else first()
+            saved = row[0] if row else _dumps(vars(conversation))
+            self._states[layer] = State(self.session, self.now, conversation), saved
+        return self._states[layer][0]
+
+    def calls(self, layer: Layer, ids: Collection[str]) -> dict[str, Record]:
+        query = "WHERE session = ? AND layer = ? AND id = ?"
+        return {r.id: r for each in ids for r in self._select(query, self.session, layer.key, each)}
+
+    def running(self, layer: Layer) -> dict[str, Record]:
+        query = "INDEXED BY running_calls WHERE phase = 'running' AND session = ? AND layer = ?"
+        return {record.id: record for record in self._select(query, self.session, layer.key)}
+
+    def twin(self, layer: Layer, request: int, digest: str, call_id: str) -> Record | None:
+        query = (
+            "INDEXED BY same_calls WHERE phase != 'never_ran' AND session = ? AND layer = ? "
+            "AND request = ? AND digest = ? AND id != ? ORDER BY rowid DESC LIMIT 1"
+        )
+        found = self._select(query, self.session, layer.key, request, digest, call_id)
+        return found[0] if found else None
+
+    def holds(self) -> list[Record]:
+        return self._select("INDEXED BY holds WHERE phase = 'held' ORDER BY at")
+
+    def abandoned(self, is_gone: Callable[[int | None, float], bool]) -> list[Record]:
+        """Other conversations' open calls, of which `is_gone(client, age)` is true."""
+        rows = self.execute(
+            "SELECT rowid, client, at FROM calls INDEXED BY running_calls "
+            "WHERE phase = 'running' AND session != ?",
+            (self.session,),
+        ).fetchall()
+        gone = (row for row, client, at in rows if is_gone(client, self.now - at))
+        return [record for row in gone for record in self._select("WHERE rowid = ?", row)]
+
+    def windows(self, layer: Layer, lengths: Mapping[str, float], call_id: str) -> dict[str, int]:
+        query = (
+            "SELECT count(*) FROM spending WHERE layer = ? AND owner = ? AND at > ? "
+            "AND NOT (session = ? AND id = ?)"
+        )
+        return {
+            owner: self.execute(
+                query, (layer.key, owner, self.now - length, self.session, call_id)
+            ).fetchone()[0]
+            for owner, length in lengths.items()
+        }
+
+    def unseal(self, record: Record) -> None:
+        """Fill in the answer that this same call was given before."""
+        query = "SELECT answer FROM calls WHERE session = ? AND layer = ? AND id = ?"
+        (sealed,) = self.execute(query, (record.session, record.layer, record.id)).fetchone()
+        if sealed:
+            rows = json.loads(self._seal(record, sealed))
+            record.answer = [Finding(Stage[row[0]], Verdict[row[1]], *row[2:]) for row in rows]
+
+    def mark(self, text: str, session: str | None = None) -> None:
+        """Remember that `text` came up in this session, or in `session`, without keeping it."""
+        row = (session or self.session, self.digest(text), self.now)
+        self.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", row)
+
+    def is_marked(self, text: str) -> bool:
+        query = "SELECT 1 FROM marks WHERE session IN (?, ?) AND digest = ?"
+        found = self.execute(query, (self.session, EVERY_SESSION, self.digest(text))).fetchone()
+        return found is not None
+
+    def prune(self) -> int:
+        """Drop some of the oldest rows that nothing needs any more. Returns how many calls."""
+        limit = self.now - KEEP_SECONDS
+        self.execute("DELETE FROM spending WHERE until < ?", (self.now,))
+        self.execute("DELETE FROM marks WHERE at < ? AND session != ?", (limit, EVERY_SESSION))
+        self.execute(
+            "DELETE FROM conversations WHERE at < ? AND NOT EXISTS (SELECT 1 FROM calls "
+            "WHERE calls.session = conversations.session AND calls.layer = conversations.layer)",
+            (limit,),
+        )
+        oldest = "SELECT rowid FROM calls WHERE phase NOT IN ('held', 'running') ORDER BY rowid"
+        query = f"DELETE FROM calls WHERE at < ? AND rowid IN ({oldest} LIMIT {_PRUNE_BATCH})"
+        return self.execute(query, (limit,)).rowcount
+
+    def save(self) -> None:
+        for key, (state, saved) in self._states.items():
+            if (data := _dumps(vars(state.conversation))) != saved:
+                row = (self.session, key, self.now, data)
+                self.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)", row)
+            for record in state.records.values():
+                known = self._records.get((record.session, record.layer, record.id))
+                if known is None or known[0] is not record:
+                    self._insert(record)
+        for record, before in self._records.values():
+            if (now := _stored(record)) != before:
+                self._update(record, now, was_free=before[0] == Phase.NEVER_RAN)
+
+    def _select(self, where: str, *values: object) -> list[Record]:
+        """A call is one object, however many queries find it."""
+        records = []
+        for *columns, data in self.execute(f"{_RECORD} {where}", values).fetchall():
+            key = (columns[0], columns[1], columns[2])
+            if key not in self._records:
+                record = _record(dict(zip(_COLUMNS, columns, strict=True)) | json.loads(data))
+                self._records[key] = record, (record.phase, data)
+            records.append(self._records[key][0])
+        return records
+
+    def _insert(self, record: Record) -> None:
+        key = (record.session, record.layer, record.id)
+        if earlier := self._records.pop(key, None):
+            self._make_way_for(record, earlier[0])
+        rows = [(f.stage.name, f.verdict.name, *f[2:]) for f in record.answer]
+        answer = self._seal(record, _dumps(rows).encode()) if rows else None
+        phase, data = _stored(record)
+        row = (*key, record.request, record.digest, phase, record.at, data, answer, self.client)
+        self.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._charge_windows(record)
+
+    def _make_way_for(self, record: Record, earlier: Record) -> None:
+        """The same call, judged anew, takes its old place. Another call only shares its id."""
+        where = "WHERE session = ? AND layer = ? AND id = ?"
+        key = (record.session, record.layer, record.id)
+        if earlier.digest == record.digest:
+            self.execute(f"DELETE FROM spending {where}", key)
+            return
+        renamed = f"{record.id}~{os.urandom(4).hex()}"
+        for table in ("calls", "spending"):
+            self.execute(f"UPDATE {table} SET id = ? {where}", (renamed, *key))
+
+    def _update(self, record: Record, stored: tuple[str, str], *, was_free: bool) -> None:
+        key = (record.session, record.layer, record.id)
+        where = "WHERE session = ? AND layer = ? AND id = ?"
+        self.execute(f"UPDATE calls SET phase = ?, data = ? {where}", (*stored, *key))
+        if record.windows and record.phase is Phase.NEVER_RAN:
+            self.execute(f"DELETE FROM spending {where}", key)
+        elif was_free:
+            self._charge_windows(record)
+
+    def _charge_windows(self, record: Record) -> None:
+        for owner, length in record.windows.items() if record.phase is not Phase.NEVER_RAN else ():
+            row = (record.session, record.layer, record.id, owner, record.at, record.at + length)
+            self.execute("INSERT OR REPLACE INTO spending VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _seal(self, record: Record, data: bytes) -> bytes:
+        return self.database.seal(data, f"{record.key}/{record.layer}/{record.at!r}/{self.secret}")
+
+
+def _stored(record: Record) -> tuple[str, str]:
+    values = vars(record)
+    data = {name: values[name] for name, default in _DEFAULTS.items() if values[name] != default}
+    return str(record.phase), _dumps(data)
+
+
+def _record(data: dict[str, Any]) -> Record:
+    record = Record(**data)
+    record.phase = Phase(record.phase)
+    record.selections = [Selection(*each) for each in record.selections]
+    return record
+
+
+def _conversation(data: dict[str, Any]) -> Conversation:
+    request = Conversation(**data)
+    request.selected = [Selection(*each) for each in request.selected]
+    request.default = [Selection(*each) for each in request.default]
+    for setbacks in (*request.seen.values(), *request.unseen.values()):
+        setbacks[:] = [Setback(*each) for each in setbacks]
+    return request
