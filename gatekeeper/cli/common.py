@@ -1,0 +1,145 @@
+"""What the commands share: their options, their output and how they end on an error."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gatekeeper.policy.files import Files
+from gatekeeper.policy.problems import PolicyError, Problem
+from gatekeeper.runtime.folders import StateError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
+
+    from gatekeeper.runtime.scene import Scene
+
+STYLES = {
+    "pass": "green",
+    "allow": "green",
+    "note": "cyan",
+    "ask": "yellow",
+    "reroute": "magenta",
+    "withhold": "magenta",
+    "deny": "red",
+}
+
+policy_option = click.option(
+    "--policy",
+    metavar="P",
+    type=click.Path(),
+    help="A policy file, a folder or a builtin: pack, in place of ~/.config/gatekeeper.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Failure(click.ClickException):
+    """The command could not do its job."""
+
+    exit_code = 2
+
+    def format_message(self) -> str:
+        return inert(self.message)
+
+
+@cache
+def console(*, stderr: bool = False) -> Console:
+    """Colour only on a terminal and without NO_COLOR. Strings are never read as markup."""
+    from rich.console import Console
+
+    colours: Any = None if os.environ.get("NO_COLOR") else "auto"
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, color_system=colours)
+
+
+def inert(text: str) -> str:
+    """Outside text with its control characters spelt out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c in "\n\u3000" else ascii(c)[1:-1] for c in text)
+
+
+def styled(*parts: str | tuple[str, str]) -> Text:
+    """Parts are text, or text with a style. All of it is made inert."""
+    from rich.text import Text
+
+    return Text.assemble(*(inert(p) if isinstance(p, str) else (inert(p[0]), p[1]) for p in parts))
+
+
+def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
+    """Print one line, which is not wrapped."""
+    console(stderr=stderr).print(styled(*parts), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    """One line, in which nothing but printable characters stands unescaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    click.echo(text if text.isprintable() else json.dumps(value))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def shorten_path(path: str) -> str:
+    """Relative to the working folder, if it lies below."""
+    return path.removeprefix(os.getcwd().rstrip("/") + "/")
+
+
+def print_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
+    """Each problem with its place, its source line and its hint."""
+    for problem in problems:
+        at = problem.at
+        level = ("warning", "bold yellow") if problem.warning else ("error", "bold red")
+        place = f"{shorten_path(at.file)}:{at.line}:{at.column}: "
+        say((place, "bold"), level, f": {problem.text}", stderr=stderr)
+        if line := _source_line(at.file, at.line):
+            start = max(at.column - 61, 0)
+            lead = styled(line[start : at.column - 1]).cell_len
+            say((f"  {at.line:>4} | ", "dim"), line[start : start + 120], stderr=stderr)
+            say(("       | ", "dim"), " " * lead, ("^", level[1]), stderr=stderr)
+        if problem.hint:
+            say(("  hint: ", "cyan"), problem.hint, stderr=stderr)
+
+
+def _source_line(file: str, number: int) -> str:
+    """Only of a YAML file: `extends` can name any file, and an agent may run `validate`."""
+    if Path(file).resolve().suffix not in (".yaml", ".yml"):
+        return ""
+    try:
+        data = Files().read(file)
+    except OSError:
+        return ""
+    lines = data.decode(json.detect_encoding(data), "replace").splitlines()
+    return lines[number - 1].replace("\t", " ") if number <= len(lines) else ""
+
+
+def scene_here(policy: str | None) -> Scene:
+    """The layers, place and permission rules that a hook in this folder would have."""
+    from gatekeeper.runtime.dry_run import invocation_here, sound_scene
+    from gatekeeper.runtime.gate import Gate
+
+    return sound_scene(Gate(None), invocation_here(policy), os.getcwd())
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Failures that a user can mend end with their cause and status 2, not with a traceback."""
+    try:
+        yield
+    except PolicyError as error:
+        print_problems(error.problems)
+        sys.exit(2)
+    except StateError as error:
+        raise Failure(str(error)) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        raise Failure(f"{place}{error.strerror or error}") from None

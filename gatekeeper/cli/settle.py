@@ -1,0 +1,76 @@
+"""`gatekeeper settle`: lists the calls whose outcome is unknown, and lifts their holds."""
+
+from __future__ import annotations
+
+import time
+from datetime import datetime
+from typing import Any
+
+import click
+
+from gatekeeper.cli.common import Failure, json_option, print_json, say
+from gatekeeper.core import holds
+from gatekeeper.core.lifecycle import Signal
+from gatekeeper.core.state import Record
+from gatekeeper.runtime.folders import state_folder
+from gatekeeper.runtime.settling import settle, waiting_holds
+
+_SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEASED}
+
+
+@click.command("settle")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--all", "everything", is_flag=True, help="Settle every hold.")
+@click.option(
+    "--applied/--not-applied",
+    default=None,
+    help="What you found. After --applied, the same request cannot send the call again.",
+)
+@json_option
+def command(ids: tuple[str, ...], everything: bool, applied: bool | None, as_json: bool) -> None:
+    """List the changes whose outcome is unknown, or lift their holds.
+
+    Look at the system itself first: the gate holds a call because nobody knows if it took effect.
+
+    \b
+    Examples:
+      gatekeeper settle
+      gatekeeper settle 3fa81c07 --not-applied
+    """
+    if (ids and everything) or (applied is not None and not ids and not everything):
+        raise click.UsageError("Name the holds to settle, or give --all.")
+    waiting = waiting_holds(state_folder(), time.time())
+    if unknown := [each for each in ids if each not in waiting]:
+        raise Failure(f"No hold has the id {unknown[0]}. `gatekeeper settle` lists them.")
+    chosen = {name: hold for name, hold in waiting.items() if not ids or name in ids}
+    if is_settling := bool(ids or everything):
+        settle(state_folder(), chosen, _SIGNALS[applied], time.time())
+    for name, hold in chosen.items():
+        if as_json:
+            print_json(_entry(name, hold) | {"settled": is_settling})
+        else:
+            since = datetime.fromtimestamp(hold.at).strftime("%Y-%m-%d %H:%M")
+            notes = ["only the same call is held"] * hold.narrowed + ["monitored"] * hold.monitored
+            what = f"  {since}  {holds.name(hold)} on {' and '.join(hold.targets)}"
+            say(
+                "Settled " * is_settling,
+                (name, "bold"),
+                what,
+                (f"  {'; '.join(notes)}".rstrip(), "dim"),
+            )
+    if not as_json and not chosen:
+        say("No call is held.")
+    elif not as_json and not is_settling:
+        say("\nFind out what happened, then: gatekeeper settle ID --applied (or --not-applied)")
+
+
+def _entry(name: str, hold: Record) -> dict[str, Any]:
+    return {
+        "id": name,
+        "time": datetime.fromtimestamp(hold.at).astimezone().isoformat(timespec="seconds"),
+        "tool": hold.tool,
+        "targets": hold.targets,
+        "scope": hold.scope,
+        "session": hold.session,
+        "call": hold.id,
+    }
