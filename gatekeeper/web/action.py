@@ -12,6 +12,9 @@ from gatekeeper.web.pointer import pointer
 from gatekeeper.web.store import folder_for
 from gatekeeper.web.types import URL_LIMIT, GiveUp, Job, Progress, SavedPage
 
+_NAME = r"(\*\.)?[^\s*/:@]+"
+_IPV6 = r"\[?[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*\]?"
+
 
 class WebMarkdown:
     """Serves WebFetch by saving the whole page as markdown."""
@@ -23,10 +26,7 @@ class WebMarkdown:
             "hosts": {
                 "description": "Hosts fetched with no prompt: a name, `*.name`, or `*` for all.",
                 "type": "array",
-                "items": {
-                    "type": "string",
-                    "pattern": r"^(\*|(\*\.)?[^\s*/:@]+|\[?[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*\]?)$",
-                },
+                "items": {"type": "string", "pattern": rf"^(\*|{_NAME}|{_IPV6})$"},
             },
             "save_text": {"description": "Save plain text and raw files too.", "type": "boolean"},
         },

@@ -53,7 +53,7 @@ def _worker(env: Mapping[str, str]) -> Iterator[socket.socket]:
     with ours, theirs, scratch as folder:
         child = subprocess.Popen(
             [sys.executable, "-E", "-P", "-m", "gatekeeper.web.worker"],
-            stdin=theirs,
+            stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             env={**env, "TMPDIR": folder},

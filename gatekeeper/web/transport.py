@@ -77,7 +77,7 @@ class GuardedTransport(httpx.BaseTransport):
 
     @cached_property
     def _trust(self) -> ssl.SSLContext:
-        """The authorities that the user's settings name, else the usual ones, plus Node's extras."""
+        """The authorities that the settings name, else the usual ones; plus Node's extras."""
         env = self._env
         bundle = (
             env.get("SSL_CERT_FILE") or env.get("REQUESTS_CA_BUNDLE") or env.get("CURL_CA_BUNDLE")

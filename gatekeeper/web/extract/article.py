@@ -11,7 +11,7 @@ import re
 from lxml import etree
 
 from gatekeeper.web.extract import tree
-from gatekeeper.web.extract.content import passages
+from gatekeeper.web.extract.content import has_title, is_reference, passages
 from gatekeeper.web.extract.tree import Element
 
 _LEAST_PROSE = 500  # characters; on less, trafilatura has too little to go on
@@ -84,8 +84,10 @@ def _belongs(other: Element, level: Element, before: bool) -> bool:
         *tree.HEADINGS,
     ):
         return True
-    if before and tree.holds(other, "h1"):
+    if is_reference(other) or (before and (other.tag == "header" or has_title(other))):
         return True
+    if any(heading.get("id") for heading in other.iter("h2", "h3")) and tree.holds(other, "p"):
+        return True  # a section that can be linked to
     # A short last section is built like the sections before it.
     is_alike = other.tag == level.tag and other.get("class") == level.get("class")
     return is_alike and (other.tag == "section" or other.get("class") is not None)

@@ -10,6 +10,7 @@ from gatekeeper.web.extract.tree import Element
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _PRESERVED = re.compile(r"white-space:\s*pre\b(?!-line)")
+_SPACES = re.compile(r"[ \t\n]+")
 _LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language", "language", "syntax")
 _NESTING = 4  # how far above a block its language or its label may stand
 
@@ -22,6 +23,7 @@ def flatten_code(body: Element) -> None:
     for block in [pre for pre in body.iter("pre") if not tree.inside(pre, "pre")]:
         language = _language(block)
         _drop_label(block, language)
+        _move_remarks(block)
         parts = [child for child in block if child.tag == "code"]
         # Several whole listings in one block are variants, such as ESM and CommonJS.
         if len(parts) > 1 and all(_named_language(part) for part in parts):
@@ -32,6 +34,17 @@ def flatten_code(body: Element) -> None:
                 _rewrite(part, _named_language(part))
         else:
             _rewrite(block, language)
+
+
+def _move_remarks(block: Element) -> None:
+    """A compiler's message drawn between the lines is worth keeping, but it is not code."""
+    if "twoslash" not in block.get("class", ""):
+        return
+    remarks = [part for part in block.iter() if names.CODE_REMARK.search(tree.names_of(part))]
+    for remark in reversed(remarks):
+        words = " ".join(filter(None, map(tree.text_of, remark))) or tree.text_of(remark)
+        tree.remove(remark)
+        block.addnext(tree.make("p", f"The compiler says: {words}"))
 
 
 def _rewrite(block: Element, language: str) -> None:
@@ -99,6 +112,9 @@ def _is_extra(element: Element) -> bool:
     """A line number, a copy button or a tooltip."""
     if element.tag == "button":
         return True
+    if element.tag == "a" and not element.tail and element.getnext() is None:
+        previous = element.getprevious()  # a link after the listing, such as "Run"
+        return previous is not None and previous.tag == "code" and "\n" in tree.raw_text(previous)
     spelt = tree.names_of(element)
     if len(spelt) < 2:
         return False
@@ -147,7 +163,7 @@ def _promote(body: Element) -> None:
                 parent if parent is not None and parent.tag == "p" and len(parent) == 1 else element
             )
             if element.tag == "code" and tree.holds(element, "br"):
-                _drop_source_newlines(element)
+                _collapse_spaces(element)
             block.tag = "pre"
 
 
@@ -183,9 +199,14 @@ def _stands_alone(code: Element) -> bool:
     )
 
 
-def _drop_source_newlines(code: Element) -> None:
-    for line_break in code.iter("br"):
-        line_break.tail = (line_break.tail or "").removeprefix("\n")
+def _collapse_spaces(code: Element) -> None:
+    """Outside `<pre>`, only `<br>` ends a line and only no-break spaces indent one."""
+    for part in code.iter():
+        part.text = _SPACES.sub(" ", part.text or "")
+        if part is not code:
+            tail = _SPACES.sub(" ", part.tail or "")
+            part.tail = tail.lstrip(" ") if part.tag == "br" else tail
+    code.text = (code.text or "").lstrip(" ")
 
 
 def _language(block: Element) -> str:
@@ -210,21 +231,17 @@ def _named_language(element: Element) -> str:
 def _boxes(block: Element) -> list[Element]:
     boxes: list[Element] = []
     for box in block.iterancestors():
-        if len(boxes) == _NESTING or box.tag not in ("div", "figure") or _has_child(box, 4):
+        if len(boxes) == _NESTING or box.tag not in ("div", "figure") or tree.has_over(box, 4):
             break
         boxes.append(box)
     return boxes
-
-
-def _has_child(element: Element, index: int) -> bool:
-    """Unlike `len`, this does not walk all of a long list of children."""
-    return bool(element[index : index + 1])
 
 
 def _drop_label(block: Element, language: str) -> None:
     """The fence names the language, so a label that repeats it is noise; so is a gutter."""
     for box in _boxes(block)[:2]:
         for child in list(box):
-            if child.tag in ("div", "span") and not tree.holds(child, "pre"):
-                if _is_extra(child) or (language and tree.text_of(child).lower() == language):
-                    tree.remove(child)
+            if child.tag not in ("div", "span") or tree.holds(child, "pre"):
+                continue
+            if _is_extra(child) or (language and tree.text_of(child).lower() == language):
+                tree.remove(child)

@@ -26,13 +26,14 @@ UNSEEN = _words("sr-only visually-?hidden screen-?reader(?:-text|-only)?")
 NAVIGATION = _words("""
     nav navbar navigation navbox navheader navfooter (?:top|sub|side|site|main)nav menu menubar
     (?:sphinx)?side-?bar toc table-of-contents on-this-page breadcrumbs? pagination pager
-    prev-next (?:prev|next)-(?:page|post|link) toolbar related catlinks dropdown-menu
+    prev-next (?:prev|next)-(?:page|post|link) toolbar related catlinks 
+    dropdown-(?:menu|panel|trigger|toggle)
     (?:language|lang|version|theme)-(?:switcher|selector|select|picker|toggle) tag-?(?:list|cloud)
 """)
 TRIMMING = _words("""
     (?:print)?footer masthead (?:site|global|top)-(?:header|banner|bar) announcement-?bar
     cookies?-(?:banner|bar|notice|consent|popup) consent gdpr newsletter subscribe promo
-    advert(?:isement)? ads? sponsored share sharing social feedback rating
+    advert(?:isement)? ads? sponsor(?:s|ed) share sharing social feedback rating
     edit-(?:this-)?(?:page|link|on-github) last-?(?:updated?|mod(?:ified)?) copyright
     search-?(?:box|bar|form) author-(?:bio|box) site-sub popup
 """)
@@ -44,6 +45,7 @@ MODIFIER = re.compile(r"(?<![^ ])\S*?(?<![^ -])(?:has|with|without|no|not)-(?!pr
 CONTENT = _names("""
     (?:main|page|doc|docs|article|post|entry)-?(?:content|body) content contents main markdown-body
 """)
+TITLE = _words("title")
 
 NOTE = _words("admonition callout alert notecard aside-(?:note|tip) theme-admonition custom-block")
 NOTE_KIND = _words("note tip hint important warning caution danger attention deprecated info")
@@ -68,6 +70,7 @@ CODE_EXTRA = _words("""
     copy code-copy language-(?:id|name|label) lang-label code-annotation tooltip ttc
     twoslash-popup(?:-container)? error-behind
 """)
+CODE_REMARK = _names("error meta-line twoslash-(?:error|meta)-line")
 MATH = _words("math katex mathjax mwe-math-element arithmatex latex tex equation formula")
 MATH_BLOCK = _words("display block")
 

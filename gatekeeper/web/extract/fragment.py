@@ -20,7 +20,8 @@ def places_for(body: Element, url: str) -> list[Element]:
         if name and name.isprintable():
             for target in tree.select(body, _TARGET, name=name):
                 titles = target.iterancestors(*tree.HEADINGS, "dt", "pre")
-                following = tree.select(target, "following::*[position() < 40]")
+                nearby = "descendant::*[position() < 5] | following::*[position() < 40]"
+                following = tree.select(target, nearby)
                 block = list(target.iterancestors(*tree.BLOCKS))[:1]
                 is_in_text = bool((target.tail or "").strip())
                 return [*titles, target, *(block if is_in_text else ()), *following, *block]

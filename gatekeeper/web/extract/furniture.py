@@ -75,6 +75,8 @@ def _suspicion(element: Element, in_content: bool) -> str | None:
     if tag in ("footer", "header", "aside") or role == "complementary":
         if tree.inside(element, "blockquote", "figure") or _is_remark(element, spelt):
             return None
+        if tag == "header" and _is_title_block(element):
+            return None
         if not in_content:
             return "landmark" if tag != "aside" else "navigation"
         if tag == "footer":
@@ -97,6 +99,16 @@ def _named_kind(spelt: str) -> str | None:
     if names.TRIMMING.search(spelt):
         return "trimming"
     return "comments" if names.COMMENTS.search(spelt) else None
+
+
+def _is_title_block(header: Element) -> bool:
+    """Whether a header holds the page's title or a section's, and not the site's name."""
+    heading = next(header.iter(*tree.HEADINGS), None)
+    if heading is None or not tree.prose_size(heading) or tree.inside(heading, "a"):
+        return False
+    if tree.holds(header, "ul", "form"):
+        return False
+    return heading.tag != "h1" or len(header.getroottree().findall(".//h1")) == 1
 
 
 def _is_remark(element: Element, spelt: str) -> bool:
@@ -144,7 +156,7 @@ def _is_control(element: Element) -> bool:
         heading = next(element.iterancestors(*tree.HEADINGS), None)
         if heading is not None and tree.size(heading) == tree.size(element):
             return False
-        if names.UNSEEN.search(spelt) and tree.inside(element, "td", "th"):
+        if names.UNSEEN.search(spelt) and tree.inside(element, "td", "th", "dt", "abbr"):
             return False  # the words for an icon
         return tree.size(element) < _PASSAGE and not tree.holds(element, "pre", *tree.HEADINGS)
     return False
@@ -161,7 +173,7 @@ def _is_worded_button(button: Element) -> bool:
     if _names_control(tree.names_of(button)):
         return False
     box = next(button.iterancestors(*tree.HEADINGS, "dt", "summary", "th", "td"), None)
-    if box is not None and tree.size(button) * 2 > tree.size(box):
+    if box is not None and tree.size(button) > tree.size(box) * 0.75:
         return True
     return (
         tree.holds(button, "code", *tree.HEADINGS)

@@ -44,8 +44,9 @@ def replace_media(body: Element) -> None:
         if (source := frame.get("src")) and (title := frame.get("title")):
             tree.rewrite(frame, "a", f"Embedded: {title}")
             frame.set("href", source)
-    for box in tree.select(body, ".//li//input[@type='checkbox'][@disabled]"):
-        tree.rewrite(box, "span", "[ ] " if box.get("checked") is None else "[x] ")
+    for box in list(body.iter("input")):
+        if box.get("type") == "checkbox" and "disabled" in box.attrib and tree.inside(box, "li"):
+            tree.rewrite(box, "span", "[x] " if "checked" in box.attrib else "[ ] ")
     etree.strip_elements(body, *_WORDLESS, with_tail=False)
     for fallback in list(body.iter("noscript")):
         if tree.size(fallback) < _NOSCRIPT_CONTENT:
@@ -93,19 +94,18 @@ def _replace_image(image: Element) -> None:
     parent = image.getparent()
     if not words or parent is None or words.startswith("data:"):
         return
+    is_emoji = len(words) <= 2 and not words.isascii()
+    is_described = image.tag == "img" and len(words) > 15
     if names.MATH.search(f"{tree.names_of(image)} {tree.names_of(parent)}"):
         _write_formula(image, words.strip("$"), False)
-    elif len(words) <= 2 and not words.isascii():  # an emoji
+    elif is_emoji or _is_alone_in(image, "td", "th", *tree.HEADINGS):
         tree.rewrite(image, "span", words)
-    elif _is_alone_in(image, "td", "th", *tree.HEADINGS):
-        tree.rewrite(image, "span", words)
-    elif image.tag == "img" and len(words) > 15 and _is_alone_in(image, "p", "figure", "div"):
-        if not tree.inside(image, "a"):
-            tree.rewrite(image, "span", f"(Image: {words})")
+    elif is_described and not tree.inside(image, "a") and _is_alone_in(image, "p", "figure", "div"):
+        tree.rewrite(image, "span", f"(Image: {words})")
 
 
 def _is_alone_in(image: Element, *tags: str) -> bool:
     box = next(image.iterancestors("td", "th", *tree.BLOCKS), None)
-    if box is None or box.tag not in tags or box[3:4]:
+    if box is None or box.tag not in tags or tree.has_over(box, 3):
         return False
     return box.tag == "figure" or tree.size(box) == tree.size(image)

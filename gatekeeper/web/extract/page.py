@@ -17,10 +17,12 @@ from gatekeeper.web.extract.media import replace_media
 from gatekeeper.web.extract.tables import normalise_tables
 from gatekeeper.web.extract.tabs import label_tabs
 from gatekeeper.web.extract.tree import Element
+from gatekeeper.web.lines import MARK
 from gatekeeper.web.types import Document, GiveUp
 
 MOST_DROPPED = 0.3  # of a page's running text; if more is left out, the model is told
 
+_BACKSLASH = "\ufdd1"  # a noncharacter
 _OPTIONS = ConversionOptions(
     bullets="-",
     autolinks=False,
@@ -29,10 +31,11 @@ _OPTIONS = ConversionOptions(
     extract_metadata=False,
     preprocessing=PreprocessingOptions(enabled=False),
 )
-# A browser reads on after the closing tags, and lxml refuses control characters and noncharacters.
-_IGNORED = re.compile(r"</(?:body|html)\s*>|[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]", re.I)
+_CLOSING_TAGS = re.compile(rb"</(?:body|html|BODY|HTML)\s*>")  # a browser reads on after them
+# lxml will not store these, whether they are written plainly or as references.
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _CONTROL_REFERENCE = re.compile(
-    r"&#(?:x0*(?:[1-8bcef]|1[0-9a-f])|0*(?:[1-8]|1[124-9]|2\d|3[01]));", re.I
+    rb"&#(?:[xX]0*(?i:[1-8bcef]|1[0-9a-f]|fff[ef]|fdd0)|0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45]));"
 )
 
 
@@ -59,21 +62,17 @@ def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False
     places = fragment.places_for(body, url)
 
     method, notes = _keep_content(body)
-    is_scant = not tree.holds(body, "pre") and tree.size(body) < 5 * signs.SCANT
-    is_scant = is_scant and tree.prose_size(body) < signs.SCANT
-    is_waiting = is_scant and has_scripts and signs.is_waiting(body)
-    is_bare = is_scant and not signs.has_sentence(body)
-    wall = signs.wall(body, title, url, login_form=login_form) if is_scant else None
-    is_empty = not tree.size(body) or (is_waiting and is_bare)
+    state = signs.state_of(body, has_scripts=has_scripts, is_unmounted=is_unmounted)
+    wall = signs.wall(body, title, url, login_form=login_form) if state.is_scant else None
     title = title.strip() or next(map(tree.text_of, body.iter(*tree.HEADINGS)), "")
     return Page(
         url=url,
         document=Document(title, _markdown(body, base, url, places), method, notes),
-        redirect=signs.refresh_target(refresh, base, scant=is_scant),
+        redirect=signs.refresh_target(refresh, base, scant=state.is_scant),
         wall=wall,
         has_scripts=has_scripts,
-        is_shell=is_bare or is_waiting or (is_scant and is_unmounted),
-        is_empty=is_empty,
+        is_shell=state.is_shell,
+        is_empty=state.is_empty,
     )
 
 
@@ -81,8 +80,12 @@ def _parse(html: str) -> tuple[Element, Element]:
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )
-    html = _CONTROL_REFERENCE.sub("", _IGNORED.sub("", html))
-    root = etree.fromstring(html.encode("utf-8", "replace") or b" ", parser)
+    for noncharacter in (MARK, _BACKSLASH, "\ufffe", "\uffff"):
+        html = html.replace(noncharacter, "")
+    source = html.encode("utf-8", "replace").translate(None, _CONTROLS)
+    root = etree.fromstring(
+        _CONTROL_REFERENCE.sub(b"", _CLOSING_TAGS.sub(b"", source)) or b" ", parser
+    )
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise GiveUp("too_large", "its elements are nested too deeply")
     root = tree.make("html") if root is None else root
@@ -107,12 +110,13 @@ def _keep_content(body: Element) -> tuple[str, tuple[str, ...]]:
     replace_media(body)
     flatten_code(body)
     label_tabs(body)
-    before = content.passages(body)
+    passages = content.passage_sizes(body)
     landmark = content.find_landmark(body)
     drop_furniture(body, landmark)
     content.narrow(body, landmark)
     method = "article" if article.is_article(body) and article.trim_article(body) else "html"
-    dropped = before - content.passages(body)
+    before = sum(passages.values())
+    dropped = before - sum(passages.get(block, 0) for block in body.iter("td", *tree.BLOCKS))
     if dropped <= max(signs.SCANT, before * MOST_DROPPED):
         return method, ()
     return method, (
@@ -127,4 +131,8 @@ def _markdown(body: Element, base: str, url: str, places: list[Element]) -> str:
     fragment.mark_first(places, body)
     structure.strip_attributes(body)
     html = etree.tostring(body, method="html", encoding="unicode", with_tail=False)
-    return convert(html, _OPTIONS).content or ""
+    # The converter would double backslashes, which spoils TeX, patterns and Windows paths.
+    result = convert(html.replace("\\", _BACKSLASH), _OPTIONS)
+    if any("depth" in warning.message.lower() for warning in result.warnings):
+        raise GiveUp("too_large", "its elements are nested too deeply")
+    return (result.content or "").replace(_BACKSLASH, "\\").lstrip("\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from gatekeeper.web.extract import tree
@@ -16,7 +17,9 @@ _REFRESH = re.compile(
 )
 _LOADING = re.compile(
     r"\W*(?:(?:now |still )?loading|please wait|one moment|fetching|initiali[sz]ing|redirecting"
-    r"|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка)\b.{0,50}"
+    r"|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка)\b"
+    r"(?:\W*|.{0,50}(?:\.\.\.|…|wait\W*))"  # "Loading data" may be a topic
+    r"|(?:failed to (?:load|fetch)|something went wrong)\b.{0,40}"
     r"|.{0,30}(?:\bis loading|読み込み中|加载中|載入中|로딩).{0,20}"
     r"|.{0,80}(?:(?:enable|requires?|turn on) javascript|javascript (?:is|must be) \w+ed).{0,100}",
     re.IGNORECASE,
@@ -38,6 +41,12 @@ _LOGIN_DEMAND = re.compile(
     r"|you (?:must|need to) (?:be )?(?:log|sign)(?:ged|ed)? ?in",
     re.IGNORECASE,
 )
+
+
+class State(NamedTuple):
+    is_scant: bool  # little text and no code
+    is_shell: bool
+    is_empty: bool
 
 
 def refresh_target(refresh: str, url: str, *, scant: bool) -> str | None:
@@ -93,20 +102,34 @@ def wall(content: Element, title: str, url: str, *, login_form: bool) -> str | N
     return None
 
 
-def is_waiting(content: Element) -> bool:
-    """For a page with scant text: whether it says that more is to come."""
-    texts = tree.select(content, ".//text()[not(ancestor::a or ancestor::h1 or ancestor::h2)]")
-    return any(_LOADING.fullmatch(" ".join(text.split())) for text in texts)
+def state_of(content: Element, *, has_scripts: bool, is_unmounted: bool) -> State:
+    size = tree.size(content)
+    if tree.holds(content, "pre") or size > 5 * SCANT or tree.prose_size(content) > SCANT:
+        return State(is_scant=False, is_shell=False, is_empty=False)
+    is_waiting = has_scripts and _is_waiting(content)
+    is_bare = not _has_sentence(content)
+    is_index = tree.holds(content, "h1") and size > SCANT / 4  # a titled list of links
+    return State(
+        is_scant=True,
+        is_shell=is_waiting or is_unmounted or (is_bare and not is_index),
+        is_empty=not size or (is_waiting and is_bare),
+    )
 
 
-def has_sentence(content: Element) -> bool:
+def _is_waiting(content: Element) -> bool:
+    """Whether the page says that more is to come."""
+    texts = (" ".join(text.split()) for text in tree.select(content, ".//text()[not(ancestor::a)]"))
+    return any(_LOADING.fullmatch(text) for text in texts)
+
+
+def _has_sentence(content: Element) -> bool:
     """Whether there is anything beyond labels, links and a line about loading."""
     blocks = (
         block for block in content.iter("body", *tree.BLOCKS) if block.tag not in tree.HEADINGS
     )
     for block in blocks:
         is_text = block.tag in ("p", "table") or not tree.holds(block, *tree.BLOCKS)
-        if is_text and tree.prose_size(block) >= _SENTENCE / (2 if block.tag == "p" else 1):
-            if not _LOADING.fullmatch(tree.text_of(block)):
-                return True
+        is_long = is_text and tree.prose_size(block) >= _SENTENCE / (2 if block.tag == "p" else 1)
+        if is_long and not _LOADING.fullmatch(tree.text_of(block)):
+            return True
     return False

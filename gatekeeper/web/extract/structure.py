@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from urllib.parse import urldefrag, urljoin
 
 from lxml import etree
@@ -26,7 +28,7 @@ _KEPT_ATTRIBUTES = frozenset({"href", "start", "colspan", "rowspan"})
 
 
 def simplify(body: Element, base: str, url: str) -> None:
-    for element in tree.select(body, ".//*[@role='heading']"):
+    for element in tree.with_role(body, "heading"):
         level = element.get("aria-level", "2")
         element.tag = f"h{level}" if f"h{level}" in tree.HEADINGS else "h2"
     for box in list(body.iter("div", "aside", "section", "details")):
@@ -67,7 +69,7 @@ def _quote_note(box: Element) -> None:
         return
     box.tag = "blockquote"
     title = next(
-        (child for child in box[:2] if names.NOTE_TITLE.search(tree.names_of(child))), None
+        (child for child in islice(box, 2) if names.NOTE_TITLE.search(tree.names_of(child))), None
     )
     if title is not None and title.tag not in tree.HEADINGS:
         tree.rewrite(title, "p", tree.text_of(title))
@@ -76,11 +78,22 @@ def _quote_note(box: Element) -> None:
         tree.prepend(box, tree.label(kind[0].capitalize()))
 
 
+@lru_cache(maxsize=1024)
+def _joined(base: str, path: str) -> str:
+    return urljoin(base, path) if path else base.partition("#")[0]
+
+
+def _absolute(base: str, href: str) -> str:
+    """Most links of a reference page differ only in their fragment, and `urljoin` is slow."""
+    path, sign, fragment = href.partition("#")
+    return _joined(base, path) + (sign + fragment if fragment else "")
+
+
 def _resolve(link: Element, base: str, page: str) -> None:
     target = ""
     if href := link.get("href", "").strip():
         with suppress(ValueError):
-            target = urljoin(base, href)
+            target = _absolute(base, href)
     is_own_anchor = target.partition("#")[0] == page and tree.inside(link, *tree.HEADINGS)
     if is_own_anchor or len(target) > _LONGEST_LINK or not target.startswith(_LINK_SCHEMES):
         link.tag = "span"

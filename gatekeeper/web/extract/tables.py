@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from copy import deepcopy
 from itertools import groupby
 
@@ -51,7 +52,7 @@ def _grid(table: Element) -> list[Row]:
 
 
 def _span(cell: Element, name: str, most: int = _WIDEST_SPAN) -> int:
-    value = cell.attrib.pop(name, "").strip()
+    value = str(cell.attrib.pop(name, "")).strip()
     return min(int(value[:5]), most) if value.isdecimal() else 1
 
 
@@ -63,13 +64,14 @@ def _repeat(cell: Element) -> Element:
 def _blocks(rows: list[Row], *, is_layout: bool) -> list[Element]:
     used = {column for row in rows for column, cell in enumerate(row) if tree.size(cell)}
     if is_layout or len(used) < 2:
-        return [block for row in rows for block in _unfolded(row, [])]
+        is_listing = not is_layout and len(rows) > 2 and _is_header(rows[0])
+        return _unfolded_rows(rows, [], ruled=is_listing)
     width = max(used) + 1
     head = rows[0] if _is_header(rows[0]) else []
     blocks: list[Element] = []
     for is_rich, run in groupby(rows[1:] if head else rows, key=_is_rich):
         if is_rich:
-            blocks += [block for row in run for block in _unfolded(row, head)]
+            blocks += _unfolded_rows(run, head, ruled=bool(head))
         else:
             blocks.append(_table(head, list(run), width))
     return blocks or [_table(head, [], width)]
@@ -85,6 +87,16 @@ def _is_rich(row: Row) -> bool:
         any(tree.holds(cell, "pre", "table", *tree.HEADINGS) for cell in row)
         or sum(map(tree.size, row)) > _LONGEST_ROW
     )
+
+
+def _unfolded_rows(rows: Iterable[Row], head: Row, *, ruled: bool) -> list[Element]:
+    """With `ruled`, a line shows where each row ends."""
+    blocks: list[Element] = []
+    for row in rows:
+        blocks += _unfolded(row, head)
+        if ruled:
+            blocks.append(tree.make("hr"))
+    return blocks
 
 
 def _unfolded(row: Row, head: Row) -> list[Element]:

@@ -11,7 +11,7 @@ _REACH = 3  # how many boxes may lie between a row of tabs and the group
 
 def label_tabs(body: Element) -> None:
     for row in [element for element in body.iter("div", "ul", "nav") if _is_row(element)]:
-        tabs = tree.select(row, ".//*[@role='tab']") or list(row)
+        tabs = tree.with_role(row, "tab") or list(row)
         titles = [title for tab in tabs if (title := tree.text_of(tab))]
         if not titles or tree.holds(row, "pre", "p", "table"):
             continue

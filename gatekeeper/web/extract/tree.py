@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import Any, cast
 
 from lxml import etree
@@ -23,7 +24,11 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 def select(element: Element, path: str, **variables: str) -> list[Any]:
     """The elements, or the pieces of text, that an XPath finds."""
-    return cast("list[Any]", element.xpath(path, namespaces=None, **variables))
+    return cast("list[Any]", element.xpath(path, **cast("Any", variables)))
+
+
+def with_role(element: Element, role: str) -> list[Element]:
+    return select(element, "descendant::*/@role[. = $role]/..", role=role)
 
 
 def raw_text(element: Element) -> str:
@@ -46,6 +51,11 @@ def prose_size(element: Element) -> int:
 
 def holds(element: Element, *tags: str) -> bool:
     return next(element.iterdescendants(*tags), None) is not None
+
+
+def has_over(element: Element, count: int) -> bool:
+    """Whether it has more children than `count`. `len` would walk them all."""
+    return next(islice(element, count, None), None) is not None
 
 
 def inside(element: Element, *tags: str) -> bool:
@@ -92,9 +102,9 @@ def remove(element: Element) -> None:
 
 def rewrite(element: Element, tag: str, text: str) -> None:
     """Make an element one that holds only `text`. It keeps its place and its id."""
-    name = element.get("id")
-    element.clear(keep_tail=True)
-    element.tag, element.text = tag, text
+    name, tail = element.get("id"), element.tail
+    element.clear()
+    element.tag, element.text, element.tail = tag, text, tail
     if name:
         element.set("id", name)
 

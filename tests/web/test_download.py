@@ -1,0 +1,158 @@
+"""The guard, proxies, certificates and limits: on loopback, with name resolution stubbed."""
+
+import gzip
+import ssl
+import subprocess
+import tracemalloc
+
+import pytest
+from web.sites import Reply, moved
+
+from gatekeeper.web.access import Access
+from gatekeeper.web.download import Downloader
+from gatekeeper.web.types import SIZE_LIMIT, GiveUp
+
+
+@pytest.fixture
+def fetch(make_call):
+    def run(url, hosts=("docs.test",), *, env=None, resolve=lambda host: ["127.0.0.1"], **fields):
+        access = Access(make_call(url, hosts, **fields), url)
+        return Downloader(access, env or {}, resolve=resolve).fetch(url)
+
+    return run
+
+
+def why(fetch, *args, **options):
+    with pytest.raises(GiveUp) as caught:
+        fetch(*args, **options)
+    return caught.value.why
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    """The file of a certificate for docs.test, and a server's context that presents it."""
+    folder = tmp_path_factory.mktemp("tls")
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=docs.test"
+    names = ["-addext", "subjectAltName=DNS:docs.test"]
+    subprocess.run([*command.split(), *names], cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "cert", folder / "key")
+    return str(folder / "cert"), context
+
+
+def test_the_address_that_was_checked_is_dialled_under_the_hosts_name(serve, fetch):
+    site, lookups = serve({"/": Reply("here")}), []
+
+    def resolve(host):
+        lookups.append(host)
+        return ["127.0.0.1"]
+
+    assert fetch(f"http://docs.test:{site.port}/", resolve=resolve).body == b"here"
+    assert lookups == ["docs.test"]
+    assert site.requests[0].headers["Host"] == f"docs.test:{site.port}"
+
+
+@pytest.mark.parametrize("hosts", [["*"], ["*.test"]])
+def test_a_wildcard_does_not_reach_a_private_address(serve, fetch, hosts):
+    site = serve({"/": Reply("private")})
+    assert why(fetch, f"http://docs.test:{site.port}/", hosts) == "private_address"
+    assert not site.connections
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, "redirect_not_permitted"),
+        ({"permission_mode": "bypassPermissions"}, "private_address"),
+        ({"permission_rules": {"deny": ["WebFetch(domain:other.test)"]}}, "host_denied"),
+        ({"objection": lambda url: "deny" if "other" in url else None}, "host_denied"),
+    ],
+)
+def test_each_hop_is_judged(serve, fetch, fields, expected):
+    other = serve({"/": Reply("private")})
+    site = serve({"/": moved("/next"), "/next": moved(f"http://other.test:{other.port}/")})
+    assert why(fetch, f"http://docs.test:{site.port}/", **fields) == expected
+    assert not other.connections
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_redirect_keeps_the_fragment_and_its_cookies(serve, fetch, status):
+    routes = {"/a/": moved("../b", status, **{"Set-Cookie": "seen=1; Path=/"}), "/b": Reply("b")}
+    site = serve(routes)
+    base = f"http://docs.test:{site.port}"
+    assert fetch(f"{base}/a/#usage").url == f"{base}/b#usage"
+    assert site.requests[1].headers["Cookie"] == "seen=1"
+
+
+@pytest.mark.parametrize("target", ["ftp://docs.test/", "http://name:word@docs.test/"])
+def test_a_redirect_to_anything_but_a_plain_web_address_is_not_followed(serve, fetch, target):
+    site = serve({"/": moved(target)})
+    assert why(fetch, f"http://docs.test:{site.port}/") == "bad_url"
+
+
+@pytest.mark.parametrize("setting", ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"])
+def test_a_certificate_authority_comes_from_the_settings(serve, fetch, certificate, setting):
+    site = serve({"/": Reply("secure")}, tls=certificate[1])
+    url = f"https://docs.test:{site.port}/"
+    assert fetch(url, env={setting: certificate[0]}).body == b"secure"
+    assert why(fetch, url) == "unreachable"
+
+
+def test_a_certificate_holds_for_its_name_and_not_for_its_address(serve, fetch, certificate):
+    site = serve({"/b": Reply("b")}, tls=certificate[1])
+    site.routes["/"] = moved(f"https://other.test:{site.port}/b")
+    url, env = f"https://docs.test:{site.port}/", {"SSL_CERT_FILE": certificate[0]}
+    assert why(fetch, url, ["docs.test", "other.test"], env=env) == "unreachable"
+    assert site.paths == ["/"]
+
+
+def test_a_proxy_gets_the_name_even_if_only_it_can_resolve_it(serve, fetch):
+    proxy = serve({"http://docs.test/a": Reply("by proxy")})
+    options = {"env": {"HTTP_PROXY": proxy.url, "https_proxy": proxy.url}, "resolve": lambda _: []}
+    assert fetch("http://docs.test/a", ["*"], **options).body == b"by proxy"
+    assert why(fetch, "https://docs.test/a", ["*"], **options) == "unreachable"
+    assert (proxy.requests[1].command, proxy.paths[1]) == ("CONNECT", "docs.test:443")
+
+
+def test_a_proxy_is_no_way_round_the_guard(serve, fetch):
+    proxy = serve({})
+    env = {"HTTP_PROXY": proxy.url}
+    assert why(fetch, "http://docs.test/", ["*"], env=env) == "private_address"
+    assert why(fetch, "http://wiki/", ["*"], env=env, resolve=lambda _: []) == "private_address"
+    assert not proxy.connections
+
+
+def test_no_proxy_exempts_a_host(serve, fetch):
+    proxy, site = serve({}), serve({"/": Reply("direct")})
+    env = {"HTTP_PROXY": proxy.url, "NO_PROXY": "localhost, .test"}
+    assert fetch(f"http://docs.test:{site.port}/", env=env).body == b"direct"
+
+
+def test_gzip_is_read_whole_or_not_at_all(serve, fetch):
+    packed = gzip.compress(b"a" * 3_000_000) + gzip.compress(b"b")
+    headers = {"Content-Encoding": "gzip"}
+    site = serve({"/": Reply(packed, headers=headers), "/cut": Reply(packed[:99], headers=headers)})
+    assert fetch(f"http://docs.test:{site.port}/").body == b"a" * 3_000_000 + b"b"
+    assert why(fetch, f"http://docs.test:{site.port}/cut") == "unreadable"
+
+
+def test_a_swelling_reply_is_given_up_in_bounded_memory(serve, fetch):
+    packed = gzip.compress(bytes(10_000_000)) * 50
+    site = serve({"/": Reply(packed, headers={"Content-Encoding": "gzip"})})
+    tracemalloc.start()
+    try:
+        assert why(fetch, f"http://docs.test:{site.port}/") == "too_large"
+        assert tracemalloc.get_traced_memory()[1] < 2 * SIZE_LIMIT
+    finally:
+        tracemalloc.stop()
+
+
+def test_endless_and_looping_replies_are_given_up(serve, fetch):
+    def endless(request):
+        request.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n")
+        while True:
+            request.wfile.write(b"<p>more</p>" * 10_000)
+
+    site = serve({"/endless": endless, "/loop": moved("/loop")})
+    assert why(fetch, f"http://docs.test:{site.port}/endless") == "too_large"
+    assert why(fetch, f"http://docs.test:{site.port}/loop") == "too_many_redirects"

@@ -1,0 +1,166 @@
+"""Pages built by script, in a real Chromium. Every address in them is a loopback server's."""
+
+import os
+import socket
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from web.sites import Reply, guide, moved, pdf, saved_path
+
+from gatekeeper.actions import HandedBack, Served
+from gatekeeper.web.access import Access
+from gatekeeper.web.action import WebMarkdown
+from gatekeeper.web.chromium import find_chromium
+from gatekeeper.web.job import run_job
+from gatekeeper.web.types import GiveUp, Job
+
+needs_chromium = pytest.mark.skipif(not find_chromium(os.environ), reason="needs Chromium")
+run = WebMarkdown().run
+FILL = "document.querySelector('#app').innerHTML = `<h1>Built</h1><pre>late_${6 * 7}()</pre>`;"
+
+
+def app(script, around=""):
+    return Reply(f"<title>App</title><body>{around}<div id=app></div><script>{script}</script>")
+
+
+@pytest.fixture
+def call_for(make_call):
+    browser = {"GATEKEEPER_CHROMIUM": find_chromium(os.environ) or ""}
+    return lambda url, **fields: make_call(url, env=browser, **fields)
+
+
+def saved(call):
+    answer = run(call)
+    assert isinstance(answer, Served), answer
+    return saved_path(answer.text).read_text()
+
+
+def test_the_setting_names_the_browser_and_nothing_else_is_tried(tmp_path):
+    for name in ("chromium", "mine"):
+        (tmp_path / name).touch(0o755)
+    env = {"PATH": str(tmp_path)}
+    assert find_chromium(env) == str(tmp_path / "chromium")
+    assert find_chromium(env | {"GATEKEEPER_CHROMIUM": "mine"}) == str(tmp_path / "mine")
+    assert find_chromium(env | {"GATEKEEPER_CHROMIUM": "missing"}) is None
+
+
+def test_a_page_with_content_starts_no_browser(serve, make_call):
+    site = serve({"/": guide("<script src=/app.js></script>")})
+    assert "Step 3" in saved(make_call(site.url, env={"GATEKEEPER_CHROMIUM": "/bin/false"}))
+    assert site.paths == ["/"]
+
+
+@needs_chromium
+def test_a_shell_with_menus_waits_for_its_data(serve, call_for):
+    def slow(request):
+        time.sleep(1)
+        return Reply("<h1>Built</h1><pre>from_the_api()</pre><img src=/logo.png>")
+
+    menus = "<div><a href=/a>Guides</a> <a href=/b>Reference</a></div><p>Loading the docs…</p>"
+    script = """fetch('/api').then(r => r.text()).then(text => {
+        document.querySelector('p').remove();
+        document.querySelector('#app').attachShadow({mode: 'open'}).innerHTML = text; })"""
+    site = serve({"/": app(script, menus), "/api": moved("/data"), "/data": slow})
+    text = saved(call_for(site.url))
+    assert "from_the_api()" in text and "Loading" not in text
+    assert site.paths == ["/", "/api", "/data"]
+
+
+@needs_chromium
+def test_a_script_may_redirect(serve, call_for):
+    routes = {
+        "/": app("location = '/hop'"),
+        "/hop": moved("/v2/guide"),
+        "/v2/guide": guide("<p>See <a href=next>the next page</a>."),
+        "/get": app("location = '/m.pdf'"),
+        "/m.pdf": Reply(pdf("Alpha"), "application/pdf"),
+    }
+    site = serve(routes)
+    assert f"({site.url}/v2/next)" in saved(call_for(site.url))
+    assert "## Page 1\n\nAlpha" in saved(call_for(f"{site.url}/get"))
+
+
+@needs_chromium
+def test_the_browser_reaches_nothing_that_the_rules_deny(serve, call_for):
+    denied = serve({})
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.0.0.1", 0))
+        udp.setblocking(False)
+        there = denied.url
+        tags = "".join(f"<link rel={rel} href={there}/{rel}>" for rel in ("prefetch", "preconnect"))
+        tags += f"<iframe src={there}/frame></iframe><img src={there}/image>"
+        tags += f'<script type=speculationrules>{{"prefetch": [{{"urls": ["{there}/"]}}]}}</script>'
+        script = f"""{FILL}
+            const tries = [
+              () => fetch('{there}/fetch'), () => fetch('/hop'), () => open('{there}/window'),
+              () => new WebSocket('ws://127.0.0.1:{denied.port}/'),
+              () => new EventSource('{there}/events'), () => navigator.sendBeacon('{there}/beacon'),
+              () => new Worker('/worker.js'), () => new SharedWorker('/worker.js'),
+              () => {{
+                const urls = 'stun:127.0.0.1:{udp.getsockname()[1]}';
+                const peer = new RTCPeerConnection({{iceServers: [{{urls}}]}});
+                peer.createDataChannel('a'); peer.setLocalDescription();
+              }}];
+            for (const attempt of tries) try {{ attempt(); }} catch {{}}"""
+        worker = f"fetch('{there}/worker'); new WebSocket('ws://127.0.0.1:{denied.port}/')"
+        routes = {"/": app(script, tags), "/worker.js": Reply(worker, "text/javascript")}
+        site = serve(routes | {"/hop": moved(f"{there}/redirected")})
+        call = call_for(site.url, objection=lambda url: "deny" if there in url else None)
+        assert "late_42()" in saved(call)
+        assert {"/hop", "/worker.js"} <= set(site.paths)
+        assert not denied.connections
+        with pytest.raises(BlockingIOError):
+            udp.recv(1)
+
+
+@needs_chromium
+def test_a_script_that_leaves_for_a_denied_address_hands_the_call_back(serve, call_for):
+    denied = serve({"/": guide()})
+    site = serve({"/": app(f"location = '{denied.url}/'")})
+    call = call_for(site.url, objection=lambda url: "deny" if denied.url in url else None)
+    assert run(call) == HandedBack("host_denied")
+    assert not denied.connections
+
+
+@needs_chromium
+def test_a_page_that_stays_empty_is_handed_back(serve, call_for):
+    assert run(call_for(serve({"/": app("0", "<p>Loading…</p>")}).url)) == HandedBack("empty_page")
+
+
+def test_a_browser_that_fails_hands_the_call_back(serve, make_call):
+    call = make_call(serve({"/": app(FILL)}).url, env={"GATEKEEPER_CHROMIUM": "false"})
+    assert run(call) == HandedBack("render_failed")
+
+
+@needs_chromium
+@pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /proc")
+def test_an_endless_script_leaves_no_process_behind(serve, call_for, tmp_path, monkeypatch):
+    def alive():
+        commands = []
+        for process in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                commands.append(process.read_bytes())
+        return [command for command in commands if os.fsencode(scratch[0]) in command]
+
+    def spin(request):
+        scratch.extend(folder.glob("gatekeeper-*"))
+        running.extend(alive())
+        return Reply("while (true);", "text/javascript")
+
+    scratch, running = [], []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        monkeypatch.setattr(tempfile, "tempdir", name)
+        site = serve({"/": app("", "<script src=/spin.js></script>"), "/spin.js": spin})
+        call = call_for(site.url)
+        with pytest.raises(GiveUp, match="took over"):
+            run_job(Job(site.url, str(tmp_path), seconds=10), call.env, Access(call, site.url))
+        assert running
+        for _ in range(200):
+            if not alive():
+                break
+            time.sleep(0.1)
+        assert not alive()
