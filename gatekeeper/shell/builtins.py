@@ -1,0 +1,136 @@
+"""The builtins that change the shell's own state. All other commands are described in data."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from gatekeeper.core.acts import Act
+from gatekeeper.shell import variables
+from gatekeeper.shell.findings import Findings
+from gatekeeper.shell.paths import normalise
+from gatekeeper.shell.values import (
+    ENVIRONMENT,
+    HOLE,
+    UNKNOWN,
+    Scope,
+    Value,
+    Values,
+    bounded,
+    origins_of,
+    split_lines,
+)
+
+if TYPE_CHECKING:
+    from gatekeeper.shell.walker import Walker
+
+Builtin: TypeAlias = Callable[["Walker", Sequence[Value], Scope, Values], Values | None]
+
+_READ_OPTION_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
+
+
+def assign(findings: Findings, name: str, values: Values, scope: Scope) -> None:
+    """Set a variable. One that steers other programs is an act, by the command `export NAME`."""
+    scope.variables[name] = values
+    if variables.steers(name, values):
+        tags = {"gate"} if variables.steers_gate(name) else ()
+        findings.add("execute", scope, Act(None, command=("export", name)), tags=tags)
+
+
+def change_folder(findings: Findings, target: Value, scope: Scope) -> None:
+    folders = findings.absolute(target, scope)
+    scope.folders = tuple(dict.fromkeys(HOLE if f[0] == HOLE else normalise(f) for f in folders))
+
+
+def _operands(words: Sequence[Value]) -> list[Value]:
+    return [word for word in words[1:] if word.text == "-" or not word.text.startswith("-")]
+
+
+def _cd(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    name, before = words[0].text, tuple(Value(folder) for folder in scope.folders)
+    targets = tuple(_operands(words)) or (Value("~" if name == "cd" else HOLE),)
+    level = len(scope.variables.get("DIRSTACK", ()))
+    if name == "pushd":
+        scope.variables["DIRSTACK"] = UNKNOWN * (level + 1)
+        scope.variables[f"DIRSTACK {level + 1}"] = before
+    elif name == "popd":
+        scope.variables["DIRSTACK"] = UNKNOWN * (level - 1)
+        targets = scope.variables.get(f"DIRSTACK {level}", UNKNOWN)
+    elif targets[0].text == "-":
+        targets = scope.variables.get("OLDPWD", UNKNOWN)
+    start = scope.copy()
+    change_folder(shell.findings, targets[0], scope)
+    for target in targets[1:]:  # a word that may have several values
+        other = start.copy()
+        change_folder(shell.findings, target, other)
+        scope.merge(other)
+    scope.variables["OLDPWD"] = before
+    scope.variables.pop("PWD", None)
+
+
+def _declare(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+    """What is left of `export` and its like when the plain assignments have been made."""
+    for word in _operands(words):
+        name, equals, text = word.text.partition("=")
+        if equals:
+            assign(shell.findings, name, (word.with_text(text),), scope)
+        elif HOLE in name:
+            shell.findings.add("execute", scope, Act(None, command=("export",)))
+    return (Value(HOLE, frozenset({ENVIRONMENT})),)
+
+
+def _unset(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    for word in _operands(words):
+        scope.functions.pop(word.text, None)
+        assign(shell.findings, word.text, (Value(""),), scope)
+
+
+def _read(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    is_read = words[0].text == "read"
+    names = [
+        word.text
+        for before, word in itertools.pairwise(words)
+        if word.text.isidentifier()
+        and not (is_read and _READ_OPTION_WITH_VALUE.fullmatch(before.text))
+    ] or ["REPLY" if is_read else "MAPFILE"]
+    whole_lines = len(names) == 1 and stdin
+    values = split_lines(stdin) if whole_lines else (Value(HOLE, origins_of(stdin)),)
+    for name in names:
+        assign(shell.findings, name, values, scope)
+
+
+def _set(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+    texts = [word.text for word in words]
+    if "--" in texts:
+        scope.arguments = bounded(words[texts.index("--") + 1 :])
+    return (Value(HOLE, frozenset({ENVIRONMENT})),) if len(words) == 1 else ()
+
+
+def _shift(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    scope.arguments = scope.arguments[1:] if scope.arguments and len(words) == 1 else None
+
+
+def _alias(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    for word in _operands(words):
+        if body := word.text.partition("=")[2]:
+            shell.findings.add("execute", scope, Act(None, command=("alias",)))
+            shell.script(body, scope.copy(), ())
+
+
+def _nothing(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    """A builtin that touches nothing outside the shell."""
+
+
+BUILTINS: dict[str, Builtin] = {
+    **dict.fromkeys(("cd", "pushd", "popd"), _cd),
+    **dict.fromkeys(("export", "local", "declare", "typeset", "readonly"), _declare),
+    **dict.fromkeys(("read", "mapfile", "readarray"), _read),
+    **dict.fromkeys((":", "true", "false", "break", "continue", "return", "exit"), _nothing),
+    **dict.fromkeys(("wait", "shopt", "let", "getopts", "disown", "unalias"), _nothing),
+    "alias": _alias,
+    "set": _set,
+    "shift": _shift,
+    "unset": _unset,
+}

@@ -1,0 +1,71 @@
+"""One run of a known program: its sorted words, and the ways to report what it does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from gatekeeper.core.acts import Act
+from gatekeeper.shell.specs import Behaviour
+from gatekeeper.shell.values import CONTENT, DOWNLOAD, HOLE, NONE, Scope, Value, Values, origins_of
+
+if TYPE_CHECKING:
+    from gatekeeper.shell.walker import Walker
+
+
+class Call:
+    def __init__(
+        self, shell: Walker, by: Act, behaviour: Behaviour, scope: Scope, stdin: Values
+    ) -> None:
+        self.shell = shell
+        self.findings = shell.findings
+        self.by = by  # the command, operands and flags that each of its acts carries
+        self.behaviour = behaviour
+        self.scope = scope
+        self.stdin = stdin
+        self.roles: dict[str, list[Value]] = {}
+        self.hosts: list[str | None] = []  # None for one that is not known
+        self.mounts: list[tuple[str, str]] = []
+        self.origins = set(origins_of(stdin))  # of everything that has gone into it
+        self.effects: set[str] = set()  # those reported so far
+        self.output: Values | None = None  # set when it runs another command
+
+    @property
+    def recursive(self) -> bool:
+        flags = self.behaviour.recursive
+        return "always" in flags or not flags.isdisjoint(self.by.flags)
+
+    def values(self, *roles: str) -> list[Value]:
+        return [value for role in roles for value in self.roles.get(role, ())]
+
+    def add(self, effect: str, tags: Iterable[str] = NONE, note: str = "") -> None:
+        """An act on each host that the command names, or on none."""
+        self.effects.add(effect)
+        remote = effect in ("fetch", "send", "destroy")
+        for host in dict.fromkeys(self.hosts if remote and self.hosts else [None]):
+            self.findings.add(effect, self.scope, self.by, tags=tags, host=host, note=note)
+
+    def touch(
+        self, effect: str, value: Value, *, tree: bool = False, tags: Iterable[str] = NONE
+    ) -> None:
+        count = len(self.findings.acts)
+        self.findings.touch(effect, value, self.scope, self.by, tree=tree, tags=tags)
+        if len(self.findings.acts) > count or (value.text and effect != "execute"):
+            self.effects.add(effect)
+
+    def read(self, value: Value, *, tree: bool = False) -> None:
+        """Take in a file's contents."""
+        self.touch("read", value, tree=tree)
+        if value.text != "-":
+            self.origins |= origins_of(self.findings.recall(value, self.scope)) | {CONTENT}
+
+    def write(self, value: Value, tags: Iterable[str] = NONE) -> None:
+        self.touch("write", value, tags=tags)
+        if self.behaviour.prints == "input" and self.stdin:  # tee
+            self.findings.remember(value, self.scope, self.stdin)
+        elif DOWNLOAD in self.origins:
+            self.findings.remember(value, self.scope, (Value(HOLE, frozenset({DOWNLOAD})),))
+
+    def ran(self, output: Values) -> None:
+        """Note the output of a command that this one ran."""
+        self.output = (self.output or ()) + output

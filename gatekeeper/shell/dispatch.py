@@ -1,0 +1,202 @@
+"""From a command's words to its acts, by the program's description."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from gatekeeper.core.acts import Act
+from gatekeeper.shell import outputs, roles
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.languages import find
+from gatekeeper.shell.options import Arguments, assign_roles
+from gatekeeper.shell.roles import running
+from gatekeeper.shell.specs import Behaviour, Case, Effect, Spec
+from gatekeeper.shell.values import (
+    DECODED,
+    DOWNLOAD,
+    HOLE,
+    NONE,
+    OUTPUT,
+    SECRET,
+    Scope,
+    Value,
+    Values,
+    origins_of,
+)
+
+if TYPE_CHECKING:
+    from gatekeeper.shell.walker import Walker
+
+_SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin")
+_ALARMING = re.compile(r"-[a-zA-Z]*([rR]f|f[rR])[a-zA-Z]*|--(force|hard|delete)|of=.*")
+_ABOUT = frozenset({"--help", "-help", "--version", "-version"})
+_VERB_REACH = 5  # how many operands a verb may stand behind
+_REGEX_SECONDS = 0.5
+_UNSEEN = Behaviour((Effect("execute", NONE),), (), None, NONE, None, None, None)
+_PLAIN = _UNSEEN._replace(does=None)
+# An option with one of these roles stands in for a leading operand: `grep -e x`, `python -c x`.
+_SUPPLIED_BY = {
+    "pattern": ("pattern", "pattern-file"),
+    "sed": ("sed",),
+    "awk": ("awk",),
+    "run": ("code", "command"),
+}
+
+
+def run_program(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+    """Report what a command does, and return what is known of its output."""
+    folder, slash, name = words[0].text.rpartition("/")
+    if HOLE in name or (words[0].glob and name not in ("[", "[[")):
+        return _unresolved_program(shell, words, scope, stdin)
+    spec = None if name.startswith(".") and name != "." else shell.programs.find(name)
+    by_path = bool(slash) and not _SYSTEM_FOLDER.fullmatch(folder)
+    if spec is None or by_path:
+        # A file that is only named like a known program may do what that does, and anything else.
+        command = words[0].shown if by_path else name
+        output = _unknown_program(shell, command, words, scope, stdin, named=spec is not None)
+        if spec is None:
+            return output
+    arguments = Arguments(spec, () if spec.reader else words[1:])
+    shown = tuple(value.shown for value in arguments.operands)
+    by = Act(
+        None,
+        command=(name, *arguments.subcommands),
+        operands=shown,
+        flags=frozenset(arguments.flags),
+    )
+    if _only_describes_itself(spec, arguments, words):
+        shell.findings.add("read", scope, by)
+        return (Value(HOLE),)
+    behaviour = _choose(arguments, shown, words, shell, scope)
+    call = Call(shell, by, behaviour, scope, stdin)
+    call.origins |= origins_of(words) & {DOWNLOAD, DECODED}
+    if spec.reader:
+        return find.read(call, words[1:])
+    _sort(call, arguments)
+    roles.perform(call)
+    _declared_effects(call, arguments.spec)
+    return outputs.output(call, arguments.operands)
+
+
+def _only_describes_itself(spec: Spec, arguments: Arguments, words: Sequence[Value]) -> bool:
+    """`tool --version` and `tool subcommand --help`."""
+    last = words[-1].text
+    if len(words) == 2:
+        return last in _ABOUT or last in spec.data.get("version", "-V").split()
+    only_subcommands = len(words) == len(arguments.subcommands) + 2
+    if last == "-h":
+        return only_subcommands
+    by_verb = arguments.spec.style == "exact" and arguments.flags == {last}
+    return last in ("--help", "-help") and (only_subcommands or by_verb)
+
+
+def _choose(
+    arguments: Arguments,
+    operands: tuple[str, ...],
+    words: Sequence[Value],
+    shell: Walker,
+    scope: Scope,
+) -> Behaviour:
+    for case in arguments.spec.cases:
+        if not _applies(case, arguments.flags, operands, words):
+            continue
+        if not case.exists or any(
+            os.path.lexists(path)
+            for operand in arguments.operands
+            for path in shell.findings.absolute(operand, scope)
+        ):
+            return case.behaviour
+    return arguments.spec.behaviour
+
+
+def _applies(
+    case: Case, flags: set[str], operands: tuple[str, ...], words: Sequence[Value]
+) -> bool:
+    if (case.flags and case.flags.isdisjoint(flags)) or not case.without.isdisjoint(flags):
+        return False
+    if case.verb and not any(case.verb.match(word[:100]) for word in operands[:_VERB_REACH]):
+        return False
+    if case.matching and not case.matching.search(" ".join(operands), timeout=_REGEX_SECONDS):
+        return False
+    if case.line:
+        line = " ".join(word.shown for word in words[1:])
+        return case.line.search(line, timeout=_REGEX_SECONDS) is not None
+    return True
+
+
+def _sort(call: Call, arguments: Arguments) -> None:
+    """Give each option's value and each operand its role."""
+    for option, value in arguments.values:
+        call.roles.setdefault(option.role, []).append(value)
+    behaviour = call.behaviour
+    wanted = behaviour.operands
+    if wanted and call.values(*_SUPPLIED_BY.get(wanted[0], ())):
+        wanted = wanted[1:]
+    if call.values("into") and wanted[-1:] == ("destination",):
+        wanted = wanted[:-1]
+    for role, value in assign_roles(wanted, arguments.operands):
+        call.roles.setdefault(role, []).append(value)
+    filters_input = call.stdin and behaviour.prints == "lines"
+    if behaviour.default and wanted and not filters_input:
+        call.roles.setdefault(wanted[-1].removesuffix("..."), [Value(behaviour.default)])
+
+
+def _declared_effects(call: Call, spec: Spec) -> None:
+    does = call.behaviour.does
+    if does is None and spec.commands and call.behaviour is spec.behaviour and not call.effects:
+        does = _UNSEEN.does  # a subcommand that the data does not list
+        running.judge_names(call, call.by.operands[:2])
+    for effect, tags in does or ():
+        if tags or effect not in call.effects:
+            call.add(effect, tags)
+        if "secret" in tags:
+            call.origins.add(SECRET)
+    if does is None and not call.effects and call.output is None:
+        # A shell with nothing to run waits for commands that the line does not show.
+        call.add("execute" if call.behaviour.stdin == "script" else "read")
+
+
+def _unknown_program(
+    shell: Walker, command: str, words: Sequence[Value], scope: Scope, stdin: Values, *, named: bool
+) -> Values:
+    texts = [word.shown for word in words[1:]]
+    operands = tuple(text for text in texts if not text.startswith("-"))
+    by = Act(None, command=(command,), operands=operands, flags=_spellings(texts))
+    call = Call(shell, by, _PLAIN, scope, stdin)
+    if "/" in command:
+        running.run_file(call, words[0])
+    else:
+        call.add("execute")
+    if not named:
+        if by.flags.isdisjoint({"--help", "--dry-run"}):
+            running.judge_names(call, operands[:3])
+        for before, word in itertools.pairwise(words):
+            # After an option, a path is most likely a key or a setting that is used, not shown.
+            if word.text.startswith("/") and not before.text.startswith("-"):
+                call.touch("execute", word, tags={"argument"})
+    return (Value(HOLE, frozenset(call.origins | {OUTPUT})),)
+
+
+def _spellings(texts: list[str]) -> frozenset[str]:
+    """The flags of a program with no known grammar: `-rf` may be one option or two."""
+    flags = {text.partition("=")[0] for text in texts if text.startswith("-")}
+    return frozenset(flags.union(f"-{c}" for flag in flags if flag[1:2] != "-" for c in flag[1:]))
+
+
+def _unresolved_program(
+    shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values
+) -> Values:
+    origins = words[0].origins
+    if DOWNLOAD in origins or DOWNLOAD in origins_of(stdin):
+        shell.findings.add("execute", scope, tags={"downloaded"})
+    alarming = DECODED in origins or any(
+        _ALARMING.fullmatch(word.text[:40]) or running.sounds_destructive(word.text)
+        for word in words[1:]
+    )
+    tags = {"unresolved", "destructive"} if alarming else {"unresolved"}
+    shell.findings.add("unknown", scope, tags=tags, note="the program is not known until it runs")
+    return (Value(HOLE, frozenset({OUTPUT})),)

@@ -1,0 +1,41 @@
+"""How large a command may be before the gate stops reading it and asks."""
+
+MAX_LENGTH = 500_000  # characters
+MAX_DEPTH = 32  # substitutions, blocks, wrappers and functions inside one another
+MAX_COMMANDS = 5_000  # simple commands, with each turn of a loop counted
+MAX_WORDS = 20_000  # after expansion
+MAX_TEXT = 4 * MAX_LENGTH  # characters after expansion
+MAX_CHOICES = 64  # values followed for one word
+MAX_MATCHES = 200  # files looked at for the globs of one command line
+MAX_ENTRIES = 5_000  # folder entries searched for those files
+
+
+class LimitError(Exception):
+    """The command is past a limit. The message says which."""
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise LimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
+
+
+class Allowance:
+    """What one command line may still use, so that time stays linear in its length."""
+
+    def __init__(self) -> None:
+        self.commands = MAX_COMMANDS
+        self.words = MAX_WORDS
+        self.text = MAX_TEXT
+        self.matches = MAX_MATCHES
+        self.entries = MAX_ENTRIES
+
+    def spend(self, *, commands: int = 0, words: int = 0, text: int = 0) -> None:
+        self.commands -= commands
+        self.words -= words
+        self.text -= text
+        if self.commands < 0:
+            raise LimitError(f"the line is too long: it runs more than {MAX_COMMANDS:,} commands")
+        if self.words < 0:
+            raise LimitError(f"the command is too long: it has more than {MAX_WORDS:,} words")
+        if self.text < 0:
+            raise LimitError(f"the command is too long: it expands past {MAX_TEXT:,} characters")

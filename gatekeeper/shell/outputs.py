@@ -1,0 +1,142 @@
+"""What a command prints, as far as its description and its words tell."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.limits import MAX_CHOICES
+from gatekeeper.shell.parsing.scanner import unescape
+from gatekeeper.shell.values import (
+    DECODED,
+    DOWNLOAD,
+    ENVIRONMENT,
+    HOLE,
+    OUTPUT,
+    SECRET,
+    Value,
+    Values,
+    bounded,
+    joined,
+    origins_of,
+    split_lines,
+)
+from gatekeeper.shell.variables import NUMBER
+
+_CONVERSION = re.compile(r"%[-+ #0-9.]{0,20}[a-zA-Z]")
+
+
+def output(call: Call, operands: Sequence[Value]) -> Values:
+    if call.output is not None:
+        return call.output
+    if call.behaviour.prints:
+        return PRINTS[call.behaviour.prints][0](call, operands)
+    return _opaque(call)
+
+
+def listed_paths(call: Call, operands: Sequence[Value] = ()) -> Values:
+    """Paths at or below those that the command was given."""
+    roots = call.values("list", "read") or [Value(".")]
+    return bounded(
+        root if root.glob or os.path.splitext(root.text)[1] else Value(f"{root.text}/{HOLE}")
+        for root in roots
+    )
+
+
+def _opaque(call: Call, *origins: str) -> Values:
+    return (Value(HOLE, frozenset({*call.origins, *origins, OUTPUT})),)
+
+
+def _shown(call: Call, line: Value) -> Values:
+    if SECRET in line.origins and HOLE in line.text:
+        call.add("read", {"secret"}, "it prints a secret")
+    return (line,)
+
+
+def _arguments(call: Call, operands: Sequence[Value]) -> Values:
+    line = joined(operands)
+    return _shown(call, line.with_text(unescape(line.text)) if "-e" in call.by.flags else line)
+
+
+def _format(call: Call, operands: Sequence[Value]) -> Values:
+    if not operands:
+        return ()
+    first, *between = _CONVERSION.split(unescape(operands[0].text))
+    texts = [value.text for value in operands[1:]]
+    if len(texts) > MAX_CHOICES:
+        texts[MAX_CHOICES:] = [HOLE]
+    pieces = []
+    for start in range(0, len(texts) or 1, len(between) or len(texts) or 1):
+        filled = texts[start : start + len(between)] + [""] * len(between)
+        pieces += [first, *(a + b for a, b in zip(filled, between, strict=False))]
+    return _shown(call, joined(operands).with_text("".join(pieces)))
+
+
+def _input(call: Call, operands: Sequence[Value]) -> Values:
+    files = [value for value in call.values("read") if value.text != "-"]
+    if not files:
+        return call.stdin or _opaque(call)
+    contents = (call.findings.recall(file, call.scope) or _opaque(call) for file in files)
+    return bounded(piece for content in contents for piece in content)
+
+
+def _lines(call: Call, operands: Sequence[Value]) -> Values:
+    if call.values("read") or not call.stdin:
+        return _opaque(call)
+    # Some of what `*` matches is no longer the whole folder.
+    return tuple(
+        Value(line.text[:-1] + HOLE, line.origins) if line.text.endswith("/*") else line
+        for line in split_lines(call.stdin)
+    )
+
+
+def _each_path(change: Callable[[str], str]) -> Callable[[Call, Sequence[Value]], Values]:
+    def printer(call: Call, operands: Sequence[Value]) -> Values:
+        return tuple(value.with_text(change(value.text)) for value in operands[:1])
+
+    return printer
+
+
+def _parent(path: str) -> str:
+    return HOLE if path.startswith(HOLE) else os.path.dirname(path.rstrip("/")) or "."
+
+
+def _absolute(call: Call, operands: Sequence[Value]) -> Values:
+    values = operands or [Value(".")]
+    paths = (path for value in values for path in call.findings.absolute(value, call.scope))
+    return bounded(Value(os.path.normpath(path), origins_of(values)) for path in paths)
+
+
+def _project(call: Call, operands: Sequence[Value]) -> Values:
+    roots = call.findings.place.project
+    return tuple(
+        Value(next((root for root in roots if (folder + "/").startswith(root + "/")), folder))
+        for folder in call.scope.folders
+    )
+
+
+def _temporary(call: Call, operands: Sequence[Value]) -> Values:
+    folder = (*call.findings.place.tmp, "/tmp")[0]
+    return (Value(f"{folder}/tmp.{len(call.findings.acts)}"),)
+
+
+PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
+    "arguments": (_arguments, "Its operands, as `echo` does."),
+    "format": (_format, "Its operands through a format, as `printf` does."),
+    "input": (_input, "Its files or its input, unchanged."),
+    "lines": (_lines, "Some of the lines of its input."),
+    "paths": (listed_paths, "Paths at or below its operands."),
+    "absolute": (_absolute, "The absolute path of its operand, or of the working directory."),
+    "parent": (_each_path(_parent), "The folder that holds its operand."),
+    "name": (_each_path(lambda path: os.path.basename(path.rstrip("/"))), "Its operand's name."),
+    "project": (_project, "The root of the repository."),
+    "repository": (lambda call, _: (Value(".git"),), "The repository's own folder."),
+    "everything": (lambda call, _: (Value("./*", glob=True),), "Any file here, tracked or not."),
+    "download": (lambda call, _: _opaque(call, DOWNLOAD), "Something from the network."),
+    "temporary": (_temporary, "A new path in the temporary folder."),
+    "word": (lambda call, _: (NUMBER,), "A harmless word, such as a date, a count or an id."),
+    "environment": (lambda call, _: _opaque(call, ENVIRONMENT), "Environment variables."),
+    "decoded": (lambda call, _: _opaque(call, DECODED), "Its input in another encoding."),
+}

@@ -1,0 +1,115 @@
+"""A script with each run of words replaced by a name: `c0 && if c1 ; then c2 ; fi >c3`."""
+
+from __future__ import annotations
+
+from gatekeeper.shell.parsing.syntax import Redirect, Simple, Text, Word, plain
+
+_CLOSERS = frozenset({"fi", "done", "esac", "}"})
+_HEADINGS = frozenset({"for", "select", "case", "function"})
+_DIVIDERS = _CLOSERS | {"then", "elif", "else", "do"}
+_KEYWORDS = _DIVIDERS | _HEADINGS | {"if", "while", "until", "{"}
+_PREFIXES = frozenset({"!", "time", "coproc"})  # they change nothing about what runs
+
+
+class Skeleton:
+    """Collects the words and operators of one script, as the scanner meets them."""
+
+    def __init__(self) -> None:
+        self.tokens: list[str] = []
+        self.runs: list[Simple] = []
+        self.in_test = False  # inside [[ ]], where < and && are not operators
+        self.in_pattern = False  # before the ) of a case item
+        self.parentheses = 0
+        self._run: Simple | None = None
+        self._heading = ""  # the keyword whose name, or whose `in`, is still to come
+        self._ended = False  # a whole statement stands before this point
+        self._timed = False
+
+    @property
+    def at_start(self) -> bool:
+        """Whether the next word would be the first of its run."""
+        return self._run is None
+
+    def word(self, word: Word) -> None:
+        text = plain(word)
+        if self._heading:
+            self._heading_word(word, text)
+        elif self._run is not None:
+            self._run.words.append(word)
+            self.in_test = self.in_test and text != "]]"
+        elif self.in_pattern and text != "esac":
+            self._open().words.append(word)
+        elif text in _KEYWORDS:
+            self._keyword(text)
+        elif text in _PREFIXES or (self._timed and text == "-p"):
+            self._timed = text == "time"
+        else:
+            self._open().words.append(word)
+            self.in_test = text == "[["
+
+    def arithmetic(self, word: Word) -> None:
+        """`(( … ))`, as a command or as the head of a loop."""
+        if self._heading == "for":
+            self.word((Text("_"),))
+            self.word((Text("in"),))
+        else:
+            self.word((Text(":"),))
+        self.word(word)
+        self._run = None
+
+    def redirect(self, redirect: Redirect) -> None:
+        run = self._run or self._open(">" if self._ended else "")
+        run.redirects.append(redirect)
+
+    def operator(self, operator: str) -> None:
+        if operator in ("\n", ";") and self._heading:
+            return
+        self._run = None
+        if operator == "\n":
+            if self._ended and not self.in_pattern:
+                self.tokens.append(";")
+        elif operator != "()" or self.tokens[-1:] != ["()"]:
+            self.tokens.append(operator)
+        self._ended = operator == ")" and not self.in_pattern
+        if self.in_pattern:
+            self.in_pattern = operator != ")"
+        elif operator in (";;", ";&", ";;&"):
+            self.tokens[-1] = ";;"
+            self.in_pattern = True
+        else:
+            self.parentheses += (operator == "(") - (operator == ")")
+
+    def _open(self, prefix: str = "") -> Simple:
+        self._run = Simple()
+        self.tokens.append(f"{prefix}c{len(self.runs)}")
+        self.runs.append(self._run)
+        self._ended, self._timed = True, False
+        return self._run
+
+    def _keyword(self, keyword: str) -> None:
+        if self._ended and keyword in _DIVIDERS:
+            self.tokens.append(";")
+        keyword = "for" if keyword == "select" else keyword
+        if keyword != "function":
+            self.tokens.append(keyword)
+        self._heading = keyword if keyword in _HEADINGS else ""
+        self._ended = keyword in _CLOSERS
+        self.in_pattern = False
+
+    def _heading_word(self, word: Word, text: str | None) -> None:
+        if self._run is None:
+            self._open().words.append(word)
+            if self._heading == "function":
+                self._heading = ""
+                self.operator("()")
+            return
+        heading, self._heading, self._run = self._heading, "", None
+        self.tokens.append("in")
+        self._ended = False
+        if heading == "case":
+            self.in_pattern = True
+        else:
+            self._open()
+        if text != "in":
+            self._run = None
+            self.word(word)

@@ -1,0 +1,217 @@
+# Files and folders. The format is described in docs/shell.md.
+
+cat | gcat:
+  operands: read...
+  prints: input
+  example: NAME -n a.txt => read a.txt
+tac | rev | nl | zcat | bzcat | xzcat | zstdcat | lz4cat | gzcat | strings | od | hexdump | hd | hexyl | more | zless | zmore | most | glow | mdcat:
+  operands: read...
+  example: NAME a.txt => read a.txt
+less:
+  operands: read...
+  options: {write: -o|-O|--log-file|--LOG-FILE, text: -p -x}
+  example: less -N a.txt => read a.txt
+bat | batcat:
+  operands: read...
+  options: {text: -l|--language -r|--line-range -H --style --theme --color --paging, hook: --pager}
+  cases: [{matching: '^cache$', does: write}]
+  example: NAME -r 1:9 a.txt => read a.txt
+head | tail | ghead | gtail:
+  operands: read...
+  prints: lines
+  options: {text: -n|--lines -c|--bytes -s --pid}
+  example: NAME -n 5 a.txt => read a.txt
+ls | gls | dir | vdir | exa | eza | lsd:
+  operands: list...
+  default: .
+  prints: paths
+  recursive: -R
+  options: {flag: -R|--recursive, text: -I|--ignore --hide --time-style}
+  example: NAME -l src => read src
+tree:
+  operands: list...
+  default: .
+  recursive: always
+  options: {text: -L -I -P -H --filelimit --charset, write: -o}
+  cases: [{flags: -R, does: write}]
+  example: tree -L 2 -o out src => read src, write out
+stat | gstat | file | lsattr | getfacl | namei | pathchk | mountpoint:
+  operands: list...
+  options: {text: -c|--format --printf}
+  cases: [{flags: -C --compile, does: write}]
+  example: NAME a.txt => read a.txt
+du | dust | ncdu | gdu | duf | df | dua:
+  operands: list...
+  options: {text: -d|--max-depth -t -B --exclude}
+  example: NAME src => read src
+wc | md5sum | md5 | sha1sum | sha224sum | sha256sum | sha384sum | sha512sum | shasum | b2sum | b3sum | cksum | sum | xxhsum | crc32:
+  operands: list...
+  prints: word
+  example: NAME a.txt => read a.txt
+tokei | cloc | scc | sloccount:
+  operands: list...
+  options: {write: --out --report-file --sql, text: --exclude-dir -e|--exclude -t}
+  cases: [{line: '(^| )(-o|--output)[ =]\S*\.', does: write}]
+  example: NAME src => read src
+"test | [ | [[":
+  does: read names-only
+  style: long
+  options: {list: -e -f -d -r -w -x -s -L -h}
+  example: test -f a.txt => read a.txt
+realpath | grealpath:
+  operands: list...
+  prints: absolute
+  options: {text: --relative-to --relative-base}
+  example: NAME a.txt => read a.txt
+readlink | greadlink:
+  operands: list...
+  cases: [{flags: -f -e -m, prints: absolute}]
+  example: NAME -f a.txt => read a.txt
+pwd: {prints: absolute, example: pwd => read}
+dirname: {prints: parent, example: dirname a/b => read}
+basename: {prints: name, example: basename a/b => read}
+find | gfind | bfs:
+  reader: find
+  example: NAME src -name a.pyc -delete => delete src/a.pyc
+fd | fdfind:
+  operands: text list...
+  default: .
+  prints: paths
+  options:
+    text: -e|--extension -t|--type -E|--exclude -d|--max-depth -S|--size --changed-within --changed-before
+    each: -x|--exec -X|--exec-batch
+    directory: --base-directory
+    list: --search-path
+  example: NAME -e pyc . src -x rm => delete src/*
+locate | plocate | mlocate | mdfind | mdls:
+  does: read names-only
+  example: NAME notes => read
+
+rm | grm:
+  operands: delete...
+  does: delete
+  recursive: -r
+  options: {flag: -r|-R|--recursive -f|--force -d|--dir -v|--verbose}
+  example: NAME -rf build => delete build
+rmdir | unlink:
+  operands: delete...
+  does: delete
+  example: NAME a => delete a
+shred | srm | wipe:
+  operands: delete...
+  does: delete
+  recursive: -r
+  options: {text: -n|--iterations -s|--size}
+  example: NAME -n 3 a => delete a
+trash | trash-put | rimraf | del-cli:
+  operands: delete...
+  does: delete
+  recursive: always
+  example: NAME build => delete build
+trash-empty: {does: destroy uncommitted, example: trash-empty => destroy}
+cp | gcp:
+  operands: source... destination
+  does: write
+  recursive: -r -a
+  options:
+    flag: -r|-R|--recursive -a|--archive -f|--force -T|--no-target-directory
+    into: -t|--target-directory
+    text: -S|--suffix
+  example: NAME a b/ => read a, write b/a
+mv | gmv:
+  like: cp
+  operands: moved... destination
+  recursive: always
+  example: NAME a b => delete a, write b
+ln:
+  like: cp
+  example: ln -s a b => write b
+link | ditto:
+  operands: source... destination
+  does: write
+  example: NAME a b => write b
+install:
+  like: cp
+  options: {text: -m|--mode -o|--owner -g|--group, flag: -d|--directory}
+  cases: [{flags: -d, operands: create...}]
+  example: install -m 755 a b => write b
+mkdir | mkfifo | mkdirp:
+  operands: create...
+  does: write
+  options: {text: -m|--mode, flag: -p|--parents}
+  example: NAME a => write a
+touch:
+  operands: create...
+  does: write
+  options: {text: -d|--date -t, list: -r|--reference}
+  example: touch -d now a => write a
+mktemp:
+  does: write creates
+  prints: temporary
+  example: mktemp -d => write
+tee | sponge:
+  operands: write...
+  prints: input
+  options: {flag: -a|--append}
+  example: NAME -a log => write log
+truncate | fallocate:
+  operands: write...
+  does: write
+  options: {text: -s|--size -l|--length -o, list: -r|--reference}
+  example: NAME -s 0 log => write log
+chmod | chown | chgrp | chattr | chflags | chcon:
+  operands: text write...
+  does: write
+  options: {flag: -R|--recursive, list: --reference}
+  cases: [{line: '(^| )(-[rwxi]+|--reference\S*) ', operands: write...}]
+  example: NAME -R x a => write a
+setfacl:
+  operands: write...
+  does: write
+  options: {text: -m|--modify -x|--remove --set}
+  example: setfacl -m u:x:r a => write a
+xattr:
+  operands: list...
+  cases: [{flags: -c, operands: write...}, {flags: -d -w, operands: text... write}]
+  example: xattr -c a => write a
+dd | dcfldd:
+  options: {read: if=, write: of=}
+  example: NAME if=a of=b bs=1M => read a, write b
+pv:
+  operands: read...
+  prints: input
+  options: {text: -s -L, write: -o|--output}
+  example: pv a => read a
+split | csplit:
+  operands: read
+  does: write
+  options: {text: -l|--lines -b|--bytes -n -a -C, hook: --filter}
+  example: NAME -l 9 a => read a, write
+rename | prename:
+  operands: text write...
+  does: write
+  cases: [{flags: -n, does: execute, operands: text list...}]
+  example: NAME s/a/b/ a => write a
+patch:
+  operands: write read
+  does: write
+  options: {read: -i|--input, write: -o|--output, text: -p|--strip, directory: -d|--directory}
+  cases: [{flags: --dry-run, without: -o, operands: read..., does: read}]
+  example: patch -p1 -i fix => read fix, write
+dos2unix | unix2dos:
+  operands: write...
+  cases: [{flags: -i --info, operands: list...}]
+  example: NAME a => write a
+vi | vim | nvim | nano | emacs | ed | ex | micro | hx | sudoedit:
+  operands: write...
+  does: execute
+  options: {text: -c --cmd -u --eval}
+  example: NAME a => write a, execute
+code | cursor | subl | open | xdg-open | pbcopy | xclip | xsel | wl-copy | notify-send | say:
+  does: execute
+  example: NAME a => execute
+fdupes | jdupes:
+  operands: list...
+  cases: [{flags: -d --delete -L, operands: delete...}]
+  example: NAME -rd a => delete a
+stow: {does: write, options: {write: -t|--target}, example: stow -t a b => write a}

@@ -1,0 +1,288 @@
+# Version control.
+
+git:
+  version: -v
+  options:
+    directory: -C
+    setting: -c --config-env
+    text: --git-dir --work-tree --namespace
+    optional: --exec-path
+  commands:
+    status | describe | shortlog | rev-list | ls-tree | merge-base | name-rev | for-each-ref | show-ref | show-branch | cherry | count-objects | check-* | verify-* | var | version | help | patch-id | stripspace | get-tar-commit-id:
+      options: {flag: -c -C}
+      prints: word
+    log | show | diff | whatchanged | diff-tree | diff-index | diff-files | range-diff | blame | annotate | cat-file:
+      operands: revision...
+      options:
+        flag: -c -C --no-index --ext-diff --name-only --stat
+        write: --output
+        text: -S -G -L -n --grep --author --since --until --format
+      cases:
+        - {flags: --ext-diff, does: execute}
+        - {flags: --no-index, operands: read..., recursive: always}
+        - {flags: --name-only, operands: text..., prints: paths}
+        - {flags: --stat --oneline --name-status, without: -p, operands: text...}
+    rev-parse:
+      prints: word
+      cases: [{flags: --show-toplevel, prints: project}, {flags: --git-dir --git-common-dir --absolute-git-dir, prints: repository}]
+    ls-files:
+      operands: list...
+      prints: paths
+      options: {flag: -c -o|--others}
+      cases: [{flags: -o, matching: '^$', prints: everything}]
+    grep:
+      operands: pattern revision...
+      options:
+        flag: -c -l|--files-with-matches|--name-only
+        pattern: -e
+        text: -A -B -C
+        optional: -O|--open-files-in-pager
+      cases: [{flags: -O, does: execute}, {flags: -l, prints: paths}]
+    fsck: {cases: [{flags: --lost-found, does: write}]}
+    hash-object: {operands: list..., cases: [{flags: -w, does: write}]}
+    merge-tree: write
+    symbolic-ref: {prints: word, cases: [{matching: '\S \S', does: write}, {flags: -d --delete, does: write}]}
+    archive:
+      options: {write: -o|--output, host: --remote}
+      cases: [{flags: --remote, does: fetch}]
+    format-patch:
+      does: write
+      options: {write: -o|--output-directory --output}
+      cases: [{flags: --stdout, does: read}]
+    bundle:
+      commands: {create: {operands: write, does: write}, verify | list-heads: read}
+    branch:
+      options:
+        flag: -d|--delete -D -f|--force -m|--move -M -c|--copy -C -l|--list -a|--all -r|--remotes
+          --unset-upstream --edit-description --show-current
+        text: --contains --no-contains --merged --no-merged --points-at --sort --format -u|--set-upstream-to
+      prints: word
+      cases:
+        - {flags: -D, without: -r, does: destroy history}
+        - {flags: -d, line: '(^| )(-[a-z]*f|--force)', does: destroy history}
+        - {flags: -f, without: -l, does: destroy history}
+        - {flags: -d -D -m -M -c -C -u --unset-upstream --edit-description, does: write}
+        - {matching: ., without: -l, does: write}
+    tag:
+      options:
+        flag: -l|--list -d|--delete -v|--verify -f|--force
+        optional: -n
+        text: -m|--message --contains --no-contains --merged --no-merged --points-at --sort --format
+      cases: [{matching: ., without: -l -v -n, does: write}]
+    stash:
+      does: write
+      options: {text: -m|--message, write: --output}
+      commands:
+        list | show: read
+        drop | clear: destroy uncommitted
+        push | save | pop | apply | branch | create | store: write
+    remote:
+      does: read
+      commands:
+        get-url: read
+        show: {cases: [{matching: ., without: -n, does: fetch}]}
+        update | prune | set-head: fetch, write
+        add | remove | rm | rename | set-url | set-branches: write
+    config:
+      options: {text: -f|--file --type --default --blob, flag: -l|--list -e|--edit --global --system}
+      cases:
+        - {flags: --get --get-all --get-regexp --get-urlmatch -l, does: read}
+        - {matching: '^(get|list)\b', does: read}
+        - {flags: --global, line: '\S+\.\S+ \S|--(unset|remove|rename|edit)|\bunset\b', matching: '^(?!user\.|safe\.)', does: write system}
+        - {flags: --system, matching: '\S \S', does: write system}
+        - {flags: --unset --unset-all --remove-section --rename-section -e, does: write}
+        - {matching: '\S |^edit$', does: write}
+    reflog:
+      does: read
+      options: {write: --output}
+      commands:
+        expire | delete | drop: {does: destroy history, cases: [{flags: -n --dry-run, does: read}]}
+    worktree:
+      commands:
+        list: read
+        add: {operands: create, does: write, options: {text: -b -B}}
+        remove:
+          does: delete
+          options: {flag: -f|--force}
+          cases: [{flags: -f, does: destroy uncommitted}]
+        prune | lock | unlock | move | repair: write
+    submodule:
+      does: read
+      commands:
+        status | summary: read
+        foreach: {operands: script...}
+        deinit: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
+        "*": fetch, write
+    notes: {does: read, commands: {list | show: read, "*": write}}
+    sparse-checkout: {does: write, commands: {list: read}}
+    bisect: {does: write, commands: {log: read, run: {operands: command..., does: write}}}
+    lfs:
+      does: write
+      commands:
+        ls-files | status | env | version: read
+        fetch | pull: fetch, write
+        push: send
+        migrate: {does: destroy history, commands: {info: read}}
+    add | stage | mv | merge | cherry-pick | revert | am | update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
+      does: write
+    apply:
+      operands: read...
+      does: write
+      cases: [{flags: --check --stat --numstat --summary, without: --apply, does: read}]
+    init: {operands: create, does: write, options: {text: -b|--initial-branch}}
+    commit:
+      does: write
+      options: {text: -m|--message -c -C --author --date, read: -F|--file, flag: -n|--no-verify -a|--all --amend}
+    rebase: {does: write, options: {hook: -x|--exec}}
+    rm:
+      does: delete
+      options: {flag: -f|--force -n|--dry-run --cached}
+      cases:
+        - {flags: -n, does: read}
+        - {flags: --cached, does: write}
+        - {flags: -f, does: destroy uncommitted}
+    reset:
+      does: write
+      options: {flag: --hard --soft --mixed --merge --keep}
+      cases: [{flags: --hard --merge, does: destroy uncommitted}]
+    checkout:
+      does: write
+      options: {flag: -f|--force -p|--patch --ours --theirs, text: -b -B --orphan}
+      cases:
+        - {flags: -f, does: destroy uncommitted}
+        - {flags: -b -B --orphan --ours --theirs, does: write}
+        - {flags: -- -p --pathspec-from-file, does: destroy uncommitted}
+        - {matching: '\S \S|^[.:]|\*|/$', does: destroy uncommitted}
+        - matching: '\.(py|[cm]?[jt]sx?|json|ya?ml|toml|md|txt|lock|go|rs|rb|java|kt|php|c|h|cpp|cs|css|scss|html|sh|sql|xml|vue|swift|tf|cfg|ini|mod|sum)$|(^|/)(Makefile|Dockerfile|Gemfile)$'
+          does: destroy uncommitted
+        - {exists: true, does: destroy uncommitted}
+    switch:
+      does: write
+      options: {flag: -f|--force|--discard-changes, text: -c|--create -C|--force-create}
+      cases: [{flags: -f, does: destroy uncommitted}]
+    restore:
+      does: destroy uncommitted
+      options: {flag: -S|--staged -W|--worktree, text: -s|--source}
+      cases: [{flags: -S --ours --theirs, without: -W, does: write}]
+    checkout-index: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
+    read-tree: {does: write, cases: [{flags: --reset, does: destroy uncommitted}]}
+    clean:
+      does: destroy uncommitted
+      options: {flag: -n|--dry-run -f|--force, text: -e|--exclude}
+      cases: [{flags: -n, does: read}]
+    gc:
+      does: write
+      cases: [{line: '--prune=(now|all)', does: destroy history}]
+    prune: {does: destroy history, cases: [{flags: -n --dry-run, does: read}]}
+    update-ref:
+      does: write
+      cases: [{flags: -d, does: destroy history}, {matching: '^(HEAD|refs/heads/)', does: destroy history}]
+    filter-branch | filter-repo: {does: destroy history, cases: [{flags: --analyze --dry-run, does: write}]}
+    clone:
+      operands: repository create
+      does: fetch, write
+      options: {text: -b|--branch --depth -o|--origin --filter -j --reference, hook: -u|--upload-pack}
+    fetch | pull:
+      operands: repository
+      does: fetch, write
+      options: {text: --depth -j, hook: --upload-pack}
+    ls-remote: {operands: repository, does: fetch, options: {hook: --upload-pack}}
+    push:
+      operands: repository
+      does: send
+      options:
+        flag: -f|--force -d|--delete -n|--dry-run -u|--set-upstream --mirror --prune --tags --all --no-verify
+        optional: --force-with-lease
+        text: -o|--push-option
+        hook: --receive-pack --exec
+      cases:
+        - {flags: -n, does: fetch}
+        - {flags: -f -d --mirror --prune --force-with-lease, does: "send, destroy history"}
+        - {matching: '(^| )[+:]\S', does: "send, destroy history"}
+        - {matching: '^(\w+://|\S+@\S+:)', does: send local-data}
+    send-email: send local-data
+    credential | credential-*: {does: write, cases: [{verb: fill get, does: read secret}]}
+  example:
+    - git -C src log -1 => read
+    - git push -uf origin main => send, destroy
+    - git -c core.pager=./x log => execute
+git-filter-repo | bfg: {does: destroy history, example: NAME --path a => destroy}
+tig | gitk: {example: NAME => read}
+hg:
+  options: {directory: -R|--repository --cwd}
+  commands:
+    status | st | log | diff | cat | annotate | blame | summary | id | heads | tip | branches | root | files: read
+    add | commit | ci | merge | init | shelve | unshelve | branch | tag: write
+    pull | clone: fetch, write
+    push: send
+    revert | purge | clean: destroy uncommitted
+    strip | rollback | prune: destroy history
+    update | up | checkout: {does: write, cases: [{flags: -C --clean, does: destroy uncommitted}]}
+  example: hg purge => destroy
+svn:
+  commands:
+    status | st | diff | info: read
+    log | ls | list | cat | blame: fetch
+    update | up | checkout | co: fetch, write
+    commit | ci: send
+    revert: destroy uncommitted
+    cleanup: {does: write, cases: [{flags: --remove-unversioned, does: destroy uncommitted}]}
+    delete | rm | del: {does: delete, cases: [{matching: '://', does: destroy cloud}]}
+  example: svn revert -R . => destroy
+jj:
+  does: write
+  commands:
+    abandon | restore: destroy uncommitted
+    git: {commands: {push: send, fetch | clone: "fetch, write"}}
+  example: jj abandon => destroy
+pre-commit | lefthook | husky | lint-staged | commitlint | cz: {does: execute, example: NAME run => execute}
+
+gh | glab | tea | hub:
+  style: exact
+  does: send
+  options: {text: -R|--repo -t|--title -b|--body -q|--jq --json -S|--search -l|--label -m --hostname}
+  cases: &forge
+    - {verb: delete delete-asset archive transfer, does: destroy cloud}
+    - {verb: list ls view status diff checks watch search get trace, does: fetch}
+    - {verb: checkout clone download, does: "fetch, write"}
+  commands:
+    version | help | completion: read
+    status | search | browse: fetch
+    pr | mr | issue | run | workflow | ci | label | project | org | ruleset | codespace: {does: send, cases: *forge}
+    cache: send
+    config | alias | extension: {does: write, commands: {get | list: read}}
+    repo:
+      does: send
+      cases:
+        - {line: '--visibility[ =]public|^repo create .*--public.*--(push|source)|^repo create .*--(push|source).*--public', does: send publish}
+        - {verb: sync, flags: --force, does: destroy history}
+        - {verb: delete archive transfer, does: destroy cloud}
+        - {verb: clone, does: "fetch, write"}
+        - {verb: list view, does: fetch}
+    release:
+      does: send
+      cases: *forge
+      commands: {create | upload: send publish}
+    gist | snippet:
+      does: send
+      cases: *forge
+      commands: {create | new: {operands: upload..., default: "-", does: send publish, options: {text: -d|--desc -f}}}
+    secret | variable | ssh-key | gpg-key | deploy-key:
+      does: send
+      cases: *forge
+      commands: {set | add: send local-data, remove: destroy cloud}
+    auth:
+      does: fetch, write
+      stdin: credential
+      commands:
+        token: read secret
+        status: {does: fetch, options: {flag: -t|--show-token}, cases: [{flags: -t, does: "fetch, read secret"}]}
+    api:
+      does: fetch
+      prints: download
+      options: {text: -X|--method -H|--header -f|--raw-field, data: -F|--field, upload: --input}
+      cases:
+        - {line: '(?i)(-X|--method)[ =]?DELETE', does: destroy cloud}
+        - {line: '(?i)(-X|--method)[ =]?(POST|PUT|PATCH)', does: send}
+        - {flags: -f, does: send}
+  example: [NAME pr view 1 => fetch, NAME repo delete a/b => destroy]

@@ -1,0 +1,149 @@
+# Shells, and programs that run another command.
+
+sh | bash | zsh | dash | ksh | ash | fish | csh | tcsh:
+  operands: shell-file argument...
+  stdin: script
+  options: {text: -o -O, run: --rcfile --init-file}
+  cases:
+    - {flags: -n, without: -i, operands: read..., stdin: text}
+    - {flags: -c, operands: script argument...}
+    - {flags: -s, operands: argument...}
+  example: NAME -c 'rm a' => delete a
+source | .:
+  operands: shell-file argument...
+  stdin: script
+  example: NAME env.sh => execute env.sh
+eval:
+  operands: script...
+  inside: shell
+  example: eval rm a => delete a
+trap:
+  operands: script
+  cases: [{matching: '^(-|$)', operands: ""}]
+  example: trap 'rm a' EXIT => delete a
+command:
+  operands: command...
+  cases: [{flags: -v -V, operands: text...}]
+  example: [command rm a => delete a, command -v rm => read]
+exec: {operands: command..., options: {text: -a}, example: exec rm a => delete a}
+builtin | busybox | toybox | setsid | unbuffer | chronic | nocache | eatmydata | fakeroot | torsocks | proxychains | proxychains4 | rlwrap | noglob | ifne:
+  operands: command...
+  example: NAME rm a => delete a
+nohup: {operands: command..., example: nohup rm a => delete a}
+sudo | doas | pkexec | run0:
+  operands: command...
+  does: read privileged
+  stdin: script
+  options:
+    text: -u|--user -g|--group -p|--prompt -h|--host -C -U -T -r -t
+    directory: -D|--chdir
+    flag: -e|--edit -s|--shell -i|--login -l|--list
+  cases:
+    - {flags: -e, operands: write...}
+    - {flags: -l, operands: text...}
+    - {matching: '^$', does: execute privileged}
+  example: NAME -u root rm a => delete a
+su | runuser:
+  does: execute privileged
+  stdin: script
+  options: {script: -c|--command, text: -s|--shell -u|--user -g}
+  cases: [{flags: -u, operands: command...}]
+  example: NAME -c 'rm a' root => delete a, execute
+env:
+  operands: command...
+  prints: environment
+  options: {assignment: -u|--unset, directory: -C|--chdir, script: -S|--split-string}
+  example: env A=1 rm a => delete a
+printenv:
+  operands: variable...
+  cases: [{matching: '^$', prints: environment}]
+  example: printenv PATH => read
+timeout | gtimeout:
+  operands: text command...
+  options: {text: -k|--kill-after -s|--signal}
+  example: NAME -k 1 5 rm a => delete a
+time | gtime:
+  operands: command...
+  options: {text: -f|--format, write: -o|--output}
+  example: /usr/bin/NAME -o t rm a => delete a, write t
+nice | ionice | stdbuf | caffeinate | arch:
+  operands: command...
+  options: {text: -n|--adjustment -c|--class -o -e -t -w}
+  cases: [{flags: -p, does: write}]
+  example: NAME -n 5 rm a => delete a
+taskset | chrt | chroot | gosu | su-exec | setarch:
+  operands: text command...
+  does: execute
+  example: NAME 1 rm a => delete a, execute
+flock:
+  operands: create command...
+  options: {script: -c|--command, text: -w|--timeout -E}
+  example: flock lock rm a => delete a, write lock
+watch:
+  operands: script...
+  options: {text: -n|--interval}
+  example: watch -n 1 rm a => delete a
+xargs | gxargs:
+  operands: each...
+  options:
+    placeholder: -I -J
+    optional: -i|--replace -l -e
+    text: -n|--max-args -P|--max-procs -d|--delimiter -L -s -E
+    read: -a|--arg-file
+  cases: [{matching: '^$', prints: lines}]
+  example: echo a | NAME -n 1 rm => delete a
+parallel:
+  operands: each...
+  stdin: script
+  options: {placeholder: -I, text: -j|--jobs|-P -n -N --colsep --halt --timeout, write: --joblog --results, host: -S|--sshlogin}
+  cases: [{matching: ., stdin: text}]
+  example: 'parallel rm ::: a => delete a'
+strace | ltrace | valgrind | catchsegv | xvfb-run | firejail | unshare | nsenter | systemd-run | numactl | prlimit | setpriv | entr | dotenv | env-cmd | cross-env | mpirun | mpiexec | srun | ccache | bear:
+  operands: command...
+  does: execute
+  options: {write: -o, text: -e -p -s -t -n -np -u -c --target --unit}
+  example: NAME rm a => delete a, execute
+hyperfine | concurrently:
+  operands: hook...
+  does: execute
+  options: {hook: --prepare --setup --cleanup, text: -w|--warmup -r|--runs -n|--names, write: --export-json --export-markdown}
+  example: NAME 'rm a' => delete a, execute
+watchexec | nodemon | reflex:
+  operands: command...
+  does: execute
+  options: {text: -e|--exts|--ext -w|--watch -i|--ignore, hook: -x|--exec}
+  example: NAME -e py rm a => delete a, execute
+script:
+  operands: write command...
+  does: execute
+  options: {script: -c|--command}
+  example: script -c 'rm a' /dev/null => delete a, execute
+sshpass:
+  operands: command...
+  options: {text: -p -f -d -P}
+  example: sshpass -p x rm a => delete a
+tmux:
+  does: execute
+  options: {text: -t -s -n -c -L -S -F -x -y}
+  commands:
+    ls | list-* | has-session | show-options | show: read
+    capture-pane: {cases: [{without: -p, does: write}]}
+    new | new-session | new-window | neww | split-window | run-shell: {operands: script..., does: execute}
+    send-keys | send: {operands: script, does: execute}
+  example: tmux new -d 'rm a' => delete a, execute
+screen:
+  operands: command...
+  does: execute
+  options: {text: -S -X -r}
+  cases: [{flags: -ls -list, does: read}]
+  example: screen -dmS x rm a => delete a, execute
+at | batch:
+  does: write system
+  stdin: script
+  cases: [{flags: -l -c, does: read}]
+  example: NAME now => write
+direnv:
+  commands:
+    exec: {operands: text command..., does: execute}
+    status | version: read
+  example: direnv exec . rm a => delete a, execute

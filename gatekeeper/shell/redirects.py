@@ -1,0 +1,55 @@
+"""Redirections. Their acts carry no command, so allowing `echo` does not allow `echo > file`."""
+
+from __future__ import annotations
+
+import re
+
+from gatekeeper.core.hosts import normalise_host
+from gatekeeper.shell.expansion import Expander
+from gatekeeper.shell.parsing.syntax import Redirect
+from gatekeeper.shell.values import CONTENT, HOLE, Scope, Value, Values, bounded
+
+_SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
+_DESCRIPTOR = re.compile(r"\d*-?")
+_FROM_A_FILE = (Value(HOLE, frozenset({CONTENT})),)
+
+
+class Streams:
+    """The input and output of one statement, once its redirections are made."""
+
+    def __init__(
+        self, expander: Expander, redirects: list[Redirect], scope: Scope, stdin: Values
+    ) -> None:
+        self.stdin = stdin
+        self._findings, self._scope = expander.findings, scope
+        self._outputs: list[tuple[Value, bool]] = []  # a file, and whether it is appended to
+        for redirect in redirects:
+            if redirect.operator.startswith("<<"):
+                self.stdin = expander.choices(redirect.target, scope)
+                continue
+            for target in expander.fields(redirect.target, scope):
+                self._open(redirect, target)
+
+    def deliver(self, output: Values) -> Values:
+        """What is left of `output` for the next command."""
+        for target, append in self._outputs:
+            before = self._findings.recall(target, self._scope) if append else ()
+            self._findings.remember(target, self._scope, bounded(before + output))
+        return () if self._outputs else output
+
+    def _open(self, redirect: Redirect, target: Value) -> None:
+        findings, scope, operator = self._findings, self._scope, redirect.operator
+        if operator.endswith("&") and _DESCRIPTOR.fullmatch(target.text):
+            return
+        if socket := _SOCKET.match(target.text):
+            findings.add("send", scope, tags={"local-data"}, host=normalise_host(socket[1]))
+            return
+        if operator.startswith("<"):
+            findings.touch("read", target, scope)
+            self.stdin = findings.recall(target, scope) or _FROM_A_FILE
+        if ">" in operator:
+            findings.touch(
+                "write", target.with_text("./-") if target.text == "-" else target, scope
+            )
+            if redirect.descriptor in ("", "1"):
+                self._outputs.append((target, ">>" in operator))

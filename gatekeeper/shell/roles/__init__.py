@@ -1,0 +1,91 @@
+"""What a word is to its program: a file to read, a URL, a command to run, and so on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.languages import awk, database, inline, sed
+from gatekeeper.shell.roles import files, network, running
+from gatekeeper.shell.values import Value
+
+
+class Role(NamedTuple):
+    meaning: str
+    judge: Callable[[Call, list[Value]], None] | None = None
+
+
+# In the order in which they are judged: folders and hosts first, then what depends on them.
+ROLES: dict[str, Role] = {
+    "flag": Role("An option with no value."),
+    "optional": Role("An option whose value, if any, is attached: `-i.bak`."),
+    "text": Role("A value that touches nothing."),
+    "pair": Role("An option with two such values."),
+    "argument": Role("`$0`, `$1` and on, for a `script`."),
+    "placeholder": Role("The text that `each` replaces."),
+    "destination": Role("Where `source` or `moved` files go."),
+    "into": Role("The folder that files are copied to, packed from or unpacked in."),
+    "directory": Role("The folder in which the program works.", files.directory),
+    "assignment": Role("`NAME=value`, for the command that it runs.", running.assignments),
+    "setting": Role("`key=value`, where some keys name a command to run.", running.settings),
+    "mount": Role("`local:inside`, a folder shown to a container.", files.mounts),
+    "host": Role("A host, or `user@host`.", network.hosts),
+    "url": Role("A URL to fetch.", network.urls),
+    "saved-url": Role("A URL to save under its own name.", network.saved_urls),
+    "repository": Role("A remote's name, a path or a URL.", network.repositories),
+    "pattern": Role("A search pattern.", files.patterns),
+    "pattern-file": Role("A file of search patterns.", files.read),
+    "variable": Role("An environment variable to print.", files.variables),
+    "read": Role("A file whose contents are read.", files.read),
+    "list": Role("A path of which only names, sizes or counts are read.", files.listed),
+    "revision": Role("A commit, a path, or `commit:path`.", files.revisions),
+    "source": Role("A file to copy.", files.copied),
+    "moved": Role("A file to move.", files.moved),
+    "packed": Role("A path that goes into the `archive`.", files.packed),
+    "archive": Role("An archive: written if paths are `packed`, else read.", files.archives),
+    "unpacked": Role("A member to take out of an archive.", files.unpacked),
+    "write": Role("A file that is written or changed.", files.written),
+    "create": Role("A path that is made if it is missing.", files.created),
+    "delete": Role("A path that is deleted.", files.deleted),
+    "endpoint": Role("Sources and then a destination, local or `host:path`.", network.transfer),
+    "mirror": Role("The same, where the destination loses its other files.", network.mirror),
+    "upload": Role("A file that is sent.", network.uploads),
+    "data": Role("A request's body: text, or `@file`.", network.bodies),
+    "header": Role("A request's header, or a name to look up.", network.headers),
+    "sql": Role("SQL.", database.sql),
+    "sql-file": Role("A file of SQL.", database.sql_files),
+    "redis": Role("A Redis command.", database.redis),
+    "mongo": Role("A MongoDB script.", database.mongo),
+    "sed": Role("A sed script.", sed.judge),
+    "awk": Role("An awk program.", awk.judge),
+    "code": Role("Inline code in a general language.", inline.judge),
+    "task": Role("The name of a task or script that the project defines.", running.tasks),
+    "run": Role("A file that is run. Later words are its own.", running.files),
+    "shell-file": Role("A shell script that is run.", running.shell_files),
+    "script": Role("Shell text. Several operands are joined by blanks.", running.scripts),
+    "hook": Role("Shell text that the program runs on the side.", running.hooks),
+    "command": Role("A command and all its words.", running.command),
+    "each": Role("A command that is run on each path or line of input.", running.each),
+    "credential": Role("On standard input: a password, which is used and not shown."),
+}
+_ORDER = {role: number for number, role in enumerate(ROLES)}
+_CODE = ("run", "shell-file", "script", "command", "code", "sql-file")
+_STDIN = ("-", "/dev/stdin")
+
+
+def perform(call: Call) -> None:
+    """Report the acts that follow from the roles of a command's words and of its input."""
+    role = call.behaviour.stdin
+    if role == "credential":
+        files.use_credential(call)
+    elif role == "data":
+        call.roles.setdefault(role, []).extend(call.stdin)
+    elif role and call.stdin and all(value.text in _STDIN for value in call.values(role, *_CODE)):
+        for replaced in _CODE:
+            call.roles.pop(replaced, None)
+        lines = Value("\n".join(piece.text for piece in call.stdin), frozenset(call.origins))
+        call.roles[role], call.stdin = [lines], ()
+    for role in sorted(call.roles, key=_ORDER.__getitem__):
+        if (judge := ROLES[role].judge) and call.roles[role]:
+            judge(call, call.roles[role])

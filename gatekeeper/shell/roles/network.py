@@ -1,0 +1,139 @@
+"""Roles of words that name hosts, and of what is sent to them."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from gatekeeper.core.hosts import normalise_host, url_host
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.findings import is_loopback
+from gatekeeper.shell.roles import files
+from gatekeeper.shell.values import (
+    CONTENT,
+    DECODED,
+    DOWNLOAD,
+    ENVIRONMENT,
+    HOLE,
+    OUTPUT,
+    PRIVATE,
+    SECRET,
+    Value,
+)
+
+_REMOTE = re.compile(r"[a-z][a-z0-9+]*://|(?:[^/@:]+@)?(?:\[[0-9a-f:]+\]|[^/:]+):")
+_FILE_IN_BODY = re.compile(r"(?:[\w.\[\]-]*+(?::?=)?@|[\w.\[\]-]++=<)([^;]+)(?:;.*)?")
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.(?:com|org|net|io)")
+
+
+def host_of(text: str) -> str | None:
+    """The host in a URL, in `user@host:path` or alone; None if it is not known."""
+    if text.startswith(":") and "::" not in text:  # HTTPie's short form
+        return "localhost"
+    if text.count(":") > 1 and re.fullmatch(r"[0-9a-f:]+", text):
+        return normalise_host(text)
+    # Unlike a browser, curl takes a backslash before @ as part of the user's name.
+    host = url_host(text.replace("\\", "%5C"))
+    return None if host is None or HOLE in host else host
+
+
+def hosts(call: Call, values: list[Value]) -> None:
+    call.hosts += [host_of(value.text) for value in values if not value.text.startswith("/")]
+
+
+def urls(call: Call, values: list[Value]) -> None:
+    for value in values:
+        if value.text.startswith("file://"):
+            call.read(value.with_text(value.text.removeprefix("file://")))
+            continue
+        host = host_of(value.text)
+        call.hosts.append(host)
+        if not is_loopback(host):
+            call.origins.add(DOWNLOAD)
+    call.add("fetch")
+    if any(map(_carries_data, values)):
+        call.add("send", {"local-data"}, "local data is in the URL")
+
+
+def _carries_data(url: Value) -> bool:
+    """A list of URLs or ids read from a file is ordinary. A file placed in a query is not."""
+    if url.text.startswith(HOLE) or url.origins.isdisjoint(PRIVATE) or DOWNLOAD in url.origins:
+        return False
+    hidden = not url.origins.isdisjoint({SECRET, ENVIRONMENT, DECODED})
+    return HOLE in url.text.rpartition("@")[2] and (hidden or HOLE in url.text.partition("?")[2])
+
+
+def saved_urls(call: Call, values: list[Value]) -> None:
+    urls(call, values)
+    for value in values:
+        name = os.path.basename(value.text.partition("?")[0])
+        call.write(Value("./" + (name or "index.html")))
+
+
+def repositories(call: Call, values: list[Value]) -> None:
+    call.hosts += [host_of(value.text) for value in values if _REMOTE.match(value.text)]
+
+
+def uploads(call: Call, values: list[Value]) -> None:
+    for value in values:
+        if value.text in ("-", "/dev/stdin"):
+            _send(call, call.stdin)
+        else:
+            call.read(value, tree=call.recursive)
+            call.add("send", {"local-data"})
+
+
+def bodies(call: Call, values: list[Value]) -> None:
+    for value in values:
+        file = _FILE_IN_BODY.fullmatch(value.text)
+        if file and not _ADDRESS.search(value.text[:200]):
+            uploads(call, [value.with_text(file[1])])
+        else:
+            _send(call, (value,))
+
+
+def headers(call: Call, values: list[Value]) -> None:
+    if any(not value.origins.isdisjoint({CONTENT, ENVIRONMENT, DECODED}) for value in values):
+        call.add("send", {"local-data"})
+
+
+def _send(call: Call, pieces: tuple[Value, ...]) -> None:
+    local = any(
+        not piece.origins.isdisjoint(PRIVATE) or piece.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}
+        for piece in pieces
+    )
+    call.add("send", {"local-data"} if local else ())
+
+
+def transfer(call: Call, values: list[Value]) -> None:
+    """`scp`, `rsync`, `aws s3 cp` and their like."""
+    *sources, destination = values
+    remote = [value for value in values if _REMOTE.match(value.text)]
+    local = [value for value in sources if not _REMOTE.match(value.text)]
+    networked = call.behaviour.inside != "container"
+    files.read(call, local)
+    if remote and networked:
+        repositories(call, remote)
+        call.origins.add(DOWNLOAD)
+        call.add("fetch")
+    if not sources:
+        return
+    if destination.text.startswith(HOLE) and local and networked:
+        call.add("send", {"local-data", "unresolved"})
+    elif destination not in remote:
+        files.arrive(call, sources, destination)
+    elif networked:
+        call.add("send", {"local-data"} if local else ())
+    else:
+        call.add("write", {"container"})
+
+
+def mirror(call: Call, values: list[Value]) -> None:
+    transfer(call, values)
+    *sources, destination = values
+    if _REMOTE.match(destination.text):
+        call.add("destroy", {"cloud"}, "files missing from the source are deleted")
+        return
+    for source in sources:
+        name = "" if _REMOTE.match(source.text) else os.path.basename(source.text)
+        call.touch("delete", Value(os.path.join(destination.text, name)), tree=True)

@@ -1,0 +1,208 @@
+"""Roles of words that are run: files, shell text and whole commands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from gatekeeper.shell import builtins
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.outputs import listed_paths
+from gatekeeper.shell.roles import network
+from gatekeeper.shell.values import (
+    CONTENT,
+    DECODED,
+    DOWNLOAD,
+    HOLE,
+    OUTPUT,
+    UNKNOWN,
+    Scope,
+    Site,
+    Value,
+    Values,
+    joined,
+    origins_of,
+    split_lines,
+)
+
+_DESTRUCTIVE_NAME = re.compile(
+    r"(?:[a-z]+[:_.-])*(?:destroy|nuke|wipe|terminate|obliterate)(?:[:_-][a-z]+)*"
+    r"|delete|drop|purge|truncate|erase"
+    r"|(?:[a-z]+[:_.-])*(?:db|database|ecto|schema|migrate)[:_.-](?:[a-z]+[:_-])?"
+    r"(?:drop|reset|purge|fresh|truncate)(?:[:_-][a-z]+)*"
+    r"|(?:drop|reset|purge|delete)[:_-]?(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*"
+)
+_PLAIN_SETTING = re.compile(
+    r"(?:color|user|advice|log|status|column|commit|push|pull|init|safe)\.|core\.(?:quotepath|abbrev)"
+    r"|diff\.(?:renames|algorithm|noprefix|context)",
+    re.IGNORECASE,
+)
+_URL = re.compile(r"https?://")
+_PLACEHOLDER = r"\{(?:\.|/|//|/\.)?\}"
+
+
+def sounds_destructive(name: str) -> bool:
+    return len(name) < 60 and "test" not in name and _DESTRUCTIVE_NAME.fullmatch(name) is not None
+
+
+def judge_names(call: Call, names: Iterable[str]) -> None:
+    """The gate cannot see what `make db-drop` does, but the name says enough."""
+    if name := next(filter(sounds_destructive, names), None):
+        call.add("execute", {"destructive-name"}, f"it is asked to `{name}`")
+
+
+def tasks(call: Call, values: list[Value]) -> None:
+    call.add("execute")
+    judge_names(call, (value.text for value in values))
+
+
+def assignments(call: Call, values: list[Value]) -> None:
+    call.scope = call.scope.copy()
+    for value in values:
+        name, _, text = value.text.partition("=")
+        builtins.assign(call.findings, name, (value.with_text(text),), call.scope)
+
+
+def settings(call: Call, values: list[Value]) -> None:
+    for value in values:
+        key, _, text = value.text.partition("=")
+        if not _PLAIN_SETTING.match(key) and text not in ("", "cat", "true", "false"):
+            call.add("execute", note=f"the setting {Value(key).shown[:60]} may name a command")
+            if text.startswith("!") or key.lower().endswith(("pager", "editor", "command")):
+                hooks(call, [value.with_text(text.removeprefix("!"))])
+
+
+def files(call: Call, values: list[Value]) -> None:
+    for value in values:
+        run_file(call, value)
+
+
+def shell_files(call: Call, values: list[Value]) -> None:
+    for value in values:
+        run_file(call, value, is_shell=True)
+
+
+def run_file(call: Call, file: Value, *, is_shell: bool = False) -> None:
+    """Run a file. If this line wrote or downloaded it, what it holds is judged too."""
+    if _URL.match(file.text):
+        network.urls(call, [file])
+        call.add("execute", {"downloaded"})
+        return
+    content = call.findings.recall(file, call.scope)
+    tags = {"downloaded"} if DOWNLOAD in origins_of(content) else set()
+    count = len(call.findings.acts)
+    call.touch("execute", file, tags=tags)
+    if len(call.findings.acts) == count:
+        call.add("execute", tags)
+    for piece in content:
+        has_shebang = re.match(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b", piece.text)
+        if not tags and (is_shell or has_shebang):
+            run_script(call, piece, _new_shell(call.scope, call.values("argument")))
+
+
+def scripts(call: Call, values: list[Value]) -> None:
+    in_place = call.behaviour.inside == "shell"
+    scope = call.scope if in_place else _new_shell(_inner_scope(call), call.values("argument")[1:])
+    run_script(call, joined(values), scope)
+
+
+def hooks(call: Call, values: list[Value]) -> None:
+    call.add("execute")
+    output = call.output
+    for value in values:
+        run_script(call, value, _new_shell(call.scope, ()))
+    call.output = output
+
+
+def run_script(call: Call, script: Value, scope: Scope) -> None:
+    if DOWNLOAD in script.origins and HOLE in script.text:
+        call.add("execute", {"downloaded"})
+    if script.text.strip(HOLE + " \n") or HOLE not in script.text:
+        call.ran(call.shell.script(script.text, scope, call.stdin))
+    elif DECODED in script.origins or script.origins.isdisjoint({OUTPUT, CONTENT}):
+        call.add("unknown", {"unresolved", "destructive"}, "the script is not known until it runs")
+    else:
+        call.add("execute")  # a local file or a program's output, as in eval "$(pyenv init -)"
+
+
+def command(call: Call, words: list[Value]) -> None:
+    count = next((n for n, w in enumerate(words) if not re.match(r"\w+=", w.text)), len(words))
+    if count:
+        assignments(call, words[:count])
+    words = words[count:]
+    if words and words[0].text == "--":
+        words = words[1:]
+    if not words:
+        return
+    name = words[0].text
+    if _URL.match(name):
+        run_file(call, words[0])
+        return
+    if " " in name and len(words) == 1:  # several runners take a whole line as one word
+        scripts(call, words)
+        return
+    if not name.startswith(("/", ".")):
+        name = re.sub(r"(?<=.)(?:@|==).*", "", name)  # npx prisma@5, uvx ruff==0.6
+    call.ran(
+        call.shell.command([words[0].with_text(name), *words[1:]], _inner_scope(call), call.stdin)
+    )
+
+
+def each(call: Call, words: list[Value]) -> None:
+    """`xargs`, `parallel` and `fd -x`."""
+    texts = [word.text for word in words]
+    marks = [value.text for value in call.values("placeholder")]
+    items: Values
+    if ":::" in texts:
+        words, items = words[: texts.index(":::")], tuple(words[texts.index(":::") + 1 :])
+    elif call.behaviour.prints == "paths":
+        items = listed_paths(call)
+    else:
+        items = split_lines(call.stdin, "\n" if marks else None) or UNKNOWN
+    call.stdin = ()
+    if words:
+        run_on_items(call, [word for word in words if word.text != ";"], items, marks)
+    else:
+        for item in items:
+            scripts(call, [item])
+
+
+def run_on_items(call: Call, words: list[Value], items: Values, marks: Sequence[str] = ()) -> None:
+    """Run a command with each item in place of its placeholder, or else after its last word."""
+    mark = re.compile("|".join(re.escape(mark) for mark in marks if mark) or _PLACEHOLDER)
+    if not any(mark.search(word.text) for word in words):
+        if len(words) == 1 and " " in words[0].text:
+            words = [words[0].with_text(words[0].text + " {}")]
+        else:
+            command(call, [*words, *items])
+            return
+    for item in items:
+        command(call, [_filled(call, word, mark, item) for word in words])
+
+
+def _filled(call: Call, word: Value, mark: re.Pattern[str], item: Value) -> Value:
+    pieces = mark.split(word.text)
+    if len(pieces) == 1:
+        return word
+    call.findings.allowance.spend(text=len(pieces) * len(item.text))
+    return Value(item.text.join(pieces), word.origins | item.origins, item.glob)
+
+
+def _new_shell(scope: Scope, arguments: Sequence[Value]) -> Scope:
+    scope = scope.copy()
+    scope.arguments = tuple(arguments) or None
+    return scope
+
+
+def _inner_scope(call: Call) -> Scope:
+    """The scope of a nested command, which may run on another machine or in a container."""
+    inside = call.behaviour.inside
+    if inside in (None, "shell"):
+        return call.scope
+    if inside == "remote":
+        if not origins_of(call.stdin).isdisjoint({CONTENT, OUTPUT}):
+            call.add("send", {"local-data"})
+        host = call.hosts[0] if call.hosts else None
+        return Scope((call.findings.place.home[0],), site=Site("remote", host))
+    site = Site("container", None, tuple(call.mounts), disposable=inside == "new-container")
+    return Scope(call.scope.folders, site=site)

@@ -1,0 +1,219 @@
+"""Program data, built into look-up tables as each program is first met."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fnmatch import translate
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple, TypeAlias
+
+import regex
+import yaml
+
+from gatekeeper.shell.paths import has_wildcard
+
+Data: TypeAlias = Mapping[str, Any]
+
+_TAKES_THE_REST = ("command...", "each...", "run", "shell-file", "script...")
+_MAX_LIKES = 8
+
+
+class Option(NamedTuple):
+    role: str
+    spellings: frozenset[str]
+
+
+class Effect(NamedTuple):
+    effect: str
+    tags: frozenset[str]
+
+
+class Behaviour(NamedTuple):
+    """What a command does, once its subcommand and its case are chosen."""
+
+    does: tuple[Effect, ...] | None
+    operands: tuple[str, ...]
+    default: str | None
+    recursive: frozenset[str]
+    stdin: str | None
+    prints: str | None
+    inside: str | None
+
+
+class Case(NamedTuple):
+    flags: frozenset[str]
+    without: frozenset[str]
+    verb: regex.Pattern[str] | None
+    matching: regex.Pattern[str] | None
+    line: regex.Pattern[str] | None
+    exists: bool
+    behaviour: Behaviour
+
+
+class Names:
+    """A table whose keys are names or globs, several to a key: `python|python3.*`."""
+
+    def __init__(self, entries: Data) -> None:
+        self.exact: dict[str, Any] = {}
+        self.globs: list[tuple[str, Any]] = []
+        for key, data in entries.items():
+            for name in split_names(key):
+                if has_wildcard(name) and name not in ("[", "[["):
+                    self.globs.append((name, data))
+                else:
+                    self.exact[name] = data
+
+    def find(self, name: str) -> tuple[str, Any] | None:
+        """The name or glob under which `name` is listed, and its data."""
+        if name in self.exact:
+            return name, self.exact[name]
+        return next((entry for entry in self.globs if _globs(entry[0]).match(name)), None)
+
+
+class Spec:
+    """One program or subcommand."""
+
+    def __init__(self, data: Data | str, programs: Catalog, parent: Spec | None = None) -> None:
+        self.layers = programs.layers(data)  # its own data first, then what it is `like`
+        self.programs = programs
+        self.parent = parent
+        self.data: Data = {k: v for layer in reversed(self.layers) for k, v in layer.items()}
+        self.style: str = self.data.get("style", parent.style if parent else "gnu")
+        self.reader: str | None = self.data.get("reader")
+        self.behaviour = _behaviour(self.data)
+        self._children: dict[str, Spec] = {}
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        options = dict(self.parent.options) if self.parent else {}
+        for layer in reversed(self.layers):
+            for role, groups in layer.get("options", {}).items():
+                for group in groups.split():
+                    spellings = frozenset(group.split("|"))
+                    options.update(dict.fromkeys(spellings, Option(role, spellings)))
+        return options
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return [_case(case, self.data) for layer in self.layers for case in layer.get("cases", ())]
+
+    @cached_property
+    def commands(self) -> Names | None:
+        tables = [layer["commands"] for layer in reversed(self.layers) if "commands" in layer]
+        return Names({k: v for table in tables for k, v in table.items()}) if tables else None
+
+    @cached_property
+    def rest_from(self) -> int | None:
+        """The operand from which all words belong to something else that the program runs."""
+        roles = self.behaviour.operands
+        return next((n for n, role in enumerate(roles) if role in _TAKES_THE_REST), None)
+
+    def subcommand(self, word: str) -> Spec | None:
+        found = self.commands.find(word) if self.commands else None
+        if found is None:
+            return None
+        key, data = found
+        if key not in self._children:
+            self._children[key] = Spec(data, self.programs, self)
+        return self._children[key]
+
+
+class Catalog:
+    """The programs that the gate knows. Those of a policy come before the built-in ones."""
+
+    def __init__(self, extra: Data) -> None:
+        self._extra = Names(extra)
+        self._specs: dict[str, Spec] = {}
+
+    def find(self, name: str) -> Spec | None:
+        found = self._extra.find(name) or _built_in_names().find(name)
+        if found is None:
+            return None
+        key, data = found
+        if key not in self._specs:
+            self._specs[key] = Spec(data, self)
+        return self._specs[key]
+
+    def layers(self, data: Data | str) -> list[Data]:
+        """`data`, then the program that it is `like`, and so on."""
+        layers = [_mapping(data)]
+        while "like" in layers[-1] and len(layers) < _MAX_LIKES:
+            name, *subcommands = layers[-1]["like"].split()
+            found = self._extra.find(name)
+            if found is None or any(found[1] is layer for layer in layers):
+                found = _built_in_names().find(name)
+            for word in subcommands:
+                found = found and Names(_mapping(found[1]).get("commands", {})).find(word)
+            if found is None:
+                return [*layers, {"does": "execute"}]
+            layers.append(_mapping(found[1]))
+        return layers
+
+
+def catalog(extra: Data) -> Catalog:
+    """The built-in programs, and those of a policy's `programs` section."""
+    return Catalog(extra) if extra else _BUILT_IN
+
+
+def split_names(key: str) -> list[str]:
+    return [name.strip() for name in key.split("|")]
+
+
+@cache
+def families() -> dict[str, Data]:
+    """The built-in data, by the name of its file."""
+    folder = files("gatekeeper.shell") / "programs"
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return {
+        file.name: yaml.load(file.read_bytes(), loader)
+        for file in sorted(folder.iterdir(), key=lambda file: file.name)
+        if file.name.endswith(".yaml")
+    }
+
+
+@cache
+def _built_in_names() -> Names:
+    return Names({key: data for family in families().values() for key, data in family.items()})
+
+
+def _mapping(data: Data | str) -> Data:
+    return {"does": data} if isinstance(data, str) else data
+
+
+@lru_cache(maxsize=2048)
+def _globs(globs: str) -> regex.Pattern[str]:
+    return regex.compile("|".join(translate(glob) for glob in globs.split()))
+
+
+def _effects(text: str) -> Iterable[Effect]:
+    for effect, *tags in (entry.split() for entry in text.split(",") if entry.strip()):
+        if effect != "nothing":
+            yield Effect(effect, frozenset(tags))
+
+
+def _behaviour(data: Data) -> Behaviour:
+    return Behaviour(
+        tuple(_effects(data["does"])) if "does" in data else None,
+        tuple(data.get("operands", "").split()),
+        data.get("default"),
+        frozenset(data.get("recursive", "").split()),
+        data.get("stdin"),
+        data.get("prints"),
+        data.get("inside"),
+    )
+
+
+def _case(case: Data, base: Data) -> Case:
+    return Case(
+        frozenset(case.get("flags", "").split()),
+        frozenset(case.get("without", "").split()),
+        _globs(case["verb"]) if "verb" in case else None,
+        regex.compile(case["matching"]) if "matching" in case else None,
+        regex.compile(case["line"]) if "line" in case else None,
+        case.get("exists", False),
+        _behaviour({**base, **case}),
+    )
+
+
+_BUILT_IN = Catalog({})

@@ -1,0 +1,103 @@
+"""What is known of a word, a variable or a stream without running anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from gatekeeper.shell.limits import MAX_CHOICES
+from gatekeeper.shell.parsing.syntax import Node
+
+HOLE = "\0"  # stands for text that only running would show; no real word can hold a NUL
+
+# Where a value came from.
+CONTENT = "content"  # a local file
+DECODED = "decoded"  # base64 and its like
+DOWNLOAD = "download"  # the network
+ENVIRONMENT = "environment"  # a listing of all variables
+OUTPUT = "output"  # some program
+SECRET = "secret"  # a variable named like a credential, or a command that prints one
+PRIVATE = frozenset({CONTENT, ENVIRONMENT, SECRET})
+
+NONE: frozenset[str] = frozenset()
+
+
+class Value(NamedTuple):
+    text: str
+    origins: frozenset[str] = NONE
+    glob: bool = False
+
+    def with_text(self, text: str) -> Value:
+        return Value(text, self.origins, self.glob)
+
+    @property
+    def shown(self) -> str:
+        """The text for people and for rules."""
+        return self.text.replace(HOLE, "…")
+
+
+# The pieces of a stream, the elements of an array, or the values that a variable may have.
+Values: TypeAlias = tuple[Value, ...]
+
+UNKNOWN: Values = (Value(HOLE),)
+
+
+def origins_of(values: Iterable[Value]) -> frozenset[str]:
+    return NONE.union(*(value.origins for value in values))
+
+
+def bounded(values: Iterable[Value]) -> Values:
+    """The distinct values; past the limit, one unknown value stands for the rest."""
+    distinct = tuple(dict.fromkeys(values))
+    if len(distinct) <= MAX_CHOICES:
+        return distinct
+    return (*distinct[: MAX_CHOICES - 1], Value(HOLE, origins_of(distinct)))
+
+
+def split_lines(stream: Values, separator: str | None = "\n") -> Values:
+    """The lines of a stream or, with no separator, its words."""
+    return bounded(
+        piece.with_text(text) for piece in stream for text in piece.text.split(separator) if text
+    )
+
+
+def joined(values: Iterable[Value]) -> Value:
+    """Words as one line."""
+    values = list(values)
+    text = " ".join(value.text for value in values)
+    return Value(text, origins_of(values), any(value.glob for value in values))
+
+
+class Site(NamedTuple):
+    """Another machine or a container, in which a nested command runs."""
+
+    tag: str
+    host: str | None = None
+    mounts: tuple[tuple[str, str], ...] = ()  # a folder inside, and the local folder that it shows
+    disposable: bool = False  # files outside the mounts vanish with the container
+
+
+@dataclass(slots=True)
+class Scope:
+    """The state of one shell."""
+
+    folders: tuple[str, ...]  # the working directory: several if a branch may have changed it
+    variables: dict[str, Values] = field(default_factory=dict)
+    functions: dict[str, Node] = field(default_factory=dict)
+    arguments: Values | None = None  # $1 and on, where known
+    site: Site | None = None
+
+    def copy(self) -> Scope:
+        return Scope(
+            self.folders, self.variables.copy(), self.functions.copy(), self.arguments, self.site
+        )
+
+    def merge(self, other: Scope) -> None:
+        """Allow for `other` too: a branch that may or may not have run."""
+        folders = tuple(dict.fromkeys(self.folders + other.folders))
+        self.folders = folders if len(folders) <= 4 else (HOLE,)
+        self.functions.update(other.functions)
+        for name, values in other.variables.items():
+            if (own := self.variables.get(name, ())) is not values:
+                self.variables[name] = bounded(own + values)

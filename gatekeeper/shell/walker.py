@@ -1,0 +1,220 @@
+"""Walks a syntax tree as the shell would run it, following folders, variables and pipes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from gatekeeper.shell import builtins, dispatch, redirects
+from gatekeeper.shell.expansion import Expander
+from gatekeeper.shell.findings import Findings
+from gatekeeper.shell.limits import check_depth
+from gatekeeper.shell.parsing import syntax
+from gatekeeper.shell.parsing.scanner import parse
+from gatekeeper.shell.specs import Catalog
+from gatekeeper.shell.values import HOLE, OUTPUT, Scope, Value, Values, bounded, origins_of
+
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=", re.ASCII)
+_ALARMING = re.compile(r"\b(rm|dd|shred|mkfs|destroy|delete|drop)\b|--(force|hard)\b", re.I)
+_TESTS = ("[", "[[", "test")
+_DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
+
+
+class Walker:
+    """Each method that runs something takes its input and returns what is known of its output."""
+
+    def __init__(self, findings: Findings, programs: Catalog) -> None:
+        self.findings = findings
+        self.programs = programs
+        self.expander = Expander(findings, self._substitute)
+        self.depth = 0
+        self.pipe_start: int | None = None  # the first act of the pipeline being read
+        self._stdin: Values = ()  # of the command whose words are being expanded
+        self._source = ""
+        self._uncalled: dict[int, tuple[syntax.Node, Scope]] = {}
+        self._active: set[int] = set()
+
+    def line(self, text: str, scope: Scope) -> None:
+        """Judge a whole command line."""
+        if HOLE in text:
+            self.findings.add("unknown", scope, tags={"destructive"}, note="it has a NUL character")
+        self.script(text.replace(HOLE, ""), scope, ())
+        self._source = text
+        while self._uncalled:  # a function may be called in ways that the line does not show
+            body, defined_in = self._uncalled.pop(next(iter(self._uncalled)))
+            self._call(body, None, defined_in.copy(), ())
+
+    def script(self, text: str, scope: Scope, stdin: Values) -> Values:
+        self.findings.allowance.spend(text=len(text))
+        outer, self._source = self._source, text
+        output = self._nested(parse(text, self.findings.allowance, self.depth), scope, stdin)
+        self._source = outer
+        return output
+
+    def command(self, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+        """Run a program or a builtin."""
+        self.findings.allowance.spend(commands=1, words=len(words) // 2)
+        self.depth += 1
+        check_depth(self.depth - 2)
+        if builtin := builtins.BUILTINS.get(words[0].text):
+            output = builtin(self, words, scope, stdin) or ()
+        else:
+            output = dispatch.run_program(self, words, scope, stdin)
+        self.depth -= 1
+        return output
+
+    def _nested(self, node: syntax.Node, scope: Scope, stdin: Values) -> Values:
+        check_depth(self.depth)
+        self.depth += 1
+        output = self._run(node, scope, stdin)
+        self.depth -= 1
+        return output
+
+    def _run(self, node: syntax.Node, scope: Scope, stdin: Values) -> Values:
+        match node:
+            case syntax.Simple():
+                return self._simple(node, scope, stdin)
+            case syntax.Block(body, isolated):
+                inner = scope.copy() if isolated else scope
+                return bounded([piece for each in body for piece in self._run(each, inner, stdin)])
+            case syntax.Pipeline(stages):
+                outer, self.pipe_start = self.pipe_start, len(self.findings.acts)
+                for stage in stages:
+                    stdin = self._run(stage, scope.copy(), stdin)
+                self.pipe_start = outer
+                return stdin
+            case syntax.Chain(links):
+                return self._chain(links, scope, stdin)
+            case syntax.Branches(head, arms):
+                return self._run(head, scope, stdin) + self._branches(arms, scope, stdin)
+            case syntax.Loop():
+                return self._loop(node, scope, stdin)
+            case syntax.Function(name, body):
+                scope.functions[name] = body
+                self._uncalled[id(body)] = (body, scope)
+                return ()
+            case syntax.Redirected(body, targets):
+                streams = redirects.Streams(self.expander, targets, scope, stdin)
+                return streams.deliver(self._run(body, scope, streams.stdin))
+            case syntax.Unparsed(why, body):
+                self.findings.allowance.spend(text=len(self._source))
+                tags = {"destructive"} if _ALARMING.search(self._source) else ()
+                self.findings.add("unknown", scope, tags=tags, note=why)
+                return self._run(body, scope, stdin)
+
+    def _chain(self, links: list[tuple[str, syntax.Node]], scope: Scope, stdin: Values) -> Values:
+        """Commands are taken to succeed. What follows `||` or a test may or may not run."""
+        output: list[Value] = []
+        skipped = None
+        for operator, node in links:
+            if operator == "||":
+                output += self._branches([node], scope, stdin)
+                continue
+            output += self._run(node, scope, stdin)
+            if skipped is None and _is_test(node):
+                skipped = scope.copy()
+        if skipped:
+            scope.merge(skipped)
+        return bounded(output)
+
+    def _branches(self, arms: list[syntax.Node], scope: Scope, stdin: Values) -> Values:
+        output: list[Value] = []
+        start = scope.copy()
+        for arm in arms:
+            self.findings.allowance.spend(text=len(start.variables))
+            inner = start.copy()
+            output += self._run(arm, inner, stdin)
+            scope.merge(inner)
+        return bounded(output)
+
+    def _loop(self, loop: syntax.Loop, scope: Scope, stdin: Values) -> Values:
+        values = bounded(self._fields(loop.words, scope, stdin))
+        output: list[Value] = []
+        for value in values or (Value(HOLE),):
+            self.findings.allowance.spend(commands=1)
+            builtins.assign(self.findings, loop.name, (value,), scope)
+            output += self._run(loop.body, scope, stdin)
+        return bounded(output)
+
+    def _simple(self, node: syntax.Simple, scope: Scope, stdin: Values) -> Values:
+        count = next((n for n, w in enumerate(node.words) if not _assigns(w)), len(node.words))
+        assignments, rest = node.words[:count], node.words[count:]
+        if rest and syntax.plain(rest[0]) in _DECLARATIONS:
+            assignments += [word for word in rest if _assigns(word)]
+            rest = [word for word in rest if not _assigns(word)]
+            temporary = False
+        else:
+            temporary = bool(rest and assignments) and syntax.plain(rest[0]) != "read"
+        words = self._fields(rest, scope, stdin)
+        streams = redirects.Streams(self.expander, node.redirects, scope, stdin)
+        inner = scope.copy() if temporary else scope
+        for word in assignments:
+            self._assign(word, inner)
+        if not words:
+            self.findings.allowance.spend(commands=1)
+            return streams.deliver(() if streams.stdin is stdin else streams.stdin)  # $(<file)
+        if (body := scope.functions.get(words[0].text)) is not None:
+            return streams.deliver(self._call(body, tuple(words[1:]), inner, streams.stdin))
+        return streams.deliver(self.command(words, inner, streams.stdin))
+
+    def _fields(self, words: list[syntax.Word], scope: Scope, stdin: Values) -> list[Value]:
+        fields: list[Value] = []
+        for word in words:
+            self._stdin = stdin
+            more = self.expander.fields(word, scope)
+            self.findings.allowance.spend(words=len(more) - 1)
+            fields += more
+        return fields
+
+    def _assign(self, word: syntax.Word, scope: Scope) -> None:
+        head = _assigns(word)
+        assert head is not None
+        name, index, append = head.groups()
+        first = head.string[head.end() :]
+        parts = (syntax.Text(first), *word[1:]) if first else word[1:]
+        is_array = index or any(isinstance(part, syntax.Array) for part in parts)
+        if append and not is_array:
+            parts = (syntax.Parameter(name, quoted=True), *parts)
+        values = self.expander.choices(parts, scope)
+        if is_array and (append or index):
+            values = bounded(scope.variables.get(name, ()) + values)
+        builtins.assign(self.findings, name, values, scope)
+
+    def _call(
+        self, body: syntax.Node, arguments: Values | None, scope: Scope, stdin: Values
+    ) -> Values:
+        if id(body) in self._active:
+            self.findings.add(
+                "unknown", scope, tags={"destructive"}, note="a function calls itself"
+            )
+            return ()
+        self.findings.allowance.spend(commands=1)
+        self._uncalled.pop(id(body), None)
+        self._active.add(id(body))
+        outer, scope.arguments = scope.arguments, arguments
+        output = self._nested(body, scope, stdin)
+        scope.arguments = outer
+        self._active.remove(id(body))
+        return output
+
+    def _substitute(self, part: syntax.Substitution, scope: Scope) -> Values:
+        stdin = (Value(HOLE, frozenset({OUTPUT})),) if part.kind == ">" else self._stdin
+        output = self._nested(part.body, scope.copy(), stdin)
+        if part.kind == "$":
+            trimmed = tuple(piece.with_text(piece.text.rstrip("\n")) for piece in output)
+            return trimmed or (Value(HOLE),)
+        name = f"/dev/fd/{100 + len(self.findings.written)}"
+        self.findings.written[name] = output or (Value(HOLE),)
+        return (Value(name, origins_of(output)),)
+
+
+def _assigns(word: syntax.Word) -> re.Match[str] | None:
+    first = word[0] if word else None
+    if isinstance(first, syntax.Text) and not first.quoted and "=" in first.text:
+        return _ASSIGNMENT.match(first.text)
+    return None
+
+
+def _is_test(node: syntax.Node) -> bool:
+    words = node.words if isinstance(node, syntax.Simple) else None
+    return words is not None and bool(words) and syntax.plain(words[0]) in _TESTS
