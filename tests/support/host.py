@@ -146,6 +146,12 @@ class Host:
         self.cli("stop")
         self.crash()  # a gate that was still starting up has not heard `stop`
 
+    def forget(self) -> None:
+        """Start again with an empty ledger."""
+        self.close()
+        for path in self.state.glob("ledger*"):
+            path.unlink()
+
     # Files
 
     @staticmethod
