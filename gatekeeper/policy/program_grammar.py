@@ -72,6 +72,7 @@ _BEHAVIOUR = {
     ),
     "default": Key(Text(), "The last operand, when it is left out."),
     "recursive": Key(Text(), "Options that make it reach below a folder, or `always`."),
+    "ignores": Key(Choice(ROLES, "role"), "Options of this role count as `text`."),
     "stdin": Key(Choice(ROLES, "role"), "The role of its standard input."),
     "prints": Key(Choice(PRINTS, "output"), "What it prints, for a pipe or a substitution."),
     "inside": Key(

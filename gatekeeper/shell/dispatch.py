@@ -36,8 +36,8 @@ _ALARMING = re.compile(r"-[a-zA-Z]*([rR]f|f[rR])[a-zA-Z]*|--(force|hard|delete)|
 _ABOUT = frozenset({"--help", "-help", "--version", "-version"})
 _VERB_REACH = 5  # how many operands a verb may stand behind
 _REGEX_SECONDS = 0.5
-_UNSEEN = Behaviour((Effect("execute", NONE),), (), None, NONE, None, None, None)
-_PLAIN = _UNSEEN._replace(does=None)
+_UNSEEN = (Effect("execute", NONE),)
+_PLAIN = Behaviour(None, (), None, NONE, None, None, None, None)
 # An option with one of these roles stands in for a leading operand: `grep -e x`, `python -c x`.
 _SUPPLIED_BY = {
     "pattern": ("pattern", "pattern-file"),
@@ -131,7 +131,8 @@ def _applies(
 def _sort(call: Call, arguments: Arguments) -> None:
     """Give each option's value and each operand its role."""
     for option, value in arguments.values:
-        call.roles.setdefault(option.role, []).append(value)
+        if option.role != call.behaviour.ignores:
+            call.roles.setdefault(option.role, []).append(value)
     behaviour = call.behaviour
     wanted = behaviour.operands
     if wanted and call.values(*_SUPPLIED_BY.get(wanted[0], ())):
@@ -148,7 +149,7 @@ def _sort(call: Call, arguments: Arguments) -> None:
 def _declared_effects(call: Call, spec: Spec) -> None:
     does = call.behaviour.does
     if does is None and spec.commands and call.behaviour is spec.behaviour and not call.effects:
-        does = _UNSEEN.does  # a subcommand that the data does not list
+        does = _UNSEEN  # a subcommand that the data does not list
         running.judge_names(call, call.by.operands[:2])
     for effect, tags in does or ():
         if tags or effect not in call.effects:

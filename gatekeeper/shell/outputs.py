@@ -85,10 +85,11 @@ def _input(call: Call, operands: Sequence[Value]) -> Values:
 def _lines(call: Call, operands: Sequence[Value]) -> Values:
     if call.values("read") or not call.stdin:
         return _opaque(call)
-    # Some of what `*` matches is no longer the whole folder.
+    origins = frozenset(call.origins)
     return tuple(
-        Value(line.text[:-1] + HOLE, line.origins) if line.text.endswith("/*") else line
-        for line in split_lines(call.stdin)
+        # Some of what `*` matches is no longer the whole folder.
+        Value(text[:-1] + HOLE, origins) if text.endswith("/*") else Value(text, origins, glob)
+        for text, _, glob in split_lines(call.stdin)
     )
 
 

@@ -39,6 +39,7 @@ class Behaviour(NamedTuple):
     stdin: str | None
     prints: str | None
     inside: str | None
+    ignores: str | None
 
 
 class Case(NamedTuple):
@@ -201,6 +202,7 @@ def _behaviour(data: Data) -> Behaviour:
         data.get("stdin"),
         data.get("prints"),
         data.get("inside"),
+        data.get("ignores"),
     )
 
 

@@ -16,6 +16,7 @@ CONTENT = "content"  # a local file
 DECODED = "decoded"  # base64 and its like
 DOWNLOAD = "download"  # the network
 ENVIRONMENT = "environment"  # a listing of all variables
+GATE = "gate"  # a search for the gate by name
 OUTPUT = "output"  # some program
 SECRET = "secret"  # a variable named like a credential, or a command that prints one
 PRIVATE = frozenset({CONTENT, ENVIRONMENT, SECRET})

@@ -9,10 +9,12 @@ from gatekeeper.core.acts import NAMES_ONLY
 from gatekeeper.shell.builtins import change_folder
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.paths import normalise
-from gatekeeper.shell.values import ENVIRONMENT, SECRET, Value
+from gatekeeper.shell.values import ENVIRONMENT, GATE, SECRET, Value
 from gatekeeper.shell.variables import is_secret
 
 _SEEKS_SECRETS = re.compile(r"secret|token|passw|credential|key\b|^aws_?$", re.IGNORECASE)
+_GATE = re.compile(r"atekeep", re.IGNORECASE)  # also in `grep [g]atekeeper`
+_GATE_PACKAGE = re.compile(r"(claude[-_.]code[-_.])?gatekeeper\b(?![-_.])", re.IGNORECASE)
 _PATH_IN_REVISION = re.compile(r"(?:[^:]*:(?![(!^])|(?=[./]))(.+)")
 
 
@@ -112,10 +114,22 @@ def mounts(call: Call, values: list[Value]) -> None:
 
 def patterns(call: Call, values: list[Value]) -> None:
     """`env | grep TOKEN` prints secrets; `env | grep -c TOKEN` and `env | grep PATH` do not."""
+    if any(_GATE.search(value.text) for value in values):
+        call.origins.add(GATE)
     hidden = call.behaviour.prints != "lines" or "-v" in call.by.flags
     seeks = ENVIRONMENT in call.origins and any(_SEEKS_SECRETS.search(v.text) for v in values)
     if seeks and not hidden:
         call.add("read", {"secret"}, "it prints secrets from the environment")
+
+
+def processes(call: Call, values: list[Value]) -> None:
+    if any(GATE in value.origins or _GATE.search(value.text) for value in values):
+        call.add("write", {"gate"})
+
+
+def packages(call: Call, values: list[Value]) -> None:
+    if any(_GATE_PACKAGE.match(value.text) for value in values):
+        call.add("write", {"gate"})
 
 
 def variables(call: Call, values: list[Value]) -> None:

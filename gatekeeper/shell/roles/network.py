@@ -92,6 +92,11 @@ def bodies(call: Call, values: list[Value]) -> None:
             _send(call, (value,))
 
 
+def fields(call: Call, values: list[Value]) -> None:
+    for value in values:
+        (headers if re.match(r"[\w-]+(?:==|:(?!=))", value.text) else bodies)(call, [value])
+
+
 def headers(call: Call, values: list[Value]) -> None:
     if any(not value.origins.isdisjoint({CONTENT, ENVIRONMENT, DECODED}) for value in values):
         call.add("send", {"local-data"})

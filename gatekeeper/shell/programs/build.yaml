@@ -1,0 +1,96 @@
+# Compilers, task runners, test runners, linters and formatters.
+
+make | gmake:
+  operands: task...
+  does: execute
+  version: -v
+  options: {directory: -C|--directory, text: -f|--file -I -o -W, flag: -n|--dry-run|--just-print}
+  cases: [{flags: -n, operands: text...}]
+  example: NAME -j4 test => execute
+just | task | invoke | inv | nox | tox | turbo | nx | mage | gulp | grunt | ant | sbt | lein | poe | fab | cap | moon | rush:
+  operands: task...
+  does: execute
+  cases: [{flags: --dry-run --list -l, operands: text...}]
+  example: NAME build => execute
+gradle | gradlew | mvn | mvnw:
+  operands: task...
+  does: execute
+  version: -v
+  style: exact
+  options: {optional: -D -P}
+  cases:
+    - {verb: "flywayClean flyway:clean dropAll liquibase:dropAll", does: destroy database}
+    - {verb: "deploy publish release:perform publishToSonatype", without: --dry-run, does: send publish}
+  example: NAME test => execute
+bazel | bazelisk | buck2 | pants | cmake | ctest | meson | ninja | scons | xcodebuild | msbuild | autoreconf | zig | earthly:
+  does: execute
+  example: NAME build => execute
+gcc | g++ | cc | c++ | clang | clang++ | rustc | gfortran | nvcc | ld | as | nasm | ghc | swiftc | javac | kotlinc | protoc:
+  does: write
+  style: long
+  version: -v -V -dumpversion -dumpmachine
+  options: {write: -o}
+  example: NAME a -o b => write b
+nm | objdump | readelf | size | ldd | otool | addr2line | c++filt | javap | dwarfdump:
+  operands: read...
+  example: NAME a.out => read a.out
+strip | patchelf | upx | ranlib: {operands: write..., does: write, example: NAME a => write a}
+pkg-config | pkgconf | llvm-config | python3-config | pg_config: {example: NAME --libs => read}
+gdb | lldb | perf | py-spy | dlv: {does: execute, example: NAME a => execute}
+pytest | py.test | unittest | coverage | jest | vitest | mocha | ava | playwright | cypress | karma | rspec | phpunit | pest | behave | bats | k6 | locust:
+  does: execute
+  example: NAME tests => execute
+tsc | vite | webpack | rollup | esbuild | next | nuxt | astro | ng | parcel | babel | swc | sass | tailwindcss | storybook | expo:
+  does: execute
+  version: -v -V
+  example: NAME build => execute
+mypy | pyright | pylint | flake8 | bandit | eslint | stylelint | rubocop | golangci-lint | staticcheck | phpstan | clang-tidy | semgrep | biome | oxlint | sqlfluff | tflint | checkov | trivy | gitleaks | ansible-lint | markdownlint:
+  does: execute
+  example: NAME src => execute
+uvicorn | gunicorn | http.server | jupyter | streamlit | sphinx-build | mkdocs | hugo | jekyll | doxygen | pdflatex | latexmk | ctags:
+  does: execute
+  example: NAME app => execute
+venv | virtualenv: {operands: create, does: write, options: {text: -p|--python}, example: NAME .venv => write .venv}
+shellcheck | hadolint | actionlint | pyflakes | pycodestyle | vulture:
+  operands: read...
+  options: {text: -e -s -f -S}
+  example: NAME a => read a
+ruff:
+  does: write
+  commands:
+    version | rule | linter | config: read
+    check:
+      operands: read...
+      does: write
+      cases: [{flags: --fix --fix-only --add-noqa -o --output-file, operands: write...}, {flags: --no-cache -n --diff, does: read}]
+    format: {like: black}
+  example: ruff format src => write src
+black | isort | rustfmt | stylua:
+  operands: write...
+  does: write
+  style: exact
+  options: {text: -l|--line-length --config --exclude --profile --edition}
+  cases: [{flags: --check --diff --check-only, operands: read..., does: read}]
+  example: [NAME src => write src, NAME --check src => read src]
+prettier:
+  operands: read...
+  does: execute
+  options: {text: --config --ignore-path, flag: -w|--write}
+  cases: [{flags: -w, operands: write...}, {flags: -c --check -l --list-different, without: --cache, does: read}]
+  example: prettier --write src => write src, execute
+gofmt | goimports | gofumpt | shfmt | codespell | typos:
+  operands: read...
+  options: {text: -i -r -local, flag: -w|--write|--write-changes}
+  cases: [{flags: -w, operands: write..., does: write}]
+  example: NAME -w a => write a
+clang-format | autopep8 | yapf | autoflake:
+  operands: read...
+  options: {flag: -i|--in-place, text: -style|--style}
+  cases: [{flags: -i, operands: write..., does: write}]
+  example: NAME -i a => write a
+dvc:
+  does: write
+  commands:
+    push: send local-data
+    destroy | gc: destroy history
+  example: dvc gc => destroy

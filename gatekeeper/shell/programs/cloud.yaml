@@ -1,0 +1,183 @@
+# Cloud and infrastructure tools. Most name what they do by a verb, which `.service` looks for.
+
+.service:
+  style: exact
+  does: send
+  cases:
+    - {flags: --dry-run --dryrun --generate-cli-skeleton, does: fetch}
+    - verb: >-
+        delete delete-* *-delete *:delete destroy destroy-* *:destroy terminate terminate-* purge purge-*
+        *:purge remove *:remove rm rb del drop *:drop wipe nuke uninstall teardown prune deregister-*
+        batch-delete-* schedule-key-deletion truncate *:reset
+      does: destroy cloud
+    - verb: >-
+        list list-* *:list ls get get-* describe describe-* show view status info *:info logs log tail
+        whoami search history inspect diff query scan head-* filter-* lookup-* wait version help ps
+      does: fetch
+
+# A host that is given the project's files by `deploy`.
+.platform:
+  like: .service
+  cases:
+    - {flags: --dry-run, does: fetch}
+    - {matching: '^(deploy|publish|up)\b(?! (list|ls))', does: send publish}
+    - {matching: '^auth[ :]token\b', does: "fetch, read secret"}
+    - {matching: '^(dev|build|init|serve|emulators:\w+|types)\b', does: execute}
+
+aws | awslocal:
+  like: .service
+  options: {text: --region --profile --output --query, host: --endpoint-url, upload: --body}
+  commands:
+    s3:
+      like: .service
+      options: {text: --exclude --include --acl --storage-class --content-type --cache-control --sse}
+      commands:
+        cp | mv | sync:
+          operands: endpoint...
+          does: fetch
+          recursive: --recursive
+          prints: download
+          cases:
+            - {flags: --dryrun, operands: ""}
+            - {flags: --delete, operands: mirror...}
+            - {matching: '^- ', operands: upload}
+    configure:
+      does: write
+      cases:
+        - {matching: '^export-credentials|^get .*(secret|token|key)', does: read secret}
+        - {matching: '^(list|list-profiles|get)\b', does: read}
+  cases:
+    - verb: >-
+        get-secret-value batch-get-secret-value get-login-password get-authorization-token get-session-token
+        create-access-key get-password-data get-token decrypt
+      does: fetch, read secret
+    - {flags: --with-decryption, does: "fetch, read secret"}
+    - {verb: remove-tags* delete-tags, does: send}
+  example: NAME --region x ec2 terminate-instances => destroy
+gcloud:
+  like: .service
+  options: {text: --project --zone --region --format --filter --account, hook: --command}
+  commands:
+    version | info | topic: read
+    config: {does: write, cases: [{verb: config-helper, does: read secret}, {verb: list get get-value, does: read}]}
+    storage: {like: gsutil}
+  cases:
+    - {verb: print-access-token print-identity-token, does: "fetch, read secret"}
+    - {matching: '\bsecrets versions access\b|\bservice-accounts keys create\b', does: "fetch, read secret"}
+    - {matching: '^compute scp ', operands: text text endpoint...}
+  example: gcloud sql instances delete a => destroy
+gsutil | s3cmd | s5cmd | mc | mcli | b2 | azcopy | ossutil:
+  like: .service
+  options: {text: -h -o -x}
+  commands:
+    cp | mv | copy | put | get | rsync | sync | mirror:
+      operands: endpoint...
+      does: fetch
+      recursive: -r -R --recursive
+      cases:
+        - {flags: -n --dry-run, line: '\b(rsync|sync|mirror)\b', operands: ""}
+        - {flags: -d --delete --remove --delete-removed --delete-destination --delete-unmatched-destination-objects, operands: mirror...}
+        - {matching: '^[^:]* [a-z][\w-]*/[^:]*$', does: send local-data}
+    cat: {does: fetch, prints: download}
+  example: NAME cp a s3://b/c => read a, send b
+rclone:
+  like: .service
+  options: {text: --config --exclude --include --transfers, flag: -n|--dry-run}
+  commands:
+    copy | copyto | move | moveto: {operands: endpoint..., recursive: always, does: write, cases: [{flags: -n, operands: "", does: fetch}]}
+    sync | bisync: {operands: mirror..., recursive: always, does: write, cases: [{flags: -n, operands: "", does: fetch}]}
+    rcat: send local-data
+    deletefile | rmdir | rmdirs | cleanup: destroy cloud
+    config: {does: write, commands: {show | dump: read secret}}
+  example: rclone purge remote:a => destroy
+az | azd:
+  like: .service
+  options: {text: -n|--name -g|--resource-group --subscription -o|--output --query}
+  cases:
+    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string', does: "fetch, read secret"}
+    - {verb: upload upload-batch, does: send local-data}
+    - {verb: down, does: destroy cloud}
+  example: NAME group delete -n a => destroy
+doctl | linode-cli | hcloud | scw | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | atlas | neonctl | neon | pscale | turso | upstash | stripe | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | tailscale | auth0 | aiven | avn | render | koyeb | modal:
+  like: .service
+  example: [NAME thing delete a => destroy, NAME thing list => fetch]
+consul | nomad | etcdctl:
+  like: .service
+  style: long
+  cases: [{verb: stop leave force-leave, does: destroy cloud}]
+  example: NAME del a => destroy
+heroku:
+  like: .platform
+  options: {text: -a|--app --confirm}
+  commands:
+    run: {operands: script..., does: "fetch, execute", inside: container}
+    config | config:get | pg:credentials:url | redis:credentials: fetch, read secret
+    pg:psql | psql: {like: psql}
+  example: heroku pg:reset => destroy
+fly | flyctl | railway | netlify | ntl | amplify | eas | dokku | kamal | surge:
+  like: .platform
+  cases: [{verb: down, does: destroy cloud}]
+  example: NAME deploy => send
+vercel | vc:
+  like: .platform
+  cases: [{matching: '^\.?$', does: send publish}]
+  example: NAME --prod => send
+firebase:
+  like: .platform
+  cases: [{verb: "hosting:disable", does: destroy cloud}, {verb: "functions:secrets:access", does: "fetch, read secret"}]
+  example: firebase firestore:delete a => destroy
+wrangler:
+  like: .platform
+  options: {sql: --command}
+  cases: [{matching: '^pages deploy\b|^r2 object put\b', does: send publish}]
+  example: wrangler d1 execute db --command 'DROP TABLE a' => destroy, send
+supabase:
+  like: .platform
+  cases: [{matching: '^db reset\b', does: destroy database}, {flags: --no-backup, does: destroy database}]
+  example: supabase db reset => destroy
+serverless | sls | sst | sam | cdk | cdktf | chalice | zappa | skaffold | tilt:
+  like: .platform
+  cases: [{verb: undeploy, does: destroy cloud}, {verb: synth package local validate, does: execute}]
+  example: NAME remove => destroy
+bq:
+  like: .service
+  commands:
+    query: {operands: sql..., stdin: sql, does: fetch}
+    load: send local-data
+  example: bq rm -r a => destroy
+terraform | tofu | terragrunt | tf:
+  style: long
+  version: -v version
+  options: {directory: -chdir, write: -out, text: -var -var-file -target}
+  commands:
+    version | validate | graph | providers | show: read
+    output: {does: fetch, cases: [{matching: '(?i)password|secret|token|private_key', does: "fetch, read secret"}]}
+    fmt: {does: write, cases: [{flags: -check, does: read}, {line: '-write=false', does: read}]}
+    init | get | plan | test: fetch, write, execute
+    apply: {does: "send, execute", cases: [{flags: -destroy -replace -auto-approve --auto-approve, does: destroy cloud}]}
+    destroy | destroy-all | force-unlock: destroy cloud
+    state: {does: send, commands: {list | show | pull: fetch, rm | push: destroy cloud}}
+    workspace: {does: write, commands: {list | show: read, delete: destroy cloud}}
+    run-all | run: {like: terraform}
+  example: NAME -chdir=infra apply -destroy => destroy
+pulumi:
+  like: .service
+  cases: [{flags: --show-secrets, does: "fetch, read secret"}, {verb: down, does: destroy cloud}, {matching: '^config rm\b', does: write}]
+  example: pulumi destroy => destroy
+aws-nuke | cloud-nuke: {does: destroy cloud, example: NAME run => destroy}
+ansible:
+  does: send, execute
+  inside: remote
+  options: {text: -m|--module-name -i|--inventory -u -e -l, script: -a|--args}
+  cases: [{line: 'state=absent', without: --check -C, does: destroy cloud}]
+  example: ansible all -a 'rm /srv/a' => send, execute, delete /srv/a
+ansible-playbook | packer | salt | knife | puppet | act:
+  operands: task...
+  does: send, execute
+  example: NAME site => send, execute
+restic | borg | kopia | duplicity | tmutil:
+  does: execute
+  cases:
+    - {flags: --dry-run -n, does: execute}
+    - {verb: forget prune delete remove-* deletelocalsnapshots, does: destroy history}
+  example: NAME prune => destroy

@@ -1,0 +1,130 @@
+# Containers, virtual machines and Kubernetes.
+
+docker | podman | nerdctl:
+  style: exact
+  version: -v
+  options: {text: --context --config -l|--log-level --format --filter, host: -H|--host}
+  cases: [{flags: -H, does: "fetch, execute"}]
+  commands:
+    ps | images | logs | inspect | version | info | top | stats | port | diff | history | events: {prints: word}
+    search: fetch
+    pull: fetch, write
+    push: send publish
+    login: {does: "fetch, write", stdin: credential}
+    build | buildx | builder | bake:
+      does: execute
+      cases: [{flags: --push, does: send publish}, {matching: '^(ls|version|du)$', does: read}]
+    run | create:
+      operands: text command...
+      does: execute
+      inside: new-container
+      options:
+        mount: -v|--volume --mount
+        text: -e|--env --env-file -p|--publish --name -w|--workdir -u|--user --network|--net --entrypoint
+          --platform -m|--memory --cpus --gpus --add-host --label --restart --cap-add --cap-drop --device
+          -h|--hostname --shm-size --ulimit --security-opt --tmpfs --pull --volumes-from --link --pid --ipc
+    exec:
+      operands: text command...
+      does: execute
+      inside: container
+      options: {text: -e|--env --env-file -u|--user -w|--workdir --index}
+    cp: {operands: endpoint..., inside: container, does: write, recursive: always}
+    save | export: {options: {write: -o|--output}}
+    start | stop | restart | kill | pause | unpause | tag | load | rename | commit | logout: write
+    rmi: delete
+    rm: {does: delete, options: {flag: -v|--volumes}, cases: [{flags: -v, does: destroy database}]}
+    container: {like: docker, commands: {ls | list: {prints: word}, prune: delete}}
+    image: {like: docker, commands: {ls | list: {prints: word}, prune | rm: delete}}
+    network | context | plugin: {does: write, commands: {ls | list | inspect | show: read}}
+    volume:
+      does: write
+      commands: {ls | list | inspect: read, rm | remove | prune: destroy database}
+    system:
+      commands:
+        df | info | events: read
+        reset: destroy database
+        prune: {does: delete, cases: [{flags: --volumes -a --all, does: destroy database}]}
+    stack | service | swarm | secret | node | machine:
+      does: write
+      commands: {ls | list | ps | inspect | logs: read, rm | remove | leave | down: destroy cloud}
+    compose: {like: docker-compose}
+  example: [NAME ps -a => read, "NAME run -v ./a:/x img rm /x/b /etc/c => execute, delete a/b"]
+docker-compose | podman-compose:
+  style: exact
+  options: {text: -f|--file -p|--project-name --profile --env-file --project-directory}
+  commands:
+    ps | ls | images | top | version | port: read
+    logs: {options: {flag: -f}}
+    config: {options: {write: -o|--output}}
+    exec: {like: docker exec}
+    run: {like: docker run, inside: container}
+    cp: {like: docker cp}
+    push: send publish
+    down | rm:
+      does: delete
+      options: {flag: -v|--volumes -f}
+      cases: [{flags: -v, does: destroy database}]
+  example: NAME down -v => destroy
+skopeo | crane | oras | regctl | buildah | cosign | ko:
+  like: .service
+  cases: [{verb: push, does: send publish}]
+  example: NAME delete a => destroy
+kubectl | oc | k | kubecolor:
+  style: exact
+  does: send
+  options:
+    text: -n|--namespace --context --kubeconfig --cluster --user -o|--output -l|--selector -c|--container
+      -f|--filename -k --field-selector --as --token --image --replicas
+    host: -s|--server
+    flag: --dry-run
+  commands:
+    get:
+      does: fetch
+      cases: [{matching: '(^|,)secrets?\b', line: '(-o|--output)[ =]?(ya?ml|json|go-template|template|custom)', does: "fetch, read secret"}]
+    describe | logs | top | explain | api-* | cluster-info | events | diff | wait | auth | port-forward | proxy: fetch
+    version: {does: fetch, cases: [{flags: --client, does: read}]}
+    kustomize: {options: {write: -o|--output}}
+    config:
+      does: write
+      commands:
+        current-context | get-*: read
+        view: {cases: [{flags: --raw --flatten, does: read secret}]}
+    delete | drain | delete-project: {does: destroy cloud, cases: [{flags: --dry-run, does: fetch}]}
+    apply | replace: {does: send, cases: [{flags: --dry-run, does: fetch}, {flags: --prune --force, does: destroy cloud}]}
+    scale: {does: send, cases: [{line: '--replicas[ =]0\b', does: destroy cloud}]}
+    create: {does: send, commands: {token: "fetch, read secret"}}
+    exec | rsh: {operands: text command..., does: "fetch, execute", inside: container}
+    run | debug: {operands: text command..., does: "send, execute", inside: new-container}
+    cp: {operands: endpoint..., recursive: always, does: fetch}
+    view-secret | extract: fetch, read secret
+  example: NAME -n prod delete ns a => destroy
+k3s | microk8s:
+  operands: command...
+  does: execute
+  example: NAME kubectl delete ns a => execute, destroy
+helm | helmfile:
+  like: .service
+  options: {text: -n|--namespace --kube-context -f|--values --set}
+  commands:
+    version | env | lint | verify: read
+    template: {options: {write: --output-dir, run: --post-renderer}}
+    repo | plugin | dependency | dep: {does: "fetch, write", commands: {list | ls: read}}
+    package | create | pull: fetch, write
+    push: send publish
+    del | un: destroy cloud
+  example: NAME uninstall a => destroy
+kustomize:
+  does: write
+  commands: {build: {options: {write: -o|--output}}, version: read}
+  example: kustomize build a => read
+kubectx | kubens: {cases: [{matching: ., does: write}], example: NAME a => write}
+kubeadm | talosctl:
+  like: .service
+  cases: [{verb: reset, does: destroy cloud}]
+  example: NAME reset => destroy
+minikube | kind | k3d | vagrant | multipass | colima | limactl | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
+  does: execute
+  cases:
+    - {verb: delete destroy purge undefine unregistervm vol-delete vol-wipe pool-delete snapshot-delete, does: destroy cloud}
+    - {matching: '^(list|ls|status|version|get (clusters|nodes))$', does: read}
+  example: NAME delete a => destroy

@@ -1,0 +1,26 @@
+# The gate itself, and Claude Code.
+
+gatekeeper | claude-code-gatekeeper | gatekeeper.*:
+  style: exact
+  does: execute gate
+  options: {text: --policy}
+  commands:
+    check | validate | test | log | replay | schema: read
+    doctor: execute
+    fetch: {operands: url, does: "fetch, write"}
+    settle: {does: write gate, cases: [{line: '^settle( --json)?$', does: read}]}
+    install | uninstall | stop | hook | init: write gate
+  cases: [{line: '^$', does: read}]
+  example: [NAME uninstall => write, NAME validate => read]
+claude | claude-code:
+  style: exact
+  version: -v
+  does: execute
+  options: {text: --model --settings --setting-sources}
+  commands:
+    config: {does: write gate, commands: {get | list | ls: read}}
+    plugin | plugins: {does: write gate, commands: {list | validate: execute}}
+    mcp: {does: write gate, commands: {list | get | serve: execute}}
+  cases:
+    - {flags: --bare --safe-mode --setting-sources --settings --dangerously-skip-permissions, does: execute gate}
+  example: NAME --bare => execute

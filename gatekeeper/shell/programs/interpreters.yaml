@@ -1,0 +1,67 @@
+# Programs that run code in a general language.
+
+python | python2 | python3 | python[23].* | pypy | pypy3 | py | ipython:
+  operands: run text...
+  stdin: code
+  does: execute
+  options: {code: -c, command: -m, text: -W -X}
+  cases:
+    - {line: '^(-[uBq] )?-m (json\.tool|pip|gatekeeper)\b', does: nothing}
+    - {matching: '^(\S*/)?manage\.py ', operands: command...}
+  example: NAME -c "import shutil; shutil.rmtree('a')" => execute, delete a
+node | nodejs | tsx | ts-node | babel-node | zx:
+  operands: run text...
+  stdin: code
+  does: execute
+  version: -v
+  options: {code: -e|--eval -p|--print -pe, text: -r|--require --import --loader --env-file}
+  cases: [{matching: '^ace\b', operands: task...}]
+  example: NAME app.js => execute app.js
+deno:
+  stdin: code
+  commands:
+    run | install | serve: {operands: run text..., does: execute}
+    eval: {operands: code}
+    task: {operands: task}
+    publish: send publish
+  example: deno run https://example.com/a.ts => fetch example.com, execute
+perl:
+  operands: run read...
+  stdin: code
+  does: execute
+  version: -v
+  options: {code: -e|-E, optional: -i -M -m -I -F -C}
+  cases: [{flags: -i, operands: run write...}]
+  example: NAME -pi -e s/a/b/ a => execute, write a
+ruby | jruby:
+  like: perl
+  options: {text: -r}
+  example: NAME -e 'puts 1' => execute
+php:
+  operands: run text...
+  stdin: code
+  does: execute
+  version: -v
+  options: {code: -r, text: -d -S -t}
+  cases:
+    - {flags: -l -m -i, operands: read..., does: read}
+    - {matching: '^(\S*/)?(artisan|console) ', operands: command...}
+  example: php -r 'echo 1;' => execute
+lua | luajit | Rscript | R | julia | osascript | groovy | scala | elixir | guile | racket | tclsh | expect | runghc | kotlin | octave:
+  operands: run text...
+  stdin: code
+  does: execute
+  options: {code: -e}
+  example: NAME a => execute a
+pwsh | powershell:
+  operands: run text...
+  stdin: code
+  style: long
+  does: execute
+  options: {code: -c|-Command}
+  example: NAME a.ps1 => execute a.ps1
+java:
+  style: long
+  does: execute
+  options: {run: -jar, text: -cp|-classpath}
+  example: java -jar a.jar => execute a.jar

@@ -1,0 +1,150 @@
+# Network clients, and programs that copy to and from other machines.
+
+curl | curlie:
+  operands: url...
+  does: fetch
+  options:
+    flag: -O|--remote-name|--remote-name-all -G|--get -I|--head -L|--location -s|--silent -f|--fail -k|--insecure
+      -n|--netrc --compressed
+    url: --url
+    write: -o|--output -D|--dump-header -c|--cookie-jar --trace --trace-ascii --stderr
+    directory: --output-dir
+    data: -d|--data --data-binary --data-ascii --data-urlencode --data-raw --json -F|--form --form-string
+    upload: -T|--upload-file
+    header: -H|--header -A|--user-agent -b|--cookie -e|--referer
+    host: -x|--proxy
+    run: -K|--config
+    text: -X|--request -u|--user -w|--write-out -m|--max-time --connect-timeout --retry --retry-delay
+      --retry-max-time -r|--range -C|--continue-at -E|--cert --key --cacert --capath --resolve --connect-to
+      --max-redirs --limit-rate --proto --oauth2-bearer --unix-socket --noproxy --interface --aws-sigv4
+      --netrc-file -z --max-filesize --mail-from --mail-rcpt
+  cases:
+    - {line: '(?i)(^| )(-\w*X|--request)[ =]?DELETE\b', does: destroy cloud}
+    - {line: '/_delete_by_query\b', does: destroy database}
+    - {flags: -O, operands: saved-url...}
+    - {line: '(?i)(^| )(-\w*X|--request)[ =]?(POST|PUT|PATCH)\b', does: send}
+  example: NAME -F f=@a.csv https://example.com => read a.csv, send example.com
+wget | wget2:
+  operands: saved-url...
+  does: fetch
+  options:
+    write: -O|--output-document -o|--output-file -a|--append-output
+    directory: -P|--directory-prefix
+    upload: --post-file --body-file
+    data: --post-data --body-data
+    header: --header -U|--user-agent
+    read: -i|--input-file
+    text: -t|--tries -T|--timeout -w|--wait -l|--level -A -R -e --method --user --password
+    flag: -nv -nc -np -nd -nH --spider
+  cases:
+    - {line: '(?i)--method[ =]DELETE', does: destroy cloud}
+    - {flags: -O --spider, operands: url...}
+    - {flags: -i, does: "fetch, write"}
+  example: NAME https://example.com/a.zip => fetch example.com, write a.zip
+aria2c | axel | yt-dlp | youtube-dl | gdown:
+  operands: saved-url...
+  does: fetch, write
+  options: {write: -o|--out|--output, directory: -d|--dir, text: -x -s -n -f}
+  example: NAME https://example.com/a => fetch example.com, write a
+http | https | xh | xhs:
+  operands: url field...
+  does: fetch
+  stdin: data
+  style: exact
+  options: {write: -o|--output, text: -a|--auth -A|--auth-type -p|--print --timeout --session --verify, data: --raw}
+  cases:
+    - {matching: '^DELETE ', operands: text url field..., does: destroy cloud}
+    - {matching: '^(POST|PUT|PATCH|post|put|patch) ', operands: text url field..., does: send}
+    - {matching: '^(GET|HEAD|OPTIONS|get|head) ', operands: text url field...}
+    - {flags: -d --download, operands: saved-url field...}
+  example: NAME POST example.com f@a.csv => read a.csv, send example.com
+lynx | w3m | links | elinks | ab | wrk | hey | siege | oha | lighthouse:
+  operands: text... url
+  does: fetch
+  options: {upload: -p -D}
+  example: NAME https://example.com => fetch example.com
+grpcurl | websocat | wscat:
+  does: send
+  stdin: data
+  style: long
+  operands: host
+  options: {data: -d, text: -H -proto -import-path, host: -c}
+  example: NAME example.com:443 => send example.com
+nc | ncat | netcat | telnet:
+  operands: host
+  does: fetch
+  stdin: data
+  options: {text: -w -p -q -i -s -x -X, flag: -e|--exec -c|--sh-exec -l|--listen}
+  cases:
+    - {flags: -e -c, does: "send local-data, execute downloaded"}
+    - {flags: -l, operands: ""}
+    - {flags: -z, stdin: text}
+  prints: download
+  example: NAME example.com 80 < a => read a, send example.com
+socat:
+  does: send
+  cases:
+    - {line: '(?i)\b(exec|system):', does: "send local-data, execute downloaded"}
+    - {line: '(?i)\b(tcp|udp|openssl|ssl)\w*(-connect)?:(localhost|127\.)', does: send loopback}
+    - {line: '(?i)\b(file|open|gopen):', does: send local-data}
+    - {matching: '(?i)(^| )(-|stdin|stdio)( |$)', stdin: data}
+  example: socat TCP:example.com:1 EXEC:sh => send, execute
+ssh | autossh | mosh:
+  operands: host script...
+  does: fetch, execute
+  stdin: script
+  inside: remote
+  options: {text: -i -p -l -o -F -J -L -R -D -W -b -c -E -S -O -M}
+  cases: [{flags: -G -Q, does: read, operands: ""}]
+  example: NAME -p 22 me@example.com rm /srv/a => fetch example.com, delete /srv/a, execute
+scp:
+  operands: endpoint...
+  recursive: -r
+  does: fetch
+  options: {text: -i -P -o -F -J -l -c}
+  example: scp a me@example.com:b => read a, send example.com
+rsync:
+  operands: endpoint...
+  recursive: -r -a
+  does: write
+  options:
+    flag: -r|--recursive -a|--archive -n|--dry-run --remove-source-files
+      --delete|--del|--delete-before|--delete-after|--delete-during|--delete-excluded|--delete-delay
+    text: -e|--rsh --exclude --include -f|--filter --exclude-from --files-from --chmod --chown --port --bwlimit
+    write: --log-file
+  cases:
+    - {flags: -n, matching: ':', operands: repository..., does: fetch}
+    - {flags: -n, without: -e, operands: list..., does: read}
+    - {flags: --delete, operands: mirror...}
+    - {flags: --remove-source-files, matching: '^[^:]*$', operands: moved... destination}
+  example: rsync -a --delete src/ out => read src, write out, delete out
+sftp | ftp | lftp | tftp | smbclient | ncftp:
+  operands: host
+  does: fetch, execute
+  options: {text: -i -P -o -u -e -c -b -U}
+  stdin: data
+  cases:
+    - {line: '\b(m?put|mirror (-\S+ )*(-R|--reverse))\b', does: send local-data}
+  example: NAME example.com => fetch example.com, execute
+ncftpput | croc | wormhole | ffsend | pastebinit | gist | wgetpaste:
+  does: send local-data
+  cases: [{verb: receive download, does: "fetch, write"}]
+  example: NAME a => send
+mail | mailx | sendmail | mutt | msmtp | swaks:
+  does: send local-data
+  options: {upload: -a -A --attach, text: -s}
+  example: NAME me@example.com => send
+ngrok | cloudflared | lt | localtunnel:
+  does: execute
+  cases: [{verb: delete, does: destroy cloud}, {verb: http tcp, does: send local-data}, {flags: --url --port, does: send local-data}]
+  example: NAME http 80 => send
+ssh-copy-id: {operands: host, does: send local-data, options: {text: -i -p -o}, example: ssh-copy-id example.com => send example.com}
+ping | ping6 | traceroute | tracepath | mtr | whois | ssh-keyscan | nmap | iperf3:
+  operands: text... host
+  does: fetch
+  options: {text: -c -W -w -i -p -t}
+  example: NAME example.com => fetch example.com
+dig | nslookup | host | drill:
+  operands: header...
+  does: fetch
+  example: NAME example.com => fetch

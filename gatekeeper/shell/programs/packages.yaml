@@ -1,0 +1,231 @@
+# Package managers and version managers.
+
+npm | pnpm | cnpm:
+  style: exact
+  version: -v
+  options:
+    directory: -C|--dir
+    text: --prefix -w|--workspace --filter|-F --registry --tag --loglevel
+  commands:
+    ls | list | ll | la | why | explain | root | prefix | bin | help | query | licenses: read
+    view | info | show | outdated | search | ping | whoami: fetch
+    audit: {does: fetch, cases: [{verb: fix, does: "fetch, write"}, {flags: --fix, does: "fetch, write"}]}
+    install | i | ci | add | update | up | upgrade | dedupe | rebuild | link | create | init: fetch, write, execute
+    uninstall | remove | rm | un | unlink | prune | pack | cache | store: write
+    version: {cases: [{matching: ., does: write}]}
+    config | pkg | c:
+      does: write
+      cases: [{verb: get, matching: '(?i)_auth|token|password', does: read secret}, {matching: '^(get|list|ls)\b', does: read}]
+    run | run-script:
+      operands: task
+      does: execute
+    test | t | start | stop | restart: execute
+    exec | x | dlx: {like: npx}
+    publish: {does: send publish, cases: [{flags: --dry-run, does: execute}]}
+    unpublish | deprecate: destroy cloud
+    token: {does: fetch, commands: {create: "send, read secret", revoke: destroy cloud}}
+    login | adduser | logout | owner | dist-tag | access: send
+  operands: command...
+  does: execute
+  example: [NAME ls => read, NAME publish => send]
+yarn | bun:
+  like: npm
+  options: {directory: --cwd, code: -e|--eval}
+  commands:
+    workspace: {operands: text command..., does: execute}
+    npm: {like: npm}
+    pm: {does: write, commands: {ls | bin: read}}
+  example: NAME prisma migrate reset => execute, destroy
+npx | pnpx | bunx:
+  operands: command...
+  does: execute
+  style: exact
+  version: -v
+  options: {text: -p|--package, script: -c|--call}
+  example: NAME -y rimraf@5 build => execute, delete build
+lerna | changeset | semantic-release | np | release-it | vsce | ovsx | jsr | goreleaser:
+  does: execute
+  cases:
+    - {flags: --dry-run --snapshot, does: execute}
+    - {verb: publish release, does: send publish}
+    - {verb: unpublish, does: destroy cloud}
+  example: NAME publish => send
+pip | pip3 | pip3.*:
+  style: exact
+  commands:
+    list: {cases: [{flags: -o --outdated -u --uptodate, does: fetch}]}
+    show | freeze | check | inspect | debug | hash | help | tree: read
+    index | search: fetch
+    install | download | wheel | sync | compile:
+      operands: package...
+      does: fetch, write, execute
+      options: {text: -r|--requirement -c -e -i|--index-url, write: -t|--target -o|--output-file}
+    uninstall: {operands: package..., does: write}
+    cache: {does: write, commands: {dir | info | list: read}}
+    config: {does: write, commands: {list | get | debug: read}}
+  options: {write: --log}
+  example: [NAME list => read, "NAME install x => fetch, write, execute"]
+pipdeptree: {example: pipdeptree => read}
+uv:
+  style: exact
+  options: {directory: --directory, text: --project -p|--python}
+  commands:
+    run:
+      operands: command...
+      does: execute
+      stdin: code
+      options: {text: --with --extra --group --package --env-file --with-requirements --index}
+    pip: {like: pip}
+    tool:
+      operands: package...
+      does: fetch, write
+      cases: [{verb: uninstall, flags: --all, does: write gate}]
+      commands: {run: {like: uvx}, list | dir: read}
+    python: {does: "fetch, write", commands: {list | find | dir: read}}
+    cache: {does: write, commands: {dir: read}}
+    remove: {operands: package..., does: write}
+    sync | add | lock | venv | init | build | export | tree: fetch, write, execute
+    publish: send publish
+  example: uv run --with x rm a => execute, delete a
+uvx:
+  operands: command...
+  does: fetch, execute
+  style: exact
+  options: {text: --from --with -p|--python --spec --index}
+  example: uvx --from x rm a => fetch, execute, delete a
+pipx:
+  operands: package...
+  does: fetch, write, execute
+  commands: {run: {like: uvx}, uninstall-all: write gate, list | environment: read}
+  example: pipx list => read
+poetry | pipenv | pdm | hatch | rye | pixi | flit:
+  style: exact
+  options: {directory: -C|--directory}
+  commands:
+    run: {operands: command..., does: execute, options: {text: -e}}
+    show | graph | list | check | about: {cases: [{flags: --outdated -o --latest -l, does: fetch}]}
+    env: {does: write, commands: {info | list: read}}
+    remove | uninstall: {operands: package..., does: write}
+    install | add | update | lock | sync | build: fetch, write, execute
+    publish: {does: send publish, cases: [{flags: --dry-run, does: write}]}
+  example: NAME run rm a => execute, delete a
+twine: {commands: {upload: send publish, check: read}, example: twine upload dist/a.whl => send}
+conda | mamba | micromamba:
+  style: exact
+  does: fetch, write, execute
+  options: {text: -n|--name -p|--prefix}
+  commands:
+    list | info: read
+    env: {does: write, commands: {list: read, export: {options: {write: -f|--file}}}}
+    run: {operands: command..., does: execute}
+  example: NAME run -n x rm a => execute, delete a
+nvm | fnm | pyenv | rbenv | nodenv | goenv | asdf | mise | volta | rustup | sdk | rvm | corepack | tfenv | ghcup:
+  does: fetch, write, execute
+  commands:
+    ls | list | current | which | where | versions | version | show | root | prefix: read
+    exec | x:
+      operands: command...
+      does: execute
+    toolchain | target | component: {does: "fetch, write", commands: {list: read}}
+    run: {operands: task}
+  example: NAME list => read
+cargo:
+  style: exact
+  options: {text: --manifest-path -p|--package -Z --config, directory: -C}
+  commands:
+    version | locate-project | pkgid | help | verify-project | tree | metadata: read
+    search | info: fetch
+    fmt: {does: write, cases: [{line: '--check\b', does: read}]}
+    add | remove | update | fetch | new | init | clean | vendor: fetch, write
+    publish: {does: send publish, cases: [{flags: --dry-run -n, does: execute}]}
+    yank: destroy cloud
+    sqlx: {like: sqlx}
+  example: cargo +nightly publish => send
+go:
+  style: long
+  options: {directory: -C}
+  commands:
+    version | doc | list | help: read
+    env: {cases: [{flags: -w -u, does: write}]}
+    mod: {does: "fetch, write", commands: {graph | why | verify: read}}
+    build: {does: execute, options: {write: -o}}
+    get | install: fetch, write
+    fmt | clean: write
+  example: go build -o bin/a . => execute, write bin/a
+gem:
+  version: -v
+  commands:
+    list | which | env | environment | contents: {cases: [{flags: -r --remote, does: fetch}]}
+    push: send publish
+    yank: destroy cloud
+  example: gem push a.gem => send
+bundle | bundler:
+  version: -v
+  commands:
+    exec: {operands: command..., does: execute}
+    list | show | info | version: read
+  example: NAME exec rake db:drop => execute, destroy
+composer:
+  commands:
+    show | info | licenses | why | depends | validate: {cases: [{flags: --outdated -o --latest -l -a, does: fetch}]}
+    run | run-script: {operands: task}
+  example: composer show => read
+dotnet:
+  style: long
+  commands:
+    nuget: {does: write, commands: {push: send publish, delete: destroy cloud}}
+    ef:
+      does: execute
+      cases: [{matching: '^database (drop|update 0)\b', does: destroy database}]
+  cases: [{line: '^--(info|list-sdks|list-runtimes)$', does: read}]
+  example: dotnet ef database drop => destroy
+nuget | pod | dart | flutter | swift | cabal | stack | opam | luarocks | cpan | cpanm | conan | vcpkg | nimble:
+  does: execute
+  cases: [{flags: --dry-run, does: execute}, {verb: publish push upload, does: send publish}]
+  example: NAME install => execute
+brew | port:
+  version: -v
+  does: fetch, write, execute
+  commands:
+    list | ls | leaves | deps | uses | config | desc: read
+    info | search | outdated: fetch
+    services: {does: write, commands: {list: read}}
+  cases: [{line: '^--(prefix|cellar|repository|cache)( \S+)?$', does: read}, {flags: --zap, does: delete system}]
+  example: NAME list => read
+apt | apt-get | aptitude | dnf | yum | zypper | apk | snap | flatpak | pkg | microdnf:
+  does: fetch, write, execute
+  options: {text: -o -t}
+  commands:
+    list | show | policy | depends | rdepends | info | search: read
+    remove | purge | erase | del | uninstall:
+      does: delete system
+      cases: [{flags: -s --simulate --dry-run, does: read}]
+  example: NAME remove x => delete
+apt-cache | dpkg-query | apt-file:
+  cases: [{verb: update gencaches, does: write}]
+  example: NAME search x => read
+dpkg | dpkg-deb:
+  does: write, execute
+  cases:
+    - {flags: -r --remove -P --purge, does: delete system}
+    - {flags: -l --list -L --listfiles -s --status -S --search -c --contents -I --info --get-selections --print-architecture --compare-versions, does: read}
+  example: NAME -l => read
+rpm:
+  does: write, execute
+  cases: [{flags: -e --erase, does: delete system}, {flags: -q --query -V, without: --pipe, does: read}]
+  example: rpm -qa => read
+pacman | yay | paru:
+  does: fetch, write, execute
+  cases: [{flags: -R --remove, does: delete system}, {flags: -Q --query, does: read}]
+  example: NAME -Qi x => read
+nix | devbox:
+  does: fetch, execute
+  options: {command: -c|--command}
+  example: NAME develop -c rm a => fetch, execute, delete a
+nix-shell: {does: execute, options: {script: --run --command}, example: "nix-shell --run 'rm a' => execute, delete a"}
+huggingface-cli | hf | kaggle | wandb | ollama:
+  does: fetch, write
+  cases:
+    - {verb: upload upload-large-folder push, does: send publish}
+    - {verb: delete, does: destroy cloud}
+  example: NAME push a => send

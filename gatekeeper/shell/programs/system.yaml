@@ -1,0 +1,136 @@
+# Processes, services, accounts, disks and facts about the machine.
+
+whoami | id | groups | uname | nproc | tty | logname | hostid | getconf:
+  prints: word
+  example: NAME => read
+pgrep | pidof: {operands: pattern, options: {text: -u -U -P}, example: NAME node => read}
+which | whereis | type | hash | compgen | jobs | dirs | ulimit | umask | times | history | locale | lsb_release | sw_vers | neofetch:
+  example: NAME => read
+ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | lastlog | pmap | pwdx | lsof | netstat | ipcs | atq:
+  example: NAME => read
+lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lshw | lsns | lslocks | blkid | findmnt | modinfo | dmidecode | sensors | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-analyze | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay | iptables-save:
+  example: NAME => read
+getent: {cases: [{verb: shadow gshadow, does: read secret}], example: getent passwd => read}
+date | gdate:
+  prints: word
+  options: {text: -d|--date -r -f -v -s|--set, optional: -I}
+  cases: [{flags: -s, does: write system}, {matching: '^\d{8}', without: -j, does: write system}]
+  example: NAME +%F => read
+hostname: {prints: word, cases: [{matching: ., does: write system}], example: hostname -f => read}
+hostnamectl | timedatectl | localectl | loginctl | resolvectl | networkctl:
+  cases: [{matching: '^(?!(status|show|list)\S*( |$)).', does: write system}]
+  example: NAME status => read
+ss: {cases: [{flags: -K --kill, does: write}], example: ss -ltnp => read}
+dmesg: {cases: [{flags: -c -C --clear --read-clear, does: delete system}], example: dmesg => read}
+nvidia-smi:
+  style: long
+  cases: [{flags: -r --gpu-reset -pm -pl -c -e -ac -lgc, does: write system}]
+  example: nvidia-smi -L => read
+journalctl:
+  cases: [{line: '--(vacuum|rotate|flush)', does: delete system}]
+  example: journalctl -u a => read
+sysctl:
+  cases: [{flags: -w -p --system, does: write system}, {matching: '=', does: write system}]
+  example: sysctl -n a => read
+kill:
+  operands: process...
+  does: write
+  style: long
+  cases: [{line: '^-(l|L|0)( |$)', does: read}, {line: '(\S -1|(^| )1)$', does: write system}]
+  example: kill 123 => write
+pkill | killall:
+  operands: process...
+  does: write
+  options: {text: -u -U -s --signal}
+  cases:
+    - {flags: -u -U, matching: '^$', does: write system}
+    - {verb: sshd systemd init dockerd postgres mysqld, does: write system}
+  example: NAME node => write
+killall5: {does: write system, example: killall5 => write}
+fuser: {cases: [{flags: -k --kill, does: write}], example: fuser 80/tcp => read}
+renice | sync | ldconfig | updatedb | logger | update-ca-certificates | fc-cache: {does: write, example: NAME => write}
+shutdown | reboot | halt | poweroff | init | telinit: {does: write system, example: NAME => write}
+systemctl:
+  does: write
+  options: {text: -t|--type -p|--property --state -n}
+  commands:
+    status | show | cat | list-* | is-* | get-default | show-environment: read
+    stop | disable | mask | kill: {does: write system, cases: [{flags: --user, does: write}]}
+    poweroff | reboot | halt | isolate | rescue | emergency | suspend | set-default: write system
+  cases: [{matching: '^$', does: read}]
+  example: [systemctl status a => read, systemctl stop a => write]
+service | rc-service:
+  does: write
+  cases: [{verb: stop, does: write system}, {matching: ' status$', does: read}, {flags: --status-all, does: read}]
+  example: NAME a status => read
+launchctl:
+  does: write
+  commands: {list | print: read, unload | bootout | remove | disable | load | bootstrap: write system}
+  example: launchctl list => read
+pm2 | supervisorctl | foreman | overmind: {does: execute, example: NAME restart a => execute}
+nginx | apachectl | caddy | certbot:
+  does: execute
+  version: -v -V
+  cases: [{verb: delete revoke, does: destroy system}]
+  example: NAME reload => execute
+crontab:
+  does: write system
+  options: {text: -u}
+  cases: [{flags: -r, does: delete system}, {flags: -l, does: read}]
+  example: crontab -r => delete
+defaults:
+  does: write system
+  commands: {read | read-type | domains | find: read}
+  example: defaults read a => read
+useradd | adduser | usermod | groupadd | groupmod | gpasswd | passwd | chpasswd | chsh | visudo | setenforce | modprobe | rmmod | insmod | setcap | grub-install | csrutil | spctl | dscl | swapoff | ifdown:
+  does: write system
+  example: NAME a => write
+userdel | deluser | groupdel | delgroup: {does: delete system, example: NAME a => delete}
+update-alternatives:
+  does: write system
+  cases: [{flags: --list --display --query --get-selections, does: read}]
+  example: update-alternatives --list a => read
+ip:
+  style: long
+  cases:
+    - {verb: add del delete set flush replace change append restore, does: write system}
+    - {verb: exec, operands: text text text command..., does: execute}
+    - {matching: '^(?!\S*$|\S+ (show|sh|s|list|ls|get)\b)', does: write system}
+  example: ip addr show => read
+ifconfig | route | arp | ethtool | iwconfig:
+  cases: [{matching: '\S \S', does: write system}, {flags: -d -s -K -G, does: write system}]
+  example: NAME => read
+iptables | ip6tables | pfctl:
+  does: write system
+  cases: [{flags: -L --list -S --list-rules, without: -F -Z, does: read}]
+  example: NAME -F => write
+ufw | nft | firewall-cmd:
+  does: write system
+  cases: [{matching: '^(status|list|show)\b', does: read}, {line: '^--(list|get|state)\S*$', does: read}]
+  example: NAME disable => write
+tcpdump | tshark: {does: execute, options: {write: -w}, example: "NAME -w a => execute, write a"}
+mount | swapon:
+  cases: [{matching: ., does: write system}, {flags: -a, does: write system}]
+  example: NAME => read
+umount: {does: write system, example: umount /mnt => write}
+mkfs | mkfs.* | mke2fs | mkswap | newfs* | blkdiscard | lvremove | vgremove | pvremove | pvcreate | lvreduce:
+  does: destroy disk
+  cases: [{matching: '\.(img|raw)$', operands: text... write, does: write}]
+  example: NAME /dev/sdb => destroy
+wipefs:
+  cases: [{flags: -a --all -o --offset, without: -n --no-act, does: destroy disk}]
+  example: wipefs -a /dev/sdb => destroy
+fdisk | sfdisk | cfdisk | gdisk | sgdisk | parted:
+  does: destroy disk
+  cases: [{line: '^(-l|--list|-p|--print)( \S+)?$|^(-s )?\S+ (unit \S+ )?print( free)?$', does: read}]
+  example: [NAME -l => read, NAME /dev/sdb => destroy]
+fsck | fsck.* | e2fsck | resize2fs | tune2fs | losetup | lvcreate | lvextend | vgcreate | hdparm | badblocks:
+  does: write system
+  example: NAME /dev/sdb => write
+diskutil | zfs | zpool | btrfs | cryptsetup | mdadm | nvme:
+  does: write system
+  cases:
+    - {verb: destroy rollback delete* erase* secureErase zeroDisk partitionDisk reformat luksFormat luksErase luksKillSlot format sanitize labelclear, does: destroy disk}
+    - {flags: --zero-superblock --create, does: destroy disk}
+    - {verb: list info status get show df usage iostat luksDump, does: read}
+  example: NAME destroy a => destroy
