@@ -32,26 +32,38 @@ class WebMarkdown:
         },
     }
 
-    def run(self, call: ActionCall) -> Served | HandedBack:
+    def declines(self, call: ActionCall) -> HandedBack | None:
+        """Why the call is handed back, if that can be told without a request."""
         if str(call.args.get("prompt", "")).lstrip().lower().startswith("summary:"):
             return HandedBack("summary_requested")
+        why = _refusal(call)
+        return _handed_back(call, GiveUp(why)) if why else None
+
+    def run(self, call: ActionCall) -> Served | HandedBack:
         try:
-            return Served(pointer(save_page(call)))
+            return self.declines(call) or Served(pointer(save_page(call)))
         except GiveUp as reason:
-            return HandedBack(reason.why, again=not call.ran and _approval_helps(call, reason))
+            return _handed_back(call, reason)
 
 
 def save_page(call: ActionCall, progress: Progress | None = None) -> SavedPage:
     """Save the page that `call` names. Raises `GiveUp`."""
+    if why := _refusal(call):
+        raise GiveUp(why)
+    folder = folder_for(call.place.home[0], call.cwd)
+    job = Job(_url(call), str(folder), save_text=bool(call.options.get("save_text")))
+    return run_job(job, call.env, Access(call, job.url), progress)
+
+
+def _refusal(call: ActionCall) -> str | None:
     url = _url(call)
     if not url.lower().startswith(("http://", "https://")) or len(url) > URL_LIMIT:
-        raise GiveUp("bad_url")
-    access = Access(call, url)
-    if refusal := access(url, True).refusal:
-        raise GiveUp(refusal)
-    folder = folder_for(call.place.home[0], call.cwd)
-    job = Job(url, str(folder), save_text=bool(call.options.get("save_text")))
-    return run_job(job, call.env, access, progress)
+        return "bad_url"
+    return Access(call, url)(url, True).refusal
+
+
+def _handed_back(call: ActionCall, reason: GiveUp) -> HandedBack:
+    return HandedBack(reason.why, again=not call.ran and _approval_helps(call, reason))
 
 
 def _url(call: ActionCall) -> str:

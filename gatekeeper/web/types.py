@@ -33,7 +33,7 @@ FALLBACKS = {
     "render_failed": "it is built by script, and Chromium failed",
     "empty_page": "it has no text",
     "not_saved": "the file could not be written",
-    "error": "of an unexpected error",
+    "error": "something unexpected went wrong",
 }
 
 

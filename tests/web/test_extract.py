@@ -34,7 +34,8 @@ LINES = "```\nif a:\n\n    b()\n```"
         "<pre>\nif a:\n\n    b()\n</pre>",
         "<pre><b>if</b> <a href=/a>a</a>:<br><br>&nbsp;&nbsp;&nbsp;&nbsp;b()</pre>",
         "<pre><div>if a:</div><div class=line></div><div>    b()<br></div></pre>",
-        "<pre><span class=line>if a:</span>\n<span class=line></span>\n<span class=line>    b()</span>",
+        "<pre><span class=line>if a:</span>\n<span class=line></span>\n"
+        "<span class=line>    b()</span>",
         "<pre><span class=line>if a:</span><span class=line></span><span class=line>    b()</span>",
         "<pre><span class=linenos>1</span>if a:\n<span class=linenos>2</span>\n"
         "<span class=linenos>3</span>    b()<button>Copy</button></pre>",
@@ -141,7 +142,8 @@ def test_images_go_and_their_words_stay_where_needed():
         "<div><ul role=tablist><li role=tab>pip<li role=tab>uv</ul></div><div>"
         "<div role=tabpanel><pre>a</pre></div><div role=tabpanel hidden><pre>b</pre></div></div>",
         "<div class=tabbed-labels><label>pip</label><label>uv</label></div><div>"
-        "<div class=tabbed-block><pre>a</pre></div><div class=tabbed-block><pre>b</pre></div></div>",
+        "<div class=tabbed-block><pre>a</pre></div>"
+        "<div class=tabbed-block><pre>b</pre></div></div>",
         "<ul class='nav nav-tabs'><li>pip<li>uv</ul><div class=tab-pane><pre>a</pre></div>"
         "<div class=tab-pane style=display:none><pre>b</pre></div>",
     ],
@@ -197,7 +199,8 @@ def test_furniture_goes_from_a_page_with_no_landmark():
         "<p>Open <span class=menu>Kept.</span> now.",
         "<p>Press <button>Kept.</button> now.",
         "<blockquote>Said<footer>Kept.</footer></blockquote>",
-        "<h2>See also</h2><ul><li><a href=/a>Kept.</a><li><a href=/b>b</a><li><a href=/c>c</a></ul>",
+        "<h2>See also</h2><ul><li><a href=/a>Kept.</a>"
+        "<li><a href=/b>b</a><li><a href=/c>c</a></ul>",
     ],
 )
 def test_content_that_looks_like_furniture_stays(content):
@@ -242,6 +245,7 @@ def test_an_article_loses_its_trimmings_and_keeps_its_structure():
         (f"<p>{SENTENCE}.</p>", False),
         (f"<h1>Loading data</h1><p>{SENTENCE}.</p>", False),
         (f"{STORY * 2}<p>Loading comments…</p>", False),
+        ("<p>This page has a new address, to which you will be redirected at once.", True),
         ("<pre>x = 1</pre>", False),
         ("<h1>Index</h1>" + "<li><a href=/a>One of the chapters</a>" * 30, False),
         ("<h1>Index</h1><h2>Loading…</h2>" + "<li><a href=/a>One of the chapters</a>" * 30, True),
@@ -284,6 +288,11 @@ def test_deep_nesting_is_read_or_refused_but_never_cut():
     for depth in (1500, 5000):
         with pytest.raises(GiveUp, match="nested too deeply"):
             markdown(html("<div>" * depth + "deep"))
+
+
+def test_a_flood_of_tags_is_refused_before_it_is_parsed():
+    with pytest.raises(GiveUp, match="over 1,500,000 tags"):
+        markdown("<p>a</p>" * 800_000)
 
 
 TAGS = "p div ul li dl dt dd table tr td th pre code a h2 b sup blockquote span section details"

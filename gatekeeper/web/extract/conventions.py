@@ -26,9 +26,10 @@ UNSEEN = _words("sr-only visually-?hidden screen-?reader(?:-text|-only)?")
 NAVIGATION = _words("""
     nav navbar navigation navbox navheader navfooter (?:top|sub|side|site|main)nav menu menubar
     (?:sphinx)?side-?bar toc table-of-contents on-this-page breadcrumbs? pagination pager
-    prev-next (?:prev|next)-(?:page|post|link) toolbar related catlinks 
+    prev-next (?:prev|next)-(?:page|post|link) toolbar related catlinks
     dropdown-(?:menu|panel|trigger|toggle)
     (?:language|lang|version|theme)-(?:switcher|selector|select|picker|toggle) tag-?(?:list|cloud)
+    widget-area trending most-(?:read|popular) read-next (?:popular|recent)-(?:posts|articles)
 """)
 TRIMMING = _words("""
     (?:print)?footer masthead (?:site|global|top)-(?:header|banner|bar) announcement-?bar

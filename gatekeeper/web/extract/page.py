@@ -20,6 +20,7 @@ from gatekeeper.web.extract.tree import Element
 from gatekeeper.web.lines import MARK
 from gatekeeper.web.types import Document, GiveUp
 
+MOST_TAGS = 1_500_000  # memory grows with these, not with the bytes
 MOST_DROPPED = 0.3  # of a page's running text; if more is left out, the model is told
 
 _BACKSLASH = "\ufdd1"  # a noncharacter
@@ -53,7 +54,7 @@ class Page:
 def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False) -> Page:
     """Convert a page. `refresh` is the reply's header of that name. Raises `GiveUp`."""
     root, body = _parse(html)
-    title = root.findtext("head/title") or ""
+    title = next((t.text or "" for t in root.iter("title") if not tree.inside(t, "svg")), "")
     base = _base(root, url)
     refresh = refresh or signs.meta_refresh(root)
     has_scripts = signs.has_scripts(root)
@@ -77,6 +78,8 @@ def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False
 
 
 def _parse(html: str) -> tuple[Element, Element]:
+    if html.count("<") > MOST_TAGS:
+        raise GiveUp("too_large", f"it has over {MOST_TAGS:,} tags")
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )

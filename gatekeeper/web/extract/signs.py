@@ -19,6 +19,7 @@ _LOADING = re.compile(
     r"\W*(?:(?:now |still )?loading|please wait|one moment|fetching|initiali[sz]ing|redirecting"
     r"|chargement|cargando|carregando|caricamento|wird geladen|lädt|загрузка)\b"
     r"(?:\W*|.{0,50}(?:\.\.\.|…|wait\W*))"  # "Loading data" may be a topic
+    r"|.{0,80}you(?: are|['’]re| will| should)(?: not| being| be)? redirected.{0,80}"
     r"|(?:failed to (?:load|fetch)|something went wrong)\b.{0,40}"
     r"|.{0,30}(?:\bis loading|読み込み中|加载中|載入中|로딩).{0,20}"
     r"|.{0,80}(?:(?:enable|requires?|turn on) javascript|javascript (?:is|must be) \w+ed).{0,100}",

@@ -1,0 +1,134 @@
+"""`gatekeeper fetch`: the web-markdown action, by hand."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+
+import click
+
+from gatekeeper.actions import ActionCall
+from gatekeeper.cli import common
+from gatekeeper.core.acts import WEB, Act
+from gatekeeper.core.events import Call
+from gatekeeper.core.hearing import Hearing
+from gatekeeper.core.hosts import url_host
+from gatekeeper.core.state import State
+from gatekeeper.runtime.scene import Scene
+from gatekeeper.web.action import save_page
+from gatekeeper.web.pointer import describe_size, thinned
+from gatekeeper.web.types import GiveUp, Progress, SavedPage
+
+_TOOL = "WebFetch"
+_OUTLINE = 20
+_HINTS = {
+    "raw_file": "If it is text, --save-text saves it as it is.",
+    "plain_text": "--save-text saves it as it is.",
+    "no_browser": "Install Chromium, or set GATEKEEPER_CHROMIUM to its path.",
+    "private_address": "To reach that host, fetch its own address or add it to the rule's hosts.",
+    "redirect_not_permitted": "To approve that host, fetch its own address.",
+}
+
+
+@click.command()
+@click.argument("url")
+@click.option("--save-text", is_flag=True, help="Save plain text and raw files too.")
+@common.policy_option
+@common.json_option
+def command(url: str, save_text: bool, policy: str | None, as_json: bool) -> None:
+    """Save a web page or PDF as markdown.
+
+    The file goes where WebFetch's pages go for this folder, under ~/.claude/web-fetch/. Typing the
+    URL approves its host, even a private one; deny rules still hold. Exits 1 if the page cannot
+    be saved.
+
+    \b
+    Examples:
+      gatekeeper fetch https://docs.python.org/3/library/json.html#json.dumps
+      gatekeeper fetch --json --save-text https://www.rfc-editor.org/rfc/rfc9110.txt
+    """
+    url = url if "://" in url else f"https://{url}"
+    call = _call(url, common.scene_here(policy), save_text)
+    try:
+        with _progress() as progress:
+            page = save_page(call, progress)
+    except GiveUp as reason:
+        _report_failure(reason, as_json)
+        sys.exit(1)
+    if as_json:
+        outline = [heading._asdict() for heading in page.outline]
+        common.print_json({"saved": True, **asdict(page), "outline": outline})
+    else:
+        _report(page)
+
+
+def _call(url: str, scene: Scene, save_text: bool) -> ActionCall:
+    """The call as it stands once the user has approved it, with the policy's options."""
+    options = [rule.options for rule in scene.action_rules(_TOOL) if rule.action == "web-markdown"]
+    named = [host for each in options for host in each.get("hosts", ())]
+    return ActionCall(
+        tool=_TOOL,
+        args={"url": url},
+        options={
+            "hosts": ["*", url_host(url) or "", *named],
+            "save_text": save_text or any(each.get("save_text") for each in options),
+        },
+        cwd=os.getcwd(),
+        place=scene.place,
+        permission_mode="default",
+        permission_rules=scene.permissions.rules,
+        env=os.environ,
+        objection=partial(_objection, scene),
+        ran=True,
+    )
+
+
+def _objection(scene: Scene, url: str) -> str | None:
+    call, acts = Call("", _TOOL, {"url": url}, ""), [Act("fetch", WEB, host=url_host(url))]
+    state = State("", time.time())
+    verdicts = {
+        "deny" if rule.to else rule.then
+        for layer in scene.layers
+        if not layer.monitor
+        for rule, _ in Hearing(layer, scene.indexes[layer], state, call, acts).matched
+    }
+    return next((verdict for verdict in ("deny", "ask") if verdict in verdicts), None)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    with common.console(stderr=True).status("Connecting") as status:
+        yield lambda stage, size: status.update(f"{stage} {describe_size(size)}" if size else stage)
+
+
+def _report(page: SavedPage) -> None:
+    common.say(("Saved ", "green"), (page.title, "bold"))
+    common.say(page.path)
+    common.say((f"{common.plural(page.lines, 'line')}, {describe_size(page.size)}", "dim"))
+    if page.fragment:
+        place = f"starts at line {page.fragment_line}" if page.fragment_line else "was not found"
+        common.say(f"#{page.fragment} {place}")
+    for note in page.notes:
+        common.say(("note: ", "yellow"), note)
+    outline = thinned(page.outline, _OUTLINE)
+    for line, level, text in outline:
+        common.say((f"{line:>7}  ", "dim"), "  " * (level - 1), text)
+    if more := page.headings - len(outline):
+        common.say((f"{'':9}and {common.plural(more, 'more heading')}", "dim"))
+
+
+def _report_failure(reason: GiveUp, as_json: bool) -> None:
+    if as_json:
+        common.print_json({"saved": False, "fallback": reason.why, "message": str(reason)})
+        return
+    common.say(("Not saved", "bold red"), f" [{reason.why}]: {reason}.", stderr=True)
+    if hint := _HINTS.get(reason.why):
+        common.say(("  hint: ", "cyan"), hint, stderr=True)
