@@ -33,12 +33,22 @@ def parse(texts: Sequence[str | None], *, unwrap: bool) -> list[Any]:
     return [_unwrapped(document) for document in documents] if unwrap else documents
 
 
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a repeated key only the last value would be checked, and the model would see them all."""
+    if len(merged := dict(pairs)) < len(pairs):
+        raise Unreadable("an object in it has the same key twice")
+    return merged
+
+
+_loads = json.JSONDecoder(object_pairs_hook=_object).decode
+
+
 def _documents(text: str) -> Iterator[Any]:
     if text.strip():
         try:
-            yield json.loads(text)
+            yield _loads(text)
         except json.JSONDecodeError:
-            yield from [json.loads(line) for line in text.split("\n") if line.strip()]
+            yield from [_loads(line) for line in text.split("\n") if line.strip()]
 
 
 def _unwrapped(document: Any) -> Any:
@@ -48,7 +58,7 @@ def _unwrapped(document: Any) -> Any:
     if not isinstance(inner, str):
         return inner
     try:
-        return json.loads(inner)
+        return _loads(inner)
     except (ValueError, RecursionError):
         return document
 
