@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from gatekeeper.core import budgets, holds, purpose_checks
+from gatekeeper.core import budgets, holds, origin_checks, purpose_checks
 from gatekeeper.core.acts import UNJUDGED, Act
 from gatekeeper.core.briefing import capabilities, hand_over, listing
 from gatekeeper.core.hearing import Hearing
@@ -238,6 +238,7 @@ CHECKS: tuple[Check, ...] = (
     call_budgets,
     ask_rules,
     purpose_checks.confirmation,
+    origin_checks.destinations_in_order,
     loosening_rules,
 )
 # For a layer that has only rules, the other checks can find nothing.

@@ -14,6 +14,7 @@ from gatekeeper.core.schemas import Schema
 
 ANY = "*"
 DEFAULT_PURPOSE = "default"
+SOURCES = ("prompt", "vouched", "trusted")  # what can put a destination in order
 
 
 def is_glob(name: str) -> bool:
@@ -80,6 +81,35 @@ class Status:
 
 
 @dataclass(frozen=True)
+class Holder:
+    """A field that is a destination of one `kind`, or text with some kinds `inside`."""
+
+    path: str
+    kind: str | None = None
+    inside: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Destination(Holder):
+    """An argument that says where a call goes."""
+
+    known: tuple[str, ...] = ()
+    sources: tuple[str, ...] = SOURCES
+    of: str | None = None  # the target whose id it is, if not the tool's own
+    denies: bool = False
+
+
+@dataclass(frozen=True)
+class Trust:
+    """A source whose free text a purpose takes destinations from."""
+
+    tools: tuple[str, ...]
+    kinds: tuple[str, ...]
+    named: tuple[str, ...] = ()  # arguments that a prompt must have given
+    arguments: Match = EVERYTHING
+
+
+@dataclass(frozen=True)
 class Contract:
     name: str  # a tool's name, or a glob
     worst: Case  # what it does when no case matches
@@ -102,6 +132,8 @@ class Contract:
     status: Status | None = None
     audit: tuple[str, ...] = ()
     budget: Budget | None = None
+    destinations: tuple[Destination, ...] = ()
+    vouched: tuple[Holder, ...] = ()
 
     def case_for(self, args: Mapping[str, Any]) -> Case:
         return next((case for case in self.cases if case.args.holds(args)), self.worst)
@@ -139,6 +171,7 @@ class Purpose:
     slots: Mapping[str, Slot] = field(default_factory=dict)
     asks_otherwise: bool = False
     budget: Budget | None = None
+    trusts: tuple[Trust, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -209,10 +242,16 @@ class Policy:
         return frozenset(filter(None, (server_of(each.name) for each in self.declared)))
 
     @cached_property
+    def destination_kinds(self) -> frozenset[str]:
+        """The kinds of destination that it checks. With none, no origin is ever recorded."""
+        every = (each for contract in self.contracts.values() for each in contract.destinations)
+        return frozenset(kind for each in every for kind in (each.kind, *each.inside) if kind)
+
+    @cached_property
     def keeps_state(self) -> bool:
         """Whether any verdict can depend on earlier events."""
         budgeted = self.budget or any(each.budget for each in self.contracts.values())
-        return bool(self.declared or self.purposes or budgeted)
+        return bool(self.declared or self.purposes or budgeted or self.destination_kinds)
 
 
 @dataclass(frozen=True, eq=False)

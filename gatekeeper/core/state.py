@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gatekeeper.core.lifecycle import Phase
+from gatekeeper.core.origins import Origins
 from gatekeeper.core.verdicts import Finding
 
 Values = dict[str, list[str]]
@@ -94,6 +95,7 @@ class State:
     twin: Record | None = None  # the last time that the same call ran in this request
     holds: list[Record] = field(default_factory=list)  # in all of the user's conversations
     windows: dict[str, int] = field(default_factory=dict)  # calls in each sliding window
+    origins: Origins | None = None  # only for a call that has destinations
 
     def is_current(self, record: Record) -> bool:
         return (record.session, record.request) == (self.session, self.conversation.request)

@@ -27,6 +27,7 @@ from gatekeeper.core.model import (
 )
 from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, nfkc
+from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
 from gatekeeper.policy.sources import Draft
 
 Data = Mapping[str, Any]
@@ -117,6 +118,8 @@ def _contract(name: str, data: Data, own: Contract | None) -> Contract:
         scope=tuple(data.get("scope", ())),
         status=_status(data["status"]) if "status" in data else None,
         audit=tuple(data.get("audit", ())),
+        destinations=build_destinations(data.get("destinations", {})),
+        vouched=build_vouched(returns.get("vouched", {})),
         budget=_budget(data.get("budget")),
     )
 
@@ -143,6 +146,7 @@ def _purpose(name: str, data: Data, targets: Mapping[str, Target]) -> Purpose:
         unless_prompt=_prompt_patterns(data.get("unless_prompt", ())),
         exclusive=data.get("exclusive", False),
         slots={slot: _slot(each) for slot, each in data.get("slots", {}).items()},
+        trusts=tuple(map(build_trust, data.get("trusts", ()))),
         asks_otherwise=data.get("otherwise") == "ask",
         budget=_budget(data.get("budget")),
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
+from gatekeeper.policy.destination_grammar import DESTINATIONS, TRUSTS, VOUCHED
 from gatekeeper.policy.program_grammar import PROGRAMS
 from gatekeeper.policy.shapes import (
     Anything,
@@ -123,6 +124,7 @@ RETURNS = Record(
     {
         "items": Key(_TEXT, "The dotted path to the list of records, if the result wraps it."),
         "schema": Key(JsonSchema(), "What each record must fit. Others are withheld."),
+        "vouched": Key(VOUCHED, "Fields that the system sets, by kind. All others are free text."),
     }
 )
 
@@ -145,6 +147,7 @@ CONTRACT = Record(
         "arguments": Key(JsonSchema(), "What the arguments must fit."),
         "paths": Key(_TEXTS, "The arguments that name local files, for rules with `path`."),
         "urls": Key(_TEXTS, "The arguments that name what it contacts, for rules with `host`."),
+        "destinations": Key(DESTINATIONS, "The arguments that say where a call goes, by kind."),
         "reason": Key(Choice(("required", "optional")), "Whether a call must say what it is for."),
         "purpose": Key(Choice(("required", "optional")), "Whether a purpose must cover the call."),
         "returns": Key(RETURNS, "The records in its result."),
@@ -164,6 +167,7 @@ OWN_TOOL_KEYS = (
     "purpose",
     "permissions",
     "arguments",
+    "destinations",
     "audit",
     "budget",
 )
@@ -201,6 +205,7 @@ PURPOSE = Record(
         "slots": Key(MapOf(SLOT), "Values to read from the prompt, used as `$name` in matches."),
         "governs": Key(_TARGETS, 'The targets that it restricts, or "*". Default: declared ones.'),
         "permits": Key(ListOf(PERMIT), "What may be done on those targets.", required=True),
+        "trusts": Key(TRUSTS, "Sources whose free text may give destinations. Use it sparingly."),
         "otherwise": Key(Choice(("deny", "ask")), "The verdict on a call that it does not permit."),
         "budget": Key(BUDGET, "Limits on the targets that it governs."),
     }

@@ -27,6 +27,10 @@ def check_references(draft: Draft) -> None:
         every_slot |= set(slots)
         for permit in item.value.get("permits", ()):
             _check_slots([permit.get("arguments"), permit.get("results")], slots, draft.report)
+        for trust in item.value.get("trusts", ()):
+            _check_slots([trust.get("arguments")], slots, draft.report)
+            for path in (*trust.get("named", ()), *trust.get("arguments", ())):
+                _check_argument(trust.get("tool", []), path, trust.at, draft.report)
     for item in draft.every("rules"):
         if not item.from_pack:
             _check_rule(item.value, every_slot, draft.report)
@@ -82,8 +86,22 @@ def _check_contract(name: str, contract: Entry, at: Position, report: Report) ->
             if not contract.was_written(key) and not reported:
                 hint = "a contract needs a `target` and its `effects`"
                 report.error(at, f"{name} has no `{key}`", hint)
+    _check_destinations(name, contract, report)
     cases = [case.get("args") for case in contract.get("cases", ())]
     _check_slots([*cases, contract.get("failures", {}).get("when")], (), report)
+
+
+def _check_destinations(name: str, contract: Entry, report: Report) -> None:
+    """A call that lacks the argument has no destination, so a misspelt one would check nothing."""
+    schema = contract["arguments"].source if "arguments" in contract else {}
+    known = schema.get("properties", ())
+    for path in contract.get("destinations", ()):
+        at, argument = contract["destinations"].where(path), path.partition(".")[0]
+        _check_argument([name], path, at, report)
+        is_closed = schema.get("additionalProperties") is False
+        if argument not in known and (is_closed or get_close_matches(argument, known, cutoff=0.85)):
+            text = f"`{argument}` is not among the `arguments` of {name}"
+            report.error(at, text, nearest(argument, known))
 
 
 def _check_argument(tools: list[str], path: str, at: Position, report: Report) -> None:

@@ -21,7 +21,7 @@ from gatekeeper.core.model import Layer
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision, Verdict
 from gatekeeper.policy.layers import PROJECT, USER
-from gatekeeper.runtime import serving
+from gatekeeper.runtime import origins, serving
 from gatekeeper.runtime.ledger import EVERY_SESSION, Page
 from gatekeeper.runtime.scene import catalog_for
 from gatekeeper.runtime.turn import Turn
@@ -117,6 +117,7 @@ def _state(turn: Turn, page: Page, layer: Layer, call: Call, is_rewritten: bool)
     if (record := state.records.get(call.id)) and record.digest == call.digest:
         page.unseal(record)
     state.twin = page.twin(layer, state.conversation.request, call.digest, call.id)
+    state.origins = origins.for_call(page, layer, call.tool)
     state.windows = page.windows(layer, budgets.windows(layer.policy, call.tool), call.id)
     return state
 
@@ -128,6 +129,7 @@ def _remember(turn: Turn, page: Page, hearings: list[Hearing], decision: Decisio
     ]
     if booked:
         turn.markers.set_quiet(event.session, False)
+    origins.note_question(turn, page, hearings, decision)
     if event.name == PRE_SKILL_COMMAND:  # no closing event follows it
         signal = Signal.SKIPPED if decision.verdict >= Verdict.ASK else Signal.RESULT
         for hearing, record in booked:

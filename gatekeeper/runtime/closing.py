@@ -11,7 +11,7 @@ from gatekeeper.core import after, progress
 from gatekeeper.core.events import Failed, Returned
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision
-from gatekeeper.runtime import serving
+from gatekeeper.runtime import origins, serving
 from gatekeeper.runtime.folders import replace_file
 from gatekeeper.runtime.ledger import Page
 from gatekeeper.runtime.turn import Turn
@@ -32,6 +32,7 @@ def after_call(turn: Turn) -> Decision:
                 state.records = page.calls(layer, [call.id])
                 state.holds = turn.holds_of(layer, holds)
             decision = after.conclude(seats, call, outcome)
+            origins.note_outcome(turn, page, seats, outcome, decision)
     if event.name != POST_TOOL_USE:
         return decision
     if any(layer.broken for layer in layers) and turn.markers.is_checked(event.tool):

@@ -12,7 +12,7 @@ from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict, printable
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import PROTECT_GATE
-from gatekeeper.runtime import closing
+from gatekeeper.runtime import closing, origins
 from gatekeeper.runtime.admission import scheduled
 from gatekeeper.runtime.ledger import Page
 from gatekeeper.runtime.turn import Turn
@@ -58,6 +58,7 @@ def prompt_submitted(turn: Turn) -> Decision:
                 progress.lapse(state)
                 state.conversation = turn.next_request(layer, state.conversation, text, digest)
                 state.conversation.problem += _WAS_BROKEN * bool(layer.broken)
+                origins.note_prompt(page, layer, text)
             _report(turn, layer, state, decision)
     turn.markers.clear_missed(event.session)
     return decision

@@ -42,6 +42,10 @@ CREATE INDEX windows ON spending (layer, owner, at);
 CREATE TABLE marks (
     session TEXT, digest TEXT, at REAL NOT NULL, PRIMARY KEY (session, digest)
 ) WITHOUT ROWID;
+CREATE TABLE origins (
+    session TEXT, layer TEXT, pool TEXT, tool TEXT, call TEXT, at REAL NOT NULL,
+    digests BLOB NOT NULL, PRIMARY KEY (session, layer, pool, tool, call)
+);
 PRAGMA user_version = {VERSION};
 """
 

@@ -141,6 +141,8 @@ class Page:
             "WHERE calls.session = conversations.session AND calls.layer = conversations.layer)",
             (limit,),
         )
+        idle = "SELECT session FROM origins GROUP BY session HAVING max(at) < ?"
+        self.execute(f"DELETE FROM origins WHERE session IN ({idle})", (limit,))
         oldest = "SELECT rowid FROM calls WHERE phase NOT IN ('held', 'running') ORDER BY rowid"
         query = f"DELETE FROM calls WHERE at < ? AND rowid IN ({oldest} LIMIT {_PRUNE_BATCH})"
         return self.execute(query, (limit,)).rowcount

@@ -1,0 +1,246 @@
+"""Where values came from: what a conversation remembers of its prompts and results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, NamedTuple
+
+from gatekeeper.core import destinations, results
+from gatekeeper.core.destinations import FINDABLE, ID, NAME, Phrase, Value
+from gatekeeper.core.matching import values_at
+from gatekeeper.core.model import Contract, Holder
+from gatekeeper.core.patterns import as_text
+
+DIGEST_BYTES = 8
+MOST_DIGESTS = 50_000  # in each pool of one conversation
+MOST_CHARACTERS = 200_000  # read of one prompt or result
+_MOST_WORDS = 5_000  # kept of one result's free text, beside its addresses
+_GAP = bytes(DIGEST_BYTES)  # between two texts, so that no phrase runs across
+
+
+class Pool(StrEnum):
+    """Each has its own bound, so that filling one takes nothing from another."""
+
+    PROMPT = auto()
+    VOUCHED = auto()
+    TRUSTED = auto()
+    APPROVED = auto()
+    WRITTEN = auto()  # what the model put into a target, and may read back from it
+
+
+class Sighting(NamedTuple):
+    """The free text of one result. It puts nothing in order; it only lets a message name a call."""
+
+    tool: str
+    call: str
+    digests: bytes
+
+
+@dataclass
+class Origins:
+    """Runs of keyed digests, one for each word or value. A phrase is found as a part of a run."""
+
+    keyed: Callable[[str], bytes]
+    pools: dict[Pool, bytes] = field(default_factory=dict)
+    sightings: list[Sighting] = field(default_factory=list)  # oldest first
+
+    def run(self, phrase: Iterable[str], scope: str = "") -> bytes:
+        spelt = list(phrase)
+        digests = {word: self.keyed(f"{scope}\0{word}")[:DIGEST_BYTES] for word in set(spelt)}
+        return b"".join(map(digests.__getitem__, spelt))
+
+    def has(self, pool: Pool, phrases: Iterable[Phrase], scope: str = "") -> bool:
+        held = self.pools.get(pool, b"")
+        return bool(held) and any(each and self.run(each, scope) in held for each in phrases)
+
+    def first_seen(self, phrases: Iterable[Phrase]) -> Sighting | None:
+        runs = [self.run(each) for each in phrases if each]
+        return next((s for s in self.sightings if any(run in s.digests for run in runs)), None)
+
+    def is_full(self, pool: Pool) -> bool:
+        return len(self.pools.get(pool, b"")) >= MOST_DIGESTS * DIGEST_BYTES
+
+    def add_text(self, pool: Pool, phrase: Sequence[str], scope: str = "") -> None:
+        run = self.run(phrase[: MOST_DIGESTS - 1], scope)
+        if run not in self.pools.get(pool, b""):
+            self._extend(pool, run + _GAP)
+
+    def add_each(self, pool: Pool, run: bytes) -> None:
+        held = set(_split(self.pools.get(pool, b"")))
+        self._extend(pool, b"".join(d for d in dict.fromkeys(_split(run)) if d not in held))
+
+    def _extend(self, pool: Pool, run: bytes) -> None:
+        """The oldest make way, except where outsiders' text could push them out."""
+        joined, most = self.pools.get(pool, b"") + run, MOST_DIGESTS * DIGEST_BYTES
+        keeps_oldest = pool in (Pool.TRUSTED, Pool.WRITTEN)
+        self.pools[pool] = joined[:most] if keeps_oldest else joined[-most:]
+
+
+def _split(run: bytes) -> list[bytes]:
+    return [run[at : at + DIGEST_BYTES] for at in range(0, len(run), DIGEST_BYTES)]
+
+
+def held_values(holder: Holder, fields: Iterable[Any], *, outgoing: bool = False) -> list[Value]:
+    """The destinations in the fields that a contract describes by `holder`."""
+    if holder.kind:
+        return [value for each in fields for value in destinations.read(holder.kind, each)]
+    return destinations.find("\n".join(leaves(list(fields))), holder.inside, outgoing=outgoing)
+
+
+def leaves(value: Any) -> Iterator[str]:
+    """Every text and number in a JSON value, with the keys of its mappings."""
+    pending = [value]
+    while pending:
+        each = pending.pop()
+        if isinstance(each, dict):
+            pending += reversed([part for pair in each.items() for part in pair])
+        elif isinstance(each, list):
+            pending += reversed(each)
+        elif not isinstance(each, bool | None):
+            yield as_text(each)
+
+
+def vouching_key(value: Value, target: str | None) -> str:
+    """An id means something only on its own target: mail 13 is not file 13."""
+    return f"{value.key} on {target}" if value.kind == ID else value.key
+
+
+def _readable(text: str) -> str:
+    """The start of a long text, cut between words so that no part of a value passes for one."""
+    if len(text) <= MOST_CHARACTERS:
+        return text
+    start = text[:MOST_CHARACTERS]
+    return start[: max(start.rfind("\n"), start.rfind(". "), 0) or max(start.rfind(" "), 0)]
+
+
+def _terms(text: str, kinds: Iterable[str], most_words: int | None = None) -> list[str]:
+    """All that `destinations.phrases` may look for in a text."""
+    text, kinds = _readable(text), set(kinds)
+    terms = [value.key for value in destinations.find(text, kinds)]
+    if ID in kinds:
+        terms += destinations.labelled_numbers(text)[:most_words]
+    return terms + (destinations.words(text, most_words) if kinds - set(FINDABLE) else [])
+
+
+def hear_prompt(origins: Origins, text: str) -> None:
+    origins.add_text(Pool.PROMPT, _terms(text, destinations.KINDS))
+
+
+class Reading:
+    """What one call's result, as the model is given it, adds to a conversation's origins."""
+
+    def __init__(
+        self, origins: Origins, contract: Contract | None, args: Any, texts: Sequence[str]
+    ) -> None:
+        self.origins, self.contract, self.args = origins, contract, args
+        self.target = contract.case_for(args).target if contract else None
+        self.documents = _documents(texts, contract)
+        self.text = "\n".join(leaves(self.documents))
+        self.sent = list(leaves(args))
+        # What the model sent proves nothing by coming back.
+        self.echoes = {
+            value.key
+            for value in (
+                *destinations.find("\n".join(self.sent), FINDABLE),
+                *(value for each in _short(self.sent) for value in _every_reading(each)),
+            )
+        }
+
+    @property
+    def reports_failure(self) -> bool:
+        failed = self.contract.failed_when if self.contract else None
+        return failed is not None and any(map(failed.holds, self.documents))
+
+    def sighting(self, kinds: Iterable[str]) -> bytes:
+        terms = _terms(self.text, kinds, _MOST_WORDS)
+        return self.origins.run([t for t in terms if t not in self.echoes][: MOST_DIGESTS // 2])
+
+    def note_written(self) -> None:
+        """A draft's recipient must not come back vouched for in the list of drafts."""
+        keys = sorted(key for key in self.echoes if not key.startswith(f"{ID} "))
+        self.origins.add_each(Pool.WRITTEN, self.origins.run(keys, str(self.target)))
+
+    def vouch(self) -> None:
+        if self.contract is None or not self.contract.vouched:
+            return
+        records = self._records(self.contract.items)
+        values = [
+            value
+            for holder in self.contract.vouched
+            for value in held_values(holder, _fields(records, holder.path))
+        ]
+        keys = [vouching_key(value, self.target) for value in self._original(values)]
+        self.origins.add_each(Pool.VOUCHED, self.origins.run(keys[:MOST_DIGESTS]))
+
+    def trust(self, purpose: str, kinds: Iterable[str]) -> None:
+        for kind in kinds:
+            if kind in FINDABLE:
+                found = destinations.find(_readable(self.text), [kind])
+                terms = [value.key for value in self._original(found)]
+            else:
+                terms = self._without_echoes(_terms(self.text, [kind]))
+            self.origins.add_text(Pool.TRUSTED, terms, trust_scope(purpose, kind))
+
+    def _original(self, values: list[Value]) -> list[Value]:
+        """Those that the model neither sent with this call nor wrote to this target earlier."""
+        if self.origins.is_full(Pool.WRITTEN):
+            return []
+        written = set(_split(self.origins.pools.get(Pool.WRITTEN, b"")))
+        return [
+            value
+            for value in dict.fromkeys(values)
+            if value.key not in self.echoes
+            and self.origins.run([value.key], str(self.target)) not in written
+        ]
+
+    def _without_echoes(self, terms: list[str]) -> list[str]:
+        line = "\n".join(["", *terms, ""])
+        for each in _short(self.sent):
+            if sent := destinations.words(each):
+                line = line.replace("\n".join(["", *sent, ""]), "\nan echo\n")
+        return line.strip("\n").split("\n")
+
+    def _records(self, items: str | None) -> list[Any]:
+        if items is None and all(isinstance(each, str) for each in self.documents):
+            return [line for each in self.documents for line in each.splitlines()]
+        return [record for each in self.documents for record in values_at(each, items or "")]
+
+
+def trust_scope(purpose: str, kind: str) -> str:
+    return f"{kind} for {purpose}"
+
+
+def _short(texts: Iterable[str]) -> list[str]:
+    """Those that could be one destination, or a list of a few."""
+    return [text for text in dict.fromkeys(texts) if len(text) <= 2000]
+
+
+def _every_reading(text: str) -> Iterator[Value]:
+    for kind in destinations.KINDS:
+        values = destinations.read(kind, text)
+        # Most arguments are prose, and one word is no site.
+        is_word = kind in (destinations.HOST, destinations.URL) and "." not in text
+        yield from values if kind in (NAME, ID) or not is_word else ()
+
+
+def _fields(records: list[Any], path: str) -> list[Any]:
+    """A field that holds a mapping, such as who has which access, gives its keys."""
+    found = values_at(records, path) if path else records
+    return [part for each in found for part in (each if isinstance(each, dict) else [each])]
+
+
+def _documents(texts: Sequence[str], contract: Contract | None) -> list[Any]:
+    """The result as JSON, or else as the text that it is."""
+    paths = [contract.items or "", *(each.path for each in contract.vouched)] if contract else []
+    paths += contract.failed_when.fields if contract and contract.failed_when else ()
+    unwrap = not any(path.partition(".")[0] == "result" for path in paths)
+    try:
+        documents = results.parse(texts, unwrap=unwrap)
+    except results.Unreadable:
+        return list(texts)
+    return [
+        each["result"] if unwrap and isinstance(each, dict) and list(each) == ["result"] else each
+        for each in documents
+    ]
