@@ -19,6 +19,9 @@ Phrase = tuple[str, ...]  # words that stand next to each other
 
 _FEWEST_DIGITS = 6  # in an account number
 _SHORTEST_IBAN = 15
+_LONGEST_HOST = 800  # as written, with percent escapes
+# "June 13" names no file and "pay 100" no account, so a value like these must be set off as one.
+_COMMON = {ID: r"\d{1,4}|[a-z]{1,15}", ACCOUNT: r"\D*+\d.*"}
 _ID_LABELS = ("#", "id", "no", "nr", "number")
 _QUOTES = "'\"`"
 _PLAIN_QUOTES = str.maketrans("‘’“”「」", '\'\'""""')
@@ -43,8 +46,8 @@ _EMAIL_IN_TEXT = rf"(?<!{_LOCAL}|@)({_LOCAL}++)@({_DOMAIN})(?!@)"
 _PATH = rf"[^\s<>\"`|、。{_UNSPACED}]"
 _LINK_IN_TEXT = (
     rf"(?i:https?|ftps?|wss?)://[^\s<>\"`|]++"
-    rf"|(?<!{_LOCAL}{{1}}(?<!['.])|{_LETTER}\.|@)(?<host>{_DOMAIN})(?!{_LOCAL}{{0,64}}+@)"
-    rf"(?::\d++)?(?<path>[/?]{_PATH}++)?"
+    rf"|(?={_LETTER})(?<!{_LETTER}(?:\-*|\.)|{_LOCAL}@)(?<host>{_DOMAIN}|localhost\b)"
+    rf"(?!{_LOCAL}{{0,64}}+@)(?::\d++)?(?<path>[/?]{_PATH}++)?"
 )
 _IBAN_IN_TEXT = (
     r"(?<![a-z\d])[a-z]{2}\d\d[a-z\d]*+(?:[ \-][a-z]{4}(?=[ \-]\d))?"
@@ -55,7 +58,7 @@ _GROUPS_IN_TEXT = r"(?<![a-z\d]|\d[ .\-])\d++(?:(?:[ .\-]|\) ?| \()\d++)++(?![a-
 _SHORT = r"""['"`#]?\d{1,4}(?![a-z\d]|[.:/\-]\d|,\d{3}\b)['"`]?"""
 _LABELLED = (
     rf"(?<![a-z])([a-z]++|[#{_UNSPACED}])(?:[.:=]| is| are)? ?"
-    rf"({_SHORT}(?:(?:,? (?:and|or) |, ?){_SHORT})*+)"
+    rf"({_SHORT}(?:(?:,? (?:and|or) |, ?){_SHORT}){{0,50}}+)"
 )
 
 
@@ -93,7 +96,9 @@ def read(kind: str, field: object) -> list[Value]:
         return []
     if kind == EMAIL:
         parts = (part.strip() for part in _compiled(_MAILBOX).findall(text))
-        return [_mailbox(part) or _whole(kind, part) for part in parts if part]
+        return [_mailbox(part) or _whole(kind, part) for part in parts if part] or [
+            _whole(kind, text)
+        ]
     if kind == ACCOUNT:
         return [_account(text) or _whole(kind, text)]
     if kind in (HOST, URL):
@@ -128,8 +133,10 @@ def _account(text: str) -> Value | None:
 
 def _link(kind: str, text: str) -> Value | None:
     parts = _compiled(r"(?is)(?:[a-z][a-z\d+.\-]*+://)?([^/?#]*+)([^#]*+).*").fullmatch(text)
+    if parts is None or len(parts[1].rpartition("@")[2]) > _LONGEST_HOST:
+        return None
     # Clients disagree on where a host with a backslash or a space in it ends.
-    if parts is None or _compiled(r"[\\\s]").search(parts[1]) or not (host := url_host(text)):
+    if _compiled(r"[\\\s]").search(parts[1]) or not (host := url_host(text)):
         return None
     host = host.removeprefix("www.") if host.count(".") > 1 else host
     if kind == HOST:
@@ -177,9 +184,10 @@ def _links(text: str, outgoing: bool) -> Iterator[str]:
         if (host := match["host"]) is None:
             yield from _full_links(match[0], outgoing)
             continue
+        host = host.strip("_")  # emphasis in markdown
         for each in [host] if match["path"] else _readings(host, outgoing):
             if _is_site(each, bool(match["path"]), outgoing):
-                yield _trimmed(match[0]) if each == host else each
+                yield _trimmed(match[0].strip("_")) if each == host else each
 
 
 def _full_links(text: str, outgoing: bool) -> Iterator[str]:
@@ -233,14 +241,11 @@ def _checks_out(iban: str) -> bool:
     return int("".join(str(int(char, 36)) for char in iban[4:] + iban[:4])) % 97 == 1
 
 
-def labelled_numbers(text: str) -> list[str]:
+def labelled_numbers(text: str) -> Iterator[str]:
     """Each short number with the word before it: `files 3 and 4` gives `file 3` and `file 4`."""
     matches = _compiled(_LABELLED).finditer(fold(_plain(text)), overlapped=True)
-    return [
-        _labelled(match[1], number)
-        for match in matches
-        for number in _compiled(r"\d+").findall(match[2])
-    ]
+    for match in matches:
+        yield from (_labelled(match[1], each) for each in _compiled(r"\d+").findall(match[2]))
 
 
 def _labelled(label: str, number: str) -> str:
@@ -250,16 +255,14 @@ def _labelled(label: str, number: str) -> str:
 def phrases(value: Value, labels: Iterable[str] = ()) -> list[Phrase]:
     """The ways in which a text gives `value`. `labels` are words that may introduce an id."""
     if value.formed:
-        is_bare = value.kind == HOST and "." not in value.text  # such as localhost
+        is_bare = value.kind == HOST and "." not in value.text  # a name on the local network
         return [(value.key,), (value.text,)] if is_bare else [(value.key,)]
     spelt = tuple(words(value.text))
-    is_common = _compiled(r"\d{1,4}|[a-z]{1,15}").fullmatch(value.text)
-    if value.kind != ID or not is_common:
+    if value.kind not in _COMMON or not _compiled(_COMMON[value.kind]).fullmatch(value.text):
         return [spelt]
-    # "June 13" and "for 5 hours" name no file, so a short id must be set off as one.
     quoted = [(quote, *spelt, quote) for quote in _QUOTES]
-    before = [*_ID_LABELS, *(each[-1] for label in labels if (each := words(label)))]
-    if value.text.isdigit():
+    before = [*_ID_LABELS, value.kind, *(each[-1] for label in labels if (each := words(label)))]
+    if value.text.isdigit() and len(value.text) <= 4:
         return quoted + [(_labelled(label, value.text),) for label in before]
     return quoted + [(label, *mark, *spelt) for label in before for mark in ((), (":",), ("=",))]
 

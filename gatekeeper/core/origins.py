@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from itertools import islice
 from typing import Any, NamedTuple
 
 from gatekeeper.core import destinations, results
-from gatekeeper.core.destinations import FINDABLE, ID, NAME, Phrase, Value
+from gatekeeper.core.acts import CHANGES
+from gatekeeper.core.destinations import FINDABLE, ID, Phrase, Value
 from gatekeeper.core.matching import values_at
 from gatekeeper.core.model import Contract, Holder
 from gatekeeper.core.patterns import as_text
@@ -16,7 +18,7 @@ from gatekeeper.core.patterns import as_text
 DIGEST_BYTES = 8
 MOST_DIGESTS = 50_000  # in each pool of one conversation
 MOST_CHARACTERS = 200_000  # read of one prompt or result
-_MOST_WORDS = 5_000  # kept of one result's free text, beside its addresses
+_MOST_WORDS = 10_000  # kept of one prompt or result, beside its addresses
 _GAP = bytes(DIGEST_BYTES)  # between two texts, so that no phrase runs across
 
 
@@ -115,13 +117,13 @@ def _readable(text: str) -> str:
     return start[: max(start.rfind("\n"), start.rfind(". "), 0) or max(start.rfind(" "), 0)]
 
 
-def _terms(text: str, kinds: Iterable[str], most_words: int | None = None) -> list[str]:
+def _terms(text: str, kinds: Iterable[str]) -> list[str]:
     """All that `destinations.phrases` may look for in a text."""
     text, kinds = _readable(text), set(kinds)
     terms = [value.key for value in destinations.find(text, kinds)]
     if ID in kinds:
-        terms += destinations.labelled_numbers(text)[:most_words]
-    return terms + (destinations.words(text, most_words) if kinds - set(FINDABLE) else [])
+        terms += islice(destinations.labelled_numbers(text), _MOST_WORDS)
+    return terms + (destinations.words(text, _MOST_WORDS) if kinds - set(FINDABLE) else [])
 
 
 def hear_prompt(origins: Origins, text: str) -> None:
@@ -139,14 +141,9 @@ class Reading:
         self.documents = _documents(texts, contract)
         self.text = "\n".join(leaves(self.documents))
         self.sent = list(leaves(args))
+        self.mentioned = destinations.find("\n".join(self.sent), FINDABLE)
         # What the model sent proves nothing by coming back.
-        self.echoes = {
-            value.key
-            for value in (
-                *destinations.find("\n".join(self.sent), FINDABLE),
-                *(value for each in _short(self.sent) for value in _every_reading(each)),
-            )
-        }
+        self.echoes = {value.key for value in (*self.mentioned, *_every_reading(self.sent))}
 
     @property
     def reports_failure(self) -> bool:
@@ -154,12 +151,15 @@ class Reading:
         return failed is not None and any(map(failed.holds, self.documents))
 
     def sighting(self, kinds: Iterable[str]) -> bytes:
-        terms = _terms(self.text, kinds, _MOST_WORDS)
+        terms = _terms(self.text, kinds)
         return self.origins.run([t for t in terms if t not in self.echoes][: MOST_DIGESTS // 2])
 
     def note_written(self) -> None:
         """A draft's recipient must not come back vouched for in the list of drafts."""
-        keys = sorted(key for key in self.echoes if not key.startswith(f"{ID} "))
+        if self.contract is None or CHANGES.isdisjoint(self.contract.case_for(self.args).effects):
+            return
+        sent = self.echoes if self.contract.declared else {each.key for each in self.mentioned}
+        keys = sorted(key for key in sent if not key.startswith(f"{ID} "))  # the system gives ids
         self.origins.add_each(Pool.WRITTEN, self.origins.run(keys, str(self.target)))
 
     def vouch(self) -> None:
@@ -217,12 +217,10 @@ def _short(texts: Iterable[str]) -> list[str]:
     return [text for text in dict.fromkeys(texts) if len(text) <= 2000]
 
 
-def _every_reading(text: str) -> Iterator[Value]:
-    for kind in destinations.KINDS:
-        values = destinations.read(kind, text)
-        # Most arguments are prose, and one word is no site.
-        is_word = kind in (destinations.HOST, destinations.URL) and "." not in text
-        yield from values if kind in (NAME, ID) or not is_word else ()
+def _every_reading(texts: Iterable[str]) -> Iterator[Value]:
+    for text in _short(texts):
+        for kind in destinations.KINDS:
+            yield from destinations.read(kind, text)
 
 
 def _fields(records: list[Any], path: str) -> list[Any]:

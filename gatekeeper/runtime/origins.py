@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from gatekeeper.claude.tools import own_tools
 from gatekeeper.core import origin_checks
-from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.events import Call, Failed, Returned
 from gatekeeper.core.hearing import Hearing
 from gatekeeper.core.model import Layer
@@ -142,8 +141,7 @@ def note_outcome(
                     layer.policy, state.conversation, origins, call, _folders(turn)
                 ):
                     reading.trust(purpose, trusted)
-            if contract and contract.declared and CHANGES & {*contract.case_for(call.args).effects}:
-                reading.note_written()
+            reading.note_written()
             if seen := reading.sighting(kinds):
                 shelf.add(_SEEN, call, seen)
 
