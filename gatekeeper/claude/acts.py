@@ -41,13 +41,17 @@ def acts_of(
         return _own(own_tools()[tool], args, case.effects, cwd, place, programs)
     paths = [_file(text) for name in contract.paths for text in _texts(args, name)]
     hosts = [url_host(text) for name in contract.urls for text in _texts(args, name)]
+    # Hosts go with the outward effects and paths with the others; with none such, with all.
+    outward = [effect for effect in case.effects if effect in _OUTWARD]
+    inward = [effect for effect in case.effects if effect not in _OUTWARD]
     acts: list[Act] = []
     for effect in case.effects:
-        if effect in _OUTWARD:
-            found = [Act(effect, host=host) for host in hosts]
-        else:
+        found = []
+        if effect in outward or not outward:
+            found += [Act(effect, host=host) for host in hosts]
+        if effect in inward or not inward:
             tree = effect in ("delete", "destroy")
-            found = [shell.path_act(effect, path, cwd, place, tree=tree) for path in paths]
+            found += [shell.path_act(effect, path, cwd, place, tree=tree) for path in paths]
         acts += [act._replace(target=case.target) for act in found or [Act(effect)]]
     return acts
 
