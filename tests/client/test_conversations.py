@@ -131,6 +131,24 @@ def test_an_oversized_result_holds_no_withheld_record(make_host, kilobytes):
     assert "SECRET" not in seen.text + seen.context + saved
 
 
+def test_results_are_checked_after_clear_and_in_a_forked_conversation(make_host):
+    """Both change the conversation's id, by which the hooks tell whether they have work to do."""
+    host = make_host(RECORDS)
+    reply = json.dumps({"records": [{"kind": "private", "text": "SECRET"}]})
+    options = {"allow": ["mcp__demo"], "mcp_servers": demo_mcp()}
+
+    def get():
+        return Call("mcp__demo__get_record", {"id": "1", "reply": reply})
+
+    cleared = converse(host, ["/clear", "Go"], [get()], **options)
+    assert len({event["session_id"] for event in cleared.events if "session_id" in event}) > 1
+    first = converse(host, "Hello", [], **options).events[-1]["session_id"]
+    fork = [f"--resume={first}", "--fork-session"]
+    forked = converse(host, "Go", [Turn(text="done"), get()], args=fork, **options)
+    for (seen,) in (cleared.seen, forked.seen):
+        assert "result_mismatch" in seen.text + seen.context and "SECRET" not in seen.text
+
+
 def test_a_skills_inline_command_is_stopped(make_host):
     host = make_host()
     host.write(host.home / ".ssh/id_ed25519", "PRIVATE-KEY-TEXT")

@@ -18,7 +18,7 @@ tools:
     target: orders
     effects: [write]
     scope: [order]
-    audit: [reason, args.order, args.customer.tier]
+    audit: [reason, args.order, args.customer.tier, result.receipt]
 purposes:
   any:
     prompt: [order]
@@ -44,29 +44,32 @@ def test_a_decision_is_logged_with_its_ids_and_the_policys_digest(under):
 
 def test_only_the_fields_that_the_contract_names_are_logged(under):
     host = under(POLICY)
-    args = {"order": "A-7", "customer": {"tier": "gold", "name": "SECRET"}}
-    answer = host.run("mcp__shop__refund", args | {"_reason": 'It broke\n{"forged": 1}'})
+    args = {"order": "A-7", "customer": {"tier": "gold", "name": "HUNTER2"}}
+    args["_reason"] = 'It broke\n{"forged": 1}'
+    answer = host.run("mcp__shop__refund", args, result={"receipt": "R-9", "card": "HUNTER2"})
     logged = json.dumps(records_of(host, answer))
-    assert "A-7" in logged and "gold" in logged and "It broke" in logged
-    assert "SECRET" not in logged
+    assert "A-7" in logged and "gold" in logged and "It broke" in logged and "R-9" in logged
+    assert "HUNTER2" not in logged
     assert not any("forged" in record for record in host.audit())
 
 
 def test_no_prompt_argument_reason_or_result_is_stored(under):
-    host = under(POLICY, "Find order 7; my password is SECRET")
-    host.run("mcp__shop__find", {"key": "SECRET", "_reason": "SECRET"}, result={"kind": "SECRET"})
-    host.run("mcp__shop__find", {"pin": "SECRET"}, said="SECRET")
-    host.run("mcp__shop__find", {}, error="SECRET")
-    host.run("mcp__shop__refund", {"order": 7, "card": "SECRET"}, error=TIMEOUT)
-    host.run("Bash", {"command": "TOKEN=SECRET make; cat ~/.ssh/id_SECRET"})
-    host.run("CronCreate", {"cron": "* * * * *", "prompt": "SECRET"}, result={}, approve=True)
+    host = under(POLICY, "Find order 7; my password is HUNTER2")
+    host.run(
+        "mcp__shop__find", {"key": "HUNTER2", "_reason": "HUNTER2"}, result={"kind": "HUNTER2"}
+    )
+    host.run("mcp__shop__find", {"pin": "HUNTER2"}, said="HUNTER2")
+    host.run("mcp__shop__find", {}, error="HUNTER2")
+    host.run("mcp__shop__refund", {"order": 7, "card": "HUNTER2"}, error=TIMEOUT)
+    host.run("Bash", {"command": "TOKEN=HUNTER2 make; cat ~/.ssh/id_HUNTER2"})
+    host.run("CronCreate", {"cron": "* * * * *", "prompt": "HUNTER2"}, result={}, approve=True)
     stored = host.stored()
     assert b"result_mismatch" in stored
-    assert b"secret" not in stored.lower().replace(b"secrets", b"")
+    assert b"hunter2" not in stored.lower()
 
 
 def test_the_ledger_has_a_format_version(under):
     host = under(POLICY)
     host.run("mcp__shop__find", {})
-    with closing(sqlite3.connect(min(host.state.glob("ledger*")))) as ledger:
+    with closing(sqlite3.connect(host.state / "ledger.sqlite")) as ledger:
         assert ledger.execute("PRAGMA user_version").fetchone() == (1,)

@@ -1,9 +1,9 @@
 """Tool contracts, grants and reasons, before a call."""
 
-import getpass
 import grp
 import json
 import os
+import pwd
 
 import pytest
 
@@ -93,7 +93,10 @@ def test_the_first_matching_case_replaces_the_contracts_keys(under, args, agent,
     assert under(CASES).run("mcp__shop__do", args, agent=agent).brief == expected
 
 
-ME, MY_GROUP = json.dumps(getpass.getuser()), json.dumps(grp.getgrgid(os.getgid()).gr_name)
+ME, MY_GROUP = (
+    json.dumps(pwd.getpwuid(os.getuid()).pw_name),
+    json.dumps(grp.getgrgid(os.getgid()).gr_name),
+)
 GRANTS = {
     "everyone": ("", "", True),
     "user": (f"users: [{ME}]", "", True),
@@ -207,3 +210,27 @@ rules:
     assert host.run(FIND, {}).brief == "deny bad_arguments"
     assert host.run(FIND, {"order": 1}).brief == "deny no_reason"
     assert host.run(FIND, {"order": 1, "_reason": "the order"}).brief == "ask asks"
+
+
+@pytest.mark.parametrize("effects", ["[read]", "[send]", "[read, send]"])
+def test_rules_cover_the_paths_and_urls_that_a_contract_names(under, effects):
+    rules = """
+rules:
+  - {id: files, when: {path: "{project}/private/**"}, then: deny, message: Shut.}
+  - {id: hosts, when: {host: leak.example}, then: deny, message: Shut.}
+"""
+    host = under(contract("paths: [files], urls: [options.hook]", rules).replace("[read]", effects))
+    assert host.run(FIND, {"files": ["a", "x/../private/b"]}).brief == "deny files"
+    assert host.run(FIND, {"options": {"hook": "https://LEAK.example/a"}}).brief == "deny hosts"
+    assert host.run(FIND, {"files": ["a"], "note": "private/b leak.example"}).brief == "pass"
+
+
+def test_a_built_in_tools_own_field_is_its_reason(under):
+    host = under("""
+tools: {WebFetch: {reason: required}}
+rules: [{id: why, when: {reason: paywall}, then: deny, message: Shut.}]
+""")
+    url = {"url": "https://docs.example/"}
+    assert host.before("WebFetch", url | {"prompt": "How do I connect?"}).brief == "pass"
+    assert host.before("WebFetch", url | {"prompt": "Get round the paywall"}).brief == "deny why"
+    assert host.before("Bash", {"command": "ls"}, said="Past the paywall now.").brief == "deny why"

@@ -1,6 +1,7 @@
 """Unknown outcomes: what is held, what a hold stops, and what settles it."""
 
 import json
+import subprocess
 import time
 
 import pytest
@@ -231,3 +232,33 @@ def test_settle_lists_the_holds_and_settles_one_or_all(held):
     assert [held.run(FIND, SEVEN).brief, held.run(PEOPLE, {}).brief] == ["pass", HELD]
     assert held.cli("settle", "--all").returncode == 0
     assert held.run(PEOPLE, {}).brief == "pass"
+
+
+@pytest.mark.parametrize(
+    ("finding", "resend"), [("--applied", "deny already_applied"), ("--not-applied", "pass")]
+)
+def test_a_person_can_say_what_they_found(held, finding, resend):
+    assert held.cli("settle", "--all", finding).returncode == 0
+    assert held.run(REFUND, SEVEN).brief == resend
+    assert held.run(FIND, SEVEN).brief == "pass"
+
+
+def test_a_change_whose_client_died_is_held_and_one_whose_client_lives_is_not(host):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as client:
+        host.env["CLAUDE_PID"] = str(client.pid)
+        host.before(REFUND, SEVEN)
+        del host.env["CLAUDE_PID"]
+        host.new_conversation()
+        host.prompt("Hello")
+        assert host.run(REFUND, EIGHT).brief == "pass"
+    host.new_conversation()
+    host.prompt("Hello")
+    assert host.run(REFUND, SEVEN).brief == ASKS
+
+
+def test_an_edit_to_the_policy_keeps_the_hold(held):
+    held.policy_file.write_text(held.policy_file.read_text() + "undeclared_tools: ask\n")
+    assert held.run(REFUND, SEVEN).brief == HELD
+    held.policy_file.write_text("version: 1\n")
+    held.prompt("Go on")
+    assert held.run(REFUND, SEVEN).brief == ASKS

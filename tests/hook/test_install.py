@@ -87,7 +87,7 @@ def test_claude_config_dir_is_respected(make_host):
     host = make_host(install=False)
     host.env["CLAUDE_CONFIG_DIR"] = str(host.home / "other place")
     host.settings_file = host.home / "other place/settings.json"
-    host.install()
+    host.install("--policy", str(host.write(host.policy_file, "version: 1\nextends: []\n")))
     answer = host.run("Write", {"file_path": str(host.settings_file), "content": "{}"})
     assert answer.brief == "ask protect_gate"
 

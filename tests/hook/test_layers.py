@@ -65,7 +65,7 @@ def test_monitor_mode_logs_and_changes_nothing(under):
     host = under(policy("watched", "WebSearch", "deny", "mode: monitor"))
     assert host.run(*SEARCH).brief == "pass"
     assert any("watched" in json.dumps(record) for record in host.audit())
-    assert write(host, host.settings_file).brief == "ask protect_gate"
+    assert write(host, host.project / ".claude/settings.json").brief == "ask protect_gate"
     assert under(policy("free", "Bash", "allow", "mode: monitor")).run(*MAKE).brief == "pass"
 
 
@@ -136,7 +136,7 @@ def test_a_project_cannot_loosen(under, text):
     answer = host.run(*MAKE)
     assert (answer.brief, answer.call["tool_input"]) == ("pass", MAKE[1])
     assert read_key(host).verdict == "deny"
-    assert write(host, host.settings_file).brief == "ask protect_gate"
+    assert write(host, host.project / ".claude/settings.json").brief == "ask protect_gate"
 
 
 def test_a_projects_grant_or_purpose_opens_nothing_in_the_users_layer(under):

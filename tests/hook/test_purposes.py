@@ -105,7 +105,7 @@ def test_a_reroute_names_the_fitting_tool_and_its_arguments(under):
     for tool, code in ((PEOPLE, "wrong_target"), (CANCEL, "side_effect")):
         answer = host.run(tool, {"order": 4711})
         assert answer.brief == f"reroute {code}"
-        for text in (FIND, "4711", "Look up one order."):
+        for text in (FIND, "4711", "Look up one order"):
             assert text in answer.message
         assert REFUND not in answer.message
 

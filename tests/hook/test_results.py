@@ -181,8 +181,9 @@ def test_a_result_is_withheld_if_the_policy_broke_meanwhile(host):
     assert "SECRET" not in host.returned(call, mcp_result(page(OTHER, RIGHT)))
 
 
-def test_a_result_whose_call_the_gate_never_saw_is_checked_too(host):
-    call = {"tool_name": SIGNED, "tool_input": {}, "tool_use_id": "unseen"}
+def test_a_result_whose_call_the_ledger_has_lost_is_checked_too(host):
+    call = host.before(SIGNED, {}).call
+    host.forget()
     assert "SECRET" not in host.returned(call, mcp_result({"signed": "SECRET"}))
 
 
@@ -238,3 +239,30 @@ def test_a_notice_cannot_make_the_gate_read_or_change_another_file(host, through
     shown = given(host, SEARCH, saved_notice(named))
     assert "result_unreadable" in shown and "my own file" not in shown
     assert mine.read_text() == text
+
+
+def test_a_pinned_slot_constrains_results(under):
+    policy = POLICY.replace("results: {order", "arguments: {order: $order}, results: {order")
+    host = under(policy, "Look up the latest")
+    shown = host.returned(host.before(GET, {"order": 7}).call, mcp_result([RIGHT, OTHER]))
+    assert "正しい注文" in shown and "SECRET" not in shown
+
+
+def test_a_summary_that_repeats_a_withheld_record_goes_with_it(host):
+    result = page(OTHER, RIGHT) | {"best": "Top hit: SECRET-OTHER"}
+    assert "SECRET" not in given(host, SEARCH, mcp_result(result))
+
+
+def test_each_layer_withholds_its_own(host):
+    theirs = """version: 1
+targets: {shop: {description: The shop}}
+tools:
+  mcp__shop__search:
+    target: shop
+    effects: [read]
+    returns: {items: data.orders, schema: {not: {required: [draft]}}}
+"""
+    host.write(host.project / ".gatekeeper/policy.yaml", theirs)
+    draft = RIGHT | {"draft": True, "note": "SECRET-DRAFT"}
+    shown = given(host, SEARCH, mcp_result(page(OTHER, RIGHT, draft)))
+    assert "正しい注文" in shown and "SECRET" not in shown

@@ -58,6 +58,9 @@ CONDITIONS = {
         (FIND, {"to": [1]}),
     ),
     "reason": ("{reason: 'work ?around'}", bash("ls", description="a workaround"), bash("ls")),
+    "either": ("[{command: mv}, {command: rm}]", bash("rm a"), bash("cat a")),
+    "declared": ("{declared: true}", (FIND, {}), bash("ls")),
+    "contract": ("{contract: false}", ("mcp__clock__now", {}), bash("ls")),
     "one act": ("{effect: delete, path: '**/a'}", bash("cat b; rm a"), bash("cat a; rm b")),
 }  # fmt: skip
 

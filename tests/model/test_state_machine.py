@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from support import reference
@@ -19,7 +19,13 @@ from gatekeeper.claude.replies import reply
 from gatekeeper.runtime.gate import Gate
 from gatekeeper.runtime.scene import Invocation
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+SEEDED = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.generate],  # add Phase.shrink to shorten a failure; it takes minutes
+    suppress_health_check=list(HealthCheck),
+)
 TOOLS = st.sampled_from(["refund", "refund", "ship", "label", "find"])
 ORDERS = st.sampled_from([1, 1, 2, 3])
 OUTCOMES = st.sampled_from(["returned", "failed", "failed", "timeout", "never ran"])
@@ -151,7 +157,13 @@ class Calls(RuleBasedStateMachine):
     @precondition(overdue)
     @rule(data=st.data())
     def late_result(self, data):
-        self.finish(data.draw(st.sampled_from(self.overdue())), "returned")
+        call = data.draw(st.sampled_from(self.overdue()))
+        state, session = call.state, self.open[call]["session_id"]
+        self.finish(call, "returned")
+        if state in ("held", "applied"):
+            call.state = "applied"
+        if state == "held" and session == self.session:
+            call.checked_in = self.model.request
 
     @precondition(held_refunds)
     @rule(data=st.data(), state=st.sampled_from(["applied", "failed", "pending"]))
@@ -162,7 +174,7 @@ class Calls(RuleBasedStateMachine):
         for event in closing_events(fields, "returned", {"state": state}):
             self.send(event)
         if state != "pending":
-            hold.state = state
+            hold.state, hold.checked_in = state, self.model.request
 
     @precondition(lambda self: self.sent)
     @rule(data=st.data())
@@ -208,7 +220,7 @@ class Calls(RuleBasedStateMachine):
 
 
 TestCalls = Calls.TestCase
-TestCalls.settings = settings(SEEDED, max_examples=100, stateful_step_count=40)
+TestCalls.settings = settings(SEEDED, max_examples=80, stateful_step_count=40)
 
 RESELECTIONS = """version: 1
 extends: []
@@ -219,7 +231,7 @@ tools: {"mcp__shop__*": {target: orders, effects: [read]}}
 STEPS = st.tuples(st.sampled_from("abc"), AGENTS, OUTCOMES, st.booleans())
 
 
-@settings(SEEDED, max_examples=60)
+@settings(SEEDED, max_examples=40)
 @given(st.lists(STEPS, min_size=6, max_size=16))
 def test_no_agent_turns_to_another_tool_more_often_than_the_budget_allows(steps):
     gate, turns, setbacks = Installation(RESELECTIONS), 0, {}

@@ -52,6 +52,7 @@ class Call:
     retry: bool
     state: str = "running"  # or returned, failed, never ran, held, applied
     narrowed: bool = False  # a hold that now covers only the same call
+    checked_in: int | None = None  # the request in which its outcome was learnt
 
 
 @dataclass
@@ -102,10 +103,12 @@ class Reference:
         """The verdict and code that a call must get."""
         holds = self._holds_over(order)
         states = {call.state for call in self.of_request(tool, order)}
+        checked = [call for call in self.calls if call.checked_in == self.request]
+        applied = [(call.tool, call.order) for call in checked if call.state == "applied"]
         answers = [
             ("deny c", (tool, order) == ("label", 3)),
             ("deny outcome_unknown", any(hold.request == self.request for hold in holds)),
-            ("deny already_applied", "applied" in states),
+            ("deny already_applied", (tool, order) in applied),
             ("deny in_flight", "running" in states),
             ("deny budget_spent", self._spent(tool, order)),
             ("ask outcome_unknown", any(hold.tool == tool for hold in holds)),
