@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import asdict
@@ -54,6 +55,8 @@ def main() -> None:
     gate = Gate()
     job = Job(**gate.receive())
     confine(job.seconds)
+    # httpx would import its own command line, with click and rich: a third of our start-up.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     try:
         from gatekeeper.web.download import Downloader
         from gatekeeper.web.pipeline import save

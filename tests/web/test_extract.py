@@ -95,6 +95,11 @@ def test_code_names_its_language(block, language):
             "<aside class='admonition tip'><p class=admonition-title>Try<p>This.</aside>",
             "> **Try**\n>\n> This.",
         ),
+        ("<p>a</p><blockquote>b</blockquote><blockquote>c</blockquote>", "a\n\n> b\n\n> c"),
+        (
+            "<pre><div class=language-id>ts</div><div><code><div>a</div></code><a>Try</a></div>",
+            "```ts\na\n```",
+        ),
         ("<ul><li><input type=checkbox checked disabled>Done</ul>", "- [x] Done"),
         ("<details><summary>More</summary><p>Inside.</details>", "**More**\n\nInside."),
         ("<p>a\x01b&#2;c&#xFFFF;</p></body></html><p>after", "abc\n\nafter"),

@@ -114,7 +114,9 @@ def _is_extra(element: Element) -> bool:
         return True
     if element.tag == "a" and not element.tail and element.getnext() is None:
         previous = element.getprevious()  # a link after the listing, such as "Run"
-        return previous is not None and previous.tag == "code" and "\n" in tree.raw_text(previous)
+        if previous is None or previous.tag != "code":
+            return False
+        return "\n" in tree.raw_text(previous) or tree.holds(previous, "div", "br")
     spelt = tree.names_of(element)
     if len(spelt) < 2:
         return False
@@ -215,6 +217,9 @@ def _language(block: Element) -> str:
     for element in boxes:
         if language := _named_language(element):
             return "" if language in names.NO_LANGUAGE else language
+    label = next(block.iterchildren("div", "span"), None)
+    if label is not None and names.LANGUAGE_LABEL.search(tree.names_of(label)):
+        return _valid(tree.text_of(label))
     for element in boxes[:3]:
         if found := names.BARE_LANGUAGE.search(tree.names_of(element)):
             return found[0]
@@ -225,6 +230,10 @@ def _named_language(element: Element) -> str:
     declared = next(filter(None, map(element.get, _LANGUAGE_ATTRIBUTES)), "")
     if not declared and (found := names.LANGUAGE.search(element.get("class", ""))):
         declared = found[1]
+    return _valid(declared)
+
+
+def _valid(declared: str) -> str:
     return declared.lower() if re.fullmatch(r"[\w+#.-]{1,30}", declared) else ""
 
 

@@ -71,6 +71,7 @@ CODE_EXTRA = _words("""
     copy code-copy language-(?:id|name|label) lang-label code-annotation tooltip ttc
     twoslash-popup(?:-container)? error-behind
 """)
+LANGUAGE_LABEL = _words("language-(?:id|name|label) lang-label")
 CODE_REMARK = _names("error meta-line twoslash-(?:error|meta)-line")
 MATH = _words("math katex mathjax mwe-math-element arithmatex latex tex equation formula")
 MATH_BLOCK = _words("display block")

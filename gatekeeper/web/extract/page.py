@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
-from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from lxml import etree
 
 from gatekeeper.web.extract import article, content, fragment, signs, structure, tree
 from gatekeeper.web.extract.code import flatten_code
+from gatekeeper.web.extract.convert import STAND_INS, to_markdown
 from gatekeeper.web.extract.furniture import drop_furniture
 from gatekeeper.web.extract.media import replace_media
 from gatekeeper.web.extract.tables import normalise_tables
@@ -23,15 +23,6 @@ from gatekeeper.web.types import Document, GiveUp
 MOST_TAGS = 1_500_000  # memory grows with these, not with the bytes
 MOST_DROPPED = 0.3  # of a page's running text; if more is left out, the model is told
 
-_BACKSLASH = "\ufdd1"  # a noncharacter
-_OPTIONS = ConversionOptions(
-    bullets="-",
-    autolinks=False,
-    br_in_tables=True,
-    compact_tables=True,
-    extract_metadata=False,
-    preprocessing=PreprocessingOptions(enabled=False),
-)
 _CLOSING_TAGS = re.compile(rb"</(?:body|html|BODY|HTML)\s*>")  # a browser reads on after them
 # lxml will not store these, whether they are written plainly or as references.
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
@@ -83,7 +74,7 @@ def _parse(html: str) -> tuple[Element, Element]:
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )
-    for noncharacter in (MARK, _BACKSLASH, "\ufffe", "\uffff"):
+    for noncharacter in (MARK, *STAND_INS, "\ufffe", "\uffff"):
         html = html.replace(noncharacter, "")
     source = html.encode("utf-8", "replace").translate(None, _CONTROLS)
     root = etree.fromstring(
@@ -132,10 +123,4 @@ def _markdown(body: Element, base: str, url: str, places: list[Element]) -> str:
     structure.simplify(body, base, url)
     normalise_tables(body)
     fragment.mark_first(places, body)
-    structure.strip_attributes(body)
-    html = etree.tostring(body, method="html", encoding="unicode", with_tail=False)
-    # The converter would double backslashes, which spoils TeX, patterns and Windows paths.
-    result = convert(html.replace("\\", _BACKSLASH), _OPTIONS)
-    if any("depth" in warning.message.lower() for warning in result.warnings):
-        raise GiveUp("too_large", "its elements are nested too deeply")
-    return (result.content or "").replace(_BACKSLASH, "\\").lstrip("\n")
+    return to_markdown(body)

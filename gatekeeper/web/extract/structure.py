@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import islice
 from urllib.parse import urldefrag, urljoin
 
-from lxml import etree
-
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import tree
 from gatekeeper.web.extract.tree import Element
@@ -24,7 +22,6 @@ _KNOWN = frozenset(
     | {"tfoot", "span", "body"}
 )
 _BOXES = frozenset({*tree.BLOCKS, "figcaption", "summary", "address", "center", "legend", "form"})
-_KEPT_ATTRIBUTES = frozenset({"href", "start", "colspan", "rowspan"})
 
 
 def simplify(body: Element, base: str, url: str) -> None:
@@ -47,15 +44,6 @@ def simplify(body: Element, base: str, url: str) -> None:
         if not tree.holds(summary, *tree.BLOCKS, *_EMPHASIS):
             tree.wrap_content(summary, "strong")
     _reduce_tags(body)
-
-
-def strip_attributes(body: Element) -> None:
-    """Leave the converter nothing from which to guess that an element should be left out."""
-    for element in body.iter():
-        for name in element.keys():  # noqa: SIM118 (an element is not a dictionary)
-            if name not in _KEPT_ATTRIBUTES and not (name == "class" and element.tag == "code"):
-                del element.attrib[name]
-    etree.strip_tags(body, "span")
 
 
 def _quote_note(box: Element) -> None:
