@@ -2,36 +2,133 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import click
 
-from gatekeeper.cli.common import say, shorten_path
-from gatekeeper.policy.suites import read_suite
+from gatekeeper.cli.common import (
+    Failure,
+    json_option,
+    print_json,
+    print_problems,
+    say,
+    shorten_path,
+)
+from gatekeeper.policy.coverage import Reach, coverage
+from gatekeeper.policy.junit import junit
+from gatekeeper.policy.layers import PROJECT, PROJECT_FOLDER, USER
+from gatekeeper.policy.places import layer_folder, role_of, whole_policy
+from gatekeeper.policy.problems import PolicyError, Problem
+from gatekeeper.policy.sources import is_policy_file
+from gatekeeper.policy.suites import is_suite, read_suite, suites_below
 from gatekeeper.policy.testing import Bench, Outcome
 
 
-@click.command("test")
-@click.argument("files", nargs=-1, required=True, type=click.Path())
-def command(files: tuple[str, ...]) -> None:
-    """Run *.tests.yaml files, and the examples of their policies' rules.
+class _Run:
+    """Every file is tried, so that a bad one hides no result of the others."""
 
-    The status is 0 if all pass, 1 if one fails, and 2 for a bad file.
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.problems: set[Problem] = set()
+        self.benches: dict[str, Bench] = {}
+        self.by_file: dict[str, list[Outcome]] = {}
+        self.by_policy: dict[str, list[Outcome]] = {}
+        for path in dict.fromkeys(paths):
+            try:
+                self._run(path)
+            except PolicyError as error:
+                self.problems |= set(error.problems)
+        self.outcomes = [outcome for each in self.by_file.values() for outcome in each]
+        self.failed = [outcome for outcome in self.outcomes if outcome.failure]
+
+    def _run(self, path: str) -> None:
+        suite = read_suite(path) if is_suite(path) else None
+        policy = suite.policy if suite else path
+        if policy not in self.benches:
+            self.benches[policy] = Bench(policy)
+            self._record(policy, policy, list(self.benches[policy].run_examples()))
+        if suite:
+            self._record(path, policy, list(map(self.benches[policy].run_test, suite.tests)))
+
+    def _record(self, file: str, policy: str, outcomes: list[Outcome]) -> None:
+        self.by_policy.setdefault(policy, []).extend(outcomes)
+        if outcomes:
+            self.by_file[shorten_path(file)] = outcomes
+
+    def coverage(self) -> dict[str, dict[str, Reach]]:
+        return {name: coverage(bench, self.by_policy[name]) for name, bench in self.benches.items()}
+
+
+@click.command("test")
+@click.argument("files", nargs=-1, type=click.Path(), metavar="[FILE]...")
+@click.option("--junit", "report", type=click.Path(dir_okay=False), help="Write JUnit XML there.")
+@json_option
+def command(files: tuple[str, ...], report: str | None, as_json: bool) -> None:
+    """Run policy tests and the examples in rules, and show what none of them reached.
+
+    A FILE is a *.tests.yaml file, a folder of them, or a policy or pack (for its rules'
+    examples). With none, it runs those in the user's and the project's policy folders. Nothing
+    is really called. The status is 0 if all pass, 1 if one fails, and 2 for a bad file.
 
     \b
-    Example:
-      gatekeeper test team.tests.yaml
+    Examples:
+      gatekeeper test
+      gatekeeper test team.tests.yaml --junit results.xml
     """
-    suites = [read_suite(file) for file in files]
-    benches = {suite.policy: Bench(suite.policy) for suite in suites}
-    outcomes: list[Outcome] = []
-    for suite in suites:
-        outcomes += map(benches[suite.policy].run_test, suite.tests)
-    for bench in benches.values():
-        outcomes += bench.run_examples()
-    failed = [outcome for outcome in outcomes if outcome.failure]
-    for outcome in failed:
+    named = files or [each for each in map(layer_folder, (USER, PROJECT)) if os.path.isdir(each)]
+    run = _Run([path for each in named for path in _found(whole_policy(each))])
+    if not run.benches and not run.problems:
+        where = ", ".join(files) or f"{layer_folder(USER)} or {layer_folder(PROJECT)}"
+        raise Failure(f"There is no policy and no *.tests.yaml file in {where}.")
+    if report:
+        bad = [Outcome("the file loads", each.at, str(each), True) for each in sorted(run.problems)]
+        Path(report).parent.mkdir(parents=True, exist_ok=True)
+        Path(report).write_bytes(junit(run.by_file | ({"bad files": bad} if bad else {})))
+    (_print_json if as_json else _print)(run)
+    sys.exit(2 if run.problems else bool(run.failed))
+
+
+def _found(path: str) -> Iterator[str]:
+    """A folder is itself a policy if it is a layer's, or if it holds policies and no tests."""
+    if not os.path.isdir(path):
+        yield path
+        return
+    suites = suites_below(path)
+    if (role_of(path) or not suites) and any(map(is_policy_file, os.listdir(path))):
+        yield path
+    if os.path.isdir(inner := os.path.join(path, PROJECT_FOLDER)):
+        yield inner
+    yield from suites
+
+
+def _print(run: _Run) -> None:
+    print_problems(sorted(run.problems))
+    for outcome in run.failed:
         say(("ERROR " if outcome.crashed else "FAIL ", "bold red"), outcome.name)
         say(f"  {shorten_path(str(outcome.at))}: {outcome.failure}")
-    say(f"{len(outcomes) - len(failed)} passed, {len(failed)} failed")
-    sys.exit(bool(failed))
+    for policy, kinds in run.coverage().items():
+        if any(reach.unreached for reach in kinds.values()):
+            say(("Not reached", "yellow"), f" in {shorten_path(policy)}:")
+        for kind, (total, unreached) in kinds.items():
+            if unreached:
+                say(f"  {len(unreached)} of {total} {kind}: {', '.join(unreached)}")
+    bad = "; some files could not be run" * bool(run.problems)
+    say(f"{len(run.outcomes) - len(run.failed)} passed, {len(run.failed)} failed{bad}")
+
+
+def _print_json(run: _Run) -> None:
+    tests = [
+        {"name": each.name, "file": each.at.file, "line": each.at.line}
+        | {"status": "error" if each.crashed else "fail" if each.failure else "pass"}
+        | {"message": each.failure}
+        for each in run.outcomes
+    ]
+    reached = {
+        policy: {kind: reach._asdict() for kind, reach in kinds.items()}
+        for policy, kinds in run.coverage().items()
+    }
+    problems = [p.at._asdict() | {"message": p.text, "hint": p.hint} for p in sorted(run.problems)]
+    counts = {"passed": len(run.outcomes) - len(run.failed), "failed": len(run.failed)}
+    print_json(counts | {"tests": tests, "coverage": reached, "problems": problems})

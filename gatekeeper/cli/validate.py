@@ -2,19 +2,125 @@
 
 from __future__ import annotations
 
+import os
+import sys
+from collections.abc import Sequence
+
 import click
 
-from gatekeeper.cli.common import policy_option, say, scene_here
+from gatekeeper.cli.common import (
+    json_option,
+    plural,
+    policy_option,
+    print_json,
+    print_problems,
+    say,
+    shorten_path,
+)
+from gatekeeper.cli.init import server_options, survey
+from gatekeeper.policy.layers import MANAGED, Loaded, load
+from gatekeeper.policy.lint import Subject, lint
+from gatekeeper.policy.lint.drift import drift
+from gatekeeper.policy.places import source_of
+from gatekeeper.policy.problems import PolicyError, Position, Problem, warning
+from gatekeeper.policy.sources import PACK
+from gatekeeper.policy.suites import is_suite, read_suite
+from gatekeeper.runtime.dry_run import invocation_here
+from gatekeeper.runtime.folders import home_of
+from gatekeeper.runtime.scene import Scenes
 
 
 @click.command("validate")
+@click.argument("files", nargs=-1, type=click.Path(), metavar="[FILE]...")
 @policy_option
-def command(policy: str | None) -> None:
-    """Report every problem in the policies.
+@click.option("--from-mcp", is_flag=True, help="Compare contracts with what the servers list.")
+@server_options
+@click.option("--strict", is_flag=True, help="Let warnings fail too, with status 1.")
+@json_option
+def command(
+    files: tuple[str, ...],
+    policy: str | None,
+    from_mcp: bool,
+    names: tuple[str, ...],
+    yes: bool,
+    timeout: float,
+    strict: bool,
+    as_json: bool,
+) -> None:
+    """Report every problem in the policies, and what in them can never take effect.
+
+    With no FILE it checks the managed, user and project policies of this folder. A FILE is a
+    policy, a folder, a pack or a tests file. The status is 2 for an error, 0 for warnings alone.
 
     \b
-    Example:
-      gatekeeper validate --policy team.yaml
+    Examples:
+      gatekeeper validate
+      gatekeeper validate team.yaml team.tests.yaml
+      gatekeeper validate --from-mcp --server github
     """
-    scene_here(policy)
-    say("No problems.")
+    if names and not from_mcp:
+        raise click.UsageError("--server goes with --from-mcp.")
+    problems: list[Problem] = []
+    suites = [os.path.abspath(file) for file in files if is_suite(file)]
+    layers = _named(files, problems)
+    if policy or not files:
+        layers += Scenes().get(invocation_here(policy), os.getcwd()).loaded
+    managed = any(e.source.role == e.draft.setting("allow_rules") == MANAGED for e in layers)
+    subjects = [Subject(each, home_of(os.environ), allows_are_managed=managed) for each in layers]
+    problems += [problem for subject in subjects for problem in lint(subject)]
+    problems += [problem for each in layers for problem in _empty(each)]
+    if from_mcp:
+        listings, failures = survey(names, yes, timeout)
+        problems += [Problem(Position(s.file), text, code="server_failed") for s, text in failures]
+        if not any(each.draft.incomplete for each in layers):
+            problems += [problem for listing in listings for problem in drift(subjects, listing)]
+    problems = sorted(set(problems))
+    checked = [*dict.fromkeys(path for each in layers for path in _files_of(each)), *suites]
+    (_print_json if as_json else _print)(problems, checked)
+    sys.exit(2 if any(not each.warning for each in problems) else int(strict and bool(problems)))
+
+
+def _named(files: Sequence[str], problems: list[Problem]) -> list[Loaded]:
+    """The policies that `files` are, or that they test."""
+    paths = []
+    for file in files:
+        try:
+            paths.append(read_suite(os.path.abspath(file)).policy if is_suite(file) else file)
+        except PolicyError as error:
+            problems += error.problems
+    return [load(source, home_of(os.environ)) for source in dict.fromkeys(map(source_of, paths))]
+
+
+def _files_of(loaded: Loaded) -> list[str]:
+    path = loaded.source.path
+    return [path] if path.startswith(PACK) else list(loaded.files.contents)
+
+
+def _empty(loaded: Loaded) -> list[Problem]:
+    if not loaded.source.required or loaded.errors or _files_of(loaded):
+        return []
+    hint = "only *.yaml and *.yml files count, and only those directly in it"
+    return [warning("no_policy", Position(loaded.source.path), "no policy in this folder", hint)]
+
+
+def _print(problems: list[Problem], checked: list[str]) -> None:
+    print_problems(problems, stderr=False)
+    warnings = sum(problem.warning for problem in problems)
+    if problems:
+        say(f"{plural(len(problems) - warnings, 'error')}, {plural(warnings, 'warning')}.")
+    elif checked:
+        say(("No problems", "green"), f" in {', '.join(map(shorten_path, checked))}.")
+    else:
+        say("There is no policy yet, so builtin:coding applies. `gatekeeper init` writes one.")
+
+
+def _print_json(problems: list[Problem], checked: list[str]) -> None:
+    warnings = sum(problem.warning for problem in problems)
+    found = [
+        each.at._asdict()
+        | {"level": "warning" if each.warning else "error", "code": each.code}
+        | {"message": each.text, "hint": each.hint}
+        for each in problems
+    ]
+    counts = {"errors": len(problems) - warnings, "warnings": warnings}
+    print_json({"files": checked} | counts | {"problems": found})

@@ -44,6 +44,7 @@ class Node:
     keys: dict[str, Position] = field(default_factory=dict)
     size: int = 1
     depth: int = 1
+    quoted: bool = False
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):
@@ -104,6 +105,7 @@ class _Composer:
         if isinstance(event, yaml.ScalarEvent):
             is_text = event.style or event.tag
             node = Node(event.value if is_text else _scalar(event.value), at, event.value)
+            node.quoted = bool(is_text)
         else:
             children = self.children(depth + 1)
             is_list = isinstance(event, yaml.SequenceStartEvent)
@@ -126,7 +128,7 @@ class _Composer:
         for key, value in zip(children[::2], children[1::2], strict=True):
             if isinstance(key.value, dict | list):
                 raise _error(key.at, "a key must be text", "quote text that starts with { or [")
-            if key.text == "<<":
+            if key.text == "<<" and not key.quoted:
                 merged += value.value if isinstance(value.value, list) else [value]
             elif key.text in node.keys:
                 hint = f"it is also on line {node.keys[key.text].line}; keep one"

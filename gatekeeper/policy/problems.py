@@ -23,9 +23,14 @@ class Problem:
     text: str
     hint: str = ""
     warning: bool = False
+    code: str = "invalid"  # the kind of finding; the loader's own errors share this one
 
     def __str__(self) -> str:
         return f"{self.at}: {self.text}" + (f" ({self.hint})" if self.hint else "")
+
+
+def warning(code: str, at: Position, text: str, hint: str) -> Problem:
+    return Problem(at, text, hint, True, code)
 
 
 class PolicyError(Exception):

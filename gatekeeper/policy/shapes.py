@@ -39,6 +39,7 @@ class Entry(dict[str, Any]):
     def __init__(self, node: Node) -> None:
         super().__init__()
         self.at, self._keys = node.at, node.keys
+        self.damaged = False  # something in it was bad, and was left out
 
     def where(self, key: str) -> Position:
         return self._keys.get(key, self.at)
@@ -239,12 +240,13 @@ class Record(Shape):
                 report.error(node.at, f"`{name}` is missing", f"add it. {key.description}")
         if self.check and len(report.problems) == known:
             self.check(entry, report)
+        entry.damaged = len(report.problems) > known
         return entry
 
     def schema(self, defs: Json) -> Json:
         properties = {
-            name: {"description": key.description}
-            | (key.shape.schema(defs) if key.required else _nullable(key.shape, defs))
+            name: (key.shape.schema(defs) if key.required else _nullable(key.shape, defs))
+            | ({"description": key.description} if key.description else {})
             for name, key in self.keys.items()
         }
         schema = {"type": "object", "properties": properties, "additionalProperties": False}
@@ -270,7 +272,7 @@ class Either(Shape):
 
 
 class Recursive(Shape):
-    """A shape that holds itself. `find` gives it once it exists; `name` is its name in `$defs`."""
+    """A shape that holds itself. `find` gives it once it exists; `name` names its definition."""
 
     def __init__(self, name: str, find: Callable[[], Shape], *, may_be_empty: bool = True) -> None:
         self.name, self.find, self.may_be_empty = name, find, may_be_empty
@@ -283,10 +285,19 @@ class Recursive(Shape):
         return self.find().convert(node, report)
 
     def schema(self, defs: Json) -> Json:
-        if self.name not in defs:
-            defs[self.name] = {}
-            defs[self.name] = self.find().schema(defs)
-        return {"$ref": f"#/$defs/{self.name}"}
+        name = self.name.replace(" ", "-")  # a `$ref` is a URI
+        if name not in defs:
+            defs[name] = {}
+            defs[name] = self.find().schema(defs)
+        return {"$ref": f"#/definitions/{name}"}
+
+
+def json_schema(shape: Shape, title: str) -> Json:
+    """A whole format as one JSON Schema, in draft 7, which every editor reads."""
+    defs: Json = {}
+    body = shape.schema(defs)
+    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": title}
+    return head | body | ({"definitions": defs} if defs else {})
 
 
 def _nullable(shape: Shape, defs: Json) -> Json:

@@ -45,6 +45,11 @@ class Item(NamedTuple):
     replaces: frozenset[Position] = frozenset()
 
 
+def is_own(item: Item, source: str) -> bool:
+    """Whether whoever wrote `source` wrote this, as opposed to taking it from a pack."""
+    return not item.from_pack or item.at.file == pack_files().get(source)
+
+
 # By section and name. Several items under one key come from files that do not extend each other.
 Items = dict[tuple[str, str], list[Item]]
 
@@ -56,6 +61,7 @@ class Draft:
     items: Items = field(default_factory=dict)
     implied: list[Item] = field(default_factory=list)  # the rules of the implied pack
     report: Report = field(default_factory=Report)
+    incomplete: bool = False  # one of its files could not be read at all
 
     def section(self, section: str) -> dict[str, Item]:
         return {name: items[-1] for (own, name), items in self.items.items() if own == section}
@@ -85,7 +91,8 @@ def read_draft(source: str, files: Files, home: str, *, implies_pack: bool = Fal
             draft.report.error(each.at, f"no inherited rule has the id `{each.name}`", hint)
     _report_clashes(draft)
     if reader.incomplete:  # the names may well be in the file that could not be read
-        draft.report.references.clear()
+        draft.incomplete = True
+        draft.report.references[:] = [r for r in draft.report.references if "regex" in r.kind]
     return draft
 
 

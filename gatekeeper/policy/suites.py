@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from gatekeeper.policy import document
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.grammar import CALL_KEYS
+from gatekeeper.policy.layers import PROJECT_FOLDER
+from gatekeeper.policy.places import whole_policy
 from gatekeeper.policy.problems import PolicyError, Position, Problem
+from gatekeeper.policy.references import own_tool_meant
 from gatekeeper.policy.shapes import (
     Anything,
     Choice,
@@ -24,6 +27,7 @@ from gatekeeper.policy.shapes import (
 from gatekeeper.policy.sources import PACK
 
 SUFFIXES = (".tests.yaml", ".tests.yml")
+_INSTALLED = ("node_modules", "site-packages")
 _KINDS = ("prompt", "notification", "call")
 _ENDINGS = ("result", "error", "outcome")
 _TEXTS = ListOf(Text())
@@ -41,6 +45,10 @@ def _check_step(step: Entry, report: Report) -> None:
         report.error(step.at, "`expect` is missing", "add the verdict that the call must get")
     elif {"error", "outcome"} <= set(endings):
         report.error(step.at, "a call has both `error` and `outcome`", "keep one")
+    elif meant := own_tool_meant(step["call"]):
+        report.error(
+            step.where("call"), f"unknown tool `{step['call']}`", f"did you mean `{meant}`?"
+        )
 
 
 _VERDICTS = ("pass", "allow", "ask", "reroute", "deny")
@@ -97,12 +105,44 @@ def read_suite(path: str) -> Suite:
         data = Files().read(path)
     except OSError as error:
         raise PolicyError([Problem(Position(path), f"cannot read it: {error.strerror}")]) from None
-    suite = SUITE.read(document.parse(data, path, report.problems), report)
-    if suite and suite.get("version", 1) > 1:
-        report.error(suite.where("version"), "this is a newer test format", "upgrade gatekeeper")
+    node = document.parse(data, path, report.problems)
+    version = node.value.get("version") if isinstance(node.value, dict) else None
+    if version and type(version.value) is int and version.value > 1:
+        raise PolicyError(
+            [Problem(version.at, "this is a newer test format", "upgrade gatekeeper")]
+        )
+    suite = SUITE.read(node, report)
     if report.problems:
         raise PolicyError(report.problems)
     policy = suite["policy"]
     if not policy.startswith(PACK):
         policy = os.path.abspath(os.path.join(os.path.dirname(path), os.path.expanduser(policy)))
+        if not os.path.exists(policy):
+            text, hint = f"there is no {policy}", "the path starts at this file's folder"
+            raise PolicyError([Problem(suite.where("policy"), text, hint)])
+        policy = whole_policy(policy)
     return Suite(path, policy, suite["tests"])
+
+
+def is_suite(path: str) -> bool:
+    """By its name or, under any other name, by its `tests` key."""
+    if path.endswith(SUFFIXES):
+        return True
+    try:
+        top = document.parse(Files().read(path), path, []).value
+    except (OSError, PolicyError):
+        return False
+    return isinstance(top, dict) and "tests" in top and "policy" in top
+
+
+def suites_below(folder: str) -> list[str]:
+    """The tests files in a folder and below, apart from hidden and installed ones."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [
+            name
+            for name in folders
+            if name == PROJECT_FOLDER or not (name.startswith(".") or name in _INSTALLED)
+        ]
+        found += [f"{parent}/{n}" for n in names if n.endswith(SUFFIXES) and not n.startswith(".")]
+    return sorted(found)

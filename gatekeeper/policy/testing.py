@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gatekeeper.claude.events import HookEvent
 from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Decision
-from gatekeeper.policy.layers import USER
+from gatekeeper.policy.layers import USER, Loaded, Source
 from gatekeeper.policy.problems import Position
 from gatekeeper.policy.shapes import Entry
-from gatekeeper.policy.sources import PACK
+from gatekeeper.policy.sources import Item, is_own
 from gatekeeper.runtime.dry_run import Attempt, Rehearsal, sound_scene
 from gatekeeper.runtime.gate import Gate
 from gatekeeper.runtime.scene import Invocation, Scene, Scenes
@@ -33,14 +33,30 @@ class _Miss(Exception):
     pass
 
 
-class Bench:
-    """One policy under test, as the user's layer and with no other. Raises PolicyError."""
+class _Enforcing(Scenes):
+    """In monitor mode every call passes, so tests are held against what would be enforced."""
 
-    def __init__(self, policy: str) -> None:
+    def __init__(self, loaded: Loaded | None) -> None:
+        super().__init__(frozen=True)
+        self.given = loaded
+
+    def load(self, source: Source, home: str) -> Loaded:
+        loaded = self.given or super().load(source, home)
+        return replace(loaded, layers=[replace(each, monitor=False) for each in loaded.layers])
+
+
+class Bench:
+    """One policy under test, as the user's layer and with no other. Raises PolicyError.
+
+    `loaded` stands in for what the policy's files say.
+    """
+
+    def __init__(self, policy: str, loaded: Loaded | None = None) -> None:
+        self.policy = policy
         self.cwd = os.getcwd()
         env = {"HOME": os.path.expanduser("~"), "CLAUDE_PROJECT_DIR": self.cwd}
         self.invocation = Invocation(policy, env, alone=True)
-        self._scenes = Scenes(frozen=True)
+        self._scenes = _Enforcing(loaded)
         self.scene: Scene = sound_scene(self._gate(), self.invocation, self.cwd)
 
     def _gate(self) -> Gate:
@@ -63,13 +79,16 @@ class Bench:
                 break
         return outcome
 
+    def own(self, section: str) -> dict[str, Item]:
+        """The policy's own definitions; a pack's only when it is the policy under test."""
+        items = self.scene.loaded[0].draft.section(section)
+        return {name: item for name, item in items.items() if is_own(item, self.policy)}
+
     def run_examples(self) -> Iterator[Outcome]:
-        """Those of the policy's own rules; a pack's only when it is the policy under test."""
-        is_pack = str(self.invocation.policy).startswith(PACK)
         for item in self.scene.loaded[0].draft.every("rules"):
             rule = item.value
             for kind, examples in rule.get("examples", {}).items():
-                for example in examples if is_pack or not item.from_pack else ():
+                for example in examples if is_own(item, self.policy) else ():
                     yield self._run_example(rule["id"], example, must_match=kind == "match")
 
     def _run_example(self, rule: str, example: Entry, *, must_match: bool) -> Outcome:

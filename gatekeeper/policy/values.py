@@ -33,6 +33,7 @@ from gatekeeper.policy.shapes import (
 )
 
 Fault = tuple[str, str] | None
+LISTED = "x-listed"  # in a drafted schema: the digest of the one that the server listed
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhdw])")
 _SLOT = re.compile(r"\$([^\W\d][\w.-]*)")
@@ -41,17 +42,18 @@ _MOST_REPEATS = 100_000  # the engine unrolls counted repeats when it compiles t
 
 
 class Regex(Text):
-    """With `captures`, it must have exactly one group."""
+    """With `captures`, it must have exactly one group. Those, and `cased` ones, keep case."""
 
     expected = "a regex"
 
-    def __init__(self, *, captures: bool = False) -> None:
+    def __init__(self, *, captures: bool = False, cased: bool = False) -> None:
         super().__init__(self._fault)
         self.captures = captures
+        self.kind = "cased regex" if captures or cased else "regex"
 
     def convert(self, node: Node, report: Report) -> Any:
         if (source := super().convert(node, report)) is not None:
-            report.references.append(Reference("regex", source, node.at))
+            report.references.append(Reference(self.kind, source, node.at))
         return source
 
     def _fault(self, source: str) -> Fault:
@@ -137,12 +139,18 @@ class _Number(Anything):
     def fits(self, node: Node) -> bool:
         return type(node.value) in (int, float)
 
+    def schema(self, defs: Json) -> Json:
+        return {"type": "number"}
+
 
 class _Type(Choice):
     """In `type: [string, null]` YAML reads the last word as nothing."""
 
     def fits(self, node: Node) -> bool:
         return node.text != ""
+
+    def schema(self, defs: Json) -> Json:
+        return {"enum": [*self.values, None]}
 
 
 class _Keywords(Record):
@@ -151,9 +159,15 @@ class _Keywords(Record):
         entry = dict(super().convert(Node(own, node.at, keys=node.keys), report))
         return entry | {name: own[name].plain() for name in ("const", "enum") if name in own}
 
+    def schema(self, defs: Json) -> Json:
+        return super().schema(defs) | {"patternProperties": {"^x-": {}}}
+
+
+_INNER: Shape = Recursive("JSON Schema", lambda: _SUBSCHEMA)
+
 
 def _schema_keywords() -> Shape:
-    inner = Recursive("JSON Schema", lambda: _SUBSCHEMA)
+    inner = _INNER
     names = ListOf(Text(), bare=False)
     kind = _Type(("array", "boolean", "integer", "null", "number", "object", "string"), "type")
     keywords: dict[str, Shape] = {
@@ -161,11 +175,11 @@ def _schema_keywords() -> Shape:
         "unevaluatedItems unevaluatedProperties": inner,
         "allOf anyOf oneOf prefixItems": ListOf(inner, bare=False, filled=True),
         "$defs definitions dependentSchemas properties": MapOf(inner),
-        "patternProperties": MapOf(inner, Regex()),
+        "patternProperties": MapOf(inner, Regex(cased=True)),
         "dependentRequired": MapOf(names),
         "required": names,
         "type": Either(kind, ListOf(kind, bare=False, filled=True)),
-        "pattern": Regex(),
+        "pattern": Regex(cased=True),
         "enum": ListOf(Anything(), bare=False, filled=True),
         "exclusiveMaximum exclusiveMinimum maximum minimum multipleOf": _Number(),
         "maxContains maxItems maxLength maxProperties minContains minItems minLength "
@@ -179,7 +193,7 @@ def _schema_keywords() -> Shape:
 
 
 _KEYWORDS = _schema_keywords()
-_SUBSCHEMA = Either(_KEYWORDS, Boolean())
+_SUBSCHEMA: Shape = Either(_KEYWORDS, Boolean())
 
 
 class JsonSchema(Shape):
@@ -197,10 +211,10 @@ class JsonSchema(Shape):
             if not _resolves(reference.text, source):
                 hint = "point it inside this schema, as in `#/$defs/name`; nothing is fetched"
                 report.error(reference.at, f"`$ref` leads nowhere: {reference.text}", hint)
-        return Schema(source)
+        return Schema(source | ({LISTED: node.value[LISTED].text} if LISTED in node.value else {}))
 
     def schema(self, defs: Json) -> Json:
-        return {"type": "object"}
+        return {"type": "object", "allOf": [_INNER.schema(defs)]}
 
 
 def _references(node: Node) -> Iterator[Node]:
@@ -254,7 +268,11 @@ class Expectation(Shape):
         return Expected(tuple(values), tuple(slots))
 
     def schema(self, defs: Json) -> Json:
-        return {"description": "A value, a list of values, `$slot` or a JSON Schema."}
+        value = {"type": ["string", "number", "boolean", "null"]}
+        return {
+            "description": "A value, a list of values, `$slot` or a JSON Schema.",
+            "anyOf": [value, {"type": "array", "items": value, "minItems": 1}, _INNER.schema(defs)],
+        }
 
 
 MATCH = MapOf(Expectation())

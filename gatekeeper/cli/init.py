@@ -1,0 +1,212 @@
+"""`gatekeeper init`: writes a starter policy, or drafts contracts for MCP servers."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from gatekeeper.claude.mcp_servers import Listing, Server, ServerError, configured, normalise
+from gatekeeper.cli.common import Failure, inert, json_option, plural, print_json, say, shorten_path
+from gatekeeper.core.model import Policy
+from gatekeeper.policy import drafts
+from gatekeeper.policy.layers import MANAGED, PROJECT, USER, Source, load
+from gatekeeper.policy.places import layer_folder, role_of
+from gatekeeper.policy.problems import PolicyError, nearest
+from gatekeeper.runtime.folders import home_of
+
+STDOUT = "-"
+
+
+def server_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that say which MCP servers may be started or contacted."""
+    options = (
+        click.option("--server", "names", multiple=True, metavar="NAME", help="Start this server."),
+        click.option("--yes", "-y", is_flag=True, help="Start every server, without asking."),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, 3600, min_open=True),
+            default=60,
+            metavar="SECONDS",
+            help="How long each server has to list its tools; default 60.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+class Survey(NamedTuple):
+    listings: list[Listing]
+    failures: list[tuple[Server, str]]
+
+
+def survey(names: Sequence[str], yes: bool, timeout: float) -> Survey:
+    """The tools of those servers that the user agrees to start."""
+    start = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    root = os.path.dirname(layer_folder(PROJECT))
+    try:
+        servers = configured(os.environ, home_of(os.environ), start, root)
+    except ServerError as error:
+        raise Failure(str(error)) from None
+    chosen = _chosen(servers, names, yes)
+    from gatekeeper.claude.mcp_listing import list_tools  # the SDK takes a second to import
+
+    found = Survey([], [])
+    for server in chosen:
+        try:
+            found.listings.append(list_tools(server, timeout))
+        except ServerError as error:
+            found.failures.append((server, f"cannot list the tools of `{server.name}`: {error}"))
+    return found
+
+
+def _chosen(servers: list[Server], names: Sequence[str], yes: bool) -> list[Server]:
+    known = {server.name: server for server in servers}
+    if not known:
+        raise Failure("Claude Code has no MCP server in this folder. Add one: claude mcp add")
+    for name in names:
+        if name not in known:
+            raise Failure(f"Claude Code has no MCP server `{name}` here; {nearest(name, known)}")
+    if names or yes:
+        return [known[name] for name in dict.fromkeys(names)] or servers
+    lines = [f"{server.name} ({server.scope}): {server.describe()}" for server in servers]
+    if not sys.stdin.isatty():
+        advice = "Nothing was started. Choose with --server NAME, or take all with --yes:"
+        raise Failure("\n  ".join([advice, *lines]))
+    asked = zip(servers, lines, strict=True)
+    return [s for s, line in asked if click.confirm(inert(f"{line}\n  List its tools?"), err=True)]
+
+
+@click.command("init")
+@click.argument("path", required=False, type=click.Path(allow_dash=True))
+@click.option(
+    "--scope",
+    type=click.Choice([USER, PROJECT, MANAGED]),
+    help="Write into that layer's folder; default user, ~/.config/gatekeeper.",
+)
+@click.option("--from-mcp", is_flag=True, help="Draft contracts for Claude Code's MCP servers.")
+@server_options
+@json_option
+def command(
+    path: str | None,
+    scope: str | None,
+    from_mcp: bool,
+    names: tuple[str, ...],
+    yes: bool,
+    timeout: float,
+    as_json: bool,
+) -> None:
+    """Write a starter policy, or draft contracts for the tools of MCP servers.
+
+    PATH is a folder, a .yaml file, or - for standard output. No file is ever overwritten.
+    Listing a server's tools starts or contacts it, so each is asked about first.
+
+    \b
+    Examples:
+      gatekeeper init
+      gatekeeper init --scope project
+      gatekeeper init --from-mcp --server github
+    """
+    if path and scope:
+        raise click.UsageError("Give either PATH or --scope.")
+    if path == STDOUT and as_json:
+        raise click.UsageError("--json cannot share standard output with the policy.")
+    if names and not from_mcp:
+        raise click.UsageError("--server goes with --from-mcp.")
+    place = Path(os.path.abspath(path or layer_folder(scope or USER))) if path != STDOUT else None
+    if place and _is_file(place) and os.path.lexists(place):
+        raise _exists(place)
+    found = survey(names, yes, timeout) if from_mcp else Survey([], [])
+    written = _write_drafts(found.listings, place) if from_mcp else _write_starter(place)
+    if as_json:
+        print_json({"written": written, "errors": [text for _, text in found.failures]})
+    elif place:
+        _report(written, place, from_mcp)
+    for _, text in () if as_json else found.failures:
+        say(("error", "bold red"), f": {text}", stderr=True)
+    sys.exit(2 if found.failures else 0)
+
+
+def _is_file(place: Path) -> bool:
+    return place.suffix in (".yaml", ".yml") or place.is_file()
+
+
+def _write_starter(place: Path | None) -> list[dict[str, Any]]:
+    text = files("gatekeeper.policy").joinpath("starter.yaml").read_text(encoding="utf-8")
+    file = place / "policy.yaml" if place and not _is_file(place) else place
+    if file and (role_of(str(file.parent)) or file != place) and file.parent.is_dir():
+        # In a folder that has a policy, the starter's settings could clash with it.
+        draft = load(Source(PROJECT, str(file.parent)), home_of(os.environ)).draft
+        for item in (*draft.every("settings"), draft.section("rules").get("ci-workflows")):
+            if item and os.path.dirname(item.at.file) == str(file.parent):
+                raise _exists(Path(item.at.file))
+    return [_write(file, text)]
+
+
+def _write_drafts(listings: list[Listing], place: Path | None) -> list[dict[str, Any]]:
+    folder = place.parent if place and _is_file(place) else place
+    written = []
+    merges = folder is not None and (folder == place or role_of(str(folder)))
+    for batch in [[each] for each in listings] if place and place == folder else [listings]:
+        beside = _policy_in(folder) if folder and merges else Policy()
+        fresh = []
+        for server, tools in batch:
+            if new := [tool for tool in tools if not drafts.has_contract(beside, tool.name)]:
+                fresh.append(Listing(server, new))
+            else:
+                state = "has a contract for every tool" if tools else "lists no tools"
+                say(f"`{server.name}` {state}.", stderr=True)
+        if fresh:
+            file = _free_name(place, fresh[0].server) if place and place == folder else place
+            names = [tool.name for listing in fresh for tool in listing.tools]
+            written.append(_write(file, drafts.draft(fresh, beside)) | {"tools": names})
+    return written
+
+
+def _policy_in(folder: Path) -> Policy:
+    loaded = load(Source(PROJECT, str(folder)), home_of(os.environ))
+    if loaded.errors:
+        raise PolicyError(loaded.errors)
+    return loaded.layers[0].policy if loaded.layers else Policy()
+
+
+def _free_name(folder: Path, server: Server) -> Path:
+    stem = f"mcp-{normalise(server.name)}"
+    names = (folder / f"{stem}{f'-{number}' * (number > 1)}.yaml" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _write(file: Path | None, text: str) -> dict[str, Any]:
+    if file is None:
+        click.echo(text, nl=False)
+        return {}
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with file.open("x", encoding="utf-8") as output:
+            output.write(text)
+    except FileExistsError:
+        raise _exists(file) from None
+    return {"file": str(file)}
+
+
+def _exists(file: Path) -> Failure:
+    return Failure(f"{shorten_path(str(file))} exists, and was left as it is. Name another path.")
+
+
+def _report(written: list[dict[str, Any]], place: Path, from_mcp: bool) -> None:
+    for each in written:
+        tools = f": {plural(len(each['tools']), 'tool')}" if from_mcp else ""
+        say(f"Wrote {shorten_path(each['file'])}{tools}")
+    if written:
+        is_layer = role_of(str(place.parent if _is_file(place) else place))
+        option = "" if is_layer else f" --policy {shorten_path(str(place))}"
+        if from_mcp:
+            say("Each of these tools asks first until you have reviewed its effects there.")
+        say(f"Next: edit it, then run `gatekeeper validate{option}`.")

@@ -1,0 +1,66 @@
+"""A layer as the lints see it: without its faulty definitions, so that the rest can be checked."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import replace
+
+from gatekeeper.core.model import Layer, names_tool
+from gatekeeper.policy.build import build_policy, build_rule
+from gatekeeper.policy.layers import USER, Loaded
+from gatekeeper.policy.problems import Position
+from gatekeeper.policy.shapes import Report
+from gatekeeper.policy.sources import Draft, Item, is_own
+
+
+class Subject:
+    def __init__(self, loaded: Loaded, home: str, *, allows_are_managed: bool = False) -> None:
+        self.loaded, self.home, self.allows_are_managed = loaded, home, allows_are_managed
+        self.faulty = _faulty(loaded)
+        items = {key: each for key, each in loaded.draft.items.items() if key not in self.faulty}
+        self.draft = Draft(items, loaded.draft.implied, Report([], loaded.draft.report.references))
+        policy = build_policy(self.draft, home)
+        ids = {rule.id for rule in policy.rules}
+        implied = (build_rule(item.value, home) for item in self.draft.implied)
+        rules = (*policy.rules, *(rule for rule in implied if rule.id not in ids))
+        self.policy = replace(policy, rules=rules)
+        self.layer = Layer(USER, loaded.source.path, self.policy)
+
+    def own(self, section: str) -> list[Item]:
+        """The sound definitions that the layer's author wrote."""
+        return [item for item in self.draft.every(section) if is_own(item, self.loaded.source.path)]
+
+    def named(self, section: str) -> dict[str, Item]:
+        items = self.draft.section(section).items()
+        return {name: item for name, item in items if is_own(item, self.loaded.source.path)}
+
+    def unsure(self, section: str) -> tuple[str, ...]:
+        """The names of the section's definitions that were left out."""
+        return tuple(name for own, name in self.faulty if own == section)
+
+    def is_unsure(self, tool: str) -> bool:
+        return names_tool(self.unsure("tools"), tool)
+
+
+def _faulty(loaded: Loaded) -> set[tuple[str, str]]:
+    """Those of a bad shape, and for each other error the one that starts last before it."""
+    starts = sorted(
+        (_start(section, item), (section, name))
+        for (section, name), items in loaded.draft.items.items()
+        for item in items
+    )
+    places = [at for at, _ in starts]
+    faulty = set()
+    for error in loaded.errors:
+        if (index := bisect_right(places, error.at)) and places[index - 1].file == error.at.file:
+            faulty.add(starts[index - 1][1])
+    return faulty | {
+        key
+        for key, items in loaded.draft.items.items()
+        if any(getattr(item.value, "damaged", False) for item in items)
+    }
+
+
+def _start(section: str, item: Item) -> Position:
+    start: Position = item.value.at if section == "rules" else item.at
+    return start
