@@ -104,6 +104,8 @@ def decide(hearings: Sequence[Hearing], policies: str, earlier: Sequence[Finding
         if _needs_all(hearing) and _is_tracked(hearing):
             decision.facts |= _facts(hearing)
             _book(hearing, findings, decision, policies)
+    if named := [m.rule.to for hearing in hearings for m in hearing.matched if m.rule.to]:
+        decision.facts.setdefault("fitting", named[:5])
     return decision
 
 
