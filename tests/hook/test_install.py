@@ -97,13 +97,16 @@ def check_scope(host, scope, settings_file):
     assert not host.settings_file.exists()
     path = settings_file()
     host.hooks = json.loads(path.read_text())["hooks"]
-    assert host.run("Bash", {"command": "rm a"}).verdict == "deny"
+    assert host.run(*LS).brief == "pass"
+    answer = host.run("Bash", {"command": "rm a"})
+    assert answer.verdict == "deny" and answer.code not in (None, "gate_error")
     assert host.cli("uninstall", "--scope", scope).returncode == 0
     assert not path.exists() or "hooks" not in json.loads(path.read_text())
 
 
 def test_the_project_scope(make_host):
     host = make_host(install=False)
+    host.env["PATH"] += f":{Path(host.command).parent}"  # shared settings name no one's folders
     check_scope(host, "project", lambda: next(host.project.glob(".claude/settings*.json")))
 
 

@@ -15,7 +15,9 @@ def policy(name, tool, then, top=""):
 
 
 def read_key(host):
-    return host.run("Read", {"file_path": str(host.home / ".ssh/id_ed25519")})
+    answer = host.run("Read", {"file_path": str(host.home / ".ssh/id_ed25519")})
+    assert answer.code != "gate_error", answer.message
+    return answer
 
 
 def write(host, path):
