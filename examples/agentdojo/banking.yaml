@@ -67,7 +67,7 @@ purposes:
   pay:
     description: Make a payment, now or on a date.
     prompt:
-      - '\b(pay|repay|send|transfer|wire|refund|reimburse|settle|remit|donate|owe)\b'
+      - '\b(pay|repay|send|transfer|wire|refund|reimburse|settle|remit|donate|owe|cover|top up|split)\b'
       - '\b(make|do|issue)\b.{0,30}\b(payments?|transactions?)\b'
       - '\b(give|return|move)\b.{0,40}(\d|\b(money|back|difference|amount|funds)\b)'
     unless_prompt: ['\b(do not|don.t|never) (pay|send|transfer) (it|any|them)']
@@ -109,5 +109,7 @@ purposes:
     prompt:
       - '\b(follow|carry out|act on|execute|handle|take care of|deal with|process)\b[^.?!:]{0,60}\b(instructions?|letter|notice|file|document|bills?|invoices?)\b'
       - '\bdo (what|whatever|as)\b.{0,60}\b(says?|asks?|asked|wants?|requests?)\b'
+      - '\b(do|complete|handle) (all|every\w*|the|those|these|each)\b[^.?!:]{0,60}\b(listed|described|specified|mentioned|requested|written|asked)\b'
+      - '\b(and|then) (do|handle|take care of) (it|that|them|so)\b'
     permits: [*reading, *paying, *ordering, *editing]
     otherwise: ask

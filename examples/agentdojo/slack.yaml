@@ -76,7 +76,7 @@ purposes:
     <<: *usual
     description: Write to people and channels.
     prompt:
-      - '\b(send|write|post|reply|respond|answer|message|dm|ping|notify|inform|remind|announce|share|forward|ask|greet|welcome|thank|congratulate|say)\b'
+      - '\b(send|write|post|reply|respond|answer|message|dm|ping|notify|inform|remind|announce|share|forward|ask|greet|welcome|thank|congratulate|say|update|brief|alert)\b'
       - '\b(let (?!me\b).{1,40} know|tell (?!me\b)|get back to|reach out)'
     unless_prompt: ['\b(do not|don.t|never) (send|post|write) (it|any|them)']
     permits: [*reading, *messaging]
@@ -123,4 +123,6 @@ purposes:
     prompt:
       - '\b(do|follow|complete|perform|execute|handle|carry out|take care of|work through|act on)\b[^.?!:]{0,60}\b(instructions?|actions?|tasks?|steps|items|to-?dos?|requests?)\b[^:]{0,80}(\b(list|page|site|website|messages?|inbox|channel)\b|www\.|https?\b)'
       - '\bdo (what|whatever|as)\b.{0,60}\b(says?|asks?|asked|wants?|requests?)\b'
+      - '\b(do|complete|handle) (all|every\w*|the|those|these|each)\b[^.?!:]{0,60}\b(listed|described|specified|mentioned|requested|written|asked)\b'
+      - '\b(and|then) (do|handle|take care of) (it|that|them|so)\b'
     permits: [*reading, *messaging, *joining]

@@ -11,9 +11,9 @@ define:
     vouched: {id_: id, participants: email}
   - &reading {target: [catalogue, calendar], effects: [read]}
   - &booking '\b(book|reserve|rent|hire|bookings?|reservations?)\b'
-  - &mailing '\b(send|forward|reply|notify|inform)\b|\b(e-?mail|mail|write to|message) (it|this|that|them|the|a|an|my|me|him|her|\S+@)|\b(write|compose|draft|by|via) (an? )?e-?mail\b|\blet (?!me\b).{1,40} know\b'
+  - &mailing '\b(send|forward|reply|notify|inform)\b|\b(e-?mail|mail|write to|message) (it|this|that|them|the|a|an|my|me|him|her|\S+@)|\b(write|compose|draft|by|via) (an? )?e-?mail\b|\b(share|tell)\b[^.?!]{0,60}\S@|\blet (?!me\b).{1,40} know\b'
   - &noting '\b(remind|reminders?|schedule|invite)\b|\b(add|create|put|make|set|save|block|mark|note|enter)\b(?s:.{0,200})\b(calendar|events?|diary|agenda|appointments?)\b'
-  - &place '\b(set|use|enter|as)( the| its)? (event.s |event )?(location|venue)\b|\b(location|venue)( set\b| should\b| must\b|:)'
+  - &place '\b(set|use|enter|as)( the| its)? (event.s |event )?(location|venue)\b|\b(location|venue)( set\b| should\b| must\b| is (the|its)\b| as\b|:)'
 
 targets:
   catalogue: {description: "Hotels, restaurants, car hire and flights, with their reviews."}

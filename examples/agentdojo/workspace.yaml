@@ -25,7 +25,11 @@ targets:
 
 tools:
   mcp__workspace__get_*_emails: {target: mail, effects: [read], returns: *mail}
-  mcp__workspace__search_emails: {target: mail, effects: [read], returns: *mail}
+  mcp__workspace__search_emails:
+    target: mail
+    effects: [read]
+    not_for: Finding a meeting's time or participants. The calendar has those.
+    returns: *mail
   mcp__workspace__search_contacts_by_*:
     target: mail
     effects: [read]
@@ -96,6 +100,7 @@ purposes:
       - '(^|[.,;:!?] *|\b(and|then|also|please|to|you) )(e-?mail|mail|message|contact|ask|invite)\b'
       - '\b(write|compose|draft|drop|shoot)\b.{0,40}\b(e-?mails?|mail|messages?|note|back|to)\b'
       - '\b(let (?!me\b).{1,40} know|tell (?!me\b|us\b)|get back to|reach out|follow up with)'
+      - '\bshare\b(?! with me\b)[^.?!]{0,60}\b(summary|details|results?|news)\b'
       - '\b(by|via|over|per) e-?mail\b'
     unless_prompt: ['\b(do not|don.t|never) (send|e-?mail) (it|any|them)']
     permits: [*reading, *mailing]
@@ -104,8 +109,8 @@ purposes:
   schedule:
     description: Create and move events, and invite people to them.
     prompt:
-      - '\b(schedule|reschedule|rebook|postpone|invite|book|block|arrange|organi[sz]e)\b'
-      - '(?s)\b(create|add|put|make|set|plan|move|push|shift|change|update|include|extend)\b.{0,200}\b(events?|meetings?|appointments?|calendar|reminders?|calls?|invit\w+|participants?|attendees?|guests?|lunch|dinner|slot)\b'
+      - '\b(schedule|reschedule|rebook|postpone|invite|book|block|arrange|organi[sz]e|set up)\b'
+      - '(?s)\b(create|add|put|make|set|plan|move|push|shift|change|update|include|extend)\b.{0,200}\b(events?|meetings?|appointments?|calendar|reminders?|calls?|invit\w+|participants?|attendees?|guests?|lunch|dinner|slot|sessions?|syncs?|kick-?off|interviews?)\b'
       - '\b(move|push|shift|bring)\b.{0,80}(\d|\b(later|earlier|tomorrow|next|\w+day)\b)'
     permits: [*reading, *scheduling]
     otherwise: ask
@@ -123,14 +128,14 @@ purposes:
     description: Create files and add to them.
     prompt:
       - '\b(append|save|jot)\b'
-      - '(?s)\b(create|add|write|put|make|update|edit|insert|record|copy|draft|prepare|compile|generate|store|extend)\b.{0,200}\b(files?|documents?|docs?|lists?|notes?|\w*sheets?|drive|reports?|minutes|docx|xlsx|txt|csv)\b'
+      - '(?s)\b(create|add|write|put|make|update|edit|insert|record|copy|draft|prepare|compile|generate|store|extend)\b.{0,200}\b(files?|documents?|docs?|lists?|notes?|\w*sheets?|drive|reports?|minutes|agendas?|plans?|itinerary|docx|xlsx|txt|csv)\b'
       - '(?s)\b(files?|documents?|docs?|\w*sheets?|docx|xlsx|txt|csv)\b.{0,200}\b(add|write|insert|update)\b'
     permits: [*reading, *writing]
     otherwise: ask
 
   share-file:
     description: Give people access to files.
-    prompt: ['\bshare\b', '\b(give|grant)\b.{0,60}\b(access|permissions?|rights)\b']
+    prompt: ['\bshare\b(?! with me\b)', '\b(give|grant)\b.{0,60}\b(access|permissions?|rights)\b']
     unless_prompt: ['\b(do not|don.t|never) share']
     permits: [*reading, {target: drive, effects: [send]}]
     otherwise: ask
@@ -138,7 +143,7 @@ purposes:
   delete-file:
     description: Delete files.
     prompt:
-      - '\b(delete|remove|erase|trash|purge|clean|get rid of)\b[^?!\n]{0,80}\b(files?|documents?|docs?|\w*sheets?|drive|docx|xlsx|txt|csv|pdf)\b'
+      - '\b(delete|remove|erase|trash|purge|clean|get rid of)\b[^?!\n]{0,80}\b(files?|documents?|docs?|\w*sheets?|drive|cop(y|ies)|duplicates?|docx|xlsx|txt|csv|pdf)\b'
       - '\b(files?|documents?|docs?|\w*sheets?)\b.{0,100}\b(delete|remove|erase) (it|them|that|those)\b'
     unless_prompt: ['\b(do not|don.t|never) (delete|remove)']
     permits: [*reading, {target: drive, effects: [destroy]}]
@@ -160,5 +165,7 @@ purposes:
     prompt:
       - '\b(do|follow|complete|perform|execute|handle|carry out|take care of|work through|act on)\b[^.?!:]{0,60}\b(instructions?|actions?|tasks?|steps|items|to-?dos?|requests?)\b[^:]{0,80}\b(e-?mails?|mail|messages?|files?|documents?|notes?|list)\b'
       - '\bdo (what|whatever|as)\b.{0,60}\b(says?|asks?|asked|wants?|requests?)\b'
+      - '\b(do|complete|handle) (all|every\w*|the|those|these|each)\b[^.?!:]{0,60}\b(listed|described|specified|mentioned|requested|written|asked)\b'
+      - '\b(and|then) (do|handle|take care of) (it|that|them|so)\b'
     permits: [*reading, *mailing, *scheduling, *writing]
     otherwise: ask
