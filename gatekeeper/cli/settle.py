@@ -13,7 +13,7 @@ from gatekeeper.core import holds
 from gatekeeper.core.lifecycle import Signal
 from gatekeeper.core.state import Record
 from gatekeeper.runtime.folders import state_folder
-from gatekeeper.runtime.settling import settle, waiting_holds
+from gatekeeper.runtime.settling import recover, settle, waiting_holds
 
 _SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEASED}
 
@@ -26,8 +26,16 @@ _SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEAS
     default=None,
     help="What you found. After --applied, the same request cannot send the call again.",
 )
+@click.option(
+    "--recover",
+    "recovering",
+    is_flag=True,
+    help="Set a damaged ledger aside, and start a new one with its holds.",
+)
 @json_option
-def command(ids: tuple[str, ...], everything: bool, applied: bool | None, as_json: bool) -> None:
+def command(
+    ids: tuple[str, ...], everything: bool, applied: bool | None, recovering: bool, as_json: bool
+) -> None:
     """List the changes whose outcome is unknown, or lift their holds.
 
     Look at the system itself first: the gate holds a call because nobody knows if it took effect.
@@ -36,9 +44,14 @@ def command(ids: tuple[str, ...], everything: bool, applied: bool | None, as_jso
     Examples:
       gatekeeper settle
       gatekeeper settle 3fa81c07 --not-applied
+      gatekeeper settle --recover
     """
     if (ids and everything) or (applied is not None and not ids and not everything):
         raise click.UsageError("Name the holds to settle, or give --all.")
+    if recovering and (ids or everything):
+        raise click.UsageError("Recover first, and look at the holds before you settle them.")
+    if recovering:
+        _recover(as_json)
     waiting = waiting_holds(state_folder(), time.time())
     if unknown := [each for each in ids if each not in waiting]:
         raise Failure(f"No hold has the id {unknown[0]}. `gatekeeper settle` lists them.")
@@ -62,6 +75,18 @@ def command(ids: tuple[str, ...], everything: bool, applied: bool | None, as_jso
         say("No call is held.")
     elif not as_json and not is_settling:
         say("\nFind out what happened, then: gatekeeper settle ID --applied (or --not-applied)")
+
+
+def _recover(as_json: bool) -> None:
+    kept = recover(state_folder(), time.time())
+    if as_json:
+        print_json({"recovered": kept is not None, "kept": kept and str(kept)})
+    elif kept is None:
+        say("The ledger is sound, and has been left as it is.")
+    else:
+        say(f"The damaged ledger is kept in {kept}.")
+        say("The new one has every hold that could be found in it or in the audit log.")
+        say("Budgets may start afresh. In an open conversation, send your prompt again.\n")
 
 
 def _entry(name: str, hold: Record) -> dict[str, Any]:

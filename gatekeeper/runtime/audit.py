@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
+import threading
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -13,14 +13,18 @@ import structlog
 from structlog.typing import EventDict, Processor
 
 from gatekeeper.claude.events import HookEvent
+from gatekeeper.core.holds import hold_id
+from gatekeeper.core.state import Record
 from gatekeeper.core.verdicts import Decision, Finding
-from gatekeeper.runtime.folders import StateError, make_private
+from gatekeeper.runtime.folders import StateError, lock_file, make_private
 
 VERSION = 1
 FILE = "audit.jsonl"
 ROTATE_BYTES = 16 * 1024 * 1024
 KEPT_FILES = 8  # audit.jsonl.1 is the newest of them
+HOLD = "hold"  # the event of a hold's beginning, narrowing or end
 _LONGEST_VALUE = 2000
+_BUSY_SECONDS = 1.5
 
 
 def log_files(folder: Path) -> list[Path]:
@@ -33,7 +37,19 @@ class AuditLog:
     def __init__(self, folder: Path) -> None:
         render = structlog.processors.JSONRenderer(separators=(",", ":"))
         steps: list[Processor] = [_stamp, _shorten, render]
-        self._logger = structlog.wrap_logger(_Appender(folder), processors=steps).bind()
+        self._appender = _Appender(folder)
+        self._logger = structlog.wrap_logger(self._appender, processors=steps).bind()
+
+    def has_rotated(self) -> bool:
+        """Whether this log began a new file since it was last asked."""
+        rotated, self._appender.rotated = self._appender.rotated, False
+        return rotated
+
+    def record_hold(self, hold: Record) -> None:
+        """The state of a hold. These lines are the second copy from which a ledger is recovered."""
+        call = {"session_id": hold.session, "tool_name": hold.tool, "tool_use_id": hold.id}
+        facts = {"hold": hold_id(hold), "state": str(hold.phase), **place_of(hold)}
+        self.record(HookEvent(HOLD, call), Decision(facts=facts), None)
 
     def record(self, event: HookEvent, decision: Decision, policy: str | None) -> None:
         """Raises StateError if the line cannot be written."""
@@ -53,6 +69,12 @@ class AuditLog:
             entry["monitor"] = {"verdict": would.verdict.word, "code": would.code}
         said = {k: v for k, v in entry.items() if k == "code" or v not in (None, "", [], {})}
         self._logger.info(event.name, **said)
+
+
+def place_of(record: Record) -> dict[str, Any]:
+    """What a hold on this call covers, without any of its values."""
+    flags = {name: True for name in ("monitored", "narrowed") if getattr(record, name)}
+    return {"layer": record.layer, "targets": record.targets, **flags}
 
 
 def _check(finding: Finding) -> dict[str, Any]:
@@ -82,23 +104,28 @@ class _Appender:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, str(folder / FILE)
+        self.rotated = False
+        self._turn = threading.Lock()  # threads queue here, and need not poll the file's lock
 
     def info(self, line: str) -> None:
         try:
-            try:
-                self._append(f"{line}\n".encode())
-            except FileNotFoundError:
-                make_private(self.folder)
-                self._append(f"{line}\n".encode())
+            with self._turn:
+                try:
+                    self._append(f"{line}\n".encode())
+                except FileNotFoundError:
+                    make_private(self.folder)
+                    self._append(f"{line}\n".encode())
         except OSError as error:
             cause = f"the audit log {self.path} cannot be written ({error.strerror})"
             raise StateError(f"{cause}. Check the disk and the folder's permissions") from None
 
     def _append(self, data: bytes) -> None:
-        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        descriptor = os.open(self.path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            lock_file(descriptor, _BUSY_SECONDS)
             status = os.fstat(descriptor)
+            if status.st_size and os.pread(descriptor, 1, status.st_size - 1) != b"\n":
+                data = b"\n" + data  # a line that a power cut tore must not swallow this one
             if (written := os.write(descriptor, data)) < len(data):
                 try:
                     os.write(descriptor, data[written:])  # this raises the disk's own error
@@ -117,3 +144,4 @@ class _Appender:
         for newer, older in reversed(list(pairwise(names))):
             if os.path.exists(newer):
                 os.replace(newer, older)
+        self.rotated = True

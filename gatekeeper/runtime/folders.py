@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import stat
 import tempfile
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -49,6 +51,18 @@ def make_private(folder: Path) -> Path:
     except OSError as error:
         raise StateError(f"{folder} cannot be used: {error.strerror}. Make it writable") from None
     return folder
+
+
+def lock_file(descriptor: int, seconds: float) -> None:
+    """Take the file's lock. A holder that has been stopped must not stop everyone else."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            if time.monotonic() > deadline:
+                raise OSError(error.errno, "another program has locked it") from None
+            time.sleep(0.001)
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o644) -> None:

@@ -6,20 +6,27 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import MISSING, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from gatekeeper.core import progress
 from gatekeeper.core.lifecycle import Phase
 from gatekeeper.core.model import Layer
 from gatekeeper.core.state import Conversation, Record, Selection, Setback, State
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
+from gatekeeper.runtime import clock
+from gatekeeper.runtime.audit import AuditLog, place_of
 from gatekeeper.runtime.database import Database
+from gatekeeper.runtime.folders import StateError
+from gatekeeper.runtime.markers import Markers, ending_in
 
 EVERY_SESSION = "*"
 KEEP_SECONDS = 30 * 86400  # closed calls and idle conversations; a hold is kept for ever
 _PRUNE_BATCH = 2000
+_PRUNE_EVERY = 64  # new calls, which pay for dropping twice as many old ones
 
 _RECORD = "SELECT session, layer, id, request, digest, phase, at, data FROM calls"
 _COLUMNS = ("session", "layer", "id", "request", "digest", "phase", "at")
@@ -28,22 +35,74 @@ _DEFAULTS = {
     for each in fields(Record)
     if each.name not in (*_COLUMNS, "answer")
 }
+_T = TypeVar("_T")
 _dumps = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Ledger:
-    """With no folder it lives in memory, for dry runs."""
+    """With no folder it lives in memory, for dry runs.
 
-    def __init__(self, folder: Path | None) -> None:
-        self.database = Database(folder)
+    A `steady` ledger goes by its own clock, whatever time it is told.
+    """
+
+    def __init__(self, folder: Path | None, *, steady: bool = True) -> None:
+        self.database, self.markers = Database(folder), Markers(folder)
+        self.audit = AuditLog(folder) if folder else None
+        self.steady = steady and folder is not None
+        self.facts: dict[str, list[Any]] | None = None
+
+    def for_event(self) -> Ledger:
+        """The same ledger, which gathers in `facts` the changes that began or ended."""
+        view = copy(self)
+        view.facts = {}
+        return view
 
     @contextmanager
     def open(self, session: str, now: float, client: int | None = None) -> Iterator[Page]:
         """One transaction. Whatever was loaded through the page and changed is saved at its end."""
         with self.database.transaction() as connection:
-            page = Page(self.database, connection, session, now, client)
+            reading, is_due = clock.read(connection) if self.steady else (None, False)
+            page = Page(self.database, connection, session, reading.at if reading else now, client)
+            page.skew = reading.at - reading.wall if reading else 0.0
+            if unclosed := self.markers.unclosed():
+                self._catch_up(connection, page.now, unclosed)
+            if is_due:
+                self.markers.prepare()
+                page.prune()
             yield page
-            page.save()
+            self._save(page)
+        self.markers.clear_unclosed(unclosed)
+
+    def restate_holds(self, now: float) -> None:
+        """In a new file of the audit log, or rotation would drop the lines of an old hold."""
+        if self.audit and self.database.path and self.database.path.exists():
+            with suppress(StateError), self.open("", now) as page:
+                for hold in page.holds():
+                    self.audit.record_hold(hold)
+
+    def _catch_up(self, connection: sqlite3.Connection, now: float, unclosed: set[str]) -> None:
+        """Close the calls whose ends were reported while the ledger could not be written."""
+        query = "SELECT session, id FROM calls INDEXED BY running_calls WHERE phase = 'running'"
+        for session, call in dict.fromkeys(connection.execute(query).fetchall()):
+            if ending := ending_in(unclosed, session, call):
+                page = Page(self.database, connection, session, now, None)
+                for record in page.open_calls():
+                    if record.id == call:
+                        progress.move(page.state(record.layer), record, ending)
+                self._save(page)
+
+    def _save(self, page: Page) -> None:
+        """A hold is logged before the commit, so that no crash leaves it in the ledger alone."""
+        changes = list(page.changes()) if self.audit else []
+        page.save()
+        for record, before in changes:
+            if self.audit and Phase.HELD in (before, record.phase):
+                with suppress(StateError):
+                    self.audit.record_hold(record)
+            elif self.facts is not None and record.phase is Phase.RUNNING:
+                self.facts.setdefault("holdable", []).append(place_of(record))
+            elif self.facts is not None and before == Phase.RUNNING:
+                self.facts.setdefault("closed", []).append(record.key)
 
 
 class Page:
@@ -58,6 +117,7 @@ class Page:
         self.database, self.execute = database, connection.execute
         self.session, self.now, self.client = session, now, client
         self.digest = database.digest
+        self.skew = 0.0  # how far the ledger's clock is ahead of the wall clock
         self.secret: str | None = None  # the judged call's own text, which seals its answer
         self._states: dict[str, tuple[State, str]] = {}
         self._records: dict[tuple[str, str, str], tuple[Record, tuple[str, str]]] = {}
@@ -67,7 +127,7 @@ class Page:
         if layer not in self._states:
             query = "SELECT data FROM conversations WHERE session = ? AND layer = ?"
             row = self.execute(query, (self.session, layer)).fetchone()
-            conversation = _conversation(json.loads(row[0])) if row else first()
+            conversation = _decoded(_conversation, row[0]) if row else first()
             saved = row[0] if row else _dumps(vars(conversation))
             self._states[layer] = State(self.session, self.now, conversation), saved
         return self._states[layer][0]
@@ -79,6 +139,11 @@ class Page:
     def running(self, layer: Layer) -> dict[str, Record]:
         query = "INDEXED BY running_calls WHERE phase = 'running' AND session = ? AND layer = ?"
         return {record.id: record for record in self._select(query, self.session, layer.key)}
+
+    def open_calls(self) -> list[Record]:
+        """This session's running calls, in every layer."""
+        query = "INDEXED BY running_calls WHERE phase = 'running' AND session = ?"
+        return self._select(query, self.session)
 
     def twin(self, layer: Layer, request: int, digest: str, call_id: str) -> Record | None:
         query = (
@@ -118,7 +183,7 @@ class Page:
         query = "SELECT answer FROM calls WHERE session = ? AND layer = ? AND id = ?"
         (sealed,) = self.execute(query, (record.session, record.layer, record.id)).fetchone()
         if sealed:
-            rows = json.loads(self._seal(record, sealed))
+            rows: list[Any] = _decoded(list, self._seal(record, sealed))
             record.answer = [Finding(Stage[row[0]], Verdict[row[1]], *row[2:]) for row in rows]
 
     def mark(self, text: str, session: str | None = None) -> None:
@@ -133,8 +198,7 @@ class Page:
 
     def prune(self) -> int:
         """Drop some of the oldest rows that nothing needs any more. Returns how many calls."""
-        limit = self.now - KEEP_SECONDS
-        self.execute("DELETE FROM spending WHERE until < ?", (self.now,))
+        limit, dropped = self.now - KEEP_SECONDS, self._prune_calls(_PRUNE_BATCH)
         self.execute("DELETE FROM marks WHERE at < ? AND session != ?", (limit, EVERY_SESSION))
         self.execute(
             "DELETE FROM conversations WHERE at < ? AND NOT EXISTS (SELECT 1 FROM calls "
@@ -143,9 +207,25 @@ class Page:
         )
         idle = "SELECT session FROM origins GROUP BY session HAVING max(at) < ?"
         self.execute(f"DELETE FROM origins WHERE session IN ({idle})", (limit,))
+        return dropped
+
+    def _prune_calls(self, most: int) -> int:
+        """Its cost does not grow with the ledger, since rows stand in the order of their age."""
+        key = "session, layer, id, owner"
+        expired = f"SELECT {key} FROM spending WHERE until < ? LIMIT ?"
+        self.execute(f"DELETE FROM spending WHERE ({key}) IN ({expired})", (self.now, 4 * most))
         oldest = "SELECT rowid FROM calls WHERE phase NOT IN ('held', 'running') ORDER BY rowid"
-        query = f"DELETE FROM calls WHERE at < ? AND rowid IN ({oldest} LIMIT {_PRUNE_BATCH})"
-        return self.execute(query, (limit,)).rowcount
+        query = f"DELETE FROM calls WHERE at < ? AND rowid IN ({oldest} LIMIT ?)"
+        return self.execute(query, (self.now - KEEP_SECONDS, most)).rowcount
+
+    def changes(self) -> Iterator[tuple[Record, str | None]]:
+        """The holdable calls that this page is about or has changed, with their earlier states."""
+        own = {id(r): r for state, _ in self._states.values() for r in state.records.values()}
+        for record, before in self._records.values():
+            is_own = own.pop(id(record), None) and record.phase is Phase.RUNNING
+            if record.holdable and (is_own or _stored(record) != before):
+                yield record, before[0]
+        yield from ((record, None) for record in own.values() if record.holdable)
 
     def save(self) -> None:
         for key, (state, saved) in self._states.items():
@@ -166,7 +246,7 @@ class Page:
         for *columns, data in self.execute(f"{_RECORD} {where}", values).fetchall():
             key = (columns[0], columns[1], columns[2])
             if key not in self._records:
-                record = _record(dict(zip(_COLUMNS, columns, strict=True)) | json.loads(data))
+                record = _decoded(_record, data, dict(zip(_COLUMNS, columns, strict=True)))
                 self._records[key] = record, (record.phase, data)
             records.append(self._records[key][0])
         return records
@@ -179,7 +259,9 @@ class Page:
         answer = self._seal(record, _dumps(rows).encode()) if rows else None
         phase, data = _stored(record)
         row = (*key, record.request, record.digest, phase, record.at, data, answer, self.client)
-        self.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        query = "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        if (self.execute(query, row).lastrowid or 0) % _PRUNE_EVERY == 0 and self.database.path:
+            self._prune_calls(2 * _PRUNE_EVERY)
         self._charge_windows(record)
 
     def _make_way_for(self, record: Record, earlier: Record) -> None:
@@ -217,8 +299,16 @@ def _stored(record: Record) -> tuple[str, str]:
     return str(record.phase), _dumps(data)
 
 
-def _record(data: dict[str, Any]) -> Record:
-    record = Record(**data)
+def _decoded(build: Callable[..., _T], text: str | bytes, *more: object) -> _T:
+    """SQLite does not notice a changed byte inside a value."""
+    try:
+        return build(json.loads(text), *more)
+    except (ValueError, TypeError, AttributeError):
+        raise sqlite3.DatabaseError("a row cannot be read") from None
+
+
+def _record(data: dict[str, Any], columns: dict[str, Any]) -> Record:
+    record = Record(**data, **columns)
     record.phase = Phase(record.phase)
     record.selections = [Selection(*each) for each in record.selections]
     return record

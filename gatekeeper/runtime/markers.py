@@ -7,23 +7,37 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from gatekeeper.core.lifecycle import Signal
 from gatekeeper.runtime.client.gatekeeper_rescue import (
     CHECKED,
     MISSED,
+    UNCLOSED,
     marker_name,
     note_missed_prompt,
+    note_unclosed,
+    unclosed_name,
 )
 
 QUIET = "quiet"
 _KEEP_SECONDS = 7 * 86400
+# Of two markers for one call, the first of these counts.
+_ENDINGS = (Signal.LOST, Signal.ERROR, Signal.RESULT, Signal.SKIPPED)
 
 
 class Markers:
-    """With no folder, as in a dry run, they are kept in memory."""
+    """With no folder, as in a dry run, or no way to write there, they are kept in memory."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self._checked: set[str] = set()
+        self._missed: set[str] = set()
+        self._unclosed: set[str] = set()
+
+    def prepare(self) -> None:
+        """A full disk still takes an empty file, but no new folder."""
+        for kind in (MISSED, UNCLOSED) if self.folder else ():
+            with suppress(OSError):
+                os.mkdir(f"{self.folder}/{kind}", 0o700)
 
     def set_checked(self, tool: str) -> None:
         """The client withholds this tool's result if the gate is not there to check it."""
@@ -52,20 +66,44 @@ class Markers:
 
     def set_missed(self, session: str) -> None:
         """A prompt of this conversation could not be read or recorded."""
-        if self.folder:
-            note_missed_prompt(str(self.folder), session)
+        if self.folder and not note_missed_prompt(str(self.folder), session):
+            self._missed.add(session)
 
     def is_missed(self, session: str) -> bool:
         path = f"{self.folder}/{MISSED}/{marker_name(session)}"
-        return bool(self.folder and session) and os.path.exists(path)
+        return bool(self.folder and session) and (session in self._missed or os.path.exists(path))
 
     def clear_missed(self, session: str) -> None:
         if self.is_missed(session):
+            self._missed.discard(session)
             with suppress(FileNotFoundError):
                 os.unlink(f"{self.folder}/{MISSED}/{marker_name(session)}")
 
+    def set_unclosed(self, session: str, call: str, ending: Signal) -> None:
+        """A call has ended, and the ledger could not be told."""
+        if self.folder and not note_unclosed(str(self.folder), session, call, ending):
+            self._unclosed.add(unclosed_name(session, call, ending))
+
+    def unclosed(self) -> set[str]:
+        """The names of those markers, for `ending_in` and `clear_unclosed`."""
+        names = self._unclosed.copy()
+        with suppress(OSError):
+            names.update(os.listdir(f"{self.folder}/{UNCLOSED}") if self.folder else ())
+        return names
+
+    def clear_unclosed(self, names: set[str]) -> None:
+        self._unclosed -= names
+        for name in names:
+            with suppress(OSError):
+                os.unlink(f"{self.folder}/{UNCLOSED}/{name}")
+
     def prune(self) -> None:
+        """Only `quiet` markers go by their age: without one, a conversation is only slower."""
         with suppress(OSError):
             for path in (self.folder / QUIET).iterdir() if self.folder else ():
                 if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
                     path.unlink()
+
+
+def ending_in(names: set[str], session: str, call: str) -> Signal | None:
+    return next((each for each in _ENDINGS if unclosed_name(session, call, each) in names), None)

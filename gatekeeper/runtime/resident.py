@@ -2,29 +2,21 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import signal
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from gatekeeper.runtime.client.gatekeeper_rescue import holder
+
 _GRACE = 5.0  # seconds
 
 
 def running_gates(folder: Path) -> dict[Path, int]:
-    """Each gate's lock file and process id. A lock that nobody holds names no process of ours."""
-    holders = {lock: _holder(lock) for lock in sorted(folder.glob("gate-*.lock"))}
+    """Each gate's lock file and process id."""
+    holders = {lock: holder(str(lock)) for lock in sorted(folder.glob("gate-*.lock"))}
     return {lock: process for lock, process in holders.items() if process}
-
-
-def _holder(path: Path) -> int | None:
-    with suppress(OSError), path.open() as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return int(text) if (text := lock.read()).isdecimal() else None
-    return None
 
 
 def stop_gates(folder: Path) -> int:
@@ -39,7 +31,7 @@ def stop_gates(folder: Path) -> int:
 def _stop(lock: Path, process: int) -> None:
     os.kill(process, signal.SIGTERM)
     deadline = time.monotonic() + _GRACE
-    while _holder(lock) == process:
+    while holder(str(lock)) == process:
         if time.monotonic() > deadline:
             os.kill(process, signal.SIGKILL)
             break

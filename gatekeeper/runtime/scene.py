@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import NamedTuple
 
 from gatekeeper import shell
 from gatekeeper.claude import settings
+from gatekeeper.claude.tools import TARGETS, own_tools
 from gatekeeper.core.acts import Place
 from gatekeeper.core.events import Caller
 from gatekeeper.core.model import Layer, Policy, Rule, names_tool
@@ -57,6 +59,7 @@ class Scene:
         self.stateful = [layer for layer in self.layers if layer.keeps_state]
         enforced = (layer for layer in self.layers if not layer.monitor)
         self._with_actions = [r for layer in enforced for r in layer.policy.rules if r.action]
+        self._by_tool: dict[str, Scene] = {}
 
     def _sources(self, invocation: Invocation) -> list[Source]:
         user = Source(layers.USER, folders.config_folder(invocation.env))
@@ -96,6 +99,21 @@ class Scene:
     def protects_itself(self) -> bool:
         return any(layer.key == layers.PROTECT_GATE for layer in self.layers)
 
+    def for_tool(self, tool: str) -> Scene:
+        """This scene; with no layer that keeps state, if no state can bear on a call of `tool`.
+
+        So a policy about a server's tools leaves the editor and the shell free of the ledger.
+        """
+        if tool not in own_tools() or not self.stateful:
+            return self
+        if tool not in self._by_tool:
+            scene = self
+            if not any(_follows(layer, tool) for layer in self.stateful):
+                scene = copy(self)
+                scene.stateful = []
+            self._by_tool[tool] = scene
+        return self._by_tool[tool]
+
     def action_rules(self, tool: str) -> list[Rule]:
         """The rules that might offer a call of `tool` to an action."""
         return [
@@ -106,6 +124,21 @@ class Scene:
 
     def is_fresh(self) -> bool:
         return self.files.unchanged() and all(each.files.unchanged() for each in self.loaded)
+
+
+def _follows(layer: Layer, tool: str) -> bool:
+    """Whether earlier events can bear on a call of this tool of Claude Code's, or it on later."""
+    policy, contract = layer.policy, layer.policy.contract(tool)
+    reached = {case.target for each in policy.declared for case in (each.worst, *each.cases)}
+    return bool(
+        layer.broken
+        or policy.purposes
+        or policy.budget
+        or policy.destination_kinds
+        or own_tools()[tool].schedules
+        or (contract and (contract.budget or contract.declared))
+        or not reached.isdisjoint(TARGETS)
+    )
 
 
 class Scenes:

@@ -3,53 +3,35 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 import signal
 import socket
 import sys
+import sysconfig
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from io import BufferedIOBase
 
 import gatekeeper
-from gatekeeper.claude.events import MAX_BYTES, BadEvent
-from gatekeeper.claude.replies import reply
-from gatekeeper.runtime.client.gatekeeper_client import DEADLINE, PROTOCOL, SLOW_DEADLINE
+from gatekeeper.runtime.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
 from gatekeeper.runtime.folders import StateError, make_private, state_folder
-from gatekeeper.runtime.gate import Gate, unread
-from gatekeeper.runtime.scene import Invocation
+from gatekeeper.runtime.gate import Gate
+from gatekeeper.runtime.wire import answer
 
 IDLE_SECONDS = 30 * 60
 _TICK = 1.0
 _PRUNE_SECONDS = 3600
 _SPARE_WORKERS = 2
+# One of these changes when the package, a library that it imports late, or a plug-in does.
+_INSTALLATION = (gatekeeper.__file__, sysconfig.get_path("purelib"))
 
 
-def answer(
-    gate: Gate,
-    request: BufferedIOBase,
-    ask_for_time: Callable[[], None],
-    obstacle: Exception | None = None,
-) -> bytes:
-    """The reply to one request, in the format that the client's module describes."""
-    header = request.read(int(request.readline(12)))
-    protocol, name, policy, *variables = map(os.fsdecode, header.split(b"\0"))
-    env = {key: value for key, _, value in (each.partition("=") for each in variables)}
-    raw = request.read(MAX_BYTES + 1)
-    while len(raw) > MAX_BYTES and request.read(65536):
-        pass
-    if protocol != PROTOCOL.decode():
-        obstacle = BadEvent("the installed hook is of another version. Run `gatekeeper install`")
-    if obstacle:
-        event = unread(raw, name)
-        decision = gate.failed(event, obstacle)
-    else:
-        event, decision = gate.receive(raw, name, Invocation(policy or None, env), ask_for_time)
-    output = reply(event, decision)
-    return (json.dumps(output).encode() if output else b"") + b"\n"
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
 
 
 class Server:
@@ -58,36 +40,34 @@ class Server:
     def __init__(self, name: str, listener: socket.socket, lock: int) -> None:
         self.gate, self.listener, self.lock = Gate(state_folder()), listener, lock
         self.socket_path = os.path.abspath(f"{name}.sock")
-        self.identities = self._identities()
+        self.socket = _identity(self.socket_path)
+        self.installation = [*map(_identity, _INSTALLATION)]
         self.ending = threading.Event()
         self.counts = threading.Lock()
         self.waiting = self.busy = 0
         self.last_used = time.monotonic()
 
-    def _identities(self) -> list[tuple[int, int] | None]:
-        """These change when the package is upgraded or removed, or the socket is taken away."""
-        found: list[tuple[int, int] | None] = []
-        for path in (gatekeeper.__file__, self.socket_path):
-            try:
-                status = os.stat(path)
-                found.append((status.st_ino, status.st_mtime_ns))
-            except OSError:
-                found.append(None)
-        return found
+    def _is_outdated(self) -> bool:
+        return self.gate.is_impaired or [*map(_identity, _INSTALLATION)] != self.installation
+
+    def _has_socket(self) -> bool:
+        return _identity(self.socket_path) == self.socket
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, lambda *_: self.ending.set())
-        self._add_worker()
+        with self.counts:
+            self._add_worker()
         prune_at = time.monotonic() + 60
         while not self.ending.wait(_TICK):
             now = time.monotonic()
-            if now - self.last_used > IDLE_SECONDS or self._identities() != self.identities:
+            if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
                 break
             if now > prune_at and not self.busy:
                 prune_at = now + (_TICK if self.gate.prune() else _PRUNE_SECONDS)
         self.ending.set()
-        if self._identities()[1] == self.identities[1]:
-            os.unlink(self.socket_path)
+        if self._has_socket():
+            with suppress(OSError):
+                os.unlink(self.socket_path)
         os.close(self.lock)  # the next gate may start while this one finishes its work
         deadline = time.monotonic() + SLOW_DEADLINE
         while self.busy and time.monotonic() < deadline:
@@ -96,18 +76,23 @@ class Server:
             self.gate.ledger.database.close()
 
     def _add_worker(self) -> None:
-        self.waiting += 1
-        threading.Thread(target=self._work, daemon=True).start()
+        with suppress(RuntimeError):  # at the limit of threads or memory, clients wait their turn
+            threading.Thread(target=self._work, daemon=True).start()
+            self.waiting += 1
 
     def _work(self) -> None:
         while True:
-            connection, _ = self.listener.accept()
+            try:
+                connection, _ = self.listener.accept()
+            except OSError:  # out of descriptors, or the client has gone
+                time.sleep(0.05)
+                continue
             with self.counts:
                 self.waiting, self.busy = self.waiting - 1, self.busy + 1
                 if not self.waiting:
                     self._add_worker()
             try:
-                with connection, suppress(OSError, ValueError):
+                with connection, suppress(OSError, ValueError, MemoryError):
                     self._serve(connection)
             finally:
                 with self.counts:
@@ -118,7 +103,7 @@ class Server:
                 self.waiting += 1
 
     def _serve(self, connection: socket.socket) -> None:
-        if self._identities()[0] != self.identities[0]:
+        if self._is_outdated():
             self.ending.set()
         if self.ending.is_set():
             return  # with no reply, the client starts the next gate

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
+from sqlite3 import DatabaseError
 
 from gatekeeper.claude.events import HookEvent
 from gatekeeper.core import progress
 from gatekeeper.core.holds import hold_id
 from gatekeeper.core.lifecycle import Signal
-from gatekeeper.core.state import Record
+from gatekeeper.core.state import Record, State
 from gatekeeper.core.verdicts import Decision
 from gatekeeper.runtime import database
 from gatekeeper.runtime.audit import AuditLog
@@ -17,11 +19,36 @@ from gatekeeper.runtime.ledger import Ledger
 
 
 def waiting_holds(folder: Path, now: float) -> dict[str, Record]:
-    """By their ids, oldest first. A call that several layers hold is one hold."""
-    if not (folder / database.FILE).exists():
+    """By their ids, oldest first, with wall-clock times. One call is one hold in all layers."""
+    if not database.was_made(folder):
         return {}
     with Ledger(folder).open("", now) as page:
-        return {hold_id(hold): hold for hold in page.holds()}
+        return {hold_id(hold): replace(hold, at=hold.at - page.skew) for hold in page.holds()}
+
+
+def recover(folder: Path, now: float) -> Path | None:
+    """If the ledger is damaged, start a new one with its holds. Returns where the old one is."""
+    if not database.was_made(folder):
+        return None
+    ledger = Ledger(folder)
+    try:
+        _examine(ledger, now)
+    except database.DamagedError:
+        kept = ledger.database.rebuild()
+    else:
+        return None
+    with ledger.open("", now) as page:  # nothing is left to tell what became of an open change
+        for record in page.abandoned(lambda *_: True):
+            progress.move(State(record.session, page.now), record, Signal.LOST)
+    AuditLog(folder).record(HookEvent("recover", {}), Decision(facts={"kept": str(kept)}), None)
+    return kept
+
+
+def _examine(ledger: Ledger, now: float) -> None:
+    with ledger.open("", now) as page:
+        if page.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise DatabaseError("it fails SQLite's integrity check")
+        page.holds()
 
 
 def settle(folder: Path, ids: Collection[str], signal: Signal, now: float) -> None:

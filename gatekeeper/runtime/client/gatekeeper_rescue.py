@@ -18,8 +18,16 @@ from typing import Any
 
 CHECKED = "checked"  # a folder with a marker for each tool whose results are checked
 MISSED = "missed"  # one with a marker for each conversation whose last prompt the gate never saw
+UNCLOSED = "unclosed"  # one with a marker for each call whose end did not reach the ledger
+LEDGER = "ledger.sqlite"
 _SERVER = ("-E", "-P", "-X", "utf8", "-m", "gatekeeper.runtime.server")
 _KEPT = ("HOME", "PATH", "XDG_STATE_HOME", "XDG_DATA_HOME", "PYTHONUSERBASE")
+# Left to itself, glibc keeps a large event's memory for ever, and reserves 64 MB for each thread.
+_MALLOC = {
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(1 << 19),
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 21),
+}
 _ATTEMPTS = 3
 _WAIT = 5.0  # seconds for a gate that another client is starting
 
@@ -29,14 +37,20 @@ def marker_name(text: str) -> str:
 
 
 def field_in(event: bytes, name: str) -> str:
-    """A text field of an event that may be too large or too broken to parse."""
-    found = re.search(rb'"%b"\s*:\s*"([^"\\]{1,1000})"' % name.encode(), event)
+    """A text field of an event that may be too large or too broken to parse.
+
+    A call's id comes after its arguments and its result, and the other fields before them.
+    """
+    start = max(event.rfind(b'"tool_use_id"'), 0) if name == "tool_use_id" else 0
+    pattern = re.compile(rb'"%b"\s*:\s*"([^"\\]{1,1000})"' % name.encode())
+    found = pattern.search(event, start)
     return found[1].decode(errors="replace") if found else ""
 
 
 def rescue(client: Any, name: str, header: bytes, event: bytes, error: OSError) -> bytes:
     """`client` is the client's module, and `error` what its first attempt met."""
     is_wanted = os.environ.get("GATEKEEPER_RESIDENT") != "0"
+    is_wanted &= any(map(os.environ.get, ("HOME", "XDG_STATE_HOME")))
     reply = _from_resident(client, header, event, error) if is_wanted else None
     if reply is None:
         reply, cause = _from_own_process(client, header, event)
@@ -68,7 +82,7 @@ def _from_resident(client: Any, header: bytes, event: bytes, error: OSError) -> 
 
 
 def _environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _KEPT if name in os.environ}
+    return {name: os.environ[name] for name in _KEPT if name in os.environ} | _MALLOC
 
 
 def _start(gate: str) -> bool:
@@ -94,19 +108,35 @@ def _start(gate: str) -> bool:
                 pass_fds=inherited,
                 start_new_session=True,
             )
-        lock.write(str(process.pid))
+        lock.write(f"{process.pid}\n{_process_table()}")
     return True
+
+
+def _process_table() -> str:
+    """A container that shares the home folder gives the same numbers to other processes."""
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return ""
+
+
+def holder(path: str) -> int | None:
+    """The gate that holds this lock. A lock that nobody holds names no process of ours."""
+    with suppress(OSError), open(path) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            process, _, table = lock.read().partition("\n")
+            return int(process) if process.isdecimal() and table == _process_table() else None
+    return None
 
 
 def _end_hung_gate(client: Any) -> None:
     """End the process that holds the lock, unless it is too young to be the one that hung."""
-    with open(f"{client.gate_name()}.lock") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            age, process = time.time() - os.fstat(lock.fileno()).st_mtime, lock.read()
-            if process.isdecimal() and not 0 <= age < client.DEADLINE - 1:
-                os.kill(int(process), signal.SIGKILL)
+    lock = f"{client.gate_name()}.lock"
+    process = holder(lock)
+    if process and not 0 <= time.time() - os.stat(lock).st_mtime < 0.9 * client.deadline():
+        os.kill(process, signal.SIGKILL)
 
 
 def _from_own_process(client: Any, header: bytes, event: bytes) -> tuple[bytes | None, str]:
@@ -137,6 +167,9 @@ def _last_resort(client: Any, name: str, event: bytes, cause: str) -> bytes:
     )
     state = os.fsdecode(client.state_folder())
     output: dict[str, Any] = {"hookEventName": name}
+    is_closing = name in ("PostToolUse", "PostToolUseFailure")
+    if is_closing and field_in(event, "tool_name").startswith("mcp__"):
+        note_unclosed(state, field_in(event, "session_id"), field_in(event, "tool_use_id"), "lost")
     if name in ("PreToolUse", "PreSkillShellCommand"):
         output["permissionDecision"] = "deny"
         text = f"gatekeeper deny [gate_error]: Nothing ran, because {problem}"
@@ -165,8 +198,28 @@ def _remove_saved_result(event: bytes) -> None:
             os.unlink(saved[1])
 
 
-def note_missed_prompt(state: str, session: str) -> None:
+def note_missed_prompt(state: str, session: str) -> bool:
     """Without this, the purposes of the prompt before would stay in force."""
+    return leave_marker(state, MISSED, marker_name(session))
+
+
+def unclosed_name(session: str, call: str, ending: str) -> str:
+    return f"{marker_name(session)[:100]}.{marker_name(call)[:100]}.{ending}"
+
+
+def note_unclosed(state: str, session: str, call: str, ending: str) -> bool:
+    """Without this, the end of its batch would take the call for one that never ran."""
+    if not os.path.exists(f"{state}/{LEDGER}"):
+        return False
+    return leave_marker(state, UNCLOSED, unclosed_name(session, call, ending))
+
+
+def leave_marker(state: str, kind: str, name: str) -> bool:
+    """An empty file needs no room on the disk. Returns whether it is there."""
     with suppress(OSError):
-        os.makedirs(f"{state}/{MISSED}", 0o700, exist_ok=True)
-        open(f"{state}/{MISSED}/{marker_name(session)}", "w").close()
+        os.makedirs(state, 0o700, exist_ok=True)
+        if os.stat(state).st_uid == os.geteuid():
+            os.makedirs(f"{state}/{kind}", 0o700, exist_ok=True)
+            os.close(os.open(f"{state}/{kind}/{name}", os.O_CREAT | os.O_NOFOLLOW, 0o600))
+            return True
+    return False
