@@ -174,7 +174,7 @@ def _show(decision: Decision) -> None:
     table = Table.grid(padding=(0, 2))
     for finding in sorted(decision.findings, key=lambda each: each.stage):
         word, style = _verdict(finding)
-        text = "" if finding == decision.deciding else finding.text
+        text = "" if finding in decision.told else finding.text
         verdict = styled(
             (word if finding.verdict else "ok", style), " (monitor)" * finding.monitored
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -14,12 +13,10 @@ import click
 
 from gatekeeper.actions import ActionCall
 from gatekeeper.cli import common
-from gatekeeper.core.acts import WEB, Act
 from gatekeeper.core.events import Call
-from gatekeeper.core.hearing import Hearing
 from gatekeeper.core.hosts import url_host
-from gatekeeper.core.state import State
 from gatekeeper.runtime.scene import Scene
+from gatekeeper.runtime.serving import objection
 from gatekeeper.web.action import save_page
 from gatekeeper.web.pointer import describe_size, thinned
 from gatekeeper.web.types import GiveUp, Progress, SavedPage
@@ -83,21 +80,9 @@ def _call(url: str, scene: Scene, save_text: bool) -> ActionCall:
         permission_mode="default",
         permission_rules=scene.permissions.rules,
         env=os.environ,
-        objection=partial(_objection, scene),
+        objection=partial(objection, scene, {}, Call("", _TOOL, {}, "")),
         ran=True,
     )
-
-
-def _objection(scene: Scene, url: str) -> str | None:
-    call, acts = Call("", _TOOL, {"url": url}, ""), [Act("fetch", WEB, host=url_host(url))]
-    state = State("", time.time())
-    verdicts = {
-        "deny" if rule.to else rule.then
-        for layer in scene.layers
-        if not layer.monitor
-        for rule, _ in Hearing(layer, scene.indexes[layer], state, call, acts).matched
-    }
-    return next((verdict for verdict in ("deny", "ask") if verdict in verdicts), None)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from gatekeeper.core.rules import Matched
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, printable
 
 Check = Callable[[Hearing], Iterator[Finding]]
+_PACK_STAGES = {Stage.DENY_RULES: Stage.PACK_DENY_RULES, Stage.ASK_RULES: Stage.PACK_ASK_RULES}
 
 
 def judge(hearing: Hearing, checks: tuple[Check, ...] | None = None) -> list[Finding]:
@@ -61,6 +62,7 @@ def _is_repair(act: Act, files: tuple[str, ...]) -> bool:
 
 def _rule_finding(hearing: Hearing, stage: Stage, verdict: Verdict, match: Matched) -> Finding:
     rule, acts = match
+    stage = _PACK_STAGES.get(stage, stage) if rule.from_pack else stage
     seen = [act for act in acts if act.path or act.host or act.command or act.note]
     found = listing(list(dict.fromkeys(printable(act.describe()) for act in seen)), 3, "; ")
     parts = [rule.message.strip(), f"Found: {found or printable(hearing.call.tool)}."]

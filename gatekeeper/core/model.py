@@ -205,6 +205,7 @@ class Rule:
     set: Mapping[str, Any] | None = None
     action: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    from_pack: bool = False
 
 
 @dataclass(frozen=True, eq=False)

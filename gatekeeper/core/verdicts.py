@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 from gatekeeper.core.acts import Act
@@ -33,25 +33,27 @@ class Verdict(IntEnum):
 
 
 class Stage(IntEnum):
-    """The checks, in the order in which they run."""
+    """The checks, in their order. A pack's rules come after more particular ones."""
 
-    POLICY = 0
-    DENY_RULES = 1
-    CONTRACT = 2
-    HOLDS = 3
-    RESELECTIONS = 4
-    PURPOSE = 5
-    TARGET = 6
-    PERMISSION = 7
-    ARGUMENTS = 8
-    REASON = 9
-    BUDGET = 10
-    ASK_RULES = 11
-    PROTECT_GATE = 12
-    CONFIRMATION = 13
-    DESTINATIONS = 14
-    OTHER_RULES = 15
-    RESULT = 16
+    POLICY = auto()
+    DENY_RULES = auto()
+    PACK_DENY_RULES = auto()
+    CONTRACT = auto()
+    HOLDS = auto()
+    RESELECTIONS = auto()
+    PURPOSE = auto()
+    TARGET = auto()
+    PERMISSION = auto()
+    ARGUMENTS = auto()
+    REASON = auto()
+    BUDGET = auto()
+    ASK_RULES = auto()
+    PROTECT_GATE = auto()
+    PACK_ASK_RULES = auto()
+    CONFIRMATION = auto()
+    DESTINATIONS = auto()
+    OTHER_RULES = auto()
+    RESULT = auto()
 
     @property
     def label(self) -> str:
@@ -122,7 +124,22 @@ class Decision:
 
     @property
     def message(self) -> str:
-        return self.deciding.message
+        deciding, *others = self.told
+        also = (f"Also [{each.code}]: {each.text}" for each in others)
+        return "\n".join([deciding.message, *also])
+
+    @property
+    def told(self) -> list[Finding]:
+        """What the message says. One approval answers every `ask`, so each must be shown."""
+        if (deciding := self.deciding).verdict is not Verdict.ASK:
+            return [deciding]
+        first = {deciding.code: deciding}
+        for each in sorted(
+            self.findings, key=lambda each: (each.stage, each.code or "", each.text)
+        ):
+            if each.verdict is Verdict.ASK and not each.monitored:
+                first.setdefault(each.code, each)
+        return list(first.values())
 
     @property
     def would_be(self) -> Finding:

@@ -28,7 +28,7 @@ from gatekeeper.core.model import (
 from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, nfkc
 from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
-from gatekeeper.policy.sources import Draft
+from gatekeeper.policy.sources import Draft, Item
 
 Data = Mapping[str, Any]
 
@@ -48,7 +48,7 @@ def build_policy(draft: Draft, home: str) -> Policy:
         grants=tuple(_grant(item.value) for item in draft.every("grants")),
         contracts=contracts,
         purposes={name: _purpose(name, each, targets) for name, each in purposes.items()},
-        rules=tuple(build_rule(item.value, home) for item in draft.every("rules")),
+        rules=tuple(build_rule(item, home) for item in draft.every("rules")),
         budget=_budget(draft.setting("budget")),
         undeclared_tools=draft.setting("undeclared_tools", "pass"),
         programs=_section(draft, "programs"),
@@ -171,7 +171,8 @@ def _permit(data: Data) -> Permit:
     )
 
 
-def build_rule(data: Data, home: str) -> Rule:
+def build_rule(item: Item, home: str) -> Rule:
+    data = item.value
     return Rule(
         id=data["id"],
         when=tuple(_condition(each, home) for each in data["when"]),
@@ -182,6 +183,7 @@ def build_rule(data: Data, home: str) -> Rule:
         set=data.get("set"),
         action=data.get("action"),
         options=dict(data.get("with", {})),
+        from_pack=item.from_pack,
     )
 
 

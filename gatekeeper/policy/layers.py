@@ -100,7 +100,7 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
             )
         ]
     policy = build_policy(draft, home)
-    implied = [build_rule(item.value, home) for item in draft.implied]
+    implied = [build_rule(item, home) for item in draft.implied]
     if source.role == PROJECT:  # a repository that was merely checked out may only tighten
         policy = _keeping(policy, lambda rule: rule.then in ("ask", "deny") or bool(rule.to))
     if draft.setting("mode") != "monitor":

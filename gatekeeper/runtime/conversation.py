@@ -41,9 +41,9 @@ def session_started(turn: Turn) -> Decision:
 
 def prompt_submitted(turn: Turn) -> Decision:
     event, scene, decision = turn.event, turn.scene, Decision()
-    if not scene.stateful:
-        if event.is_from_a_person:
-            turn.markers.set_quiet(event.session, True)
+    if not scene.stateful and event.is_from_a_person:
+        turn.markers.set_quiet(event.session, True)
+    if not scene.stateful and not turn.has_ledger:
         return decision
     text, prompt_id = event.text("prompt"), event.text("prompt_id")
     with turn.open() as page:
@@ -51,7 +51,8 @@ def prompt_submitted(turn: Turn) -> Decision:
             return decision
         _hold_abandoned(turn, page)
         digest = page.digest(f"{prompt_id}\0{text}") if prompt_id else None
-        for layer in scene.stateful:
+        # The user's layer may have had contracts earlier in this conversation, and again later.
+        for layer in dict.fromkeys([*scene.stateful, turn.guardian]):
             state = turn.state(page, layer)
             if digest is None or state.conversation.prompt != digest:
                 state.records = page.running(layer)
@@ -59,7 +60,8 @@ def prompt_submitted(turn: Turn) -> Decision:
                 state.conversation = turn.next_request(layer, state.conversation, text, digest)
                 state.conversation.problem += _WAS_BROKEN * bool(layer.broken)
                 origins.note_prompt(page, layer, text)
-            _report(turn, layer, state, decision)
+            if layer.keeps_state:
+                _report(turn, layer, state, decision)
     turn.markers.clear_missed(event.session)
     return decision
 

@@ -110,9 +110,10 @@ def note_question(turn: Turn, page: Page, hearings: Sequence[Hearing], decision:
             continue
         shelf, call = _Shelf(page, hearing.layer), hearing.call
         shelf.take(_ASKED, call)
+        shown = [each.text for each in decision.told]
         is_shown = decision.verdict is Verdict.ASK and any(
-            (each.layer, each.code, each.text)
-            == (hearing.layer.name, origin_checks.CODE, decision.deciding.text)
+            (each.layer, each.code) == (hearing.layer.name, origin_checks.CODE)
+            and each.text in shown
             for each in decision.findings
         )
         if is_shown and (keys := origin_checks.asked_about(hearing)):

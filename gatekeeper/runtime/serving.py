@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from gatekeeper.actions import TIME_LIMIT, ActionCall, HandedBack, Served, load_action
 from gatekeeper.core import progress
@@ -12,9 +14,10 @@ from gatekeeper.core.events import Call
 from gatekeeper.core.hearing import Hearing
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.lifecycle import Signal
-from gatekeeper.core.model import Rule
+from gatekeeper.core.model import Layer, Rule
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
+from gatekeeper.runtime.scene import Scene
 from gatekeeper.runtime.turn import Turn
 
 _FAILED = HandedBack("action_failed")
@@ -116,6 +119,10 @@ def _run(turn: Turn, name: str, call: ActionCall) -> Served | HandedBack:
 
 
 def _action_call(turn: Turn, call: Call, rule: Rule, ran: bool) -> ActionCall:
+    states = {}
+    if with_purposes := [layer for layer in turn.scene.layers if layer.policy.purposes]:
+        with turn.open() as page:
+            states = {layer: turn.state(page, layer) for layer in with_purposes}
     return ActionCall(
         tool=call.tool,
         args=call.args,
@@ -125,24 +132,20 @@ def _action_call(turn: Turn, call: Call, rule: Rule, ran: bool) -> ActionCall:
         permission_mode=turn.event.text("permission_mode"),
         permission_rules=turn.scene.permissions.rules,
         env=turn.env,
-        objection=lambda url: objection(turn, call, url),
+        objection=partial(objection, turn.scene, states, call),
         ran=ran,
         response=turn.event.payload.get("tool_response"),
     )
 
 
-def objection(turn: Turn, call: Call, url: str) -> str | None:
+def objection(scene: Scene, states: Mapping[Layer, State], call: Call, url: str) -> str | None:
     """`deny` or `ask`, if a rule would say that to the same call with another address."""
     call = replace(call, args={**call.args, "url": url})
-    acts = [Act("fetch", WEB, host=url_host(url))]
-    layers = [layer for layer in turn.scene.layers if not layer.monitor]
-    states = dict.fromkeys(layers, State(turn.event.session, turn.now))
-    if with_purposes := [layer for layer in layers if layer.policy.purposes]:
-        with turn.open() as page:
-            states |= {layer: turn.state(page, layer) for layer in with_purposes}
+    acts, blank = [Act("fetch", WEB, host=url_host(url))], State("", 0)
     verdicts = {
         "deny" if rule.to else rule.then
-        for layer in layers
-        for rule, _ in Hearing(layer, turn.scene.indexes[layer], states[layer], call, acts).matched
+        for layer, index in scene.indexes.items()
+        if not layer.monitor
+        for rule, _ in Hearing(layer, index, states.get(layer, blank), call, acts).matched
     }
     return next((verdict for verdict in ("deny", "ask") if verdict in verdicts), None)

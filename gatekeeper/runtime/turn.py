@@ -37,6 +37,11 @@ class Turn:
     def cwd(self) -> str:
         return self.event.text("cwd") or self.scene.start
 
+    @property
+    def has_ledger(self) -> bool:
+        """False until something has had to be remembered."""
+        return (path := self.ledger.database.path) is not None and path.exists()
+
     def open(self) -> AbstractContextManager[Page]:
         client = self.env.get("CLAUDE_PID", "")
         number = int(client) if client.isdecimal() and len(client) < 10 else None

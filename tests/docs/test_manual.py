@@ -56,7 +56,7 @@ def test_every_policy_key_is_documented():
     records = [shape for shape in vars(grammar).values() if isinstance(shape, Record)]
     keys = {key for record in records for key in record.keys}
     assert len(keys) > 50
-    assert [key for key in keys if not re.search(rf"[`.]{key}`|\b{key}:", MANUAL)] == []
+    assert [key for key in keys if not re.search(rf"[`.]{key}[`.]|\b{key}:", MANUAL)] == []
 
 
 def test_every_code_is_documented():

@@ -182,3 +182,16 @@ def test_a_skills_inline_command_is_judged_as_bash(under):
     assert inline("rm a")["permissionDecision"] == "deny"
     assert "[no-rm]" in inline("rm a")["permissionDecisionReason"]
     assert inline("mv a b")["permissionDecision"] in ("ask", "deny")  # both stop it there
+
+
+def test_the_policy_s_own_rule_gives_the_code_and_every_question_is_shown(make_host):
+    host = make_host(
+        "rules:\n"
+        "  - {id: zz-keys, when: {path: '~/.ssh/**'}, then: deny}\n"
+        "  - {id: zz-git, when: {command: git}, then: ask}\n"
+    )
+    assert host.before("Read", {"file_path": f"{host.home}/.ssh/id_rsa"}).code == "zz-keys"
+    answer = host.before("Bash", {"command": "git reset --hard"})
+    assert answer.code == "zz-git" and "Also [uncommitted-work]" in answer.message
+    settings = {"file_path": f"{host.home}/.claude/settings.json", "content": "{}"}
+    assert host.before("Write", settings).code == "protect_gate"
