@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pkgutil
 from importlib import import_module
 from typing import Any
@@ -10,7 +11,8 @@ import click
 
 from gatekeeper import __version__
 
-_HELPERS = ("common",)
+COMPLETING = "_GATEKEEPER_COMPLETE"  # set by the shells' completion scripts
+_HELPERS = ("common", "views")
 
 
 class _Commands(click.Group):
@@ -46,4 +48,6 @@ def cli() -> None:
 
 
 def main() -> None:
-    cli(prog_name="gatekeeper")
+    if COMPLETING in os.environ:
+        import_module(f"{__name__}.completion").prepare()
+    cli(prog_name="gatekeeper", complete_var=COMPLETING)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +21,7 @@ from gatekeeper.policy.problems import PolicyError, Problem
 from gatekeeper.runtime.folders import StateError
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
     from rich.console import Console
     from rich.text import Text
 
@@ -33,10 +37,64 @@ STYLES = {
     "deny": "red",
 }
 
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+
+
+class PolicyName(click.Path):
+    """A path, or the name of a pack."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        from gatekeeper.policy.sources import pack_files
+
+        # A shell completes either words or files, so a file that starts the same way comes first.
+        packs = [name for name in sorted(pack_files()) if name.startswith(incomplete)]
+        if not packs or any(name.startswith(incomplete) for name in os.listdir()):
+            return super().shell_complete(ctx, param, incomplete)
+        return [CompletionItem(name) for name in packs if name != "builtin:protect-gate"]
+
+
+class ToolName(click.types.StringParamType):
+    """Any text. Claude Code's own tools are completed."""
+
+    name = "tool"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from click.shell_completion import CompletionItem
+
+        from gatekeeper.claude.tools import own_tools
+
+        return [CompletionItem(name) for name in sorted(own_tools()) if name.startswith(incomplete)]
+
+
+def _since(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if age := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?)([smhdw])", text):
+        return time.time() - float(age[1]) * _UNITS[age[2]]
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError):
+        raise click.BadParameter(
+            "give an age such as 30m, 12h, 7d or 2w, or a date such as 2026-03-01"
+        ) from None
+
+
+since_option = click.option(
+    "--since",
+    metavar="WHEN",
+    callback=_since,
+    help="From this long ago (30m, 12h, 7d, 2w), or from this local date and time.",
+)
 policy_option = click.option(
     "--policy",
     metavar="P",
-    type=click.Path(),
+    type=PolicyName(),
     help="A policy file, a folder or a builtin: pack, in place of ~/.config/gatekeeper.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -5,10 +5,7 @@ from __future__ import annotations
 import click
 
 from gatekeeper.cli.common import json_option, print_json, say
-from gatekeeper.cli.install import scope_option
-from gatekeeper.runtime.folders import state_folder
-from gatekeeper.runtime.installation import Installation
-from gatekeeper.runtime.resident import stop_gates
+from gatekeeper.cli.install import changing, scope_option
 
 
 @click.command("uninstall")
@@ -17,15 +14,15 @@ from gatekeeper.runtime.resident import stop_gates
 def command(scope: str, as_json: bool) -> None:
     """Remove what `install` added to Claude Code's settings.
 
+    If nothing else in the file has changed, it is put back byte for byte.
     Policies, the ledger, the audit log and saved pages are kept.
 
     \b
     Example:
       gatekeeper uninstall --scope project
     """
-    installation = Installation.of(scope)
-    changed = installation.uninstall()
-    stop_gates(state_folder())
+    with changing(scope) as installation:
+        changed = installation.uninstall()
     if as_json:
         print_json({"settings": str(installation.path), "changed": changed})
     else:

@@ -7,8 +7,10 @@ import os
 import py_compile
 import shlex
 import sys
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ Json = dict[str, Any]
 SCOPES = ("user", "project", "managed")
 SAVED_PAGES = "Read(~/.claude/web-fetch/**)"
 CLIENT_FILES = ("gatekeeper_client.py", "gatekeeper_rescue.py")
+CLIENT_SOURCE = Path(__file__).parent / "client"
 LAUNCHER = "hook"
 TIMEOUT = 120  # seconds; above all of the client's own deadlines together
 # Not `python client.py`: Python exits 2 if a script is missing, and that rejects every prompt.
@@ -39,8 +42,14 @@ _UNLESS_QUIET = (
 # A team's settings name no path. Each person's launcher does, and `gatekeeper hook` writes it.
 _PORTABLE = (
     f'h="${{XDG_DATA_HOME:-$HOME/.local/share}}/gatekeeper/{LAUNCHER}"; '
-    '[ -f "$h" ] && . "$h"; exec gatekeeper hook "$@"'
+    '[ -f "$h" ] && . "$h"; command -v gatekeeper >/dev/null && exec gatekeeper hook "$@"'
 )
+_WANTED = (
+    "; echo 'This project uses gatekeeper, which is not on PATH. The user must run: "
+    "pipx install claude-code-gatekeeper' >&2; exit "
+)
+# Without gatekeeper, a call is refused (2), a prompt goes on with a notice (1), the rest is silent.
+_OTHERWISE = dict.fromkeys(BEFORE_A_CALL, f"{_WANTED}2") | {"UserPromptSubmit": f"{_WANTED}1"}
 _CONTAINERS = ("", "hooks", "permissions", "permissions.allow", *(f"hooks.{e}" for e in HANDLERS))
 
 
@@ -72,7 +81,7 @@ class Installation:
         after = without_gate(before)
         copy_client(self.client_folder)
         if after == (before or {}):
-            self._keep_receipt(_present(before))
+            self._keep_original(None if before is None else self.path.read_bytes())
         for event in HANDLERS:
             groups = after.setdefault("hooks", {}).setdefault(event, [])
             group = {"hooks": [self.handler(event, policy)]}
@@ -89,7 +98,8 @@ class Installation:
         before = self.read()
         if before is None or (after := without_gate(before)) == before:
             return False
-        theirs = self._receipt() or []
+        original = self._original()
+        theirs = _present(_parsed(original))
         allowed = after.get("permissions", {}).get("allow", [])
         if SAVED_PAGES in allowed and SAVED_PAGES not in theirs:
             allowed.remove(SAVED_PAGES)
@@ -98,7 +108,13 @@ class Installation:
             holder = after.get(parent, {}) if parent else after
             if name not in theirs and holder.get(key) in ([], {}):
                 del holder[key]
-        self._write(after)
+        if after != _parsed(original):
+            self._write(after)
+        elif original is not None:
+            replace_file(self.path, original)
+        else:  # `install` made the file; a link to it was there before
+            self.path.resolve().unlink()
+        self._keep_original(None)
         return True
 
     def handler(self, event: str, policy: str | None) -> Json:
@@ -106,7 +122,8 @@ class Installation:
         guard = _UNLESS_QUIET * (event in _SKIPPABLE)
         command = [*client_command(self.client_folder), *arguments]
         if self.scope == "project":
-            command = ["/bin/sh", "-c", guard + _PORTABLE, "gatekeeper", *arguments]
+            script = guard + _PORTABLE + _OTHERWISE.get(event, "; exit 0")
+            command = ["/bin/sh", "-c", script, "gatekeeper", *arguments]
         elif guard:
             command = ["/bin/sh", "-c", guard + 'exec "$@"', "gatekeeper", *command]
         handler = {
@@ -121,7 +138,7 @@ class Installation:
         """The settings, or None if there is no such file."""
         try:
             data = self.path.read_bytes()
-            found = json.loads(data) if data.strip() else {}
+            found = _parsed(data)
         except FileNotFoundError:
             return None
         except json.JSONDecodeError as error:
@@ -139,23 +156,32 @@ class Installation:
         text = json.dumps(values, indent=2, ensure_ascii=False) + "\n"
         replace_file(self.path, text.encode(errors="backslashreplace"))
 
-    # The receipt lists what the file had before, so that `uninstall` leaves just that.
+    # A copy of the file as it was lets `uninstall` put back its very bytes, and tells which of
+    # the empty sections and rules were the user's own.
 
-    def _receipts(self) -> dict[str, list[str]]:
-        try:
-            return dict(json.loads((self.client_folder / "receipts.json").read_bytes()))
-        except (OSError, ValueError):
-            return {}
+    @property
+    def _copy(self) -> Path:
+        name = sha256(os.fsencode(self.path)).hexdigest()[:16]
+        return self.client_folder / f"settings-{name}.before"
 
-    def _receipt(self) -> list[str] | None:
-        return self._receipts().get(str(self.path))
+    def _original(self) -> bytes | None:
+        with suppress(FileNotFoundError, ValueError):
+            data = self._copy.read_bytes()
+            return data if isinstance(_parsed(data), dict) else None
+        return None
 
-    def _keep_receipt(self, present: list[str]) -> None:
-        receipts = self._receipts() | {str(self.path): present}
-        replace_file(self.client_folder / "receipts.json", json.dumps(receipts).encode())
+    def _keep_original(self, data: bytes | None) -> None:
+        if data is None:
+            self._copy.unlink(missing_ok=True)
+        else:
+            replace_file(self._copy, data, 0o600)  # settings can hold keys
 
 
 _ABSENT = object()
+
+
+def _parsed(data: bytes | None) -> Any:
+    return json.loads(data) if data and data.strip() else {}
 
 
 def _at(values: Any, name: str) -> Any:
@@ -200,7 +226,7 @@ def copy_client(folder: Path) -> None:
     umask = os.umask(0o022)  # in the managed scope, every user runs these files
     try:
         for name in CLIENT_FILES:
-            replace_file(folder / name, (Path(__file__).parent / "client" / name).read_bytes())
+            replace_file(folder / name, (CLIENT_SOURCE / name).read_bytes())
             py_compile.compile(str(folder / name))
         python, command = shlex.quote(sys.executable), shlex.join(client_command(folder))
         script = f'[ -x {python} ] && exec {command} "$@"\n'

@@ -1,0 +1,98 @@
+"""`gatekeeper replay`: what a policy would have done in past conversations."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from gatekeeper.claude import settings
+from gatekeeper.claude.entries import Reading
+from gatekeeper.claude.history import find_conversations, happenings
+from gatekeeper.cli import common
+from gatekeeper.cli.views.forecast import show_call, show_report
+from gatekeeper.reports.forecast import Forecast, described, is_notable
+from gatekeeper.runtime.folders import home_of
+from gatekeeper.runtime.replay import Judged, Player, replay
+
+
+@click.command("replay")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(True, path_type=Path))
+@common.policy_option
+@click.option(
+    "--against",
+    metavar="P",
+    type=common.PolicyName(),
+    help="Show only the verdicts that differ from those of this policy.",
+)
+@common.since_option
+@click.option(
+    "--examples",
+    type=click.IntRange(0),
+    default=3,
+    metavar="N",
+    show_default=True,
+    help="How many calls to show for each rule.",
+)
+@click.option("--each", is_flag=True, help="List every such call, in place of the report.")
+@common.json_option
+def command(
+    paths: tuple[Path, ...],
+    policy: str | None,
+    against: str | None,
+    since: float | None,
+    examples: int,
+    each: bool,
+    as_json: bool,
+) -> None:
+    """Show what a policy would have done in your past conversations.
+
+    A PATH is a transcript or a folder of them; the default is all of Claude Code's. Subagents are
+    included. Nothing is written, fetched or run.
+
+    \b
+    Examples:
+      gatekeeper replay --policy team.yaml --since 14d
+      gatekeeper replay --policy draft.yaml --against team.yaml
+      gatekeeper replay --each --json ~/.claude/projects/-srv-shop
+    """
+    players = [Player(name) for name in ([policy, against] if against else [policy])]
+    paths = paths or (Path(settings.config_folder(os.environ, home_of(os.environ)), "projects"),)
+    if not (conversations := find_conversations(paths)):
+        places = ", ".join(map(str, paths))
+        raise common.Failure(f"No transcripts in {places}. Name a .jsonl file or a folder of them.")
+    conversations = [one for one in conversations if one.changed >= (since or 0)]
+    reading = Reading()
+    stream = replay(happenings(conversations, reading), players, since or 0)
+    if each:
+        for judged in filter(is_notable, stream):
+            (common.print_json if as_json else show_call)(described(judged))
+        return
+    forecast = Forecast(len(players), examples)
+    for judged in _with_progress(stream, reading, sum(one.size for one in conversations)):
+        forecast.add(judged)
+    report = {"policy": policy} | ({"against": against} if against else {})
+    problems = {key: value for key, value in asdict(reading).items() if key != "size"}
+    (common.print_json if as_json else show_report)(
+        {**report, **forecast.report(), **problems}
+        | {"lost_results": max(player.lost_results for player in players)}
+        | {"monitor": any(layer.monitor for player in players for layer in player.scene.layers)}
+    )
+
+
+def _with_progress(stream: Iterator[Judged], reading: Reading, size: int) -> Iterator[Judged]:
+    if not sys.stderr.isatty():
+        yield from stream
+        return
+    from rich.progress import Progress
+
+    with Progress(console=common.console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task, shown = bar.add_task("Replaying", total=size), 0
+        for judged in stream:
+            if reading.size != shown:
+                bar.update(task, completed=(shown := reading.size))
+            yield judged

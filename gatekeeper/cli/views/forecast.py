@@ -1,0 +1,85 @@
+"""The report of `gatekeeper replay`."""
+
+from __future__ import annotations
+
+from gatekeeper.cli.common import console, plural, say
+from gatekeeper.cli.views import local_time, period, ruling
+from gatekeeper.core.verdicts import printable
+from gatekeeper.reports.forecast import Json
+
+_LABELS = {
+    "asked": "Asked the user",
+    "refused": "Refused",
+    "withheld": "Results withheld",
+    "served": "Served by an action",
+    "allowed": "Allowed with no prompt",
+}
+_ALWAYS = ("asked", "refused", "withheld")
+_NOTES = {
+    "withheld_at_the_time": "Withheld results that are counted as the gate recorded them, since "
+    "the removed records are not in the transcripts",
+    "lost_results": "Results too large for the transcripts, and so not checked",
+    "damaged_lines": "Damaged lines passed over",
+    "unreadable_files": "Files that could not be read",
+}
+
+
+def show_report(report: Json) -> None:
+    calls, sessions = plural(report["calls"], "call"), report["conversations"]
+    when = f", {period(report['from'], report['to'])}" * bool(report["calls"])
+    say((f"{calls} in {plural(sessions, 'conversation')}", "bold"), when)
+    if not report["calls"]:
+        _show_notes(report)
+        return
+    is_comparison, policy = "against" in report, report["policy"] or "your policy"
+    _show_totals(f"Under {policy}", report["totals"])
+    if is_comparison:
+        _show_totals(f"Under {report['against']}", report["against_totals"])
+    rows = report["differences" if is_comparison else "rules"]
+    if rows:
+        title = f"From {report['against']} to {policy}" if is_comparison else "By rule"
+        say((f"\n{title}", "bold"))
+    else:
+        say("\nNo verdict differs." if is_comparison else "\nEvery call would have passed.")
+    for row in rows:
+        say(_rate(row), "  ", *_change(row))
+        for example in row["examples"]:
+            say(" " * 10, _call(example, console().width - 10), (_where(example), "dim"))
+    _show_notes(report)
+
+
+def show_call(call: Json) -> None:
+    result = " (result)" * (call["event"] != "PreToolUse")
+    say((local_time(call["time"]), "dim"), "  ", *_change(call), f"{result}  ", _call(call, 200))
+
+
+def _show_totals(title: str, totals: Json) -> None:
+    say((f"\n{title}", "bold"))
+    for kind, label in _LABELS.items():
+        if kind in _ALWAYS or totals[kind]["count"]:
+            say(_rate(totals[kind]), f"  {label}")
+
+
+def _rate(row: Json) -> str:
+    return f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls"
+
+
+def _change(row: Json) -> list[str | tuple[str, str]]:
+    own, other = ruling(row["verdict"], row["code"]), row.get("against")
+    return [ruling(other["verdict"], other["code"]), " → ", own] if other else [own]
+
+
+def _call(call: Json, width: int) -> str:
+    return printable(f"{call['tool']}  {call['input']}", max(width - len(_where(call)), 50))
+
+
+def _where(call: Json) -> str:
+    return f"  {local_time(call['time'], '%Y-%m-%d')} {printable(call['session'][:8])}"
+
+
+def _show_notes(report: Json) -> None:
+    notes = [f"{text}: {report[key]:,}." for key, text in _NOTES.items() if report[key]]
+    if report["monitor"]:
+        notes.append("A policy in monitor mode is shown as if it were enforced.")
+    if notes:
+        say(("\n" + "\n".join(notes), "dim"))

@@ -1,0 +1,126 @@
+"""The output of `gatekeeper log`: records, one decision in full, and the summary."""
+
+from __future__ import annotations
+
+import json
+
+from gatekeeper.cli.common import plural, say, shorten_path
+from gatekeeper.cli.views import local_time, period, ruling
+from gatekeeper.core.verdicts import printable
+from gatekeeper.reports import wording
+from gatekeeper.reports.records import Json, Record
+
+_EVENTS = {
+    "PreToolUse": "",
+    "PreSkillShellCommand": "in a skill",
+    "PostToolUse": "result",
+    "PostToolUseFailure": "failure",
+    "UserPromptSubmit": "prompt",
+}
+_SHOWN_APART = {
+    "version",
+    "id",
+    "time",
+    "verdict",
+    "code",
+    "policy",
+    "checks",
+    "monitor",
+    "counters",
+    "fields",
+}
+
+
+def show_record(record: Record) -> None:
+    event, agent = record.text("event"), record.text("agent")
+    notes = [
+        _EVENTS.get(event, event),
+        f"by {agent}" * (agent not in ("", "main")),
+        ", ".join(map(str, record.items("purposes"))),
+        "held" * (record.text("state") == "held" or bool(record.items("held"))),
+        "repeated" * bool(record.data.get("repeated")),
+        "sent by doctor" * record.is_probe,
+    ]
+    say(
+        (f"{local_time(record.text('time'))}  {printable(record.text('id'), 20)}  ", "dim"),
+        printable(record.text("tool"), 100) + "  " * bool(record.text("tool")),
+        *_rulings(record),
+        (printable("  " + "; ".join(filter(None, notes))).rstrip(), "dim"),
+    )
+
+
+def _rulings(record: Record) -> list[str | tuple[str, str]]:
+    given, would = ruling(*record.ruling), record.monitored
+    return [given, ", would be ", ruling(*would)] if would else [given]
+
+
+def show_explanation(explanation: Json) -> None:
+    record = Record(explanation["record"])
+    say(*_rulings(record))
+    _row("id", record.text("id"))
+    _row("time", local_time(record.text("time")))
+    for key, value in record.data.items():
+        if key not in _SHOWN_APART:
+            _row(key, value)
+    if digest := record.text("policy"):
+        same = explanation["policy_unchanged"]
+        _row("policy", f"{digest} ({'the same as' if same else 'not the one'} in force here)")
+    _show_checks(record, explanation["rules"], explanation["policy_unchanged"])
+    if counters := record.part("counters").data:
+        say(("\nBudgets before the call", "bold"))
+        for name, value in counters.items():
+            used = " of ".join(map(str, value)) if isinstance(value, list) else value
+            say(printable(f"  {name}: {used}"))
+    if fields := record.part("fields").data:
+        say(("\nFields that the contract has logged", "bold"))
+        for name, value in fields.items():
+            _row(name, value)
+    if explanation["related"]:
+        say(("\nThe same call", "bold"))
+        for other in explanation["related"]:
+            show_record(Record(other))
+
+
+def _row(name: str, value: object) -> None:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    say((f"  {printable(name):<9} ", "dim"), printable(text, 2000))
+
+
+def _show_checks(record: Record, rules: list[Json], is_unchanged: bool) -> None:
+    say(("\nChecks", "bold"))
+    if not record.checks:
+        say("  None had anything to say.")
+    known = {(rule["layer"], rule["id"]): rule for rule in rules}
+    for check in record.checks:
+        layer, name = check.text("layer"), check.text("rule")
+        where = printable(f"  {check.text('check')}" + f", {layer} layer" * bool(layer))
+        say(f"{where}: ", ruling(*check.ruling), " (monitor)" * bool(check.data.get("monitored")))
+        if rule := known.get((layer, name)):
+            place = f" at {shorten_path(rule['position'])}" if rule["position"] else ""
+            say((f"    rule {rule['id']}{place}" + ", as it is now" * (not is_unchanged), "dim"))
+            if rule["message"]:
+                say(f"    {printable(rule['message'].strip(), 2000)}")
+        elif name:
+            say((f"    rule {printable(name)} is not in force here", "dim"))
+
+
+def show_summary(summary: Json) -> None:
+    calls, sessions = plural(summary["calls"], "call"), summary["conversations"]
+    when = f", {period(summary['from'], summary['to'])}" if summary["from"] else ""
+    say((f"{calls} in {plural(sessions, 'conversation')}", "bold"), when)
+    if not summary["from"]:
+        return
+    say(wording.outcomes(summary))
+    for measure in wording.measures(summary):
+        say((f"\n{measure.title}: ", "bold"), measure.figure)
+        say((f"  {measure.detail}", "dim"))
+    if summary["noisiest"]:
+        say(("\nNoisiest rules", "bold"))
+    for row in summary["noisiest"]:
+        rate = f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls  "
+        say(rate, ruling(row["verdict"], row["code"]), " (monitor)" * row["monitored"])
+    if summary["confused"]:
+        say(("\nTools most often confused", "bold"))
+    for row in summary["confused"]:
+        fitting = " or ".join(row["fitting"])
+        say(f"{row['count']:>8,}  ", printable(f"{row['tool']} in place of {fitting}"))

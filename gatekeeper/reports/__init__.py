@@ -1,0 +1,1 @@
+"""What the audit log and a replay add up to. Nothing here prints."""

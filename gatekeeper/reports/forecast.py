@@ -1,0 +1,136 @@
+"""Adds up a replay: how often a policy would interrupt, and where two policies differ."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from gatekeeper.claude.events import PRE_TOOL_USE, HookEvent
+from gatekeeper.claude.tools import own_tools
+from gatekeeper.core.verdicts import Finding, Verdict
+from gatekeeper.runtime.replay import RECORDED, Judged
+
+Json = dict[str, Any]
+
+KINDS = {
+    Verdict.ASK: "asked",
+    Verdict.DENY: "refused",
+    Verdict.REROUTE: "refused",
+    Verdict.WITHHOLD: "withheld",
+    Verdict.ACTION: "served",
+    Verdict.ALLOW: "allowed",
+}
+_LONGEST_INPUT = 500
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    code: str | None
+
+
+@dataclass
+class Group:
+    """The calls on which each policy gave the same ruling."""
+
+    count: int = 0
+    examples: dict[str, Json] = field(default_factory=dict)  # by their input, so no two are alike
+
+
+def is_notable(judged: Judged) -> bool:
+    """With one policy, anything but a pass. With two, another verdict; a code alone may differ."""
+    first, *others = (finding.verdict for finding in judged.findings)
+    return first != others[0] if others else bool(first)
+
+
+class Forecast:
+    def __init__(self, policies: int, examples: int) -> None:
+        self.most_examples = examples
+        self.calls = self.recorded = 0
+        self.sessions: set[str] = set()
+        self.first = self.last = 0.0
+        self.totals: list[Counter[str]] = [Counter() for _ in range(policies)]
+        self.groups: dict[tuple[Ruling, ...], Group] = {}
+
+    def add(self, judged: Judged) -> None:
+        at, event = judged.happening.at, judged.happening.event
+        self.calls += event.name == PRE_TOOL_USE
+        self.sessions.add(event.session)
+        self.first, self.last = min(self.first or at, at or self.first), max(self.last, at)
+        self.recorded += any(finding.layer == RECORDED for finding in judged.findings)
+        for total, finding in zip(self.totals, judged.findings, strict=True):
+            if kind := KINDS.get(finding.verdict):
+                total[kind] += 1
+        if is_notable(judged):
+            rulings = tuple(Ruling(each.verdict, each.code) for each in judged.findings)
+            group = self.groups.setdefault(rulings, Group())
+            group.count += 1
+            if len(group.examples) < self.most_examples:
+                group.examples.setdefault(f"{event.tool} {gist(event)}", described(judged))
+
+    def report(self) -> Json:
+        """What `--json` prints, and the text is made from."""
+        report: Json = {
+            "conversations": len(self.sessions),
+            "calls": self.calls,
+            "from": stamp(self.first),
+            "to": stamp(self.last),
+            "withheld_at_the_time": self.recorded,
+            "totals": self._totals(self.totals[0]),
+        }
+        groups = sorted(self.groups.items(), key=lambda item: -item[1].count)
+        rows = [
+            _rulings([{"verdict": each.verdict.word, "code": each.code} for each in rulings])
+            | self._rate(group.count)
+            | {"examples": list(group.examples.values())}
+            for rulings, group in groups
+        ]
+        if len(self.totals) == 1:
+            return report | {"rules": rows}
+        return report | {"against_totals": self._totals(self.totals[1]), "differences": rows}
+
+    def _totals(self, total: Counter[str]) -> Json:
+        return {kind: self._rate(total[kind]) for kind in KINDS.values()}
+
+    def _rate(self, count: int) -> Json:
+        return {"count": count, "per_100": round(100 * count / max(self.calls, 1), 2)}
+
+
+def described(judged: Judged) -> Json:
+    event = judged.happening.event
+    return {
+        "time": stamp(judged.happening.at),
+        "event": event.name,
+        "session": event.session,
+        "call": event.text("tool_use_id"),
+        "agent": event.agent,
+        "cwd": event.text("cwd"),
+        "tool": event.tool,
+        "input": gist(event),
+    } | _rulings([_ruling(finding) for finding in judged.findings])
+
+
+def _ruling(finding: Finding) -> Json:
+    return {"verdict": finding.verdict.word, "code": finding.code, "message": finding.text}
+
+
+def _rulings(each: list[Json]) -> Json:
+    return each[0] | ({"against": each[1]} if each[1:] else {})
+
+
+def gist(event: HookEvent) -> str:
+    """The argument by which a person would know the call."""
+    own, args = own_tools().get(event.tool), event.args
+    names = (own.shell, own.url, own.pattern, own.path) if own else ()
+    text = next((args[name] for name in names if name and isinstance(args.get(name), str)), None)
+    try:
+        return (text or json.dumps(args, ensure_ascii=False))[:_LONGEST_INPUT]
+    except RecursionError:
+        return "…"
+
+
+def stamp(at: float) -> str | None:
+    time = datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
+    return time.replace("+00:00", "Z") if at else None

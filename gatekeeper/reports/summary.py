@@ -1,0 +1,134 @@
+"""Adds up the audit log. The three measures stay apart, since each has its own repair."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from gatekeeper.reports.records import Json, Record, Ruling
+
+MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")
+OUTCOMES = ("passed", "asked", "refused", "served")
+MOST_ROWS = 10
+_LOUD = ("ask", "deny", "reroute", "withhold")
+_SUCCESSES = ("returned", "empty", "settled")
+
+
+def summarise(records: Iterable[Record]) -> Json:
+    """`records` come oldest first. This is what `--json` prints, and the rest is made from."""
+    summary = _Summary()
+    for record in records:
+        if not record.is_probe:
+            summary.add(record)
+    return summary.report()
+
+
+def _outcome(record: Record, ruling: Ruling) -> str:
+    if ruling.verdict == "reroute" and _is_served(record, ruling):
+        return "served"
+    return {"ask": "asked", "deny": "refused", "reroute": "refused"}.get(ruling.verdict, "passed")
+
+
+def _is_served(record: Record, ruling: Ruling) -> bool:
+    """A reroute through an action interrupts nobody. It comes from the last of the checks."""
+    return any(
+        check.ruling == ruling and check.text("check") == "other rules" for check in record.checks
+    )
+
+
+class _Summary:
+    def __init__(self) -> None:
+        self.seen: set[tuple[str, str, str]] = set()
+        self.sessions: set[str] = set()
+        self.times: dict[str, str] = {}
+        self.repeats = 0
+        self.calls: Counter[str] = Counter()
+        self.monitored: Counter[str] = Counter()
+        self.days: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.first_choices: dict[tuple[str, int], bool] = {}
+        self.mismatches: Counter[str] = Counter()
+        self.results: Counter[str] = Counter()
+        self.rules: Counter[tuple[Ruling, bool]] = Counter()
+        self.confused: Counter[tuple[str, tuple[str, ...]]] = Counter()
+
+    def add(self, record: Record) -> None:
+        session, event = record.text("session"), record.text("event")
+        if not record.is_call and event != "PostToolUse":
+            return
+        key = (session, event, record.text("call") or record.text("id"))
+        if key in self.seen:  # hooks in two settings files each deliver it
+            self.repeats += 1
+            return
+        self.seen.add(key)
+        self.sessions.add(session)
+        self.times.setdefault("from", record.text("time"))
+        self.times["to"] = record.text("time")
+        if record.is_call:
+            self._add_call(record)
+        else:
+            self._add_result(record)
+        for ruling, is_monitored in ((record.ruling, False), (record.monitored, True)):
+            if ruling and ruling.verdict in _LOUD and not _is_served(record, ruling):
+                self.rules[ruling, is_monitored] += 1
+
+    def _add_call(self, record: Record) -> None:
+        outcome, would = _outcome(record, record.ruling), record.monitored
+        self.calls[outcome] += 1
+        if would and _outcome(record, would) != outcome:
+            self.monitored[_outcome(record, would)] += 1
+        if record.at:
+            self.days[datetime.fromtimestamp(record.at).date().isoformat()][outcome] += 1
+        if isinstance(fits := record.data.get("fits"), bool):
+            self.first_choices.setdefault((record.text("session"), record.number("request")), fits)
+        if fitting := tuple(map(str, record.items("fitting"))):
+            self.confused[record.text("tool"), fitting] += 1
+        if fitting or fits is False or any(c.text("code") in MISMATCHES for c in record.checks):
+            self.mismatches[outcome if outcome in ("refused", "asked") else "let_through"] += 1
+
+    def _add_result(self, record: Record) -> None:
+        would = record.monitored
+        is_withheld = record.ruling.verdict == "withhold"
+        would_be = not is_withheld and would is not None and would.verdict == "withhold"
+        self.results["returned"] += is_withheld or would_be or record.text("state") in _SUCCESSES
+        self.results["monitored"] += would_be
+        if is_withheld:
+            self.results["withheld"] += 1
+            self.results["wholly"] += not record.number("kept")
+            self.results["records"] += record.number("withheld")
+
+    def report(self) -> Json:
+        calls = self.calls.total()
+        return {
+            "from": self.times.get("from"),
+            "to": self.times.get("to"),
+            "conversations": len(self.sessions),
+            "calls": calls,
+            "repeated_deliveries": self.repeats,
+            "outcomes": _counts(self.calls, OUTCOMES),
+            "monitored": _counts(self.monitored, ("asked", "refused")),
+            "first_choice": {
+                "requests": len(self.first_choices),
+                "fitted": sum(self.first_choices.values()),
+            },
+            "mismatches": {"total": self.mismatches.total()}
+            | _counts(self.mismatches, ("refused", "asked", "let_through")),
+            "results": _counts(
+                self.results, ("returned", "withheld", "wholly", "records", "monitored")
+            ),
+            "noisiest": [
+                ruling._asdict()
+                | {"monitored": is_monitored, "count": count}
+                | {"per_100": round(100 * count / max(calls, 1), 2)}
+                for (ruling, is_monitored), count in self.rules.most_common(MOST_ROWS)
+            ],
+            "confused": [
+                {"tool": tool, "fitting": list(fitting), "count": count}
+                for (tool, fitting), count in self.confused.most_common(MOST_ROWS)
+            ],
+            "days": [{"day": day} | _counts(self.days[day], OUTCOMES) for day in sorted(self.days)],
+        }
+
+
+def _counts(counter: Counter[str], keys: Iterable[str]) -> Json:
+    return {key: counter[key] for key in keys}

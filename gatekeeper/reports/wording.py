@@ -1,0 +1,60 @@
+"""The summary in words, the same on a terminal and on the page."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gatekeeper.reports.records import Json
+
+
+class Measure(NamedTuple):
+    title: str
+    part: int
+    whole: int
+    detail: str
+
+    @property
+    def figure(self) -> str:
+        if not self.whole:
+            return "none"
+        return f"{self.part:,} of {self.whole:,} ({self.part / self.whole:.0%})"
+
+
+def measures(summary: Json) -> list[Measure]:
+    first, mismatches, results = (summary[key] for key in ("first_choice", "mismatches", "results"))
+    choice = "Requests under a purpose in which the first tool chosen was one that it permits."
+    return [
+        Measure("First tool fitted", first["fitted"], first["requests"], choice),
+        Measure(
+            "Mismatches refused before running",
+            mismatches["refused"],
+            mismatches["total"],
+            "Calls that did not fit the request."
+            + _more(mismatches["asked"], "Put to the user")
+            + _more(mismatches["let_through"], "Let through in monitor mode"),
+        ),
+        Measure(
+            "Results withheld",
+            results["withheld"],
+            results["returned"],
+            "Results that lost records before the model saw them."
+            + _more(results["wholly"], "Withheld whole")
+            + _more(results["records"], "Records removed")
+            + _more(results["monitored"], "Shown only because of monitor mode"),
+        ),
+    ]
+
+
+def _more(count: int, label: str) -> str:
+    return f" {label}: {count:,}." if count else ""
+
+
+def outcomes(summary: Json) -> str:
+    told = ", ".join(f"{count:,} {name}" for name, count in summary["outcomes"].items() if count)
+    would = summary["monitored"]
+    if any(would.values()):
+        told += (
+            f". If monitor mode were off: {would['asked']:,} more asked, "
+            f"{would['refused']:,} more refused"
+        )
+    return f"{told}." if told else ""

@@ -1,0 +1,14 @@
+"""What a diagnosis is made of."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+OK, WARNING, ERROR = "ok", "warning", "error"
+
+
+class Finding(NamedTuple):
+    level: str
+    code: str  # public, like a verdict's
+    text: str
+    repair: str = ""
