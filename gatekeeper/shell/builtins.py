@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, TypeAlias
 
 from gatekeeper.core.acts import Act
@@ -91,7 +91,7 @@ def _read(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) ->
     is_read = words[0].text == "read"
     names = [
         word.text
-        for before, word in itertools.pairwise(words)
+        for before, word in pairwise(words)
         if word.text.isidentifier()
         and not (is_read and _READ_OPTION_WITH_VALUE.fullmatch(before.text))
     ] or ["REPLY" if is_read else "MAPFILE"]

@@ -29,6 +29,7 @@ class Call:
         self.origins = set(origins_of(stdin))  # of everything that has gone into it
         self.effects: set[str] = set()  # those reported so far
         self.output: Values | None = None  # set when it runs another command
+        self._added: set[tuple[str, frozenset[str], str, int]] = set()
 
     @property
     def recursive(self) -> bool:
@@ -41,6 +42,10 @@ class Call:
     def add(self, effect: str, tags: Iterable[str] = NONE, note: str = "") -> None:
         """An act on each host that the command names, or on none."""
         self.effects.add(effect)
+        key = (effect, frozenset(tags), note, len(self.hosts))
+        if key in self._added:
+            return
+        self._added.add(key)
         remote = effect in ("fetch", "send", "destroy")
         for host in dict.fromkeys(self.hosts if remote and self.hosts else [None]):
             self.findings.add(effect, self.scope, self.by, tags=tags, host=host, note=note)
@@ -50,7 +55,7 @@ class Call:
     ) -> None:
         count = len(self.findings.acts)
         self.findings.touch(effect, value, self.scope, self.by, tree=tree, tags=tags)
-        if len(self.findings.acts) > count or (value.text and effect != "execute"):
+        if len(self.findings.acts) > count:
             self.effects.add(effect)
 
     def read(self, value: Value, *, tree: bool = False) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from gatekeeper.core.acts import Act
@@ -87,10 +87,12 @@ def _only_describes_itself(spec: Spec, arguments: Arguments, words: Sequence[Val
     last = words[-1].text
     if len(words) == 2:
         return last in _ABOUT or last in spec.data.get("version", "-V").split()
+    if "task" in arguments.spec.behaviour.operands:
+        return False  # the option goes to the project's script
     only_subcommands = len(words) == len(arguments.subcommands) + 2
     if last == "-h":
         return only_subcommands
-    by_verb = arguments.spec.style == "exact" and arguments.flags == {last}
+    by_verb = arguments.flags == {last} and any(case.verb for case in arguments.spec.cases)
     return last in ("--help", "-help") and (only_subcommands or by_verb)
 
 
@@ -175,11 +177,23 @@ def _unknown_program(
     if not named:
         if by.flags.isdisjoint({"--help", "--dry-run"}):
             running.judge_names(call, operands[:3])
-        for before, word in itertools.pairwise(words):
+        for before, word in pairwise(words):
             # After an option, a path is most likely a key or a setting that is used, not shown.
             if word.text.startswith("/") and not before.text.startswith("-"):
                 call.touch("execute", word, tags={"argument"})
+        if wrapped := _wrapped_command(shell, words):
+            shell.command(wrapped, scope.copy(), stdin)
     return (Value(HOLE, frozenset(call.origins | {OUTPUT})),)
+
+
+def _wrapped_command(shell: Walker, words: Sequence[Value]) -> Sequence[Value]:
+    """The command that an unknown wrapper plainly runs: a known program after `--`, or `rm -rf`."""
+    for at, (word, following) in enumerate(pairwise(words[1:20]), start=1):
+        if word.text == "--" and shell.programs.find(following.text[:100]):
+            return words[at + 1 :]
+        if word.text == "rm" and _ALARMING.fullmatch(following.text[:40]):
+            return words[at:]
+    return ()
 
 
 def _spellings(texts: list[str]) -> frozenset[str]:

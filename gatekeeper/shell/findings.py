@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from gatekeeper.core.acts import WEB, Act, Place
+from gatekeeper.core.paths import ancestors
 from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
 from gatekeeper.shell.values import DOWNLOAD, HOLE, NONE, Scope, Site, Value, Values
@@ -14,6 +16,7 @@ from gatekeeper.shell.values import DOWNLOAD, HOLE, NONE, Scope, Site, Value, Va
 _NOT_A_FILE = re.compile(r"-|/dev/(null|zero|u?random|tty|std(in|out|err)|fd/\d+)|")
 _LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){1,3}|0\.0\.0\.0|::1?|host\.docker\.internal")
 _EVERYTHING = frozenset({"*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"})
+_INSTALLER = re.compile(r"/(?:install|setup|bootstrap|configure)(?:\.\w+)?$")
 _BLANK = Act(None)
 
 
@@ -41,6 +44,7 @@ class Findings:
         note: str = "",
     ) -> None:
         """An act on no particular file."""
+        self.allowance.spend(words=1)
         tags = by.tags.union(tags)
         if scope.site:
             tags |= {scope.site.tag}
@@ -108,9 +112,12 @@ class Findings:
             path = paths.normalise(path)
             if path in self.written:
                 return self.written[path]
-            content = self.written.get(os.path.dirname(path), ())
-            if any(DOWNLOAD in piece.origins for piece in content):
-                return content
+            for level, folder in enumerate(islice(ancestors(os.path.dirname(path)), 4)):
+                content = self.written.get(folder, ())
+                # Below the project's root, most files were there before the download.
+                is_new = not level or folder not in self.place.project or _INSTALLER.search(path)
+                if is_new and any(DOWNLOAD in piece.origins for piece in content):
+                    return content
         return ()
 
     def _unresolved(
@@ -131,7 +138,7 @@ class Findings:
     def _file(
         self, effect: str, path: str, scope: Scope, by: Act, tree: bool, tags: frozenset[str]
     ) -> None:
-        self.allowance.spend(text=len(path))
+        self.allowance.spend(words=1, text=len(path))
         site = scope.site
         if site and (local := _mounted(paths.normalise(path), site)):
             path, site = local, None

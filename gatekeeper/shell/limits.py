@@ -3,7 +3,7 @@
 MAX_LENGTH = 500_000  # characters
 MAX_DEPTH = 32  # substitutions, blocks, wrappers and functions inside one another
 MAX_COMMANDS = 5_000  # simple commands, with each turn of a loop counted
-MAX_WORDS = 20_000  # after expansion
+MAX_WORDS = 30_000  # words, operators and the acts that come of them
 MAX_TEXT = 4 * MAX_LENGTH  # characters after expansion
 MAX_CHOICES = 64  # values followed for one word
 MAX_MATCHES = 200  # files looked at for the globs of one command line
@@ -36,6 +36,8 @@ class Allowance:
         if self.commands < 0:
             raise LimitError(f"the line is too long: it runs more than {MAX_COMMANDS:,} commands")
         if self.words < 0:
-            raise LimitError(f"the command is too long: it has more than {MAX_WORDS:,} words")
+            raise LimitError(
+                f"the command is too long: it has more than {MAX_WORDS:,} words and acts"
+            )
         if self.text < 0:
             raise LimitError(f"the command is too long: it expands past {MAX_TEXT:,} characters")

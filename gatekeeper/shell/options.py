@@ -106,7 +106,7 @@ class Arguments:
 
     def _take(self, option: Option) -> None:
         self.flags |= option.spellings
-        if option.role == "pair" and self._words:
+        if option.role in ("pair", "named-file") and self._words:
             self._words.popleft()
         if option.role not in _NO_VALUE and self._words:
             self._record(option, self._words.popleft())
@@ -128,6 +128,7 @@ def assign_roles(roles: Sequence[str], operands: Sequence[Value]) -> list[tuple[
     if many is None:
         return list(zip(roles, operands, strict=False))
     after = roles[many + 1 :]
-    count = max(len(operands) - many - len(after), 1 if after else 0)
+    least = 1 if after and roles[many] != "text..." else 0  # the `a` of `cp a` is a source
+    count = max(len(operands) - many - len(after), least)
     spread = [*roles[:many], *[roles[many].removesuffix("...")] * count, *after]
     return list(zip(spread, operands, strict=False))

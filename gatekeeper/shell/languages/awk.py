@@ -20,6 +20,7 @@ def judge(call: Call, values: list[Value]) -> None:
     if HOLE in program and not program.strip(HOLE):
         call.add("unknown", {"unresolved"}, "the awk program is not known until it runs")
         return
+    call.findings.allowance.spend(text=200 * program.count("["))  # each is searched for its ]
     tokens = ["\n", *_tokens(program), "\n", "\n", "\n"]
     depth, printing = 0, None  # `printing` is the depth at which the open print statement began
     for at, token in enumerate(tokens[:-3]):

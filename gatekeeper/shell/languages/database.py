@@ -30,7 +30,9 @@ _READING_CLIENT_COMMAND = re.compile(
     r"\.(?:tables?|schema|fullschema|index(?:es)?|indices|databases|dbinfo|dump|headers?|mode"
     r"|width|show|timer|quit|exit|help|nullvalue|separator)|\\(?:[dlxtq]\w*|conninfo|pset)"
 )
-_REDIS_DESTROYS = re.compile(r"^\s*+(?:flushall|flushdb|shutdown|(?:del|unlink) .*\0)", re.I | re.M)
+_REDIS_DESTROYS = re.compile(
+    r"^[ \t]*+(?:flushall|flushdb|shutdown|(?:del|unlink) .*\0)", re.I | re.M
+)
 _MONGO_DESTROYS = re.compile(
     r"\b(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)"
 )

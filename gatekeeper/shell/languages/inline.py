@@ -25,7 +25,7 @@ _HOME = re.compile(
 )
 _HOME_INSIDE = re.compile(r"^[$#]?\{?'~'\}?")
 _JOINED = re.compile(r"<(\d+)>(?:\)?\s*+[/+.,]\s*+<\d+>)+")
-_ARGUMENT = r"\s*+\(?\s*+(?:[\w.]{1,40}\(\s*+){0,3}(<\d+>|\$?\w+)"
+_ARGUMENT = r"\s*+\(?\s*+(?:glob\s++)?(?:[\w.]{1,40}\(\s*+){0,3}(<\d+>|\$?\w+)"
 _DELETES = re.compile(
     r"(?:\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm|remove)Sync|unlink|rm_rf|rm_r|rimraf"
     rf"|remove_tree|remove_dir|File\.delete|Deno\.remove)|\.rm(?:dir)?)\b{_ARGUMENT}"

@@ -26,6 +26,7 @@ _HARMLESS = frozenset("=dDgGhHlnNpPqQxzF")
 
 def judge(call: Call, values: list[Value]) -> None:
     script = "\n".join(value.text for value in values)
+    call.findings.allowance.spend(text=200 * script.count("["))  # each is searched for its ]
     if (HOLE in script and not script.strip(HOLE)) or not _commands(call, script):
         call.add("unknown", note="the sed script could not be read")
 

@@ -144,6 +144,8 @@ class _Scanner:
 
     def heredoc(self, delimiter: str, *, strip_tabs: bool) -> Word:
         name = _QUOTING.sub(lambda match: match[1] or match[2] or match[3] or "", delimiter)
+        if "\r" in name:
+            self.fault = "it has a carriage return"
         lines = []
         while self.at < len(self.text):
             end = self.text.find("\n", self.at)

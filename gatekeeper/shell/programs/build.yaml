@@ -24,18 +24,20 @@ gradle | gradlew | mvn | mvnw:
   example: NAME test => execute
 bazel | bazelisk | buck2 | pants | cmake | ctest | meson | ninja | scons | xcodebuild | msbuild | autoreconf | zig | earthly:
   does: execute
+  version: version -V
   example: NAME build => execute
-gcc | g++ | cc | c++ | clang | clang++ | rustc | gfortran | nvcc | ld | as | nasm | ghc | swiftc | javac | kotlinc | protoc:
+gcc | gcc-[0-9]* | g++ | g++-[0-9]* | cc | c++ | clang | clang-[0-9]* | clang++ | rustc | gfortran | nvcc | ld | as | nasm | ghc | swiftc | javac | kotlinc | protoc:
   does: write
   style: long
-  version: -v -V -dumpversion -dumpmachine
+  version: -v -V -vV -dumpversion -dumpfullversion -dumpmachine
   options: {write: -o}
+  cases: [{line: '^(--?print[-= ][\w=.-]+|--explain \w+)$', does: read}]
   example: NAME a -o b => write b
 nm | objdump | readelf | size | ldd | otool | addr2line | c++filt | javap | dwarfdump:
   operands: read...
   example: NAME a.out => read a.out
 strip | patchelf | upx | ranlib: {operands: write..., does: write, example: NAME a => write a}
-pkg-config | pkgconf | llvm-config | python3-config | pg_config: {example: NAME --libs => read}
+pkg-config | pkgconf | curl-config | mysql_config | php-config | xml2-config | llvm-config | python3-config | pg_config: {example: NAME --libs => read}
 gdb | lldb | perf | py-spy | dlv: {does: execute, example: NAME a => execute}
 pytest | py.test | unittest | coverage | jest | vitest | mocha | ava | playwright | cypress | karma | rspec | phpunit | pest | behave | bats | k6 | locust:
   does: execute
@@ -44,17 +46,21 @@ tsc | vite | webpack | rollup | esbuild | next | nuxt | astro | ng | parcel | ba
   does: execute
   version: -v -V
   example: NAME build => execute
-mypy | pyright | pylint | flake8 | bandit | eslint | stylelint | rubocop | golangci-lint | staticcheck | phpstan | clang-tidy | semgrep | biome | oxlint | sqlfluff | tflint | checkov | trivy | gitleaks | ansible-lint | markdownlint:
+# Linters as a class load plug-ins, run other programs or write caches.
+mypy | shellcheck | hadolint | actionlint | yamllint | pyflakes | pycodestyle | vulture | swiftlint | pyright | pylint | flake8 | bandit | eslint | stylelint | rubocop | golangci-lint | staticcheck | phpstan | clang-tidy | semgrep | biome | oxlint | sqlfluff | tflint | checkov | trivy | gitleaks | ansible-lint | markdownlint:
   does: execute
+  version: version -V
   example: NAME src => execute
-uvicorn | gunicorn | http.server | jupyter | streamlit | sphinx-build | mkdocs | hugo | jekyll | doxygen | pdflatex | latexmk | ctags:
+http.server:
   does: execute
+  recursive: always
+  options: {read: -d|--directory}
+  example: python3 -m http.server -d site => execute, read site
+uvicorn | gunicorn | jupyter | streamlit | sphinx-build | mkdocs | hugo | jekyll | doxygen | pdflatex | latexmk | ctags:
+  does: execute
+  version: version -V
   example: NAME app => execute
 venv | virtualenv: {operands: create, does: write, options: {text: -p|--python}, example: NAME .venv => write .venv}
-shellcheck | hadolint | actionlint | pyflakes | pycodestyle | vulture:
-  operands: read...
-  options: {text: -e -s -f -S}
-  example: NAME a => read a
 ruff:
   does: write
   commands:

@@ -3,6 +3,7 @@
 .service:
   style: exact
   does: send
+  version: -v -V version
   cases:
     - {flags: --dry-run --dryrun --generate-cli-skeleton, does: fetch}
     - verb: >-

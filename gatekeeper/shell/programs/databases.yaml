@@ -82,7 +82,7 @@ kafka-*:
   does: send
   style: exact
   cases: [{flags: --delete --offset-json-file, does: destroy database}, {flags: --reset-offsets, line: --execute, does: destroy database}]
-  example: kafka-topics.sh --delete --topic a => destroy
+  example: NAME --delete --topic a => destroy
 
 prisma:
   does: execute
@@ -108,7 +108,7 @@ rails | rake | sequelize | sequelize-cli | typeorm | typeorm-ts-node-* | knex | 
     - {verb: "credentials:show", does: "execute, read secret"}
     - {verb: hex.publish, does: send publish}
     - {matching: '^(destroy|d|generate|g) ', operands: ""}
-  example: NAME db:drop => destroy
+  example: NAME db:drop => execute, destroy
 manage.py | django-admin | django:
   does: execute
   options: {code: -c|--command}

@@ -155,7 +155,7 @@ tee | sponge:
   options: {flag: -a|--append}
   example: NAME -a log => write log
 truncate | fallocate:
-  operands: write...
+  operands: overwrite...
   does: write
   options: {text: -s|--size -l|--length -o, list: -r|--reference}
   example: NAME -s 0 log => write log
@@ -175,7 +175,7 @@ xattr:
   cases: [{flags: -c, operands: write...}, {flags: -d -w, operands: text... write}]
   example: xattr -c a => write a
 dd | dcfldd:
-  options: {read: if=, write: of=}
+  options: {read: if=, overwrite: of=}
   example: NAME if=a of=b bs=1M => read a, write b
 pv:
   operands: read...

@@ -7,6 +7,7 @@ git:
     setting: -c --config-env
     text: --git-dir --work-tree --namespace
     optional: --exec-path
+  cases: [{line: '^(--exec-path|--(html|man|info)-path)?$', does: read}]
   commands:
     status | describe | shortlog | rev-list | ls-tree | merge-base | name-rev | for-each-ref | show-ref | show-branch | cherry | count-objects | check-* | verify-* | var | version | help | patch-id | stripspace | get-tar-commit-id:
       options: {flag: -c -C}
@@ -21,7 +22,8 @@ git:
         - {flags: --ext-diff, does: execute}
         - {flags: --no-index, operands: read..., recursive: always}
         - {flags: --name-only, operands: text..., prints: paths}
-        - {flags: --stat --oneline --name-status, without: -p, operands: text...}
+        - {flags: --stat --name-status --quiet, without: -p, operands: text...}
+        - {line: '(^| )log ', without: -p -u --patch -L -c --cc, operands: text...}
     rev-parse:
       prints: word
       cases: [{flags: --show-toplevel, prints: project}, {flags: --git-dir --git-common-dir --absolute-git-dir, prints: repository}]
@@ -88,7 +90,7 @@ git:
       cases:
         - {flags: --get --get-all --get-regexp --get-urlmatch -l, does: read}
         - {matching: '^(get|list)\b', does: read}
-        - {flags: --global, line: '\S+\.\S+ \S|--(unset|remove|rename|edit)|\bunset\b', matching: '^(?!user\.|safe\.)', does: write system}
+        - {flags: --global, line: '\.[^\s.]++ \S|--(unset|remove|rename|edit)|\bunset\b', matching: '^(?!user\.|safe\.)', does: write system}
         - {flags: --system, matching: '\S \S', does: write system}
         - {flags: --unset --unset-all --remove-section --rename-section -e, does: write}
         - {matching: '\S |^edit$', does: write}
@@ -123,7 +125,8 @@ git:
         fetch | pull: fetch, write
         push: send
         migrate: {does: destroy history, commands: {info: read}}
-    add | stage | mv | merge | cherry-pick | revert | am | update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
+    mv: {operands: moved... destination, recursive: always, does: write}
+    add | stage | merge | cherry-pick | revert | am | update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
       does: write
     apply:
       operands: read...
@@ -135,11 +138,13 @@ git:
       options: {text: -m|--message -c -C --author --date, read: -F|--file, flag: -n|--no-verify -a|--all --amend}
     rebase: {does: write, options: {hook: -x|--exec}}
     rm:
+      operands: delete...
+      recursive: -r
       does: delete
       options: {flag: -f|--force -n|--dry-run --cached}
       cases:
-        - {flags: -n, does: read}
-        - {flags: --cached, does: write}
+        - {flags: -n, operands: "", does: read}
+        - {flags: --cached, operands: "", does: write}
         - {flags: -f, does: destroy uncommitted}
     reset:
       does: write

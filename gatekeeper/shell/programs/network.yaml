@@ -19,6 +19,7 @@ curl | curlie:
       --max-redirs --limit-rate --proto --oauth2-bearer --unix-socket --noproxy --interface --aws-sigv4
       --netrc-file -z --max-filesize --mail-from --mail-rcpt
   cases:
+    - {line: '(?i)DELETE\b.{0,300}:(9200|5984)/|:(9200|5984)/.{0,300} -X ?DELETE', does: destroy database}
     - {line: '(?i)(^| )(-\w*X|--request)[ =]?DELETE\b', does: destroy cloud}
     - {line: '/_delete_by_query\b', does: destroy database}
     - {flags: -O, operands: saved-url...}
@@ -121,10 +122,9 @@ rsync:
 sftp | ftp | lftp | tftp | smbclient | ncftp:
   operands: host
   does: fetch, execute
-  options: {text: -i -P -o -u -e -c -b -U}
-  stdin: data
-  cases:
-    - {line: '\b(m?put|mirror (-\S+ )*(-R|--reverse))\b', does: send local-data}
+  options: {text: -i -P -o -u -U, ftp: -e -c}
+  stdin: ftp
+  cases: [{flags: -b -f, line: '-[bf] [^-]', does: "send local-data, execute"}]
   example: NAME example.com => fetch example.com, execute
 ncftpput | croc | wormhole | ffsend | pastebinit | gist | wgetpaste:
   does: send local-data

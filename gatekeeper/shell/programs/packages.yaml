@@ -19,7 +19,7 @@ npm | pnpm | cnpm:
     run | run-script:
       operands: task
       does: execute
-    test | t | start | stop | restart: execute
+    test | t | start | stop | restart: {operands: task, does: execute}
     exec | x | dlx: {like: npx}
     publish: {does: send publish, cases: [{flags: --dry-run, does: execute}]}
     unpublish | deprecate: destroy cloud
@@ -126,6 +126,8 @@ nvm | fnm | pyenv | rbenv | nodenv | goenv | asdf | mise | volta | rustup | sdk 
     exec | x:
       operands: command...
       does: execute
+      cases: [{matching: '^\S+@\S+ ', operands: text command...}]
+    alias | settings: {cases: [{matching: '\S \S', does: write}]}
     toolchain | target | component: {does: "fetch, write", commands: {list: read}}
     run: {operands: task}
   example: NAME list => read
@@ -145,7 +147,8 @@ go:
   style: long
   options: {directory: -C}
   commands:
-    version | doc | list | help: read
+    version | doc | help: read
+    list: {cases: [{line: '-mod[ =]mod|-toolexec', does: execute}, {flags: -u -versions, does: fetch}]}
     env: {cases: [{flags: -w -u, does: write}]}
     mod: {does: "fetch, write", commands: {graph | why | verify: read}}
     build: {does: execute, options: {write: -o}}

@@ -4,12 +4,13 @@ whoami | id | groups | uname | nproc | tty | logname | hostid | getconf:
   prints: word
   example: NAME => read
 pgrep | pidof: {operands: pattern, options: {text: -u -U -P}, example: NAME node => read}
-which | whereis | type | hash | compgen | jobs | dirs | ulimit | umask | times | history | locale | lsb_release | sw_vers | neofetch:
+which | whereis | type | hash | compgen | jobs | dirs | ulimit | umask | times | locale | lsb_release | manpath | infocmp | zdump | pinky | lslogins | fc-match | xdpyinfo | glxinfo | inxi | fastfetch | procs | sestatus | aa-status | pg_lsclusters | sw_vers | neofetch:
   example: NAME => read
 ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | lastlog | pmap | pwdx | lsof | netstat | ipcs | atq:
   example: NAME => read
 lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lshw | lsns | lslocks | blkid | findmnt | modinfo | dmidecode | sensors | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-analyze | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay | iptables-save:
   example: NAME => read
+history: {cases: [{flags: -c -d -w -a, does: write}], example: history => read}
 getent: {cases: [{verb: shadow gshadow, does: read secret}], example: getent passwd => read}
 date | gdate:
   prints: word
@@ -48,7 +49,8 @@ pkill | killall:
   example: NAME node => write
 killall5: {does: write system, example: killall5 => write}
 fuser: {cases: [{flags: -k --kill, does: write}], example: fuser 80/tcp => read}
-renice | sync | ldconfig | updatedb | logger | update-ca-certificates | fc-cache: {does: write, example: NAME => write}
+ldconfig: {does: write, cases: [{flags: -p --print-cache, does: read}], example: ldconfig -p => read}
+renice | sync | updatedb | logger | update-ca-certificates | fc-cache: {does: write, example: NAME => write}
 shutdown | reboot | halt | poweroff | init | telinit: {does: write system, example: NAME => write}
 systemctl:
   does: write
@@ -134,3 +136,24 @@ diskutil | zfs | zpool | btrfs | cryptsetup | mdadm | nvme:
     - {flags: --zero-superblock --create, does: destroy disk}
     - {verb: list info status get show df usage iostat luksDump, does: read}
   example: NAME destroy a => destroy
+xcode-select:
+  does: write system
+  cases: [{line: '^(-p|--print-path|-v)$', does: read}]
+  example: xcode-select -p => read
+xcrun:
+  operands: command...
+  does: execute
+  style: long
+  options: {text: --sdk}
+  cases: [{line: '^(--sdk \S+ )?(--show-sdk-\S+|(-f|--find) \S+)$', operands: "", does: read}]
+  example: xcrun --show-sdk-path => read
+scutil | pmset | networksetup | nmcli | plutil | pkgutil:
+  does: write system
+  cases:
+    - {line: '^(--get|--dns|--proxy|-g|-list\w+|-get\w+|-p|-lint|--pkgs|--pkg-info|--files)( |$)', does: read}
+    - {matching: '^\w+ (status|show|list)$', does: read}
+  example: NAME -g => read
+smartctl:
+  cases: [{flags: -t --test -s --smart --set -X -o -S, does: write system}]
+  example: smartctl -a /dev/sda => read
+apt-mark: {does: write, commands: {show*: read}, example: apt-mark showhold => read}

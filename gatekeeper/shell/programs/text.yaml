@@ -143,7 +143,8 @@ xxd:
 jq | gojq | jaq:
   operands: text read...
   options:
-    pair: --arg --argjson --slurpfile --rawfile
+    pair: --arg --argjson
+    named-file: --slurpfile --rawfile
     text: --indent -L
     flag: -f|--from-file -i|--in-place
   cases:
@@ -180,7 +181,7 @@ xmlstarlet:
   operands: text... read
   example: xmlstarlet ed -L -d /a f => write f
 xsltproc: {operands: read..., does: execute, options: {write: -o|--output}, example: xsltproc a => execute}
-gron | jless | jc | jo | htmlq | pup | json_pp | json_verify | yamllint | csvlook | csvcut | csvgrep | csvstat | csvsort | csvjson | csvjoin | csvformat | csvstack | in2csv | csvlens | datamash | ts | parquet-tools:
+gron | jless | jc | jo | htmlq | pup | json_pp | json_verify | csvlook | csvcut | csvgrep | csvstat | csvsort | csvjson | csvjoin | csvformat | csvstack | in2csv | csvlens | datamash | ts | parquet-tools:
   operands: read...
   cases: [{matching: '^https?://', operands: url}, {flags: --write-sheets --output, does: write}]
   example: NAME a => read a

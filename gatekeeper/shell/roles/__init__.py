@@ -40,6 +40,7 @@ ROLES: dict[str, Role] = {
     "process": Role("A process to signal, which may be the gate.", files.processes),
     "package": Role("A package to replace or remove, which may be the gate.", files.packages),
     "read": Role("A file whose contents are read.", files.read),
+    "named-file": Role("An option with a name and then such a file.", files.read),
     "list": Role("A path of which only names, sizes or counts are read.", files.listed),
     "revision": Role("A commit, a path, or `commit:path`.", files.revisions),
     "source": Role("A file to copy.", files.copied),
@@ -48,6 +49,7 @@ ROLES: dict[str, Role] = {
     "archive": Role("An archive: written if paths are `packed`, else read.", files.archives),
     "unpacked": Role("A member to take out of an archive.", files.unpacked),
     "write": Role("A file that is written or changed.", files.written),
+    "overwrite": Role("The same, and as risky as a deletion if unknown.", files.overwritten),
     "create": Role("A path that is made if it is missing.", files.created),
     "delete": Role("A path that is deleted.", files.deleted),
     "endpoint": Role("Sources and then a destination, local or `host:path`.", network.transfer),
@@ -56,6 +58,7 @@ ROLES: dict[str, Role] = {
     "data": Role("A request's body: text, or `@file`.", network.bodies),
     "field": Role("An HTTPie item: a header, a parameter or part of the body.", network.fields),
     "header": Role("A request's header, or a name to look up.", network.headers),
+    "ftp": Role("Commands for an FTP client.", network.ftp),
     "sql": Role("SQL.", database.sql),
     "sql-file": Role("A file of SQL.", database.sql_files),
     "redis": Role("A Redis command.", database.redis),
@@ -74,7 +77,7 @@ ROLES: dict[str, Role] = {
 }
 _ORDER = {role: number for number, role in enumerate(ROLES)}
 _CODE = ("run", "shell-file", "script", "command", "code", "sql-file")
-_STDIN = ("-", "/dev/stdin")
+_STDIN = ("-", "/dev/stdin")  # how a word starts when it is not a file of code
 
 
 def perform(call: Call) -> None:
@@ -84,7 +87,7 @@ def perform(call: Call) -> None:
         files.use_credential(call)
     elif role == "data":
         call.roles.setdefault(role, []).extend(call.stdin)
-    elif role and call.stdin and all(value.text in _STDIN for value in call.values(role, *_CODE)):
+    elif role and call.stdin and _has_no_code(call, role):
         for replaced in _CODE:
             call.roles.pop(replaced, None)
         lines = Value("\n".join(piece.text for piece in call.stdin), frozenset(call.origins))
@@ -92,3 +95,12 @@ def perform(call: Call) -> None:
     for role in sorted(call.roles, key=_ORDER.__getitem__):
         if (judge := ROLES[role].judge) and call.roles[role]:
             judge(call, call.roles[role])
+
+
+def _has_no_code(call: Call, role: str) -> bool:
+    """Whether the program takes its code from its input: no word gives any, or one says so."""
+    for name in (role, *_CODE):
+        is_file = name in ("run", "shell-file", "sql-file")
+        if any(not (is_file and v.text.startswith(_STDIN)) for v in call.values(name)):
+            return False
+    return True

@@ -9,7 +9,7 @@ from gatekeeper.core.acts import NAMES_ONLY
 from gatekeeper.shell.builtins import change_folder
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.paths import normalise
-from gatekeeper.shell.values import ENVIRONMENT, GATE, SECRET, Value
+from gatekeeper.shell.values import ENVIRONMENT, GATE, HOLE, SECRET, Value
 from gatekeeper.shell.variables import is_secret
 
 _SEEKS_SECRETS = re.compile(r"secret|token|passw|credential|key\b|^aws_?$", re.IGNORECASE)
@@ -43,6 +43,11 @@ def revisions(call: Call, values: list[Value]) -> None:
 def written(call: Call, values: list[Value]) -> None:
     for value in values:
         call.write(value)
+
+
+def overwritten(call: Call, values: list[Value]) -> None:
+    for value in values:
+        call.write(value, {"destructive"} if value.text.startswith(HOLE) else ())
 
 
 def created(call: Call, values: list[Value]) -> None:

@@ -23,6 +23,7 @@ from gatekeeper.shell.values import (
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+]*://|(?:[^/@:]+@)?(?:\[[0-9a-f:]+\]|[^/:]+):")
 _FILE_IN_BODY = re.compile(r"(?:[\w.\[\]-]*+(?::?=)?@|[\w.\[\]-]++=<)([^;]+)(?:;.*)?")
+_FTP_UPLOAD = re.compile(r"\b(?:m?put|reput|--reverse)\b|\s-[a-z]{0,9}R")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.(?:com|org|net|io)")
 
 
@@ -102,6 +103,12 @@ def headers(call: Call, values: list[Value]) -> None:
         call.add("send", {"local-data"})
 
 
+def ftp(call: Call, values: list[Value]) -> None:
+    for value in values:
+        if _FTP_UPLOAD.search(value.text) or HOLE in value.text:
+            call.add("send", {"local-data"})
+
+
 def _send(call: Call, pieces: tuple[Value, ...]) -> None:
     local = any(
         not piece.origins.isdisjoint(PRIVATE) or piece.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}
@@ -123,7 +130,8 @@ def transfer(call: Call, values: list[Value]) -> None:
         call.add("fetch")
     if not sources:
         return
-    if destination.text.startswith(HOLE) and local and networked:
+    always_remote = any(does.effect == "fetch" for does in call.behaviour.does or ())
+    if destination.text.startswith(HOLE) and local and always_remote:
         call.add("send", {"local-data", "unresolved"})
     elif destination not in remote:
         files.arrive(call, sources, destination)

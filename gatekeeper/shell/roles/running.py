@@ -200,7 +200,7 @@ def _inner_scope(call: Call) -> Scope:
     if inside in (None, "shell"):
         return call.scope
     if inside == "remote":
-        if not origins_of(call.stdin).isdisjoint({CONTENT, OUTPUT}):
+        if not call.origins.isdisjoint({CONTENT, OUTPUT}):
             call.add("send", {"local-data"})
         host = call.hosts[0] if call.hosts else None
         return Scope((call.findings.place.home[0],), site=Site("remote", host))
