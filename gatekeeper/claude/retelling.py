@@ -10,6 +10,7 @@ from gatekeeper.claude.entries import Ending, Entry, Mode, Prompt, Result, Said,
 from gatekeeper.claude.events import POST_TOOL_USE, PRE_TOOL_USE
 
 BATCH = "PostToolBatch"
+REFUSAL = "PreToolUse: refused"  # in place of a refusal's own words, which may be anything
 MODE = "PermissionMode"  # no hook event: it sets the mode of the events after it
 
 
@@ -80,7 +81,8 @@ class _Batch:
             at, cwd = max(at, call.ended.at), call.ended.cwd
             yield from _closing(call, call.result, at, fields | {"cwd": cwd})
             if call.ending is not Ending.STOPPED:
-                closed.append(call.fields | {"tool_response": call.result.response})
+                response = REFUSAL if call.ending is Ending.REFUSED else call.result.response
+                closed.append(call.fields | {"tool_response": response})
         if closed:
             yield Told(at, BATCH, {"cwd": cwd, "tool_calls": closed}, calls[0].key)
         if any(call.ending is Ending.STOPPED for call in calls):

@@ -136,8 +136,8 @@ def _summarise(
 
 
 def _explain(log: LogReader, wanted: str, policy: str | None, as_json: bool) -> None:
-    if not (found := explanation.find(log.oldest_first(), wanted)):
-        raise common.Failure(f"No record has the id {wanted}. `gatekeeper log` lists them.")
+    if not wanted or not (found := explanation.find(log.oldest_first(), wanted)):
+        raise common.Failure(f"No record has the id {wanted!r}. `gatekeeper log` lists them.")
     record = found[0]
     if len(found) > 1 and record.text("call") != wanted:
         raise common.Failure(f"{len(found):,} ids start with {wanted!r}. Give more of it.")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gatekeeper.claude.events import POST_TOOL_USE, PRE_TOOL_USE, HookEvent
 from gatekeeper.claude.history import Happening
 from gatekeeper.claude.outcomes import SavedResult
-from gatekeeper.claude.retelling import BATCH
+from gatekeeper.claude.retelling import BATCH, REFUSAL
 from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.runtime.dry_run import invocation_here, sound_scene
@@ -19,7 +19,6 @@ from gatekeeper.runtime.scene import Invocation, Scene
 
 _PASS = Finding(Stage.POLICY)
 _STOPS = (Verdict.DENY, Verdict.REROUTE, Verdict.ACTION)
-_REFUSAL = "PreToolUse: refused by the gate"
 RECORDED = "transcript"  # the layer of a finding that is taken from there
 
 
@@ -105,7 +104,7 @@ class Player:
         calls: list[dict[str, Any]] = []
         for call in event.payload["tool_calls"]:
             if (ran := waiting.pop(call["tool_use_id"], None)) is not None:
-                calls.append(call if ran else call | {"tool_response": _REFUSAL})
+                calls.append(call if ran else call | {"tool_response": REFUSAL})
         if calls:
             self.gate.handle(HookEvent(BATCH, {**event.payload, "tool_calls": calls}), invocation)
 
