@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -23,7 +23,7 @@ from gatekeeper.policy.layers import PROJECT, PROJECT_FOLDER, USER
 from gatekeeper.policy.places import layer_folder, role_of, whole_policy
 from gatekeeper.policy.problems import PolicyError, Problem
 from gatekeeper.policy.sources import is_policy_file
-from gatekeeper.policy.suites import is_suite, read_suite, suites_below
+from gatekeeper.policy.suites import files_below, is_suite, read_suite
 from gatekeeper.policy.testing import Bench, Outcome
 
 
@@ -90,17 +90,16 @@ def command(files: tuple[str, ...], report: str | None, as_json: bool) -> None:
     sys.exit(2 if run.problems else bool(run.failed))
 
 
-def _found(path: str) -> Iterator[str]:
-    """A folder is itself a policy if it is a layer's, or if it holds policies and no tests."""
+def _found(path: str) -> list[str]:
+    """A folder is itself a policy if it is a layer's, or if nothing else in it is to be tested."""
     if not os.path.isdir(path):
-        yield path
-        return
-    suites = suites_below(path)
-    if (role_of(path) or not suites) and any(map(is_policy_file, os.listdir(path))):
-        yield path
-    if os.path.isdir(inner := os.path.join(path, PROJECT_FOLDER)):
-        yield inner
-    yield from suites
+        return [path]
+    inner = os.path.join(path, PROJECT_FOLDER)
+    found = [inner] * os.path.isdir(inner) + files_below(path)
+    if not found and not role_of(path):
+        found = files_below(path, (".policy.yaml", ".policy.yml"))
+    is_policy = (role_of(path) or not found) and any(map(is_policy_file, os.listdir(path)))
+    return [path, *found] if is_policy else found
 
 
 def _print(run: _Run) -> None:

@@ -109,7 +109,11 @@ def _print(problems: list[Problem], checked: list[str]) -> None:
     if problems:
         say(f"{plural(len(problems) - warnings, 'error')}, {plural(warnings, 'warning')}.")
     elif checked:
-        say(("No problems", "green"), f" in {', '.join(map(shorten_path, checked))}.")
+        names = ", ".join(map(shorten_path, checked))
+        say(
+            ("No problems", "green"),
+            f" in {plural(len(checked), 'file') if checked[3:] else names}.",
+        )
     else:
         say("There is no policy yet, so builtin:coding applies. `gatekeeper init` writes one.")
 

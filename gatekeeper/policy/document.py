@@ -28,8 +28,9 @@ _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _STRING_TAG = "tag:yaml.org,2002:str"
 _SYNTAX_HINTS = {
+    "nesting depth": f"flatten it to at most {MAX_DEPTH} levels",
     "escape": "put a regex in single quotes, where a backslash needs no escape",
-    "cannot start any token": "indent with spaces, not tabs; quote text that starts with @ or `",
+    "cannot start any token": "indent with spaces; remove ``` lines; quote text that starts with @",
     "tab character": "indent with spaces, not tabs",
     "mapping values are not allowed": "quote text that holds `: `, and check the indentation",
     "alphabetic or numeric": "quote text that starts with * or &",
@@ -66,6 +67,8 @@ def parse(data: bytes, file: str, problems: list[Problem]) -> Node:
         at = Position(file, mark.line + 1, mark.column + 1) if mark else Position(file)
         hints = (hint for sign, hint in _SYNTAX_HINTS.items() if sign in cause)
         hint = next(hints, "check the indentation, brackets and quotes here and just above")
+        if "\xa0".encode() in b"".join(data.splitlines()[max(at.line - 2, 0) : at.line]):
+            hint = "here or just above is a no-break space, as pasting leaves; type a plain one"
         raise PolicyError([Problem(at, f"not valid YAML: {cause}", hint)]) from None
     except yaml.reader.ReaderError as error:
         at = Position(file, data.count(b"\n", 0, error.position) + 1)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple
+from unicodedata import normalize
 
 
 class Position(NamedTuple):
@@ -45,7 +46,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
     """A hint for a name that is not among `known`."""
     names = sorted(known)
     by_lower = {each.lower(): each for each in names}
-    if close := get_close_matches(name.lower(), by_lower, n=1):
+    if close := get_close_matches(normalize("NFKC", name).lower(), by_lower, n=1):
         return f"did you mean `{by_lower[close[0]]}`?"
     if not names:
         return "none is declared"

@@ -68,7 +68,9 @@ class _Automaton:
         self.state, self.alphabet = tree.state, set(string.printable + "é語" + source)
         self.accepts: list[frozenset[str]] = []
         self.follow: dict[int, Counter[int]] = defaultdict(Counter)
+        self.final: set[int] = set()
         self.whole = self._sequence(tree)
+        self.final |= set(self.whole.last)
 
     def _sequence(self, items: Iterable[Any]) -> _Part:
         whole = _NOTHING
@@ -87,6 +89,8 @@ class _Automaton:
             return _Part(sum(part.empty for part in parts), first, last)
         if kind in _REPEATS:
             return self._repeat(*value)
+        if kind in ("ASSERT", "ASSERT_NOT", "ATOMIC_GROUP"):  # a search of its own
+            self.final.update(self._sequence(value if kind == "ATOMIC_GROUP" else value[1]).last)
         if len(self.accepts) > _MOST_POSITIONS:
             raise OverflowError
         self.accepts.append(self._accepted(item))
@@ -102,7 +106,8 @@ class _Automaton:
 
     def _repeat(self, least: int, most: int, body: Any) -> _Part:
         spare, tail = most - least, _NOTHING
-        if spare > 2 * _MOST_COPIES:
+        shortest, longest = body.getwidth()
+        if (spare if shortest == longest else most) > 2 * _MOST_COPIES:
             loop = self._sequence(body)
             self._link(loop, loop)
             tail, least = loop._replace(empty=int(not least or bool(loop.empty))), max(least - 1, 0)
@@ -124,8 +129,8 @@ class _Automaton:
             self.follow[source].update({p: n * ways for p, n in other.first.items()})
 
     def _onward(self, position: int) -> list[int]:
-        """Once it stands at a last position the search has succeeded, and it never backtracks."""
-        return [each for each in self.follow[position] if each not in self.whole.last]
+        """Once it stands at a final position the search has succeeded, and it never backtracks."""
+        return [each for each in self.follow[position] if each not in self.final]
 
     def is_ambiguous(self) -> bool:
         def together(pair: tuple[int, int]) -> Iterator[tuple[int, int]]:

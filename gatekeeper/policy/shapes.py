@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -68,6 +69,7 @@ class Shape(ABC):
         if self.fits(node):
             return self.convert(node, report)
         hint = "put text that starts with { or [ in quotes" if _is_unquoted(node, self) else ""
+        hint = "give the key a value, or remove it" if node.value is None else hint
         report.error(node.at, f"expected {self.expected}, found {_kind(node)}", hint)
         return None
 
@@ -146,7 +148,11 @@ class Integer(Shape):
         self.minimum, self.expected = minimum, f"a whole number, {minimum} or more"
 
     def fits(self, node: Node) -> bool:
-        return type(node.value) is int and node.value >= self.minimum
+        is_whole = re.fullmatch(r"\+?[0-9]{1,100}", node.text)  # in quotes too
+        return bool(is_whole) and int(node.text) >= self.minimum
+
+    def convert(self, node: Node, report: Report) -> Any:
+        return int(node.text)
 
     def schema(self, defs: Json) -> Json:
         return {"type": "integer", "minimum": self.minimum}

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from gatekeeper.policy import document, grammar
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.problems import PolicyError, Position, nearest
-from gatekeeper.policy.shapes import Entry, Reference, Report
+from gatekeeper.policy.shapes import Entry, Integer, Reference, Report
 
 PACK = "builtin:"
 IMPLIED_PACK = "builtin:coding"
@@ -165,7 +165,8 @@ class _Reader:
         for section, name, value, at in _definitions(policy):
             (first,) = own.setdefault((section, name), [Item(value, at, is_pack)])
             if first.at != at and not (section == "settings" and first.value == value):
-                self.report.error(at, f"`{name}` is also defined at {first.at}", "keep one")
+                place = f"line {first.at.line}" if first.at.file == at.file else first.at
+                self.report.error(at, f"`{name}` is also defined at {place}", "keep one")
 
     def documents(self, source: str, named_at: Position) -> Iterator[tuple[Entry, Report]]:
         if source.startswith(PACK):
@@ -207,7 +208,7 @@ def read_policy(data: bytes, path: str) -> tuple[Entry, Report]:
     if node.value is None:
         node.value = {}
     version = node.value.get("version") if isinstance(node.value, dict) else None
-    if version and type(version.value) is int and version.value > grammar.VERSION:
+    if version and Integer(grammar.VERSION + 1).fits(version):
         text = f"this is a version {version.value} policy, and this gatekeeper reads up to"
         report.error(version.at, f"{text} {grammar.VERSION}", "upgrade gatekeeper")
         raise PolicyError(report.problems)

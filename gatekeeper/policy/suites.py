@@ -107,10 +107,11 @@ def read_suite(path: str) -> Suite:
         raise PolicyError([Problem(Position(path), f"cannot read it: {error.strerror}")]) from None
     node = document.parse(data, path, report.problems)
     version = node.value.get("version") if isinstance(node.value, dict) else None
-    if version and type(version.value) is int and version.value > 1:
+    if version and Integer(2).fits(version):
         raise PolicyError(
             [Problem(version.at, "this is a newer test format", "upgrade gatekeeper")]
         )
+    node.value = {} if node.value is None else node.value  # then the missing keys are named
     suite = SUITE.read(node, report)
     if report.problems:
         raise PolicyError(report.problems)
@@ -135,8 +136,8 @@ def is_suite(path: str) -> bool:
     return isinstance(top, dict) and "tests" in top and "policy" in top
 
 
-def suites_below(folder: str) -> list[str]:
-    """The tests files in a folder and below, apart from hidden and installed ones."""
+def files_below(folder: str, suffixes: tuple[str, ...] = SUFFIXES) -> list[str]:
+    """Such files in a folder and below, apart from hidden and installed ones."""
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [
@@ -144,5 +145,5 @@ def suites_below(folder: str) -> list[str]:
             for name in folders
             if name == PROJECT_FOLDER or not (name.startswith(".") or name in _INSTALLED)
         ]
-        found += [f"{parent}/{n}" for n in names if n.endswith(SUFFIXES) and not n.startswith(".")]
+        found += [f"{parent}/{n}" for n in names if n.endswith(suffixes) and not n.startswith(".")]
     return sorted(found)

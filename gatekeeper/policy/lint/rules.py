@@ -27,9 +27,10 @@ _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
 def lint(subject: Subject) -> Iterator[Problem]:
     yield from _ignored_settings(subject)
     for item in subject.own("rules"):
-        entry, rule = item.value, build_rule(item.value, subject.home)
+        entry, rule = item.value, build_rule(item, subject.home)
         for written, condition in zip(entry["when"], rule.when, strict=True):
             yield from _impossible(subject, rule, written, condition)
+            yield from _unseen_commands(subject, written, condition)
         yield from _arguments(subject, entry, rule)
         yield from _ignored(subject, entry, rule)
         if _all_covered(rule.when, rule.unless):
@@ -66,19 +67,19 @@ def _impossible(subject: Subject, rule: Rule, written: Entry, own: Condition) ->
             yield warning("never_fires", written.where(key), text, _repair(key, possible))
             return
         possible, held = left, [*held, key]
-    for words in own.commands:
-        if (seen := _programs_seen(subject, words)) and words[0] not in seen:
-            text = f"in `{rule.id}`, no act has the command `{words[0]}`"
-            hint = "name the program that does the work, with no folder and no wrapper"
-            yield warning("never_fires", written.where("command"), text, hint)
 
 
-def _programs_seen(subject: Subject, words: tuple[str, ...]) -> set[str]:
-    """What the shell's analysis makes of this command: it drops folders and sees past wrappers."""
+def _unseen_commands(subject: Subject, written: Entry, own: Condition) -> Iterator[Problem]:
+    """The shell's analysis drops folders and sees past wrappers, so those are in no act."""
     place, programs = Place((subject.home,)), shell.catalog(subject.policy.programs)
-    lines = (" ".join((*words, rest)) for rest in ("", "cat x"))
-    acts = (act for line in lines for act in shell.analyse(line, subject.home, place, programs))
-    return {act.command[0] for act in acts if act.command}
+    for words in own.commands:
+        lines = (" ".join((*words, rest)) for rest in ("", "cat x"))
+        acts = (act for line in lines for act in shell.analyse(line, subject.home, place, programs))
+        seen = [(*act.command, *act.operands) for act in acts if act.command]
+        if seen and not any(each[0] == words[0] and set(words) <= set(each) for each in seen):
+            text = f"`{' '.join(words)}` never matches: no act has that command"
+            hint = "name the program that does the work; `gatekeeper check` shows a call's acts"
+            yield warning("never_fires", written.where("command"), text, hint)
 
 
 def _repair(key: str, possible: list[Ability]) -> str:

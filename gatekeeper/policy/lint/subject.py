@@ -21,7 +21,7 @@ class Subject:
         self.draft = Draft(items, loaded.draft.implied, Report([], loaded.draft.report.references))
         policy = build_policy(self.draft, home)
         ids = {rule.id for rule in policy.rules}
-        implied = (build_rule(item.value, home) for item in self.draft.implied)
+        implied = (build_rule(item, home) for item in self.draft.implied)
         rules = (*policy.rules, *(rule for rule in implied if rule.id not in ids))
         self.policy = replace(policy, rules=rules)
         self.layer = Layer(USER, loaded.source.path, self.policy)
