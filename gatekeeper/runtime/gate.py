@@ -96,6 +96,7 @@ class Gate:
             return Decision()
         scene, ledger = None, self.ledger.for_event() if self.live else self.ledger
         try:
+            _require_ids(event)
             scene = self.scenes.get(invocation, event.text("cwd")).for_tool(event.tool)
             env, now = invocation.env, self.clock()
             turn = Turn(event, env, scene, ledger, self.markers, now, self.live, ask_for_time)
@@ -156,6 +157,16 @@ class Gate:
         with suppress(StateError), self.ledger.open("", self.clock()) as page:
             return page.prune() > 0
         return False
+
+
+def _require_ids(event: HookEvent) -> None:
+    """JSON can hold half a surrogate pair, but a key of the ledger cannot."""
+    ids = [event.session, event.tool, event.text("tool_use_id")]
+    ids += outcomes.batch_endings(event) if event.name == "PostToolBatch" else ()
+    try:
+        "".join(ids).encode()
+    except UnicodeEncodeError:
+        raise BadEvent("an id or a tool's name in the event is not valid Unicode") from None
 
 
 def _require_contracts(turn: Turn) -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gatekeeper.core.lifecycle import Signal
@@ -17,6 +18,7 @@ from gatekeeper.runtime.client.gatekeeper_rescue import (
     note_unclosed,
     unclosed_name,
 )
+from gatekeeper.runtime.folders import StateError
 
 QUIET = "quiet"
 _KEEP_SECONDS = 7 * 86400
@@ -44,8 +46,9 @@ class Markers:
         if self.folder is None:
             self._checked.add(tool)
         elif not self.is_checked(tool):
-            (self.folder / CHECKED).mkdir(exist_ok=True)
-            (self.folder / CHECKED / marker_name(tool)).touch()
+            with self._writing():
+                (self.folder / CHECKED).mkdir(exist_ok=True)
+                (self.folder / CHECKED / marker_name(tool)).touch()
 
     def is_checked(self, tool: str) -> bool:
         if self.folder is None:
@@ -60,9 +63,17 @@ class Markers:
             with suppress(OSError):  # without the marker the hooks are only slower
                 (self.folder / QUIET).mkdir(exist_ok=True)
                 (self.folder / QUIET / session).touch()
-        else:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                os.unlink(f"{self.folder}/{QUIET}/{session}")
+        elif os.path.exists(path := f"{self.folder}/{QUIET}/{session}"):
+            with self._writing(), suppress(FileNotFoundError):
+                os.unlink(path)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            cause = f"{self.folder} cannot be written ({error.strerror})"
+            raise StateError(f"{cause}. Check the disk") from None
 
     def set_missed(self, session: str) -> None:
         """A prompt of this conversation could not be read or recorded."""

@@ -1,0 +1,56 @@
+"""Runs at the start of each process of a `faults.Copy`, and obeys files in the scratch home.
+
+wall-shift, uptime-shift: seconds to add to the wall clock, and to the time since boot
+boot: the boot's id
+kill-at, stop-at: the point at which the gate is killed, or stopped, once
+"""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+HOME = Path(os.environ["HOME"])
+
+
+def shifted(clock, name):
+    def read(*which):
+        file = HOME / name
+        return clock(*which) + (float(file.read_text()) if file.exists() else 0)
+
+    return read
+
+
+def reach(point):
+    for name, number in (("kill-at", signal.SIGKILL), ("stop-at", signal.SIGSTOP)):
+        if (HOME / name).exists() and (HOME / name).read_text() == point:
+            (HOME / name).unlink()
+            os.kill(os.getpid(), number)
+
+
+def watch(owner, method, before, after):
+    original = getattr(owner, method)
+
+    def watched(*args, **options):
+        reach(before)
+        result = original(*args, **options)
+        reach(after)
+        return result
+
+    setattr(owner, method, watched)
+
+
+time.time = shifted(time.time, "wall-shift")
+time.clock_gettime = shifted(time.clock_gettime, "uptime-shift")
+
+if "gatekeeper.runtime.server" in sys.orig_argv:
+    from gatekeeper.runtime import clock, database, gate, ledger
+
+    reach("start")
+    watch(gate.Gate, "receive", "before the decision", "before the reply")
+    watch(ledger.Ledger, "_save", "inside the transaction", "before the commit")
+    watch(gate.Gate, "logged", "before the audit line", "after the audit line")
+    watch(database, "_initialise", "making the ledger", "before the ledger is in place")
+    real_boot = clock._boot
+    clock._boot = lambda: (HOME / "boot").read_text() if (HOME / "boot").exists() else real_boot()
