@@ -53,7 +53,7 @@ class Walker:
 
     def command(self, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
         """Run a program or a builtin."""
-        self.findings.allowance.spend(commands=1, words=len(words) // 2)
+        self.findings.allowance.spend(commands=1, text=10 * len(words))
         self.depth += 1
         check_depth(self.depth - 2)
         if builtin := builtins.BUILTINS.get(words[0].text):

@@ -100,3 +100,8 @@ dvc:
     push: send local-data
     destroy | gc: destroy history
   example: dvc gc => destroy
+# Known only so far that `--version` and `--help` are reads.
+redis-server | postgres | mysqld | mongod | memcached | httpd | haproxy | chromium | chromium-browser | google-chrome | firefox | chromedriver | geckodriver | qemu-system-* | adb | emcc | wasm-pack | wasmtime | rust-analyzer | gopls | clangd | buf | air | erl | iex | irb | ocaml | dune | nim | crystal | elm | scalac | clojure | jshell | mono | bison | flex | m4 | autoconf | automake | libtool | swiftformat | ktlint | dprint | taplo | rdoc | pydoc | pydoc3 | cython | maturin | pyinstaller | pip-compile | pip-sync | pip-audit | snyk | syft | grype | infracost | terraform-docs | kubeconform | kubeval | conftest | opa | stern | k9s | lazygit | fzf:
+  does: execute
+  version: version -V
+  example: [NAME a => execute, NAME --version => read]

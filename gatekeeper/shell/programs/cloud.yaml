@@ -151,7 +151,8 @@ terraform | tofu | terragrunt | tf:
   version: -v version
   options: {directory: -chdir, write: -out, text: -var -var-file -target}
   commands:
-    version | validate | graph | providers | show: read
+    version | validate | graph | show: read
+    providers: {does: read, commands: {lock | mirror: "fetch, write"}}
     output: {does: fetch, cases: [{matching: '(?i)password|secret|token|private_key', does: "fetch, read secret"}]}
     fmt: {does: write, cases: [{flags: -check, does: read}, {line: '-write=false', does: read}]}
     init | get | plan | test: fetch, write, execute

@@ -133,3 +133,11 @@ dbt | airflow | celery:
   does: execute
   cases: [{matching: '^db (reset|clean)\b|\b(purge|delete)\b', does: destroy database}]
   example: NAME run => execute
+sqlite-utils:
+  does: write database
+  cases:
+    - {verb: drop-table, does: destroy database}
+    - {matching: '^(tables|views|schema|rows|indexes|dump) ', does: read}
+    - {matching: '^query ', operands: text read sql}
+    - {matching: '^\S+\.\w+ ', operands: read sql}
+  example: sqlite-utils drop-table a.db t => destroy

@@ -10,6 +10,7 @@ tac | rev | nl | zcat | bzcat | xzcat | zstdcat | lz4cat | gzcat | strings | od 
 less:
   operands: read...
   options: {write: -o|-O|--log-file|--LOG-FILE, text: -p -x}
+  cases: [{line: '(^| )\+\S*[!|]', does: execute}]
   example: less -N a.txt => read a.txt
 bat | batcat:
   operands: read...
@@ -214,4 +215,6 @@ fdupes | jdupes:
   operands: list...
   cases: [{flags: -d --delete -L, operands: delete...}]
   example: NAME -rd a => delete a
+setfattr: {operands: write..., options: {text: -n -v -x}, example: setfattr -n x a => write a}
+getfattr | filefrag: {operands: list..., options: {text: -n}, example: NAME a => read a}
 stow: {does: write, options: {write: -t|--target}, example: stow -t a b => write a}

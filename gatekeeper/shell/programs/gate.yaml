@@ -5,7 +5,7 @@ gatekeeper | claude-code-gatekeeper | gatekeeper.*:
   does: execute gate
   options: {text: --policy}
   commands:
-    check | validate | test | log | replay | schema: read
+    check | validate | test | log | replay | schema | completion: read
     doctor: execute
     fetch: {operands: url, does: "fetch, write"}
     settle: {does: write gate, cases: [{line: '^settle( --json)?$', does: read}]}

@@ -9,9 +9,10 @@ git:
     optional: --exec-path
   cases: [{line: '^(--exec-path|--(html|man|info)-path)?$', does: read}]
   commands:
-    status | describe | shortlog | rev-list | ls-tree | merge-base | name-rev | for-each-ref | show-ref | show-branch | cherry | count-objects | check-* | verify-* | var | version | help | patch-id | stripspace | get-tar-commit-id:
-      options: {flag: -c -C}
+    status | describe | shortlog | rev-list | ls-tree | merge-base | name-rev | for-each-ref | show-ref | show-branch | cherry | count-objects | check-* | verify-* | var | version | patch-id | stripspace | get-tar-commit-id:
+      options: {flag: -c -C, write: --output}
       prints: word
+    help: {cases: [{flags: -w --web, does: execute}]}
     log | show | diff | whatchanged | diff-tree | diff-index | diff-files | range-diff | blame | annotate | cat-file:
       operands: revision...
       options:
@@ -107,7 +108,8 @@ git:
           does: delete
           options: {flag: -f|--force}
           cases: [{flags: -f, does: destroy uncommitted}]
-        prune | lock | unlock | move | repair: write
+        prune: {does: write, cases: [{flags: -n --dry-run, does: read}]}
+        lock | unlock | move | repair: write
     submodule:
       does: read
       commands:
@@ -125,8 +127,13 @@ git:
         fetch | pull: fetch, write
         push: send
         migrate: {does: destroy history, commands: {info: read}}
-    mv: {operands: moved... destination, recursive: always, does: write}
-    add | stage | merge | cherry-pick | revert | am | update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
+    mv:
+      operands: moved... destination
+      recursive: always
+      does: write
+      cases: [{flags: -n --dry-run, operands: "", does: read}]
+    add | stage: {does: write, cases: [{flags: -n --dry-run, does: read}]}
+    merge | cherry-pick | revert | am | update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
       does: write
     apply:
       operands: read...
@@ -136,6 +143,7 @@ git:
     commit:
       does: write
       options: {text: -m|--message -c -C --author --date, read: -F|--file, flag: -n|--no-verify -a|--all --amend}
+      cases: [{flags: --dry-run, does: read}]
     rebase: {does: write, options: {hook: -x|--exec}}
     rm:
       operands: delete...

@@ -51,6 +51,7 @@ lua | luajit | Rscript | R | julia | osascript | groovy | scala | elixir | guile
   operands: run text...
   stdin: code
   does: execute
+  version: -v -V
   options: {code: -e}
   example: NAME a => execute a
 pwsh | powershell:

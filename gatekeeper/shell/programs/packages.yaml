@@ -19,6 +19,7 @@ npm | pnpm | cnpm:
     run | run-script:
       operands: task
       does: execute
+      cases: [{line: '^run(-script)?$', does: read}]
     test | t | start | stop | restart: {operands: task, does: execute}
     exec | x | dlx: {like: npx}
     publish: {does: send publish, cases: [{flags: --dry-run, does: execute}]}

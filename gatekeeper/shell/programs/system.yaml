@@ -6,7 +6,7 @@ whoami | id | groups | uname | nproc | tty | logname | hostid | getconf:
 pgrep | pidof: {operands: pattern, options: {text: -u -U -P}, example: NAME node => read}
 which | whereis | type | hash | compgen | jobs | dirs | ulimit | umask | times | locale | lsb_release | manpath | infocmp | zdump | pinky | lslogins | fc-match | xdpyinfo | glxinfo | inxi | fastfetch | procs | sestatus | aa-status | pg_lsclusters | sw_vers | neofetch:
   example: NAME => read
-ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | lastlog | pmap | pwdx | lsof | netstat | ipcs | atq:
+ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | lastlog | pmap | pwdx | lsof | netstat | ipcs | atq | lsipc | nstat | numastat | slabtop | iotop | ac | uuidparse:
   example: NAME => read
 lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lshw | lsns | lslocks | blkid | findmnt | modinfo | dmidecode | sensors | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-analyze | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay | iptables-save:
   example: NAME => read

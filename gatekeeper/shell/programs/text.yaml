@@ -162,7 +162,7 @@ yq | xq | tomlq:
   cases:
     - {flags: -i, matching: '^(e|eval|ea|eval-all) ', operands: text text write..., does: write}
     - {flags: -i, operands: text write..., does: write}
-    - {flags: --split-exp, does: write}
+    - {flags: -s --split-exp, does: write}
     - {matching: '^(e|eval|ea|eval-all) ', operands: text text read...}
     - {matching: '^\S+\.(ya?ml|json|toml|xml)$', operands: read...}
   example: NAME -i .a=1 c.yaml => write c.yaml
@@ -244,3 +244,8 @@ dot | plantuml | mmdc | cwebp:
 man | info | whatis | apropos | help:
   options: {hook: -P|--pager, write: -o|--output}
   example: NAME ls => read
+xzless | bzless | bzmore | xzdiff | bzdiff | lzcat | zstdless | sha3sum | rhash | ssdeep | par | fq | toml2json | yaml2json | xml2 | html2text | catdoc | antiword | h5ls | h5dump | ncdump | pygmentize:
+  operands: read...
+  options: {write: -o|--output}
+  cases: [{matching: '^https?://', operands: url}]
+  example: NAME a => read a
