@@ -60,6 +60,7 @@ def survey(names: Sequence[str], yes: bool, timeout: float) -> Survey:
 
     found = Survey([], [])
     for server in chosen:
+        say(f"Asking {server.name} ({server.scope}) for its tools…", stderr=True)
         try:
             found.listings.append(list_tools(server, timeout))
         except ServerError as error:

@@ -69,7 +69,8 @@ WARNINGS = [
     ("never_fires", rule("{tool: mcp__a__b, effect: write}"), "no contract"),
     ("never_fires", SHOP + rule("{target: shop, path: /a}"), "needs `paths`"),
     ("never_fires", SHOP + rule("{target: mail}"), "no act has this `target`"),
-    ("never_fires", rule("{command: /usr/bin/git push}"), "no act has that command"),
+    ("never_fires", rule("{command: /usr/bin/git push}"), "no folder"),
+    ("never_fires", rule("{command: xargs}"), "no wrapper"),
     ("never_fires", rule("{command: git push}", more="unless: {command: git}"), "exempts all"),
     (
         "shadowed_rule",
@@ -112,7 +113,7 @@ SOUND = [
     rule("{tool: [Read, Write], effect: write}"),
     rule("{tool: 'mcp__*__delete_*'}"),
     rule("{tool: mcp__any__thing, args: {a: 1}}"),
-    rule("{command: [sudo, git push, terraform apply, in-house sync]}"),
+    rule("{command: [sudo, env, git push, terraform apply, in-house sync]}"),
     rule("{command: git}", more="unless: {command: git status}"),
     rule("{path: /a/**}", "allow") + "  - {id: s, when: {path: /a/b}, then: deny}",
     rule("{path: /資料/第３版/**}"),
@@ -121,6 +122,7 @@ SOUND = [
     SHOP + tool("mcp__shop__refund_preview", "not_for: Refunding."),
     SHOP + tool("mcp__shop__get_order") + tool("mcp__shop__get_mail", target="mail"),
     SHOP + permit("{target: shop, effects: [write, log]}"),
+    SHOP + tool("mcp__shop__get_v1") + tool("mcp__shop__get_v12"),
     SHOP + permit(""),
 ]
 

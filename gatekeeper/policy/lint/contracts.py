@@ -90,12 +90,17 @@ def _are_alike(one: Contract, other: Contract, words: dict[str, list[str]]) -> b
     a, b = words[one.name], words[other.name]
     if one.description and one.description.casefold() == other.description.casefold():
         return True
-    pairs = zip(a, b, strict=False)
-    if a and len(a) == len(b) and all(x.startswith(y) or y.startswith(x) for x, y in pairs):
+    if a and len(a) == len(b) and all(map(_is_same_word, a, b)):
         return True
     short, long = sorted((f" {' '.join(each)} " for each in (a, b)), key=len)
     kindred = short in long or bool(_SEARCHING & set(a) & set(b))
     return kindred and _stakes(one) != _stakes(other)
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    """Or its abbreviation, as `doc` is of `document`."""
+    short, long = sorted((one, other), key=len)
+    return one == other or (len(short) >= 3 and short.isalpha() and long.startswith(short))
 
 
 def _stakes(contract: Contract) -> tuple[str | None, bool]:

@@ -73,12 +73,12 @@ def _unseen_commands(subject: Subject, written: Entry, own: Condition) -> Iterat
     """The shell's analysis drops folders and sees past wrappers, so those are in no act."""
     place, programs = Place((subject.home,)), shell.catalog(subject.policy.programs)
     for words in own.commands:
-        lines = (" ".join((*words, rest)) for rest in ("", "cat x"))
-        acts = (act for line in lines for act in shell.analyse(line, subject.home, place, programs))
+        line = " ".join(words) + " cat x" * (words != ("env",))  # a rule means `env` alone
+        acts = shell.analyse(line, subject.home, place, programs)
         seen = [(*act.command, *act.operands) for act in acts if act.command]
         if seen and not any(each[0] == words[0] and set(words) <= set(each) for each in seen):
-            text = f"`{' '.join(words)}` never matches: no act has that command"
-            hint = "name the program that does the work; `gatekeeper check` shows a call's acts"
+            text = f"`{' '.join(words)}` does not match the command that it seems to name"
+            hint = "name the program that does the work, with no folder and no wrapper"
             yield warning("never_fires", written.where("command"), text, hint)
 
 
