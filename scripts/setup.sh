@@ -59,6 +59,8 @@ ensure_package() {
 
 ensure_test_programs() {
   has git || system_install git git
+  has npm || system_install npm node
+  has openssl || system_install openssl openssl
   has shfmt || system_install shfmt shfmt
   has chromium || has chromium-browser || has google-chrome || [ -d /Applications/Chromium.app ] ||
     system_install chromium chromium
@@ -67,7 +69,6 @@ ensure_test_programs() {
 ensure_claude_code() {
   manifest=.tools/node_modules/@anthropic-ai/claude-code/package.json
   if ! grep -qs "\"version\": \"$CLAUDE_CODE_VERSION\"" "$manifest"; then
-    has npm || system_install npm node
     say "Installing Claude Code $CLAUDE_CODE_VERSION into .tools"
     # The tests run the platform package's own binary, so no install script is needed.
     npm install --prefix .tools --ignore-scripts --no-audit --no-fund --loglevel=error \

@@ -50,7 +50,8 @@ class _Run:
             self.benches[policy] = Bench(policy)
             self._record(policy, policy, list(self.benches[policy].run_examples()))
         if suite:
-            self._record(path, policy, list(map(self.benches[policy].run_test, suite.tests)))
+            run = self.benches[policy].run_test
+            self._record(path, policy, [run(test, enforce=suite.enforce) for test in suite.tests])
 
     def _record(self, file: str, policy: str, outcomes: list[Outcome]) -> None:
         self.by_policy.setdefault(policy, []).extend(outcomes)

@@ -14,6 +14,7 @@ from gatekeeper.policy.problems import PolicyError, Position, Problem
 from gatekeeper.policy.references import own_tool_meant
 from gatekeeper.policy.shapes import (
     Anything,
+    Boolean,
     Choice,
     Entry,
     Integer,
@@ -85,6 +86,7 @@ SUITE = Record(
     {
         "version": Key(Integer(1), "The format's version: 1."),
         "policy": Key(Text(), "A file or folder, from this file; or a pack.", required=True),
+        "enforce": Key(Boolean(), "Test a policy in monitor mode as if it were enforced."),
         "define": Key(Anything(), "A place for YAML anchors."),
         "tests": Key(ListOf(TEST, bare=False), "The tests.", required=True),
     }
@@ -96,6 +98,7 @@ class Suite:
     path: str
     policy: str  # an absolute path, or a pack
     tests: list[Entry]
+    enforce: bool = False
 
 
 def read_suite(path: str) -> Suite:
@@ -122,7 +125,7 @@ def read_suite(path: str) -> Suite:
             text, hint = f"there is no {policy}", "the path starts at this file's folder"
             raise PolicyError([Problem(suite.where("policy"), text, hint)])
         policy = whole_policy(policy)
-    return Suite(path, policy, suite["tests"])
+    return Suite(path, policy, suite["tests"], suite.get("enforce", False))
 
 
 def is_suite(path: str) -> bool:

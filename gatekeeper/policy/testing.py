@@ -33,16 +33,17 @@ class _Miss(Exception):
     pass
 
 
-class _Enforcing(Scenes):
-    """In monitor mode every call passes, so tests are held against what would be enforced."""
+class _UnderTest(Scenes):
+    """With `enforce`, monitor mode is switched off, since under it every call passes."""
 
-    def __init__(self, loaded: Loaded | None) -> None:
+    def __init__(self, loaded: Loaded | None, *, enforce: bool) -> None:
         super().__init__(frozen=True)
-        self.given = loaded
+        self.given, self.enforce = loaded, enforce
 
     def load(self, source: Source, home: str) -> Loaded:
         loaded = self.given or super().load(source, home)
-        return replace(loaded, layers=[replace(each, monitor=False) for each in loaded.layers])
+        enforced = [replace(each, monitor=False) for each in loaded.layers]
+        return replace(loaded, layers=enforced) if self.enforce else loaded
 
 
 class Bench:
@@ -56,16 +57,17 @@ class Bench:
         self.cwd = os.getcwd()
         env = {"HOME": os.path.expanduser("~"), "CLAUDE_PROJECT_DIR": self.cwd}
         self.invocation = Invocation(policy, env, alone=True)
-        self._scenes = _Enforcing(loaded)
+        self._scenes = _UnderTest(loaded, enforce=False)
         self.scene: Scene = sound_scene(self._gate(), self.invocation, self.cwd)
+        self._enforced = _UnderTest(self.scene.loaded[0], enforce=True)
 
-    def _gate(self) -> Gate:
+    def _gate(self, *, enforce: bool = False) -> Gate:
         gate = Gate(None)  # each test has a ledger of its own, as holds outlive a conversation
-        gate.scenes = self._scenes
+        gate.scenes = self._enforced if enforce else self._scenes
         return gate
 
-    def run_test(self, test: Entry) -> Outcome:
-        talk = Rehearsal(self._gate(), self.invocation, self.cwd)
+    def run_test(self, test: Entry, *, enforce: bool = False) -> Outcome:
+        talk = Rehearsal(self._gate(enforce=enforce), self.invocation, self.cwd)
         outcome = Outcome(test["name"], test.at, decisions=talk.decisions)
         for number, step in enumerate(test["steps"], 1):
             try:
@@ -139,6 +141,8 @@ def _play(talk: Rehearsal, step: Entry) -> None:
 def _check_answer(attempt: Attempt, step: Entry) -> None:
     decision, received = attempt.decision, attempt.fields["tool_input"]
     got = decision.message or decision.verdict.word
+    if decision.would_be.monitored:
+        got += " (the policy is in monitor mode; `enforce: true` in this file tests it as enforced)"
     if decision.verdict.word != step["expect"]:
         raise _Miss(f"expected {step['expect']}, got {got}")
     if step.get("code") and decision.code not in step["code"]:

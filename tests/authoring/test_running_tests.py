@@ -96,10 +96,12 @@ def test_a_policy_or_a_pack_runs_its_examples(shop):
     assert report["passed"] > 10 and report["failed"] == 0
 
 
-def test_monitor_mode_is_tested_as_it_would_be_enforced(desk):
+def test_monitor_mode_passes_as_in_the_hook_unless_the_file_enforces_it(desk):
     desk.write("p.yaml", "mode: monitor\nrules: [{id: r, when: {tool: Glob}, then: deny}]")
     steps = "[{call: Glob, expect: deny, code: r}]"
     desk.write("t.yaml", f"policy: p.yaml\ntests: [{{name: a, steps: {steps}}}]")
+    assert "got pass (the policy is in monitor mode" in desk.run("test", "t.yaml").output
+    desk.write("t.yaml", f"policy: p.yaml\nenforce: true\ntests: [{{name: a, steps: {steps}}}]")
     assert desk.run("test", "t.yaml").output == "1 passed, 0 failed\n"
 
 
