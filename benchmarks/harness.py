@@ -68,6 +68,8 @@ class Speaker:
 
     def __init__(self, host: Host) -> None:
         self.host, self.session, self.sent = host, str(uuid.uuid4()), 0
+        # Each spelling of the interpreter has its own gate, and this must reach the hooks' one.
+        sys.executable = host.hooks["PreToolUse"][0]["hooks"][0]["command"]
         self.fire("SessionStart", source="startup")
 
     def fire(self, event: str, **fields: Any) -> Json:

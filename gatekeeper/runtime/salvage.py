@@ -40,6 +40,7 @@ _CARRIED = {
     "spending": (str, str, str, str, float, float),
     "marks": (str, str, float),
 }
+_MOST_SESSIONS = 200  # more than anyone has open at once
 _NO_REQUEST = -1  # the conversations are lost, so no hold belongs to a current request
 _PAGE_COUNT = 28  # its offset in SQLite's header; zero means "go by the file's size"
 
@@ -48,7 +49,7 @@ _PAGE_COUNT = 28  # its offset in SQLite's header; zero means "go by the file's 
 class Salvage:
     calls: dict[Key, Row] = field(default_factory=dict)  # rows of the table `calls`
     tables: dict[str, list[Row]] = field(default_factory=dict)
-    sessions: set[str] = field(default_factory=set)  # those that were under a purpose
+    sessions: list[str] = field(default_factory=list)  # the latest that were under a purpose
 
     def write_to(self, connection: sqlite3.Connection) -> None:
         connection.execute("BEGIN")
@@ -72,7 +73,7 @@ def salvage(ledger: Path, journal: Path | None, blank: Path) -> Salvage:
         row = (*key, _NO_REQUEST, "", phase, wall + skew, json.dumps(data), None, None)
         found.calls.setdefault(key, row)
     found.calls = {key: row for key, row in found.calls.items() if key not in story.settled}
-    found.sessions = story.sessions
+    found.sessions = list(story.sessions)[-_MOST_SESSIONS:]
     return found
 
 
@@ -140,7 +141,7 @@ class _Story:
     def __init__(self, folder: Path) -> None:
         self.open: dict[Key, tuple[str, float, dict[str, Any]]] = {}
         self.settled: set[Key] = set()
-        self.sessions: set[str] = set()
+        self.sessions: dict[str, None] = {}  # in the order of their last use
         for path in audit.log_files(folder):
             with path.open("rb") as lines:
                 for line in lines:
@@ -150,7 +151,7 @@ class _Story:
 
     def _read(self, entry: dict[str, Any]) -> None:
         if entry.get("purposes"):
-            self.sessions.add(entry["session"])
+            self.sessions[entry["session"]] = self.sessions.pop(entry["session"], None)
         for place in entry.get("holdable", ()):
             self._begin(entry, place, Phase.RUNNING)
         if closed := entry.get("closed"):

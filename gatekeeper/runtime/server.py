@@ -14,6 +14,7 @@ from contextlib import suppress
 
 import gatekeeper
 from gatekeeper.runtime.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
+from gatekeeper.runtime.client.gatekeeper_rescue import signature
 from gatekeeper.runtime.folders import StateError, make_private, state_folder
 from gatekeeper.runtime.gate import Gate
 from gatekeeper.runtime.wire import answer
@@ -59,6 +60,7 @@ class Server:
             self._add_worker()
         prune_at = time.monotonic() + 60
         while not self.ending.wait(_TICK):
+            self._sign_lock()
             now = time.monotonic()
             if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
                 break
@@ -74,6 +76,12 @@ class Server:
             time.sleep(0.01)
         if not self.busy:
             self.gate.ledger.database.close()
+
+    def _sign_lock(self) -> None:
+        """The client that started this gate could not, if it was killed or the disk was full."""
+        with suppress(OSError):
+            if not os.fstat(self.lock).st_size:
+                os.pwrite(self.lock, signature(os.getpid()).encode(), 0)
 
     def _add_worker(self) -> None:
         with suppress(RuntimeError):  # at the limit of threads or memory, clients wait their turn

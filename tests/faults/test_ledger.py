@@ -56,7 +56,9 @@ def test_a_damaged_ledger_is_kept_and_its_holds_are_recovered(host, damage):
     calls = {each["call"] for each in found}
     assert calls == {held["tool_use_id"], running["tool_use_id"]}, settled
     host.prompt("Go on")
+    host.run("mcp__shop__status", {"order": 9}, result={"state": "done"})  # another order's
     assert host.before(REFUND, {"order": 2}).brief == ASKS
+    assert len(holds(host)) == 2
     assert host.run(FIND, {}).brief == "pass"
 
 
@@ -94,6 +96,16 @@ def test_a_ledger_that_is_deleted_gets_its_holds_back_even_from_a_rotated_log(ho
     (host.state / "audit.jsonl.1").unlink()
     (host.state / "ledger.sqlite").unlink()
     assert afresh(host).before(REFUND, {"order": 1}).brief == ASKS
+
+
+def test_after_a_recovery_no_request_goes_on_without_its_purpose(make_host):
+    purpose = "purposes: {look: {prompt: [look], permits: [{target: orders, effects: [read]}]}}\n"
+    host = afresh(make_host(POLICY + purpose))
+    (host.state / "ledger.sqlite").write_bytes(b"")
+    recover(host)
+    assert "sent again" in host.before(REFUND, {"order": 1}).message
+    host.prompt("Look again")
+    assert host.run(FIND, {}).brief == "pass"
 
 
 def test_recovery_leaves_a_sound_ledger_alone_and_a_backup_can_be_put_back(host):

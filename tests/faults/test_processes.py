@@ -5,7 +5,8 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support.faults import ASKS, FIND, HELD, LS, POLICY, REFUND, afresh, hold, holds, wait_for
+from support import isolation
+from support.faults import ASKS, FIND, HELD, LS, POLICY, REFUND, afresh, hold, holds, wait_for, wrap
 
 POINTS = [
     "before the decision",
@@ -80,6 +81,24 @@ def test_a_stale_socket_or_lock_is_replaced_and_its_process_id_is_not_trusted(ho
     socket.write_text("not a socket")
     assert host.before(REFUND, {"order": 1}).brief == HELD
     wait_for(lambda: gate not in host.gate_pids())
+
+
+def test_a_gate_that_was_never_named_in_its_lock_can_be_stopped(host):
+    [lock] = host.state.glob("gate-*.lock")
+    lock.write_text("")
+    wait_for(lock.read_text)
+    assert "Stopped" in host.cli("stop").stdout
+
+
+@pytest.mark.skipif(not isolation.available(), reason="needs unprivileged user namespaces")
+def test_the_gate_needs_no_proc_folder(make_host):
+    host = make_host(POLICY)
+    hide = 'mount -t tmpfs none /proc && exec "$@"'
+    wrap(host, "unshare", "--map-root-user", "--mount", "sh", "-c", hide, "without-proc")
+    hold(afresh(host), 1)
+    assert host.before(REFUND, {"order": 1}).brief == HELD
+    assert len(holds(host)) == len(host.gate_pids()) == 1
+    assert "Stopped" in host.cli("stop").stdout
 
 
 def test_many_clients_start_one_gate_and_spend_the_budget_exactly(host):

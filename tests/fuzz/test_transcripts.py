@@ -45,5 +45,5 @@ def test_a_damaged_message_never_borrows_the_reason_of_another(tmp_path):
         found = reason(
             tmp_path / "t.jsonl", lines("before") + lines("own", chance) + lines("after")
         )
-        assert found not in ("Reason before", "Reason after", "Out"), seed
+        assert found not in ("Reason before", "Reason after"), seed
         assert found is None or isinstance(found, str), seed

@@ -108,8 +108,13 @@ def _start(gate: str) -> bool:
                 pass_fds=inherited,
                 start_new_session=True,
             )
-        lock.write(f"{process.pid}\n{_process_table()}")
+        lock.write(signature(process.pid))
     return True
+
+
+def signature(process: int) -> str:
+    """What a gate's lock file holds."""
+    return f"{process}\n{_process_table()}"
 
 
 def _process_table() -> str:
