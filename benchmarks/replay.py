@@ -61,9 +61,13 @@ def parse(folder):
             json.loads(line)
 
 
+def events(folder):
+    return happenings(find_conversations([folder]), Reading())
+
+
 def play(folder, player):
     forecast = Forecast(1, 3)
-    for judged in replay(happenings(find_conversations([folder]), Reading()), [player]):
+    for judged in replay(events(folder), [player]):
         forecast.add(judged)
 
 
@@ -83,6 +87,8 @@ def main(calls):
         os.chdir(home / "project")
         write_transcripts(home, home / "project", calls)
         parsing = cpu_seconds(parse, home)
+        reading = cpu_seconds(lambda: sum(1 for _ in events(home)))
+        print(f"reading: {calls / reading:,.0f} calls a second, {reading / parsing:.0f} × parsing")
         for name, policy in (("builtin:coding", "builtin:coding"), ("with purposes", example)):
             seconds = cpu_seconds(play, home, Player(policy))
             print(

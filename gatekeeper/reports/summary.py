@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
+from gatekeeper.claude.tools import own_tools
 from gatekeeper.reports.records import Json, Record, Ruling
 
 MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")
@@ -90,7 +91,8 @@ class _Summary:
         would = record.monitored
         is_withheld = record.ruling.verdict == "withhold"
         would_be = not is_withheld and would is not None and would.verdict == "withhold"
-        self.results["returned"] += is_withheld or would_be or record.text("state") in _SUCCESSES
+        is_declared = record.text("state") in _SUCCESSES and record.text("tool") not in own_tools()
+        self.results["returned"] += is_withheld or would_be or is_declared
         self.results["monitored"] += would_be
         if is_withheld:
             self.results["withheld"] += 1

@@ -37,7 +37,7 @@ def measures(summary: Json) -> list[Measure]:
             "Results withheld",
             results["withheld"],
             results["returned"],
-            "Results that lost records before the model saw them."
+            "Results of declared tools that lost records before the model saw them."
             + _more(results["wholly"], "Withheld whole")
             + _more(results["records"], "Records removed")
             + _more(results["monitored"], "Shown only because of monitor mode"),

@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -186,8 +188,18 @@ def test_holds_waiting(host):
 
 
 def test_ledger_unusable(host):
-    ledger = host.write(host.state / "ledger.sqlite", "not a database" * 100)
-    assert f"{ledger} is damaged" in faults(host)["ledger_unusable"]["text"]
+    host.run(REFUND, {}, result={})
+    host.close()
+    ledger = host.state / "ledger.sqlite"
+    with closing(sqlite3.connect(ledger)) as connection:
+        query = "SELECT rootpage FROM sqlite_master WHERE name = 'spending'"
+        (page,) = connection.execute(query).fetchone()
+    with ledger.open("r+b") as file:  # a table that listing the holds does not read
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    finding = faults(host)["ledger_unusable"]
+    assert f"{ledger} is damaged" in finding["text"]
+    follow_repair(host, finding)
 
 
 @pytest.mark.parametrize("blocked", ["", "audit.jsonl/"])

@@ -208,6 +208,24 @@ def test_no_transcripts_and_a_broken_policy_are_errors(home):
     assert done.exit_code == 2 and "other.yaml:2:1" in done.stderr
 
 
+def test_each_conversation_is_judged_with_its_own_projects_layer(talk, home):
+    talk.cwd = str(home / "elsewhere")
+    (home / "elsewhere/.gatekeeper").mkdir(parents=True)
+    (home / "elsewhere/.gatekeeper/team.yaml").write_text("version: 1\nrulez: []\n")
+    talk.user("Hello").bash("ls")
+    Transcript(home).user("Hello").bash("ls")
+    assert verdicts() == ["deny gate_error"]
+    assert "team.yaml:2:1" in run("replay").stdout
+
+
+def test_a_builtin_tools_result_reaches_a_policy_that_looks_at_it(talk, home):
+    """A skipped result would leave the call open, and the retry would go uncounted."""
+    policy = write_policy(home, "version: 1\ntools: {Bash: {budget: {retries: 0}}}\n")
+    for _ in range(2):
+        talk.call("Bash", {"command": "make"}, error="Exit code 2")
+    assert verdicts(policy) == ["deny budget_spent"]
+
+
 def test_damaged_and_overlong_lines_are_counted_and_passed_over(talk, monkeypatch):
     monkeypatch.setattr(entries, "LONGEST_LINE", 200_000)
     talk.user("Hello").call("Write", {"file_path": "a", "content": "x" * 150_000})

@@ -43,6 +43,8 @@ def show_report(report: Json) -> None:
         say("\nNo verdict differs." if is_comparison else "\nEvery call would have passed.")
     for row in rows:
         say(_rate(row), "  ", *_change(row))
+        if row["code"] == "gate_error" and row["examples"]:  # the code alone names no cause
+            say(" " * 10, (printable(row["examples"][0]["message"]), "dim"))
         for example in row["examples"]:
             say(" " * 10, _call(example, console().width - 10), (_where(example), "dim"))
     _show_notes(report)

@@ -37,7 +37,8 @@ def show_record(record: Record) -> None:
         _EVENTS.get(event, event),
         f"by {agent}" * (agent not in ("", "main")),
         ", ".join(map(str, record.items("purposes"))),
-        "held" * (record.text("state") == "held" or bool(record.items("held"))),
+        record.text("hold"),
+        record.text("state") or "held" * bool(record.items("held")),
         "repeated" * bool(record.data.get("repeated")),
         "sent by doctor" * record.is_probe,
     ]

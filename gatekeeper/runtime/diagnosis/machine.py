@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+import sqlite3
 import subprocess
 import time
 from collections.abc import Iterator
@@ -99,11 +100,10 @@ def _check_writable(folder: Path) -> None:
 
 def _check_ledger(folder: Path) -> None:
     """Damage may lie in a table that only a later call will read."""
-    if not (path := folder / database.FILE).exists():
-        return
-    with database.Database(folder).transaction() as connection:
-        if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise StateError(f"the ledger {path} is damaged. Settle its holds, then move it aside")
+    if database.was_made(folder):
+        with database.Database(folder).transaction() as connection:
+            if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise sqlite3.DatabaseError("it fails SQLite's check")  # leaves as a StateError
 
 
 def _cause_and_repair(error: StateError) -> tuple[str, str]:

@@ -35,7 +35,8 @@ def send_call(own: Registration, *, is_explained: bool) -> Finding:
         return Finding(WARNING, "call_not_sent", text, repair)
     if cause := _failure(command_of(handler)):
         text = f"A call through the hook in {installation.path} failed: {printable(cause, 400)}"
-        return Finding(ERROR, "call_failed", text, "Mend the above." if is_explained else repair)
+        repair = "Repair the errors above first." if is_explained else repair
+        return Finding(ERROR, "call_failed", text, repair)
     return Finding(OK, "call", f"A call went through the {installation.scope} hook and was logged.")
 
 
