@@ -45,8 +45,8 @@ _PORTABLE = (
     '[ -f "$h" ] && . "$h"; command -v gatekeeper >/dev/null && exec gatekeeper hook "$@"'
 )
 _WANTED = (
-    "; echo 'This project uses gatekeeper, which is not on PATH. The user must run: "
-    "pipx install claude-code-gatekeeper' >&2; exit "
+    "; echo 'This project uses gatekeeper, which is not on PATH. The user must install it.' "
+    ">&2; exit "
 )
 # Without gatekeeper, a call is refused (2), a prompt goes on with a notice (1), the rest is silent.
 _OTHERWISE = dict.fromkeys(BEFORE_A_CALL, f"{_WANTED}2") | {"UserPromptSubmit": f"{_WANTED}1"}
