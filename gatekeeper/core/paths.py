@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import bracex
 
 from gatekeeper.core.acts import Act, Place
 
@@ -15,7 +18,12 @@ ROOTS = {
     "{claude}": "claude",
     "{gate}": "gate",
 }
+MOST_ALTERNATIVES = 1000  # that one pattern's braces may stand for
 _MAGIC = re.compile(r"[*?\[{\\]")
+_WILDCARD = re.compile(r"[*?/]")
+_CLASS_ONWARDS = re.compile(r"[\[\\].*", re.DOTALL)
+_MOST_PATTERNS = 8192
+_LONGEST_PATH = 4096
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -23,12 +31,17 @@ def is_within(path: str, folder: str) -> bool:
     return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/")
 
 
-def ancestors(path: str) -> Iterator[str]:
-    """`path` and each folder above it, ending with "" for the root."""
+@lru_cache(maxsize=16)
+def ancestors(path: str) -> tuple[str, ...]:
+    """`path` and each folder above it, ending with "" for the root.
+
+    No folder has a name longer than the system's limit, so a longer path is cut there.
+    """
+    found, path = [], path[:_LONGEST_PATH]
     while path := path.rstrip("/"):
-        yield path
+        found.append(path)
         path = path.rpartition("/")[0]
-    yield ""
+    return (*found, "")
 
 
 def split_literal(pattern: str) -> tuple[str, str]:
@@ -39,43 +52,70 @@ def split_literal(pattern: str) -> tuple[str, str]:
     return pattern[:cut], pattern[cut + 1 :]
 
 
-class PathGlob:
+class PathGlob(NamedTuple):
     """A pattern below one folder. `outside` lists folders in there that it leaves out."""
 
-    def __init__(
-        self, folder: str, rest: str, ignore_case: bool, outside: tuple[str, ...] = ()
-    ) -> None:
-        self.ignore_case = ignore_case
-        self.folder, self.rest = self._cased(folder), self._cased(rest)
-        self.outside = tuple(map(self._cased, outside))
+    folder: str
+    rest: str
+    outside: tuple[str, ...] = ()
 
-    def _cased(self, text: str) -> str:
-        return text.lower() if self.ignore_case else text
-
-    @cached_property
-    def _regex(self) -> re.Pattern[str]:
-        from wcmatch import glob
-
-        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX
-        patterns = [self.rest, self.rest.removesuffix("/**")]
-        return re.compile("|".join(glob.translate(patterns, flags=flags)[0]))
-
-    def matches(self, path: str) -> bool:
-        path = self._cased(path)
-        if not is_within(path, self.folder):
-            return False
+    def matches_below(self, path: str) -> bool:
+        """For a path that is known to lie in the folder."""
         if self.outside and any(is_within(path, folder) for folder in self.outside):
             return False
         below = path[len(self.folder) + 1 :]
         if self.rest in ("", "**"):
             return self.rest == "**" or not below
-        return self._regex.match(below) is not None
+        for literal, pattern in _alternatives(self.rest):
+            if literal in below and _regex(pattern).match(below):
+                return True
+        return False
+
+
+@lru_cache(maxsize=_MOST_PATTERNS)
+def _alternatives(rest: str) -> list[tuple[str, str]]:
+    """Each pattern that the braces stand for, with a text that any match must hold.
+
+    Looking for that text first means that most patterns are never even compiled.
+    """
+    patterns = bracex.expand(rest, keep_escapes=True, limit=MOST_ALTERNATIVES)
+    fixed = (_WILDCARD.split(_CLASS_ONWARDS.sub("", each)) for each in patterns)
+    return [(max(runs, key=len), each) for runs, each in zip(fixed, patterns, strict=True)]
+
+
+@lru_cache(maxsize=_MOST_PATTERNS)
+def _regex(pattern: str) -> re.Pattern[str]:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+    both = [pattern, pattern.removesuffix("/**")]
+    return re.compile("|".join(glob.translate(both, flags=flags)[0]))
+
+
+class PathSet:
+    """Some patterns, bound to a place and filed by their folders."""
+
+    def __init__(self, patterns: Iterable[str], place: Place) -> None:
+        self.cased = str.lower if place.ignore_case else str
+        self.by_folder: dict[str, list[PathGlob]] = {}
+        for folder, rest, outside in (glob for each in patterns for glob in bind(each, place)):
+            glob = PathGlob(self.cased(folder), self.cased(rest), tuple(map(self.cased, outside)))
+            self.by_folder.setdefault(glob.folder, []).append(glob)
+        self.above = {up for folder in self.by_folder if folder for up in ancestors(folder)}
+
+    def matches(self, path: str) -> bool:
+        path = self.cased(path)
+        for folder in ancestors(path):
+            for glob in self.by_folder.get(folder, ()):
+                if glob.matches_below(path):
+                    return True
+        return False
 
     def touches(self, act: Act) -> bool:
         """Whether the act reaches a matching path by either spelling, or as part of a tree."""
         return any(
-            self.matches(path) or (act.tree and self._lies_below(path))
-            for path in (act.path, act.real_path)
+            self.matches(path) or (act.tree and self.cased(path).rstrip("/") in self.above)
+            for path in {act.path, act.real_path}
             if path
         )
 
@@ -83,9 +123,6 @@ class PathGlob:
         """Whether the place where the effect really lands matches."""
         path = act.real_path or act.path
         return path is not None and self.matches(path)
-
-    def _lies_below(self, path: str) -> bool:
-        return bool(self.folder) and is_within(self.folder, self._cased(path).rstrip("/"))
 
 
 def bind(pattern: str, place: Place) -> list[PathGlob]:
@@ -112,5 +149,5 @@ def bind(pattern: str, place: Place) -> list[PathGlob]:
     for root in roots:
         if head == "{tmp}":  # a home folder inside a temporary one is still a home folder
             outside = tuple(home for home in place.home if is_within(home, root))
-        globs.append(PathGlob(root.rstrip("/") + folder, rest, place.ignore_case, outside))
+        globs.append(PathGlob(root.rstrip("/") + folder, rest, outside))
     return globs

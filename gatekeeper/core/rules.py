@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from gatekeeper.core.acts import Act, Place
@@ -11,7 +12,7 @@ from gatekeeper.core.events import Call
 from gatekeeper.core.hosts import host_matches
 from gatekeeper.core.matching import Slots
 from gatekeeper.core.model import Condition, Contract, Rule, is_glob, names_tool
-from gatekeeper.core.paths import ancestors, bind
+from gatekeeper.core.paths import PathSet, ancestors
 from gatekeeper.core.patterns import nfkc
 
 
@@ -38,7 +39,7 @@ class _Bound:
 
     def __init__(self, condition: Condition, place: Place, restricting: bool) -> None:
         self.condition, self.restricting = condition, restricting
-        self.globs = [glob for pattern in condition.paths for glob in bind(pattern, place)]
+        self.paths = PathSet(condition.paths, place)
 
     def holds(self, act: Act, subject: Subject) -> bool:
         return self._fits_act(act) and self._fits_call(subject)
@@ -56,9 +57,7 @@ class _Bound:
             return False
         if not own.paths:
             return True
-        if self.restricting:
-            return any(glob.touches(act) for glob in self.globs)
-        return any(glob.covers(act) for glob in self.globs)
+        return self.paths.touches(act) if self.restricting else self.paths.covers(act)
 
     def _runs(self, words: tuple[str, ...], act: Act) -> bool:
         known = len(act.command)
@@ -96,10 +95,18 @@ class _Bound:
         return act.effect != "execute" or bool(own.effects or own.commands or not own.paths)
 
 
-class _Alternative(NamedTuple):
+@dataclass(eq=False, slots=True)
+class _Alternative:
     number: int  # the rule's
     when: _Bound
     unless: list[_Bound]
+
+    def holds(self, act: Act, subject: Subject) -> bool:
+        return (
+            self.when.holds(act, subject)
+            and (self.when.restricting or self.when.may_allow(act))
+            and not any(each.holds(act, subject) for each in self.unless)
+        )
 
 
 class RuleIndex:
@@ -125,21 +132,14 @@ class RuleIndex:
     def matching(self, acts: Iterable[Act], subject: Subject) -> list[Matched]:
         """The rules that match, in the order of their ids, each with the acts that it matches."""
         found: dict[int, list[Act]] = {}
-        for act in acts:
-            done = set()
-            for number, when, unless in self._candidates(act, subject.call.tool):
-                if (
-                    number not in done
-                    and when.holds(act, subject)
-                    and (when.restricting or when.may_allow(act))
-                    and not any(each.holds(act, subject) for each in unless)
-                ):
-                    done.add(number)
-                    found.setdefault(number, []).append(act)
+        for act in dict.fromkeys(acts):
+            candidates = self._candidates(act, subject.call.tool)
+            for number in {each.number for each in candidates if each.holds(act, subject)}:
+                found.setdefault(number, []).append(act)
         matched = (Matched(self.rules[number], hits) for number, hits in found.items())
         return sorted(matched, key=lambda each: (each.rule.id, each.rule.message))
 
-    def _candidates(self, act: Act, tool: str) -> Iterator[_Alternative]:
+    def _candidates(self, act: Act, tool: str) -> set[_Alternative]:
         keys: list[tuple[str, str | None]] = [("any", ""), ("tool", tool), ("effect", act.effect)]
         keys += [("tag", tag) for tag in act.tags]
         if act.command:
@@ -152,8 +152,7 @@ class RuleIndex:
                 keys += [("below", folder) for folder in ancestors(path)]
                 if act.tree:
                     keys.append(("above", path.rstrip("/")))
-        for key in keys:
-            yield from self.filed.get(key, ())
+        return {each for key in keys for each in self.filed.get(key, ())}
 
 
 def _keys(when: _Bound) -> list[tuple[str, str | None]]:
@@ -163,8 +162,8 @@ def _keys(when: _Bound) -> list[tuple[str, str | None]]:
     if own.tags:
         return [("tag", tag) for tag in own.tags]
     if own.paths:
-        below: list[tuple[str, str | None]] = [("below", glob.folder) for glob in when.globs]
-        return below + [("above", up) for glob in when.globs for up in ancestors(glob.folder)]
+        below: list[tuple[str, str | None]] = [("below", each) for each in when.paths.by_folder]
+        return below + [("above", each) for each in when.paths.above]
     if own.tools and not any(map(is_glob, own.tools)):
         return [("tool", tool) for tool in own.tools]
     if own.hosts:

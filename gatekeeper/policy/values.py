@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+import bracex
 import regex
 
 from gatekeeper.core.matching import Expected
-from gatekeeper.core.paths import ROOTS
+from gatekeeper.core.paths import MOST_ALTERNATIVES, ROOTS
 from gatekeeper.core.schemas import Schema
 from gatekeeper.policy.document import Node
 from gatekeeper.policy.problems import nearest
@@ -109,8 +110,10 @@ def path_fault(pattern: str) -> Fault:
         return "`..` never matches, as paths are normalised first", "start at `/`, `~` or a folder"
     if pattern.startswith("^") or "\\." in pattern:
         return "this looks like a regex, but `path` takes globs", "such as `**/*.env`"
-    if pattern.count("{") > 6:
-        return "the path has too many { } groups", "write a list of paths"
+    try:
+        bracex.expand(pattern, limit=MOST_ALTERNATIVES)
+    except (bracex.ExpansionLimitException, RecursionError):
+        return f"the braces stand for over {MOST_ALTERNATIVES:,} paths", "use a wildcard"
     return None
 
 

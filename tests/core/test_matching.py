@@ -3,7 +3,7 @@ import pytest
 from gatekeeper.core.acts import Act, Place
 from gatekeeper.core.hosts import host_matches, url_host
 from gatekeeper.core.matching import Expected, Match
-from gatekeeper.core.paths import bind
+from gatekeeper.core.paths import PathSet
 from gatekeeper.core.schemas import Schema
 
 PLACE = Place(home=("/tmp/t/home",), project=("/tmp/t/home/app [1]",), tmp=("/tmp",))
@@ -11,7 +11,7 @@ PROJECT = PLACE.project[0]
 
 
 def matches(pattern, path, place=PLACE):
-    return any(glob.matches(path) for glob in bind(pattern, place))
+    return PathSet([pattern], place).matches(path)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,10 @@ def matches(pattern, path, place=PLACE):
         ("**/.git/**", "/srv/a/.git", True),
         ("**/.env{,.local}", "/.env", True),
         ("/**", "/", True),
+        ("/srv/{a,b/**}", "/srv/b", True),
+        ("**/id_[re]sa?", "/srv/id_rsa2", True),
+        ("**/a\\*b", "/srv/a*b", True),
+        ("**/a\\*b", "/srv/axb", False),
         ("{tmp}/**", "/tmp/build", True),
         ("{tmp}/**", "/tmp/t/home/Documents", False),
     ],
@@ -46,14 +50,14 @@ def test_case_counts_only_where_the_file_system_minds_it():
 
 def test_a_tree_reaches_an_anchored_pattern_below_it_but_not_a_floating_one():
     tree = Act("read", path="/tmp/t/home", tree=True)
-    assert bind("~/.ssh/**", PLACE)[0].touches(tree)
-    assert not bind("~/.ssh/**", PLACE)[0].touches(tree._replace(tree=False))
-    assert not bind("**/.env", PLACE)[0].touches(tree._replace(path="/"))
+    assert PathSet(["~/.ssh/**"], PLACE).touches(tree)
+    assert not PathSet(["~/.ssh/**"], PLACE).touches(tree._replace(tree=False))
+    assert not PathSet(["**/.env"], PLACE).touches(tree._replace(path="/"))
 
 
 def test_an_exemption_looks_only_at_where_a_symlink_leads():
     link = Act("write", path=f"{PROJECT}/link", real_path="/etc/hosts")
-    (inside,) = bind("{project}/**", PLACE)
+    inside = PathSet(["{project}/**"], PLACE)
     assert inside.touches(link) and not inside.covers(link)
 
 
