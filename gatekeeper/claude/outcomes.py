@@ -9,25 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from gatekeeper.claude.events import MAX_BYTES, HookEvent
-from gatekeeper.core.events import Failed, Returned
+from gatekeeper.core.events import NO_ANSWER, Failed, Returned
 from gatekeeper.core.lifecycle import Signal
 
-# Claude Code flags none of these: only its wording says that the server may have acted.
-_UNKNOWN = re.compile(
-    r"timed out|connection (?:was )?(?:closed|lost|reset)(?! before the tool call ran)"
-    r"|ECONNRESET|ETIMEDOUT|socket hang up|may have (?:run|happened)|transport dropped"
-    r"|ended with no answer|no response or progress|POSTing to endpoint \(HTTP 5"
-    r"|outcome is unknown|not known whether|Tool call (?:interrupted|stopped while running)",
-    re.IGNORECASE,
-)
 _REFUSED = ("PreToolUse:", "gatekeeper ", "Permission to use", "The user ")
 _SAVED = re.compile(r"Error: result \([^)]*\) exceeds .*? saved to (/.+)\.\nFormat: (JSON array)?")
 _SAVED_FOLDER = "tool-results"
 
 
 def failure(event: HookEvent) -> Failed:
+    """Claude Code flags no timeout: only the wording says that the server may have acted."""
     error = event.text("error")
-    return Failed(error, event.payload.get("is_interrupt") is True or bool(_UNKNOWN.search(error)))
+    return Failed(error, event.payload.get("is_interrupt") is True or bool(NO_ANSWER.search(error)))
 
 
 def returned(response: Any) -> Returned:
@@ -61,7 +54,7 @@ def _ending(response: Any) -> Signal:
     text = response if isinstance(response, str) else ""
     if text.startswith(("{", "<persisted-output>")) or _SAVED.match(text):
         return Signal.RESULT
-    is_lost = not text.startswith(_REFUSED) and _UNKNOWN.search(text)
+    is_lost = not text.startswith(_REFUSED) and NO_ANSWER.search(text)
     return Signal.LOST if is_lost else Signal.SKIPPED
 
 

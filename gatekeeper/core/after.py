@@ -9,9 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from gatekeeper.core import budgets, holds, progress, results
-from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.briefing import listing
-from gatekeeper.core.events import Call, Failed, Returned
+from gatekeeper.core.events import NO_ANSWER, Call, Failed, Returned
 from gatekeeper.core.lifecycle import Phase, Signal
 from gatekeeper.core.matching import Match, Slots, pick_fields
 from gatekeeper.core.model import Contract, Layer
@@ -95,6 +94,10 @@ class Closing:
     def is_checked(self) -> bool:
         return bool(self.contract and (self.contract.returns or self._wanted))
 
+    @property
+    def _is_change(self) -> bool:
+        return self.contract is not None and self.contract.case_for(self.call.args).is_change
+
     @cached_property
     def _wanted(self) -> list[tuple[Match, Slots]]:
         """The `results` of the permits that admitted the call. A record must fit one of them."""
@@ -118,26 +121,40 @@ class Closing:
         return fields + min(misses, key=len, default=[])
 
     def _returned(self, contract: Contract, outcome: Returned) -> list[str] | None:
-        screening = results.Screening(self._inspect)
-        try:
-            documents = results.parse(outcome.texts, unwrap=not self._names_wrapper(contract))
-            if contract.failed_when and any(map(contract.failed_when.holds, documents)):
-                return self._reported_failure(contract, outcome, documents)
+        documents, fault = results.read(outcome.texts, unwrap=not self._names_wrapper(contract))
+        failures = [d for d in documents if contract.failed_when and contract.failed_when.holds(d)]
+        if failures:
+            # Written out anew as well, since the server's own JSON may hide words in escapes.
+            text = "\n".join([*filter(None, outcome.texts), *_texts(failures)])
+            self._failed(Failed(text, bool(NO_ANSWER.search(text))))
+        else:
             self._settle_checked(documents)
-            shown = screening.filter(documents, contract.items)
+        try:
+            if fault:
+                raise fault
+            if failures:
+                return self._screen_failure(contract, documents, failures)
+            return self._screen(contract, documents)
         except results.Unreadable as cause:
-            self._move(Signal.RESULT)
-            if not self.is_checked:
-                return None
-            self.findings.append(unreadable(str(cause)))
-            self._setback("gave a result that could not be checked")
-            return []
+            if not failures:
+                self._move(Signal.RESULT)
+            return self._withhold_whole(str(cause)) if self.is_checked else None
+
+    def _withhold_whole(self, cause: str) -> list[str]:
+        self.findings.append(unreadable(cause))
+        self._setback("gave a result that could not be checked")
+        return []
+
+    def _screen(self, contract: Contract, documents: list[Any]) -> list[str] | None:
+        screening = results.Screening(self._inspect)
+        shown = screening.filter(documents, contract.items)
         names = [name for name in contract.audit if name.partition(".")[0] == "result"]
         self.fields = pick_fields(names, {"result": screening.kept}) if names else {}
         if screening.removed:
+            self._move(Signal.RESULT)
             self._withhold(screening)
             return _texts(shown)
-        is_search = contract.items or CHANGES.isdisjoint(contract.case_for(self.call.args).effects)
+        is_search = contract.items or not self._is_change
         if screening.kept or not is_search:
             self._move(Signal.RESULT)
         else:
@@ -160,32 +177,32 @@ class Closing:
     def _withhold(self, screening: results.Screening) -> None:
         removed, kept = len(screening.removed), len(screening.kept)
         fields = listing([f"{name} ({count})" for name, count in screening.fields.items()], 8)
+        count = f"{removed} of {removed + kept} records" if removed + kept > 1 else "1 record"
         text = (
-            f"{removed} of {removed + kept} records did not match the request or the tool's "
-            f"contract, and {'was' if removed == 1 else 'were'} removed. They differ in: {fields}. "
+            f"Removed {count} for not matching the request or the tool's contract. "
+            f"Fields that differ: {fields}. "
             + ("Use only those shown." if kept else f"None is left. {UNCONFIRMED}")
         )
+        if self._is_change:
+            text += " The call itself ran, so do not send it again to see its result."
         self.findings.append(Finding(Stage.RESULT, Verdict.WITHHOLD, "result_mismatch", text))
         self.facts |= {"withheld": removed, "kept": kept}
-        self._move(Signal.RESULT)
         if not kept:
             self._setback("returned only records about something else")
 
-    def _reported_failure(
-        self, contract: Contract, outcome: Returned, documents: list[Any]
+    def _screen_failure(
+        self, contract: Contract, documents: list[Any], failures: list[Any]
     ) -> list[str] | None:
         """A failure that arrived as a success is shown, less any failing records beside it."""
-        self._failed(Failed("\n".join(text or "" for text in outcome.texts)))
         shown, screening = [], results.Screening(self._inspect)
         for document in documents:
-            is_error = contract.failed_when is not None and contract.failed_when.holds(document)
+            if document in failures and contract.items is None:
+                shown.append(document)
+                continue
             try:
-                is_plain_error = is_error and contract.items is None
-                shown += (
-                    [document] if is_plain_error else screening.filter([document], contract.items)
-                )
+                shown += screening.filter([document], contract.items)
             except results.Unreadable:
-                if not is_error:
+                if document not in failures:
                     raise
                 shown.append(document)
         if not screening.removed:
@@ -201,17 +218,19 @@ class Closing:
         if record is None or contract is None:
             return
         if record.phase is Phase.HELD:
-            text = "This call may or may not have taken effect. Do not resend it, or do the same"
-            way_out = holds.way_out(self.policy, self.state, record)
-            self._note("outcome_unknown", f"{text} through another tool. {way_out}")
+            self._note(
+                "outcome_unknown",
+                "This call may or may not have taken effect. Do not resend it, and do not make the "
+                f"change through another tool. {holds.way_out(self.policy, self.state, record)}",
+            )
         elif any(pattern.search(failure.error) for pattern in contract.permission_errors):
             request = self.state.conversation
             if self.state.is_current(record):
                 request.forbidden = sorted({*request.forbidden, *record.targets})
             self._note(
                 "no_permission",
-                f'{" and ".join(record.targets)} answered "not permitted", and is closed for this '
-                "request. Do not get round it with another tool. Tell the user.",
+                f'The target {" and ".join(record.targets)} answered "not permitted", and is '
+                "closed for this request. Do not get round it with another tool. Tell the user.",
             )
         elif meters := budgets.retry_meters(
             self.policy, record.budgets or [], True, record.retries

@@ -48,8 +48,9 @@ def rewrite(hearings: Sequence[Hearing]) -> Rewrite:
             _assign(args, path, value)
         said = f"The call's arguments were changed to {told}. {rule.message}".strip()
         context.append(headline("reroute", rule.id, said))
-    changed = args != hearings[0].call.args
-    return Rewrite(args if changed else None, findings, context * changed)
+    if args == hearings[0].call.args:
+        return Rewrite(None, findings, [])
+    return Rewrite(args, findings, context)
 
 
 def _conflict(one: Rule, other: Rule, path: str) -> Finding:
@@ -141,7 +142,7 @@ def _facts(hearing: Hearing) -> dict[str, Any]:
         facts["purposes"] = [selection.purpose for selection in hearing.selections]
         facts["fits"] = all(each.covering for each in hearing.assessments)
         if not facts["fits"]:
-            facts["fitting"] = [fit.contract.name for fit in hearing.fits[:5]]
+            facts["fitting"] = [fit.tool for fit in hearing.fits[:5]]
     return facts
 
 
@@ -154,6 +155,7 @@ def _book(hearing: Hearing, findings: list[Finding], decision: Decision, policie
         request.seen.pop(call.agent_id, None)
     if decision.verdict.refuses:
         record.phase = Phase.NEVER_RAN
+        record.forget_arguments()
         note_setback(state, record, f"was refused ({decision.code})")
         return
     record.prompted = decision.verdict is Verdict.ASK

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 
 from gatekeeper.core.events import Call
 from gatekeeper.core.model import ANY, Permit, Policy
-from gatekeeper.core.permits import Fit, fitting
-from gatekeeper.core.purposes import applying
+from gatekeeper.core.permits import fitting
 from gatekeeper.core.state import Conversation, Selection
 from gatekeeper.core.verdicts import printable
 
 _MOST_TOOLS = 12
-HOW_TO_REASON = (
-    "Say what each call of {tools} is for: add a `_reason` argument to an MCP call (the gate "
-    "removes it), or write one sentence just before the call. Name what you are looking for "
-    "and where."
-)
+_ONE_OF = "one of this request's purposes is"
+_CARRIED = "tools that need a purpose stay under"
 
 
 def listing(items: Sequence[str], most: int, separator: str = ", ") -> str:
     more = f"{separator}and {len(items) - most} more" if len(items) > most else ""
     return separator.join(items[:most]) + more
+
+
+def aside(description: str) -> str:
+    return f" ({description.rstrip('.')})" if description else ""
 
 
 def capability(permit: Permit) -> str:
@@ -43,8 +43,27 @@ def conditions(selections: Sequence[Selection]) -> str:
 
 
 def reason_convention(policy: Policy) -> list[str]:
-    tools = sorted(each.name for each in policy.contracts.values() if each.needs_reason)
-    return [HOW_TO_REASON.format(tools=listing(tools, 6))] if tools else []
+    """How to give a reason, with the words that it needs, so that the first try can pass."""
+    contracts = [each for each in policy.contracts.values() if each.needs_reason]
+    if not contracts:
+        return []
+    tools = sorted(each.name for each in contracts)
+    ways = []
+    if any(each.declared for each in contracts):
+        ways.append("add a `_reason` argument to an MCP call (the gate removes it)")
+    if not all(each.declared for each in contracts):
+        ways.append("fill in a built-in tool's `description` (WebFetch: `prompt`)")
+    text = (
+        f"Say what each call of {listing(tools, 6)} is for: {', '.join(ways)}, or write one "
+        "sentence just before the call. Name what you are looking for and where."
+    )
+    reached = {case.target for each in contracts for case in (each.worst, *each.cases)}
+    words = [
+        f"{' or '.join(f'`{word}`' for word in target.words[:4])} for {name}"
+        for name, target in policy.targets.items()
+        if name in reached and target.words
+    ]
+    return [f"{text} Use a word for the target: {listing(words, 8, '; ')}." if words else text]
 
 
 def brief(policy: Policy, request: Conversation, agent: Call) -> str:
@@ -55,34 +74,31 @@ def brief(policy: Policy, request: Conversation, agent: Call) -> str:
             "Declared tools are refused until a prompt selects one. Tell the user."
         )
     lines = []
-    needy = any(each.needs_purpose for each in policy.contracts.values())
-    shown = request.selected * (needy or not request.follow_up) + request.default
-    for selection in shown:
-        if (purpose := policy.purposes.get(selection.purpose)) is None:
-            continue
-        carried = request.follow_up and selection in request.selected
-        opening = "tools that need a purpose stay under" if carried else "this request's purpose is"
-        lines.append(f"gatekeeper: {opening} `{purpose.name}`. {purpose.description}".rstrip())
-        if said := conditions([selection]):
-            lines.append(f"Conditions: {said}.")
-        governed = listing(sorted(purpose.governed), 8)
-        lines.append(f"On {governed} it permits only: {capabilities(policy, [selection])}.")
-        fits = [
-            fit
-            for fit in fitting(policy, [selection], agent)
-            if selection in applying(policy, request, fit.contract)
-        ]
-        lines += _tool_lines(fits)
+    if not request.follow_up:
+        for selection in request.selected:
+            opening = "this request's purpose is" if len(request.selected) == 1 else _ONE_OF
+            lines += _purpose_lines(policy, request, selection, opening, agent)
+    elif any(each.needs_purpose for each in policy.contracts.values()):
+        for selection in request.selected:
+            lines += _purpose_lines(policy, request, selection, _CARRIED, agent)
+    for selection in request.default:
+        lines += _purpose_lines(policy, request, selection, "this request's purpose is", agent)
     return "\n".join(lines + reason_convention(policy)) if lines else ""
 
 
-def _tool_lines(fits: list[Fit]) -> list[str]:
-    if not fits:
+def _purpose_lines(
+    policy: Policy, request: Conversation, selection: Selection, opening: str, agent: Call
+) -> list[str]:
+    if (purpose := policy.purposes.get(selection.purpose)) is None:
         return []
-    return [f"Tools that fit:\n- {listing([fit.describe() for fit in fits], _MOST_TOOLS, _ITEM)}"]
-
-
-_ITEM = "\n- "
+    lines = [f"gatekeeper: {opening} `{purpose.name}`. {purpose.description}".rstrip()]
+    if said := conditions([selection]):
+        lines.append(f"Conditions: {said}.")
+    if governed := listing(sorted(purpose.governed), 8):
+        lines.append(f"It restricts {governed}, and permits: {capabilities(policy, [selection])}.")
+    if fits := [fit.describe() for fit in fitting(policy, request, [selection], agent)]:
+        lines.append("Tools that fit:\n- " + listing(fits, _MOST_TOOLS, "\n- "))
+    return lines
 
 
 def hand_over(
@@ -94,12 +110,12 @@ def hand_over(
 ) -> str:
     """The report that the model owes the user when the search ends unfinished."""
     purposes = [policy.purposes[each.purpose] for each in selections]
-    wanted = " ".join(each.description for each in purposes if each.description).rstrip(".")
+    wanted = " ".join(each.description for each in purposes if each.description)
     tried = listing([f"{tool} {end}" for tool, end in request.attempts.items()], 8, "; ")
     return (
         "Stop here; do not try another tool or guess the answer. Report to the user:\n"
         f"- The conditions confirmed: {conditions(selections) or 'those that you checked'}.\n"
-        f"- What was not obtained: whatever is still missing{' for: ' * bool(wanted)}{wanted}."
+        f"- What was not obtained: the rest of the task{aside(wanted)}."
         + (f" So far: {tried}." if tried else "")
         + f"\n- The capability lacking: {lacking}.\n"
         f"- What would let the work resume: {resume}."

@@ -29,7 +29,8 @@ class Meter(NamedTuple):
         return max(self.limit - self.used, 0)
 
     def __str__(self) -> str:
-        span = f"in {duration(self.within)}" if self.within else "a request"
+        span = "for each distinct call" if self.kind == "retries" else "per request"
+        span = f"within {duration(self.within)}" if self.within else span
         return f"`{self.kind}: {self.limit}` {span}, set on the {self.owner}"
 
 

@@ -9,13 +9,22 @@ from gatekeeper.core.acts import UNJUDGED, Act
 from gatekeeper.core.briefing import capabilities, hand_over, listing
 from gatekeeper.core.hearing import Hearing
 from gatekeeper.core.lifecycle import Phase
-from gatekeeper.core.model import server_of
+from gatekeeper.core.matching import values_at
+from gatekeeper.core.model import Rule
 from gatekeeper.core.permits import held_permissions
+from gatekeeper.core.purposes import applying
 from gatekeeper.core.rules import Matched
+from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, printable
 
 Check = Callable[[Hearing], Iterator[Finding]]
 _PACK_STAGES = {Stage.DENY_RULES: Stage.PACK_DENY_RULES, Stage.ASK_RULES: Stage.PACK_ASK_RULES}
+_PLAIN_MESSAGES = {  # for a rule that has no message of its own
+    "deny": "The policy forbids this.",
+    "ask": "The policy asks for the user's approval of this.",
+    "allow": "The policy allows this.",
+    "reroute": "The policy has another tool for this.",
+}
 
 
 def judge(hearing: Hearing, checks: tuple[Check, ...] | None = None) -> list[Finding]:
@@ -32,9 +41,10 @@ def judge(hearing: Hearing, checks: tuple[Check, ...] | None = None) -> list[Fin
 def _finish(hearing: Hearing, finding: Finding) -> Finding:
     text, layer = finding.text, hearing.layer
     if finding.verdict.refuses:
-        meters = [*hearing.calls, *hearing.retries * hearing.is_retry, *hearing.reselections]
+        meters = [*hearing.spending, *hearing.reselections]
         left = "" if finding.code == "budget_spent" else budgets.summary(meters)
-        text = f"Nothing ran. {text} {left}".rstrip()
+        gap = "\n" if "\n" in text else " "
+        text = f"Nothing ran. {text}{gap}{left}".rstrip()
     return finding._replace(text=text, layer=layer.name, monitored=layer.monitor)
 
 
@@ -65,7 +75,8 @@ def _rule_finding(hearing: Hearing, stage: Stage, verdict: Verdict, match: Match
     stage = _PACK_STAGES.get(stage, stage) if rule.from_pack else stage
     seen = [act for act in acts if act.path or act.host or act.command or act.note]
     found = listing(list(dict.fromkeys(printable(act.describe()) for act in seen)), 3, "; ")
-    parts = [rule.message.strip(), f"Found: {found or printable(hearing.call.tool)}."]
+    found = found or printable(hearing.call.tool) + _arguments_seen(hearing, rule)
+    parts = [rule.message.strip() or _PLAIN_MESSAGES[rule.then], f"Found: {found}."]
     if rule.to:
         other = hearing.policy.contract(rule.to)
         required = other.arguments.source.get("required") if other and other.arguments else None
@@ -77,6 +88,18 @@ def _rule_finding(hearing: Hearing, stage: Stage, verdict: Verdict, match: Match
         parts.append("Do not try to do the same in another way.")
     text = " ".join(filter(None, parts))
     return Finding(stage, verdict, hearing.layer.code or rule.id, text, rule.id)
+
+
+def _arguments_seen(hearing: Hearing, rule: Rule) -> str:
+    """The arguments that a rule is about. Other text than the rule's own may be a secret."""
+    seen = {}
+    for match in filter(None, (condition.args for condition in rule.when)):
+        for path, expected in match.fields.items():
+            values = values_at(hearing.call.args, path)
+            plain = [v for v in values if isinstance(v, int | float) or v in expected.values]
+            if values:
+                seen[path] = f"{path} = {brief(plain[0])}" if len(plain) == 1 else f"its `{path}`"
+    return f" with {listing(list(seen.values()), 4)}" if seen else ""
 
 
 def deny_rules(hearing: Hearing) -> Iterator[Finding]:
@@ -94,8 +117,8 @@ def has_contract(hearing: Hearing) -> Iterator[Finding]:
         return
     verdict = Verdict[policy.undeclared_tools.upper()]
     text = f"{printable(tool)} has no contract, so the gate cannot tell what it reaches or changes."
-    under_purpose = hearing.request.selected or hearing.request.default or hearing.request.problem
-    if under_purpose and server_of(tool) in policy.servers:
+    request = hearing.request
+    if any(request.problem or applying(policy, request, each) for each in policy.siblings(tool)):
         verdict = max(verdict, Verdict.ASK)
         text += " Other tools of its server are restricted in this request."
     if verdict is Verdict.DENY:
@@ -149,12 +172,16 @@ def _out_of_budget(
 def reselections(hearing: Hearing) -> Iterator[Finding]:
     over = next((meter for meter in hearing.turning if not meter.left), None)
     if over or (hearing.counted and hearing.request.closed):
-        cause = f"Turning to another tool would go over {over}." if over else ""
-        cause += " This request is closed: it has no reselections left."
-        needed = f" ({capabilities(hearing.policy, hearing.selections)})" * bool(hearing.selections)
-        lacking = f"a tool that gives what was asked for{needed}"
+        cause = (
+            f"Turning to another tool goes over the budget ({over}), so this request is closed."
+            if over
+            else "This request is closed, because it went over its budget of reselections."
+        )
+        lacking = "a tool that gives what was asked for"
+        if hearing.selections:
+            lacking += f" ({capabilities(hearing.policy, hearing.selections)})"
         resume = "a new prompt from the user, naming the source to use or correcting a condition"
-        yield _out_of_budget(hearing, Stage.RESELECTIONS, cause.strip(), lacking, resume)
+        yield _out_of_budget(hearing, Stage.RESELECTIONS, cause, lacking, resume)
     elif hearing.turning:
         yield Finding(Stage.RESELECTIONS, text="spends one reselection")
 
@@ -165,11 +192,11 @@ def permissions(hearing: Hearing) -> Iterator[Finding]:
     closed = [target for target in hearing.reach if target in hearing.request.forbidden]
     if missing:
         text = (
-            f"{call.tool} needs the permission {' and '.join(missing)}, which agent "
+            f"{call.tool} needs the permission `{'` and `'.join(missing)}`, which agent "
             f"`{printable(call.agent)}` of user `{call.caller.user}` does not hold."
         )
     elif closed:
-        text = f'{closed[0]} has already answered "not permitted" in this request.'
+        text = f'The target {closed[0]} has already answered "not permitted" in this request.'
     else:
         if needed:
             yield Finding(Stage.PERMISSION, text=f"holds {', '.join(sorted(needed))}")
@@ -191,9 +218,9 @@ def contract_arguments(hearing: Hearing) -> Iterator[Finding]:
 
 
 def call_budgets(hearing: Hearing) -> Iterator[Finding]:
-    meters = hearing.calls + hearing.retries * hearing.is_retry
+    meters = hearing.spending
     if spent := next((meter for meter in meters if not meter.left), None):
-        wait = "time, until earlier calls leave the window"
+        wait = "waiting until earlier calls leave the window"
         resume = f"{wait if spent.within else 'a new prompt from the user'}, or a larger budget"
         lacking = f"budget for more {spent.kind}"
         yield _out_of_budget(

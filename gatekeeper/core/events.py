@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 MAIN_AGENT = "main"
+# How a client, or a server about its own back end, says that it never heard how a call ended.
+NO_ANSWER = re.compile(
+    r"timed out|connection (?:was )?(?:closed|lost|reset)(?! before the tool call ran)"
+    r"|ECONNRESET|ETIMEDOUT|socket hang up|may have (?:run|happened)|transport dropped"
+    r"|ended with no answer|no response or progress|POSTing to endpoint \(HTTP 5"
+    r"|outcome is unknown|not known whether|Tool call (?:interrupted|stopped while running)",
+    re.IGNORECASE,
+)
 
 
 class Caller(NamedTuple):

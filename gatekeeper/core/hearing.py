@@ -73,9 +73,16 @@ class Hearing:
             hold
             for hold in self.state.holds
             if self.state.is_current(hold)
-            and (hold.tool == self.call.tool or not self.reach.keys().isdisjoint(hold.targets))
+            and self._shares_target(hold)
             and not holds.spares(hold, self.call)
         ]
+
+    def _shares_target(self, hold: Record) -> bool:
+        """If the policy has since moved the held tool to other targets, its name decides."""
+        if not self.reach.keys().isdisjoint(hold.targets):
+            return True
+        cases = (self.contract.worst, *self.contract.cases) if self.contract else ()
+        return hold.tool == self.call.tool and not any(c.target in hold.targets for c in cases)
 
     @cached_property
     def overridden(self) -> list[Record]:
@@ -105,7 +112,7 @@ class Hearing:
 
     @cached_property
     def fits(self) -> list[permits.Fit]:
-        fits = permits.fitting(self.policy, self.selections, self.call)
+        fits = permits.fitting(self.policy, self.request, self.selections, self.call)
         return [fit for fit in fits if fit.case.target not in self.request.forbidden]
 
     @cached_property
@@ -133,6 +140,11 @@ class Hearing:
     def retries(self) -> list[Meter]:
         used = self.state.twin.retries if self.state.twin else 0
         return budgets.retry_meters(self.policy, self.owners, self.declared, used)
+
+    @property
+    def spending(self) -> list[Meter]:
+        """The `calls` and `retries` that this call spends if it is admitted."""
+        return self.calls + self.retries if self.is_retry else self.calls
 
     @cached_property
     def turning(self) -> list[Meter]:

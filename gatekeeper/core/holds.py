@@ -8,8 +8,8 @@ from typing import Any
 
 from gatekeeper.core.budgets import duration
 from gatekeeper.core.events import Call
-from gatekeeper.core.matching import values_at
-from gatekeeper.core.model import Policy, Status
+from gatekeeper.core.matching import Match, values_at
+from gatekeeper.core.model import Case, Contract, Policy, Status
 from gatekeeper.core.patterns import as_text, fold
 from gatekeeper.core.state import Record, State, Values
 from gatekeeper.core.verdicts import printable
@@ -30,9 +30,13 @@ def spares(hold: Record, call: Call) -> bool:
     """Whether the call is plainly about something other than what the held call changes."""
     if hold.narrowed:
         return call.digest != hold.digest
+    return _differs(hold, call, hold.scope)
+
+
+def _differs(hold: Record, call: Call, names: Iterable[str]) -> bool:
     return any(
         set(map(fold, values)).isdisjoint(map(fold, hold.scope[name]))
-        for name, values in pick(call.args, hold.scope).items()
+        for name, values in pick(call.args, names).items()
     )
 
 
@@ -42,10 +46,20 @@ def status_of(policy: Policy, hold: Record) -> Status | None:
 
 
 def is_checked_by(policy: Policy, hold: Record, call: Call) -> bool:
+    """Whether the call asks about this hold: not about another thing, and not to make a change."""
     status = status_of(policy, hold)
-    return bool(
-        status and status.tool == call.tool and status.arguments.holds(call.args, hold.status_args)
-    )
+    if status is None or status.tool != call.tool or call.digest == hold.digest:
+        return False
+    contract = policy.contract(call.tool)
+    if contract and _asking_case(contract) and contract.case_for(call.args).is_change:
+        return False
+    others = hold.scope.keys() - status.arguments.fields.keys()
+    return status.arguments.holds(call.args, hold.status_args) and not _differs(hold, call, others)
+
+
+def _asking_case(contract: Contract) -> Case | None:
+    """For a tool that does several things, the first way to use it that changes nothing."""
+    return next((case for case in (contract.worst, *contract.cases) if not case.is_change), None)
 
 
 def checks_key(hold: Record) -> str:
@@ -84,5 +98,8 @@ def way_out(policy: Policy, state: State, hold: Record) -> str:
         return by_hand(hold)
     if any(not each.describe(hold.status_args) for each in status.arguments.fields.values()):
         return by_hand(hold)  # the held call lacked an argument that the check needs
-    arguments = printable(status.arguments.describe(hold.status_args))
-    return f"Call {status.tool}{' with ' * bool(arguments)}{arguments} to learn what became of it."
+    contract = policy.contract(status.tool)
+    case = _asking_case(contract) if contract else None
+    needed = Match({**(case.args.fields if case else {}), **status.arguments.fields})
+    arguments = f" with {printable(needed.describe(hold.status_args))}" if needed.fields else ""
+    return f"Call {status.tool}{arguments} to learn what became of it."

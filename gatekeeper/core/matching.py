@@ -13,6 +13,7 @@ from gatekeeper.core.schemas import Schema, brief
 Slots = Mapping[str, Sequence[str] | None]
 MISSING: Any = object()
 NO_SLOTS: Slots = {}
+_BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"})
 
 
 def lookup(value: Any, path: str) -> list[Any]:
@@ -67,9 +68,11 @@ class Expected:
         return any(fits) if restricting else all(fits)
 
     def _fits(self, value: Any, slots: Slots, restricting: bool) -> bool:
-        if self.schema:
-            return self.schema.accepts(value)
         # Servers often coerce "true" and "5", so quoting a value must not slip past a restriction.
+        if self.schema:
+            is_bounded = not _BOUNDS.isdisjoint(self.schema.source)
+            fits = map(self.schema.accepts, _readings(value) if is_bounded else [value])
+            return any(fits) if restricting else all(fits)
         if any(_same(value, own) or (restricting and _spelt(value, own)) for own in self.values):
             return True
         for name in self.slots:
@@ -85,7 +88,7 @@ class Expected:
         if self.schema:
             return f"a value that fits {self.schema}"
         if self.is_open(slots):
-            return "any one value, kept for the whole request"
+            return "any one value (the same for the whole request)"
         choices = [brief(value) for value in self.values]
         choices += [value for name in self.slots for value in slots.get(name) or ()]
         return " or ".join(choices[:8]) + (" or …" if len(choices) > 8 else "")
@@ -121,6 +124,14 @@ EVERYTHING = Match({})
 
 def _same(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def _readings(value: Any) -> list[Any]:
+    """A value, and the number that it spells if it is text."""
+    try:
+        return [value, float(value)] if isinstance(value, str) else [value]
+    except ValueError:
+        return [value]
 
 
 def _spelt(one: Any, other: Any) -> bool:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
+from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.matching import EVERYTHING, Match
 from gatekeeper.core.patterns import Pattern
 from gatekeeper.core.schemas import Schema
@@ -62,6 +63,10 @@ class Case:
     target: str | None
     effects: tuple[str, ...]
     permissions: frozenset[str]
+
+    @property
+    def is_change(self) -> bool:
+        return not CHANGES.isdisjoint(self.effects)
 
 
 @dataclass(frozen=True)
@@ -173,6 +178,14 @@ class Purpose:
     budget: Budget | None = None
     trusts: tuple[Trust, ...] = ()
 
+    def names(self, target: str) -> bool:
+        return target in self.governed or any(target in each.targets for each in self.permits)
+
+    def governs(self, target: str, contract: Contract | None) -> bool:
+        """For a tool that needs a purpose, a permit that names its target is as good."""
+        needs_purpose = contract is not None and contract.needs_purpose
+        return self.names(target) if needs_purpose else target in self.governed
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -241,6 +254,12 @@ class Policy:
     def servers(self) -> frozenset[str]:
         """The MCP servers that have a declared tool."""
         return frozenset(filter(None, (server_of(each.name) for each in self.declared)))
+
+    def siblings(self, tool: str) -> list[Contract]:
+        """The declared tools of the MCP server that offers `tool`."""
+        if (server := server_of(tool)) is None:
+            return []
+        return [each for each in self.declared if fnmatchcase(server, server_of(each.name) or "")]
 
     @cached_property
     def destination_kinds(self) -> frozenset[str]:

@@ -9,6 +9,8 @@ from functools import cached_property
 import regex
 
 TIMEOUT = 0.25  # seconds for one search
+# An ASCII escape; or other characters, with the letter that an accent among them may belong to.
+_BEYOND_ASCII = regex.compile(r"\\[\x00-\x7f]|\\?([A-Za-z]?[^\x00-\x7f]+)")
 
 
 class RunawayPattern(Exception):
@@ -46,6 +48,21 @@ class Pattern:
 
 def nfkc(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
+
+
+def for_nfkc_text(source: str) -> str:
+    """A regex with its own characters normalised. A wide bracket stays text, and is no group."""
+
+    def normalised(match: regex.Match[str]) -> str:
+        return regex.escape(nfkc(match[1])) if match[1] else match[0]
+
+    adapted = _BEYOND_ASCII.sub(normalised, source)
+    try:
+        if adapted != source:
+            regex.compile(adapted)
+    except regex.error:  # the ends of a range have changed places
+        return source
+    return adapted
 
 
 def as_text(value: object) -> str:

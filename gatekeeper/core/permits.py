@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gatekeeper.core.events import Call
 from gatekeeper.core.matching import Slots, values_at
-from gatekeeper.core.model import Case, Contract, Permit, Policy, Purpose
+from gatekeeper.core.model import Case, Contract, Permit, Policy, Purpose, is_glob
 from gatekeeper.core.patterns import as_text, fold
-from gatekeeper.core.purposes import slot_values
-from gatekeeper.core.state import Selection, Values
+from gatekeeper.core.purposes import applying, slot_values
+from gatekeeper.core.state import Conversation, Selection, Values
 
 
 class Offer(NamedTuple):
@@ -57,9 +57,10 @@ def assess(
 ) -> list[Assessment]:
     """One assessment for each target in `reach` that a selected purpose governs."""
     selected = [(policy.purposes[s.purpose], s) for s in selections if s.purpose in policy.purposes]
+    contract = policy.contract(tool)
     assessments = []
     for target, effects in reach.items():
-        governing = [(purpose, each) for purpose, each in selected if target in purpose.governed]
+        governing = [(p, selection) for p, selection in selected if p.governs(target, contract)]
         reaching = [
             _offer(policy, purpose, selection, permit, args)
             for purpose, selection in governing
@@ -100,6 +101,7 @@ def held_permissions(policy: Policy, call: Call) -> frozenset[str]:
 class Fit(NamedTuple):
     """A declared tool that a purpose permits."""
 
+    tool: str  # the contract's name, unless that is a glob and the permit names a tool under it
     contract: Contract
     case: Case
     permit: Permit
@@ -109,50 +111,69 @@ class Fit(NamedTuple):
         about = f" ({self.contract.description.rstrip('.')})" if self.contract.description else ""
         matches = (self.case.args, self.permit.arguments)
         arguments = ", ".join(match.describe(self.slots) for match in matches if match.fields)
-        return f"{self.contract.name}{about}" + (f" with {arguments}" if arguments else "")
+        return f"{self.tool}{about}" + (f" with {arguments}" if arguments else "")
 
 
-def fitting(policy: Policy, selections: Sequence[Selection], call: Call) -> list[Fit]:
-    """The declared tools that the selected purposes permit and that the caller may use."""
+def fitting(
+    policy: Policy, request: Conversation, selections: Sequence[Selection], call: Call
+) -> list[Fit]:
+    """The declared tools that `selections` permit and that the caller may use."""
     held = held_permissions(policy, call)
-    offers = [
-        (permit, purpose.governed, slot_values(policy, selection))
-        for selection in selections
-        for purpose in [policy.purposes[selection.purpose]]
-        for permit in purpose.permits
-    ]
-    fits = []
-    for contract in policy.declared:
-        candidates = (
-            Fit(contract, case, permit, slots)
-            for case in (contract.worst, *contract.cases)
-            if case.permissions <= held
-            for permit, governed, slots in offers
-            if case.target in governed and _permits(permit, contract, case)
-        )
-        if fit := next(candidates, None):
-            fits.append(fit)
-    # A status tool tells what became of another call; it is no way to do the work.
-    checkers = {each.status.tool for each in policy.declared if each.status}
-    return [fit for fit in fits if fit.contract.name not in checkers or _is_named(fit)]
+    fits: dict[str, Fit] = {}
+    for selection in selections:
+        for fit in _permitted(policy, selection):
+            if fit.case.permissions <= held and _is_open(policy, request, fit):
+                fits.setdefault(fit.tool, fit)
+    return _less_status_tools(policy, list(fits.values()))
 
 
-def _is_named(fit: Fit) -> bool:
-    return fit.permit.tools is not None or _takes(fit.contract, fit.permit.arguments.fields, True)
+def _permitted(policy: Policy, selection: Selection) -> Iterator[Fit]:
+    purpose, slots = policy.purposes[selection.purpose], slot_values(policy, selection)
+    for permit in purpose.permits:
+        named = [(tool, policy.contract(tool)) for tool in permit.tools or () if not is_glob(tool)]
+        for tool, contract in (*((each.name, each) for each in policy.declared), *named):
+            if contract is None or not contract.declared:
+                continue
+            for case in (contract.worst, *contract.cases):
+                fit = Fit(tool, contract, case, permit, slots)
+                if purpose.names(str(case.target)) and _permits(permit, fit):
+                    yield fit
 
 
-def _permits(permit: Permit, contract: Contract, case: Case) -> bool:
+def _is_open(policy: Policy, request: Conversation, fit: Fit) -> bool:
+    """In a follow-up, the fitting tool may come under other purposes than the refused one."""
+    purposes = (policy.purposes[each.purpose] for each in applying(policy, request, fit.contract))
+    governing = [each for each in purposes if each.governs(str(fit.case.target), fit.contract)]
+    if not governing:
+        return not fit.contract.needs_purpose
+    return any(_permits(permit, fit) for purpose in governing for permit in purpose.permits)
+
+
+def _less_status_tools(policy: Policy, fits: list[Fit]) -> list[Fit]:
+    """A status tool may do no more than tell of another call, so a plain reader is preferred."""
+    status_tools = {each.status.tool for each in policy.declared if each.status}
+    plain = [fit for fit in fits if fit.tool not in status_tools or _is_meant(fit)]
+    read = {fit.case.target for fit in plain if not fit.case.is_change}
+    return plain + [fit for fit in fits if fit not in plain and fit.case.target not in read]
+
+
+def _is_meant(fit: Fit) -> bool:
+    """Whether the permit was plainly written for this tool."""
+    paths = fit.permit.arguments.fields
+    return fit.permit.tools is not None or (bool(paths) and _lists(fit.contract, paths))
+
+
+def _permits(permit: Permit, fit: Fit) -> bool:
+    schema = fit.contract.arguments
+    is_closed = schema is not None and schema.source.get("additionalProperties") is False
     return (
-        permit.reaches(str(case.target), contract.name)
-        and permit.effects.issuperset(case.effects)
-        and _takes(contract, permit.arguments.fields, False)
+        permit.reaches(str(fit.case.target), fit.tool)
+        and permit.effects.issuperset(fit.case.effects)
+        and (not is_closed or _lists(fit.contract, permit.arguments.fields))
     )
 
 
-def _takes(contract: Contract, paths: Collection[str], surely: bool) -> bool:
-    """Whether the contract's schema lists these arguments or, unless `surely`, leaves them room."""
-    schema = contract.arguments.source if contract.arguments else {}
-    listed = all(path.partition(".")[0] in schema.get("properties", ()) for path in paths)
-    if surely:
-        return listed and bool(paths)
-    return listed or schema.get("additionalProperties") is not False
+def _lists(contract: Contract, paths: Collection[str]) -> bool:
+    """Whether the contract's schema has all these arguments."""
+    listed = contract.arguments.source.get("properties", ()) if contract.arguments else ()
+    return all(path.partition(".")[0] in listed for path in paths)

@@ -47,6 +47,8 @@ def move(state: State, record: Record, signal: Signal) -> bool:
         budgets.spend(state.conversation, record.charges)
     if record.phase is Phase.HELD:
         record.held_at = state.now
+    elif before is Phase.RUNNING and record.phase is not Phase.NEVER_RAN:
+        record.forget_arguments()
     if before is Phase.HELD:
         _settled(state, record, signal)
     elif record.phase in _ENDINGS:
@@ -81,6 +83,10 @@ def end_batch(state: State, agent_id: str, endings: dict[str, Signal]) -> None:
     for call_id, signal in endings.items():
         if (record := state.records.get(call_id)) and record.phase is Phase.RUNNING:
             move(state, record, signal)
+    _show_setbacks(state, agent_id)
+
+
+def _show_setbacks(state: State, agent_id: str) -> None:
     request = state.conversation
     if setbacks := request.unseen.pop(agent_id, None):
         request.seen[agent_id] = setbacks
@@ -91,9 +97,11 @@ def running(state: State) -> list[Record]:
 
 
 def lapse(state: State) -> None:
-    """Nothing more will be heard of the calls that are still open."""
+    """Nothing more will be heard of the calls that are still open, nor of their batches."""
     for record in running(state):
         move(state, record, Signal.LOST)
+    for agent_id in list(state.conversation.unseen):
+        _show_setbacks(state, agent_id)
 
 
 def held_facts(state: State) -> dict[str, list[str]]:
@@ -115,3 +123,4 @@ def refused_and_stopped(state: State, agent_id: str) -> None:
     last = max(asked, key=lambda record: record.at, default=None)
     for record in [last] if last else [each for each in open_calls if each.agent_id == agent_id]:
         move(state, record, Signal.SKIPPED)
+    _show_setbacks(state, agent_id)

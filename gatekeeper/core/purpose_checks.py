@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from gatekeeper.core.briefing import capabilities, conditions, hand_over, listing
+from gatekeeper.core.briefing import aside, capabilities, conditions, hand_over, listing
 from gatekeeper.core.hearing import Hearing
 from gatekeeper.core.matching import values_at
-from gatekeeper.core.model import Purpose
+from gatekeeper.core.model import Permit, Purpose
 from gatekeeper.core.patterns import fold, nfkc
 from gatekeeper.core.permits import Assessment, Offer
 from gatekeeper.core.purposes import find_values, slot_values
 from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, printable
+
+_IF_MEANT = "Approve it only if that is what you meant."
 
 
 def _names(purposes: Sequence[Purpose]) -> str:
@@ -37,18 +39,24 @@ def has_purpose(hearing: Hearing) -> Iterator[Finding]:
         yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text)
     elif contract.needs_purpose and not (hearing.selections and not hearing.reach):
         serving = [
-            f"`{purpose.name}`"
-            + (f" ({purpose.description.rstrip('.')})" * bool(purpose.description))
+            f"`{purpose.name}`{aside(purpose.description)}"
             for purpose in policy.purposes.values()
-            if any(p.reaches(t, hearing.call.tool) for p in purpose.permits for t in hearing.reach)
+            if any(_would_permit(permit, hearing) for permit in purpose.permits)
         ]
         text = (
             f"{hearing.call.tool} may be used only for a purpose that the user's prompt selects, "
-            f"and none covers this request. Purposes that reach its target: "
+            f"and none covers this request. Purposes that permit it: "
             f"{listing(serving, 5, '; ') or 'none'}. Do not use another tool in its place. Ask the "
             "user to say what they need, or to start a prompt with `purpose: NAME`."
         )
         yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text)
+
+
+def _would_permit(permit: Permit, hearing: Hearing) -> bool:
+    return any(
+        permit.reaches(target, hearing.call.tool) and effects <= permit.effects
+        for target, effects in hearing.reach.items()
+    )
 
 
 def _is_governable(hearing: Hearing) -> bool:
@@ -57,7 +65,7 @@ def _is_governable(hearing: Hearing) -> bool:
 
 
 def target_and_effects(hearing: Hearing) -> Iterator[Finding]:
-    for each in sorted(hearing.assessments, key=lambda each: bool(each.reaching)):
+    for each in hearing.assessments:
         if each.covering:
             effects = ", ".join(sorted(each.effects)) or "a command"
             yield Finding(Stage.TARGET, text=f"{effects} on {each.target} is permitted")
@@ -69,32 +77,42 @@ def _misfit(hearing: Hearing, each: Assessment) -> Finding:
     policy, tool, contract = hearing.policy, hearing.call.tool, hearing.contract
     if each.reaching:
         extra = min((each.effects - offer.permit.effects for offer in each.reaching), key=len)
-        code, found = "side_effect", f"would {' and '.join(sorted(extra))} on {each.target}"
-        found = found.replace("would unknown", "would have an unknown effect")
+        verbs = ("have an unknown effect" if e == "unknown" else e for e in sorted(extra))
+        stage, code = Stage.EFFECTS, "side_effect"
+        found = f"would {' and '.join(verbs)} on {each.target}"
     else:
         target = policy.targets.get(each.target)
-        about = f" ({target.description.rstrip('.')})" if target and target.description else ""
-        code, found = "wrong_target", f"reaches {each.target}{about}"
+        stage, code = Stage.TARGET, "wrong_target"
+        found = f"reaches {each.target}{aside(target.description if target else '')}"
     permitted = capabilities(policy, hearing.selections)
     text = f"{tool} {found}, but this request ({_names(each.governing)}) permits only: {permitted}."
     if contract and contract.not_for:
         text += f" That tool is not for: {contract.not_for.rstrip('.')}."
     if all(purpose.asks_otherwise for purpose in each.governing):
-        return Finding(Stage.TARGET, Verdict.ASK, code, text)
+        return Finding(stage, Verdict.ASK, code, f"{text} {_IF_MEANT}")
+    verdict, advice = _instead(hearing, each.target)
+    return Finding(stage, verdict, code, f"{text} {advice}")
+
+
+def _instead(hearing: Hearing, target: str) -> tuple[Verdict, str]:
+    """A reroute to the tools that fit, or else a denial that hands over to the user."""
     # Tools on the same target come first: they are the likelier to do what was meant.
-    fits = sorted(hearing.fits, key=lambda fit: fit.case.target != each.target)
+    fits = sorted(hearing.fits, key=lambda fit: fit.case.target != target)
     if fits and all(meter.left for meter in hearing.reselections):
-        tools = listing([fit.describe() for fit in fits], 5, "; or ")
-        return Finding(Stage.TARGET, Verdict.REROUTE, code, f"{text} Use {tools}.")
+        return Verdict.REROUTE, f"Use {listing([fit.describe() for fit in fits], 5, '; or ')}."
+    policy, selections = hearing.policy, hearing.selections
     if fits:
-        text += " No reselection is left, and no substitute may be used."
-        lacking, resume = f"a reselection, to turn to {fits[0].contract.name}", "a new prompt"
-    else:
-        text += " No tool that you may use fits, and no substitute may be used."
-        lacking = f"a tool that offers {permitted} and nothing more"
+        cause = "No reselection is left"
+        lacking, resume = f"a reselection, to turn to {fits[0].tool}", "a new prompt"
+    elif any(policy.purposes[each.purpose].permits for each in selections):
+        cause = "No tool that you may use fits"
+        lacking = f"a tool that does only this: {capabilities(policy, selections)}"
         resume = "an admin declaring or granting such a tool, or a prompt that asks for more"
-    report = hand_over(policy, hearing.request, hearing.selections, lacking, resume)
-    return Finding(Stage.TARGET, Verdict.DENY, code, f"{text} {report}")
+    else:
+        cause = "No tool fits"
+        lacking, resume = f"a permit for {target}", "a prompt that selects another purpose"
+    report = hand_over(policy, hearing.request, selections, lacking, resume)
+    return Verdict.DENY, f"{cause}, and no substitute may be used. {report}"
 
 
 def request_arguments(hearing: Hearing) -> Iterator[Finding]:
@@ -113,9 +131,13 @@ def request_arguments(hearing: Hearing) -> Iterator[Finding]:
             )
             text = f"The arguments do not match the request (`{near.purpose.name}`): {wrong}."
             if all(offer.purpose.asks_otherwise for offer in each.covering):
-                yield Finding(Stage.ARGUMENTS, Verdict.ASK, "argument_mismatch", text)
+                yield Finding(
+                    Stage.ARGUMENTS, Verdict.ASK, "argument_mismatch", f"{text} {_IF_MEANT}"
+                )
             else:
-                text += " Call it again with those values, or ask the user if they meant others."
+                text += (
+                    " Correct them if that still does what the user asked; if not, ask the user."
+                )
                 yield Finding(Stage.ARGUMENTS, Verdict.DENY, "argument_mismatch", text)
 
 
@@ -124,21 +146,22 @@ def reason(hearing: Hearing) -> Iterator[Finding]:
         return
     call = hearing.call
     how = f"in the `{call.reason_field}` argument, or " if call.reason_field else ""
-    again = f"Call it again and say what it is for, {how}in a sentence just before the call"
+    again = f"again and say what it is for, {how}in a sentence just before the call"
     targets = [hearing.policy.targets.get(name) for name in hearing.reach]
     words = [word for target in targets if target for word in target.words]
     using = f", using one of these words: {', '.join(words)}" if words else ""
     if not call.reason:
-        text = f"{call.tool} needs a reason, and none was given. {again}{using}."
+        text = f"{call.tool} needs a reason, and none was given. Call it {again}{using}."
         yield Finding(Stage.REASON, Verdict.DENY, "no_reason", text)
     elif words and not any(fold(word) in fold(call.reason) for word in words):
         text = (
             f"The reason does not name what {call.tool} reaches ({', '.join(hearing.reach)}). "
-            f"If you are after something else, this is the wrong tool. If not: {again}{using}."
+            "If you are after something else, this is the wrong tool. "
+            f"If not, call it {again}{using}."
         )
         yield Finding(Stage.REASON, Verdict.DENY, "reason_mismatch", text)
     elif clash := _clash(hearing, nfkc(call.reason)):
-        text = f"The reason is about something other than the request: {clash}. {again}."
+        text = f"The reason is about something other than the request: {clash}. Call it {again}."
         yield Finding(Stage.REASON, Verdict.DENY, "reason_mismatch", text)
     else:
         yield Finding(Stage.REASON, text="agrees with the tool and the request")
@@ -167,9 +190,9 @@ def confirmation(hearing: Hearing) -> Iterator[Finding]:
         if doubts and all(doubt for _, doubt in doubts):
             offer, [(path, slot), *_] = doubts[0]
             said = offer.selection.slots.get(slot)
-            cause = f"named several ({printable(', '.join(said))})" if said else "did not name one"
+            several = f"more than one `{slot}` ({printable(', '.join(said or ()))})"
             text = (
                 f"{hearing.call.tool} would make a change with `{path}` = {_found(hearing, path)}, "
-                f"but as to {slot} the prompt {cause}. Approve it only if that is the one meant."
+                f"but the prompt names {several if said else f'no `{slot}`'}. {_IF_MEANT}"
             )
             yield Finding(Stage.CONFIRMATION, Verdict.ASK, "unconfirmed", text)

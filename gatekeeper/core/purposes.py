@@ -110,7 +110,7 @@ def _by_name(
         if named.purpose in elsewhere:
             return []
         known = ", ".join(sorted(policy.purposes))
-        raise _Unclear(f"no purpose is named `{printable(named.purpose)}` (known: {known})")
+        raise _Unclear(f"`{printable(named.purpose)}` is not a known purpose (known: {known})")
     selection = _fill(purpose, text, {})
     for name, words in named.slots.items():
         if name not in purpose.slots:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 # The fields in which a record fails; none if it may be shown.
 Inspect = Callable[[Any], list[str]]
@@ -31,6 +33,18 @@ def parse(texts: Sequence[str | None], *, unwrap: bool) -> list[Any]:
         except (ValueError, RecursionError):
             raise Unreadable("it is not JSON") from None
     return [_unwrapped(document) for document in documents] if unwrap else documents
+
+
+def read(texts: Sequence[str | None], *, unwrap: bool) -> tuple[list[Any], Unreadable | None]:
+    """Like `parse`; but where JSON stands beside prose or an image, that part and the fault."""
+    try:
+        return parse(texts, unwrap=unwrap), None
+    except Unreadable as fault:
+        documents = []
+        for text in texts:
+            with suppress(Unreadable):
+                documents += parse([text], unwrap=unwrap)
+        return documents, fault
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -77,26 +91,11 @@ class Screening:
         if items is None:
             shown = (self._records(document) for document in documents)
             return [document for document in shown if document is not None]
-        shown_whole = [self._below(document, items, items) for document in documents]
-        hidden = set(_texts(self.removed)) - set(_texts(self.kept))
-        if not hidden:
-            return shown_whole
-        safe = {id(record) for record in self.kept}
-        return [_scrubbed(document, hidden, safe) for document in shown_whole]
-
-    def _below(self, value: Any, path: str, items: str) -> Any:
-        if not path:
-            if not isinstance(value, list | dict | None):
-                raise Unreadable(f"its `{items}` is not a list of records")
-            return self._records(value)
-        if isinstance(value, list):
-            return [self._below(element, path, items) for element in value]
-        head, _, rest = path.partition(".")
-        if isinstance(value, dict) and path in value:
-            head, rest = path, ""
-        if not isinstance(value, dict) or head not in value:
-            raise Unreadable(f"it has no `{items}`")
-        return value | {head: self._below(value[head], rest, items)}
+        filtered = _Envelope(items, self._records, dict).below(documents, items)
+        if hidden := set(_texts(self.removed)) - set(_texts(self.kept)):
+            scrubbing = _Envelope(items, lambda records: records, partial(_scrubbed, hidden=hidden))
+            filtered = scrubbing.below(filtered, items)
+        return list(filtered)
 
     def _records(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -110,6 +109,30 @@ class Screening:
         return not failures
 
 
+class _Envelope(NamedTuple):
+    """Rebuilds a document along the path `items`."""
+
+    items: str
+    on_records: Callable[[Any], Any]
+    on_rest: Callable[[dict[str, Any]], Any]  # for the fields beside the path
+
+    def below(self, value: Any, path: str) -> Any:
+        if not path:
+            if not isinstance(value, list | dict | None):
+                raise Unreadable(f"its `{self.items}` is not a list of records")
+            return self.on_records(value)
+        if isinstance(value, list):
+            return [self.below(element, path) for element in value]
+        head, _, tail = path.partition(".")
+        if isinstance(value, dict) and path in value:
+            head, tail = path, ""
+        if not isinstance(value, dict) or head not in value:
+            raise Unreadable(f"it has no `{self.items}`")
+        rest = self.on_rest({key: each for key, each in value.items() if key != head})
+        fields = rest | {head: self.below(value[head], tail)}
+        return {key: fields[key] for key in value if key in fields}
+
+
 def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
@@ -118,14 +141,12 @@ def _texts(value: Any) -> Iterator[str]:
         yield text
 
 
-def _scrubbed(value: Any, hidden: set[str], safe: set[int]) -> Any:
+def _scrubbed(value: Any, hidden: set[str]) -> Any:
     """The envelope around the records, less what repeats a removed one: a summary, a top hit."""
-    if isinstance(value, dict | list) and id(value) in safe:
-        return value
     if isinstance(value, dict):
-        return {k: _scrubbed(each, hidden, safe) for k, each in value.items() if k not in hidden}
+        return {k: _scrubbed(each, hidden) for k, each in value.items() if k not in hidden}
     if isinstance(value, list):
-        return [_scrubbed(each, hidden, safe) for each in value]
+        return [_scrubbed(each, hidden) for each in value]
     text = str(value)
     repeats = text in hidden or (isinstance(value, str) and any(each in text for each in hidden))
     return "[withheld]" if repeats else value

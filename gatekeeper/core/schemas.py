@@ -67,7 +67,10 @@ def _explain(error: ValidationError) -> Iterator[Fault]:
         for name in wanted:
             if name not in error.instance:
                 yield Fault(".".join([*path, name]), "is missing", foreign)
-    elif keyword is None or (keyword == "additionalProperties" and wanted is False):
+    elif keyword == "not" and isinstance(wanted, dict) and list(wanted) == ["required"]:
+        for name in wanted["required"]:
+            yield Fault(".".join([*path, name]), "is not allowed", foreign)
+    elif keyword in (None, "properties", "additionalProperties"):
         yield Fault(".".join(path), "is not allowed", foreign)
     elif keyword in ("const", "enum", "type"):
         relation = {"const": "be", "enum": "be one of", "type": "be of type"}[str(keyword)]
@@ -91,6 +94,13 @@ def validator_class() -> Any:
         if isinstance(value, str) and not _pattern(source).search(value):
             yield ValidationError("pattern")
 
+    def by_name(validator: Any, schemas: Any, value: Any, _: Any) -> Iterator[ValidationError]:
+        for name, schema in schemas.items() if isinstance(value, dict) else ():
+            if name in value and schema is False:  # the library's own error has no path
+                yield ValidationError("not allowed", path=[name], schema_path=[name])
+            elif name in value:
+                yield from validator.descend(value[name], schema, path=name, schema_path=name)
+
     def by_pattern(validator: Any, schemas: Any, value: Any, _: Any) -> Iterator[ValidationError]:
         for name in value if isinstance(value, dict) else ():
             for source, schema in schemas.items():
@@ -107,5 +117,10 @@ def validator_class() -> Any:
             else:
                 yield from validator.descend(value[name], schema, path=name)
 
-    bounded = {"pattern": pattern, "patternProperties": by_pattern, "additionalProperties": others}
-    return validators.extend(Draft202012Validator, bounded)  # type: ignore[no-untyped-call]
+    own = {
+        "pattern": pattern,
+        "properties": by_name,
+        "patternProperties": by_pattern,
+        "additionalProperties": others,
+    }
+    return validators.extend(Draft202012Validator, own)  # type: ignore[no-untyped-call]

@@ -83,6 +83,10 @@ class Record:
     def key(self) -> str:
         return f"{self.session}/{self.id}"
 
+    def forget_arguments(self) -> None:
+        """Only a hold needs their values."""
+        self.scope, self.status_args = {}, {}
+
 
 @dataclass
 class State:

@@ -43,6 +43,7 @@ class Stage(IntEnum):
     RESELECTIONS = auto()
     PURPOSE = auto()
     TARGET = auto()
+    EFFECTS = auto()
     PERMISSION = auto()
     ARGUMENTS = auto()
     REASON = auto()

@@ -26,7 +26,7 @@ from gatekeeper.core.model import (
     Target,
 )
 from gatekeeper.core.paths import split_literal
-from gatekeeper.core.patterns import Pattern, fold, nfkc
+from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
 from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
 from gatekeeper.policy.sources import Draft, Item
 
@@ -72,9 +72,7 @@ def _patterns(sources: Iterable[str], *, ignore_case: bool = True) -> tuple[Patt
 
 
 def _prompt_patterns(sources: Iterable[str], *, ignore_case: bool = True) -> tuple[Pattern, ...]:
-    """For NFKC text. Only letters and digits are normalised: a wide bracket is no group."""
-    letters = ("".join(nfkc(c) if c.isalnum() else c for c in source) for source in sources)
-    return _patterns(letters, ignore_case=ignore_case)
+    return _patterns(map(for_nfkc_text, sources), ignore_case=ignore_case)
 
 
 def _grant(data: Data) -> Grant:

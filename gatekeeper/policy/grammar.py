@@ -185,10 +185,10 @@ SLOT = Either(
 )
 SLOT.may_be_empty = True
 
-_TARGETS = _some(Name("target or *"))
+_TARGET = Name("target or *")
 PERMIT = Record(
     {
-        "target": Key(_TARGETS, 'The targets that it opens, or "*".', required=True),
+        "target": Key(_some(_TARGET), 'The targets that it opens, or "*".', required=True),
         "effects": Key(_EFFECTS, "The effects that it permits there.", required=True),
         "tools": Key(_some(Name("declared tool")), "Only through these tools; globs work."),
         "arguments": Key(MATCH, "What the call's arguments must match."),
@@ -203,7 +203,9 @@ PURPOSE = Record(
         "unless_prompt": Key(_REGEXES, "Any match vetoes it, and ends it if it was selected."),
         "exclusive": Key(Boolean(), "Once it is selected, purposes without this key are dropped."),
         "slots": Key(MapOf(SLOT), "Values to read from the prompt, used as `$name` in matches."),
-        "governs": Key(_TARGETS, 'The targets that it restricts, or "*". Default: declared ones.'),
+        "governs": Key(
+            ListOf(_TARGET), 'The targets that it restricts, or "*". Default: declared ones.'
+        ),
         "permits": Key(ListOf(PERMIT), "What may be done on those targets.", required=True),
         "trusts": Key(TRUSTS, "Sources whose free text may give destinations. Use it sparingly."),
         "otherwise": Key(Choice(("deny", "ask")), "The verdict on a call that it does not permit."),

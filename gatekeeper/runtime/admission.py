@@ -49,7 +49,8 @@ def before_call(turn: Turn) -> Decision:
     decision.context += rewrite.context
     if rewrite.args is not None or REASON_ARGUMENT in event.payload["tool_input"]:
         decision.args = call.args
-    decision.facts |= {"rewritten": True} if rewrite.args is not None else {}
+    if rewrite.args is not None:
+        decision.facts["rewritten"] = True
     if decision.actions:
         serving.offer(turn, call, decision)
     return decision

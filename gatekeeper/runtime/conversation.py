@@ -32,11 +32,13 @@ def session_started(turn: Turn) -> Decision:
     if source == "startup":
         turn.markers.set_quiet(turn.event.session, True)
     for layer in turn.scene.layers:
-        decision.context += [
-            f"gatekeeper: {line}"
-            for line in briefing.reason_convention(layer.policy) * (not layer.monitor)
-        ]
+        if not layer.monitor:
+            decision.context += _how_to_reason(layer)
     return decision
+
+
+def _how_to_reason(layer: Layer) -> list[str]:
+    return [f"gatekeeper: {line}" for line in briefing.reason_convention(layer.policy)]
 
 
 def prompt_submitted(turn: Turn) -> Decision:
@@ -58,7 +60,8 @@ def prompt_submitted(turn: Turn) -> Decision:
                 state.records = page.running(layer)
                 progress.lapse(state)
                 state.conversation = turn.next_request(layer, state.conversation, text, digest)
-                state.conversation.problem += _WAS_BROKEN * bool(layer.broken)
+                if layer.broken:
+                    state.conversation.problem = _WAS_BROKEN
                 origins.note_prompt(page, layer, text)
             if layer.keeps_state:
                 _report(turn, layer, state, decision)
@@ -91,8 +94,7 @@ def brief_agent(turn: Turn) -> Decision:
             with turn.open() as page:
                 request = turn.state(page, layer).conversation
             told = briefing.brief(layer.policy, request, turn.call({}))
-        lines = briefing.reason_convention(layer.policy)
-        decision.context += [told] if told else [f"gatekeeper: {line}" for line in lines]
+        decision.context += [told] if told else _how_to_reason(layer)
     return decision
 
 

@@ -85,12 +85,12 @@ def _try(turn: Turn, call: Call, rules: list[Rule], decision: Decision, *, ran: 
             return []
         decision.facts["fallback"] = outcome.why
         text = f"{name} hands the call to the tool ({outcome.why})"
-        text += ", and is offered its result" * outcome.again
-        decision.findings.append(Finding(Stage.OTHER_RULES, text=text, rule=rule.id))
         if outcome.again:
+            text += ", and is offered its result"
             again.append(rule)
         else:
             gave_up.add(name)
+        decision.findings.append(Finding(Stage.OTHER_RULES, text=text, rule=rule.id))
     return [rule for rule in again if rule.action not in gave_up]
 
 

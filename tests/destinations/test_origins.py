@@ -152,8 +152,9 @@ def test_only_what_the_question_showed_is_approved(talk, office):
     t.run("send", body=f"Beware of {EVE}", approve=True)
     assert t.verdict("send", to=EVE) == "ask"
     t = talk(policy=office + "rules: [{id: loud, when: {args: {loud: true}}, then: ask}]")
-    assert t.run("send", to=ANN, loud=True, approve=True).code == "loud"
-    assert t.verdict("send", to=ANN) == "ask"
+    question = t.run("send", to=ANN, loud=True, approve=True)
+    assert (question.code, ANN in question.message) == ("loud", True)
+    assert t.verdict("send", to=ANN) == "pass"
 
 
 def test_a_purpose_trusts_the_file_that_the_prompt_names(talk):
