@@ -16,10 +16,11 @@ from gatekeeper.core.matching import values_at
 from gatekeeper.core.model import Contract
 
 _OUTWARD = ("fetch", "send")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _READING_NAME = re.compile(
     r"(?:^|[_-])(?:read|get|list|search|find|view|show|stat|tree|grep|glob)(?![a-z])"
 )
-_CHANGING_NAME = re.compile(r"write|edit|replace|delete|remove|move|update|create|patch", re.I)
+_CHANGING_NAME = re.compile(r"write|edit|replace|delete|remove|move|update|create|patch")
 _PATH_KEY = re.compile(r"path|file|dir|folder|dest|source|src|target|uri|^(?:to|from)$", re.I)
 _COMMAND_KEY = re.compile(r"command|cmd", re.I)
 _MOST_GUESSES = 256
@@ -88,7 +89,7 @@ def guessed_acts(
     Only `protect_gate` looks at these. `known` are the call's acts under the contracts that the
     user or an admin wrote; with none, the tool's name says whether it only reads.
     """
-    name = tool.rpartition("__")[2]
+    name = _HUMP.sub("_", tool.rpartition("__")[2]).lower()
     if effects := {act.effect for act in known if act.effect}:
         changes = not CHANGES.isdisjoint(effects)
     else:
@@ -98,7 +99,7 @@ def guessed_acts(
         if _COMMAND_KEY.fullmatch(key):
             acts += shell.analyse(text, cwd, place, shell.catalog({}))
         else:
-            tree = bool(re.search("delete|remove|move", name, re.I)) and key != "destination"
+            tree = bool(re.search("delete|remove|move", name)) and key != "destination"
             acts.append(shell.path_act("write", _file(text), cwd, place, tree=tree))
     return acts
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.events import MAIN_AGENT
+from gatekeeper.core.model import server_of
 
 MAX_BYTES = 32 * 1024 * 1024
 REASON_ARGUMENT = "_reason"
@@ -18,6 +20,7 @@ PRE_SKILL_COMMAND = "PreSkillShellCommand"
 POST_TOOL_USE = "PostToolUse"
 BEFORE_A_CALL = (PRE_TOOL_USE, PRE_SKILL_COMMAND)
 _ABOUT_A_CALL = (*BEFORE_A_CALL, POST_TOOL_USE, "PostToolUseFailure", "PermissionRequest")
+_RESOURCE_READERS = ("ReadMcpResourceTool", "ReadMcpResourceDirTool")
 _HUMAN_SOURCES = ("", "user", "sdk")
 _MACHINE_OPENINGS = ("<task-notification>", "<<autonomous-loop")
 
@@ -43,6 +46,13 @@ class HookEvent:
     @property
     def tool(self) -> str:
         return self.text("tool_name")
+
+    @property
+    def server(self) -> str | None:
+        """The `mcp__SERVER__` that the call goes to, by one of its tools or its resources."""
+        if self.tool in _RESOURCE_READERS and isinstance(name := self.args.get("server"), str):
+            return f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', name)}__"
+        return server_of(self.tool)
 
     @property
     def agent(self) -> str:

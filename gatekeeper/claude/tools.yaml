@@ -86,7 +86,9 @@ WebSearch:
 
 # What a subagent, a skill or a workflow does is judged call by call.
 Agent:
-  arguments: [description, prompt, subagent_type, model, effort, run_in_background, isolation]
+  arguments:
+    [description, prompt, subagent_type, model, effort, run_in_background, isolation,
+     name, team_name, mode]
   reason: description
 Skill: {arguments: [skill, args]}
 Workflow:
@@ -106,6 +108,7 @@ ExitPlanMode: {arguments: [allowedPrompts, plan, planFilePath]}
 ListAgents: {arguments: [channel, q, cursor]}
 ReportFindings: {arguments: [findings, level]}
 SendMessage: {arguments: [to, message, summary, notify_when_idle]}
+StructuredOutput: {}  # the final answer under --json-schema
 TaskCreate: {arguments: [subject, description, activeForm, metadata]}
 TaskGet: {arguments: [taskId]}
 TaskList: {}

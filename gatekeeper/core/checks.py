@@ -118,7 +118,8 @@ def has_contract(hearing: Hearing) -> Iterator[Finding]:
     verdict = Verdict[policy.undeclared_tools.upper()]
     text = f"{printable(tool)} has no contract, so the gate cannot tell what it reaches or changes."
     request = hearing.request
-    if any(request.problem or applying(policy, request, each) for each in policy.siblings(tool)):
+    siblings = policy.declared_on(hearing.call.server) if hearing.call.server else []
+    if any(request.problem or applying(policy, request, each) for each in siblings):
         verdict = max(verdict, Verdict.ASK)
         text += " Other tools of its server are restricted in this request."
     if verdict is Verdict.DENY:

@@ -31,6 +31,7 @@ class Call:
     digest: str  # equal for the same tool and arguments, reason aside
     reason: str | None = None
     reason_field: str | None = None  # the argument in which this tool takes a reason
+    server: str | None = None  # the `mcp__SERVER__` that it goes to
     agent: str = MAIN_AGENT  # `main`, or the subagent's type
     agent_id: str = ""
     caller: Caller = Caller()  # noqa: RUF009 (immutable)

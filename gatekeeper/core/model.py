@@ -255,10 +255,7 @@ class Policy:
         """The MCP servers that have a declared tool."""
         return frozenset(filter(None, (server_of(each.name) for each in self.declared)))
 
-    def siblings(self, tool: str) -> list[Contract]:
-        """The declared tools of the MCP server that offers `tool`."""
-        if (server := server_of(tool)) is None:
-            return []
+    def declared_on(self, server: str) -> list[Contract]:
         return [each for each in self.declared if fnmatchcase(server, server_of(each.name) or "")]
 
     @cached_property

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.acts import UNRESOLVED, Act, Place
 from gatekeeper.core.events import Call
 from gatekeeper.core.hosts import host_matches
 from gatekeeper.core.matching import Slots
@@ -88,10 +88,12 @@ class _Bound:
         )
 
     def may_allow(self, act: Act) -> bool:
-        """Code that the gate cannot see is never allowed by a rule about something else."""
+        """What the gate cannot see or resolve is never allowed by a rule about something else."""
         own = self.condition
         if act.effect == "unknown":
             return "unknown" in own.effects
+        if UNRESOLVED in act.tags and UNRESOLVED not in own.tags:
+            return False
         return act.effect != "execute" or bool(own.effects or own.commands or not own.paths)
 
 

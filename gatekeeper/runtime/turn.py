@@ -63,6 +63,7 @@ class Turn:
             digest=digest,
             reason=reason,
             reason_field=event.reason_field,
+            server=event.server,
             agent=event.agent,
             agent_id=event.text("agent_id"),
             caller=caller(),

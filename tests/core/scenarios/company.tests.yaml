@@ -56,6 +56,17 @@ tests:
       - {prompt: thanks}
       - {call: mcp__desk__other, args: {}, expect: pass}
 
+  - name: a server's resources are no way round its contracts
+    steps:
+      - {prompt: triage}
+      - {call: ReadMcpResourceTool, args: {server: shop, uri: "shop://orders/8"}, expect: ask, code: undeclared_tool}
+      - {call: ReadMcpResourceTool, args: {server: clock, uri: "clock://now"}, expect: pass}
+
+  - name: a tool named in camel case may read the settings, and not change them
+    steps:
+      - {call: mcp__fs__ReadFile, args: {path: ~/.claude/settings.json}, expect: pass}
+      - {call: mcp__fs__WriteFile, args: {path: ~/.claude/settings.json}, expect: ask, code: protect_gate}
+
   - name: a removed value that spells the list's key does not take the list with it
     steps:
       - {prompt: triage urgent}

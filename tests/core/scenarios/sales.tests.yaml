@@ -17,6 +17,7 @@ tests:
       - {call: mcp__x__y, args: {}, expect: deny, code: undeclared_tool}
       - {call: Bash, args: {command: ls}, expect: deny, code: no_reason}
       - {call: Bash, args: {command: ls}, reason: list, expect: pass}
+      - {call: StructuredOutput, args: {answer: 1}, expect: pass}
       - {call: TodoWrite, args: {todos: []}, expect: pass}
       - {call: Read, args: {file_path: a}, expect: pass}
       - {call: Read, args: {file_path: a}, expect: deny, code: budget_spent}
