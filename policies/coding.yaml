@@ -32,6 +32,7 @@ rules:
           - "**/*.pub"
           - "**/.ssh/{config,config.d/**,known_hosts*,authorized_keys,allowed_signers}"
           - ~/.gnupg/*.conf
+          - "{project}/**/*.{md,rst,html}"
     then: deny
     message: >-
       Private keys and credential stores stay out of the conversation. Let the tool that needs them
@@ -72,15 +73,17 @@ rules:
       - {tag: secret}
     unless:
       - {tag: names-only}
+      - {tag: [backup, keys-only], path: "**/{.env,.env.*,.env-*,.env[*],*.env,.dev.vars}"}
       - path:
           - "**/*{example,sample,template}*"
-          - "**/*.{dist,defaults,schema,tpl,md,py,js,ts,go,rs,rb,java,tf}"
+          - "**/*.{dist,defaults,schema,tpl,md,rst,html,tf,hcl,proto}"
+          - "**/{README,*.{py,js,jsx,mjs,ts,tsx,vue,go,rs,rb,java,kt,scala,swift,php,c,h,cpp,cs,ex}}"
           - "**/{*cert*,*chain*,ca,ca-*,*pub*,*.crt}.{pem,key}"
           - "**/{site-packages,node_modules,etc/ssl/certs}/**"
     then: ask
     message: >-
-      This would put secrets into the conversation. Read an example file such as .env.example, test
-      for a name with `grep -q`, or ask the user.
+      This would put secrets into the conversation. Read an example file such as .env.example, list
+      the names with `cut -d= -f1`, or ask the user.
     examples:
       match:
         - {call: Read, args: {file_path: .env}}
@@ -115,7 +118,7 @@ rules:
     then: ask
     message: >-
       This loses or rewrites history. Add a commit (`git revert`), push to a new branch, or use
-      `git branch -d`, which refuses to lose anything.
+      `git branch -d` and `git checkout -b`, which refuse to lose anything.
     examples:
       match:
         - {call: Bash, args: {command: git push origin +main}}
@@ -247,8 +250,8 @@ rules:
     when: {effect: unknown, tag: destructive}
     then: ask
     message: >-
-      The gate cannot tell what this would delete or run. Write the path or the command out, or set
-      the variable on the same line.
+      The gate cannot tell what this would delete, run or reveal. Write the path or the command out,
+      or set the variable on the same line.
     examples:
       match: [{call: Bash, args: {command: 'rm -rf "$BUILD_DIR"/'}}]
       no_match:

@@ -40,6 +40,10 @@ def _effects(text: str) -> Fault:
     return None
 
 
+def _tags(text: str) -> Fault:
+    return _unknown("tag", text.split(), TAGS)
+
+
 def _roles(text: str) -> Fault:
     if text.count("...") > 1:
         return "more than one role repeats", "keep `...` on one of them"
@@ -73,6 +77,8 @@ _BEHAVIOUR = {
     "default": Key(Text(), "The last operand, when it is left out."),
     "recursive": Key(Text(), "Options that make it reach below a folder, or `always`."),
     "ignores": Key(Choice(ROLES, "role"), "Options of this role count as `text`."),
+    "tags": Key(Text(_tags), "Tags for its reads of files."),
+    "runs": Key(Text(), "Names of files that it runs unasked. Judged if the line wrote them."),
     "stdin": Key(Choice(ROLES, "role"), "The role of its standard input."),
     "prints": Key(Choice(PRINTS, "output"), "What it prints, for a pipe or a substitution."),
     "inside": Key(
@@ -108,6 +114,7 @@ _PROGRAM: Shape = Either(
                 "`gnu` (default): clusters and shortened long options. `exact`: no shortening."
                 " `long`: one dash starts a long option. `tar`: the first word needs no dash.",
             ),
+            "closed": Key(Boolean(), "An option that is not listed makes it `execute`."),
             "version": Key(Text(), "Words that alone print its version, beside `--version`."),
             "cases": Key(
                 ListOf(_CASE, bare=False), "The first that applies replaces the keys that it has."

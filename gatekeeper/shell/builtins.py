@@ -29,14 +29,24 @@ if TYPE_CHECKING:
 Builtin: TypeAlias = Callable[["Walker", Sequence[Value], Scope, Values], Values | None]
 
 _READ_OPTION_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
+_RUNS_IN_SUBSCRIPT = re.compile(r"[\w=+ ]++\[[^\]\n]{0,200}(?:\$\(|`)")
 
 
-def assign(findings: Findings, name: str, values: Values, scope: Scope) -> None:
+def assign(
+    findings: Findings, name: str, values: Values, scope: Scope, *, exported: bool = False
+) -> None:
     """Set a variable. One that steers other programs is an act, by the command `export NAME`."""
     scope.variables[name] = values
-    if variables.steers(name, values):
+    check_subscripts(findings, values, scope)
+    if variables.steers(name, values, exported=exported):
         tags = {"gate"} if variables.steers_gate(name) else ()
         findings.add("execute", scope, Act(None, command=("export", name)), tags=tags)
+
+
+def check_subscripts(findings: Findings, values: Sequence[Value], scope: Scope) -> None:
+    """Where bash takes text for a variable's name or a sum, `a[$(…)]` runs even from quotes."""
+    if any(_RUNS_IN_SUBSCRIPT.match(value.text) for value in values):
+        findings.add("unknown", scope, note="an array subscript holds a command")
 
 
 def change_folder(findings: Findings, target: Value, scope: Scope) -> None:
@@ -72,12 +82,15 @@ def _cd(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> N
 
 def _declare(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     """What is left of `export` and its like when the plain assignments have been made."""
+    exported = words[0].text == "export"
     for word in _operands(words):
         name, equals, text = word.text.partition("=")
-        if equals:
-            assign(shell.findings, name, (word.with_text(text),), scope)
-        elif HOLE in name:
+        if HOLE in name:
             shell.findings.add("execute", scope, Act(None, command=("export",)))
+        elif equals:
+            assign(shell.findings, name, (word.with_text(text),), scope, exported=exported)
+        elif exported and name in scope.variables:
+            assign(shell.findings, name, scope.variables[name], scope, exported=True)
     return (Value(HOLE, frozenset({ENVIRONMENT})),)
 
 
@@ -89,6 +102,8 @@ def _unset(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -
 
 def _read(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     is_read = words[0].text == "read"
+    if not is_read and any(word.text.startswith("-C") for word in words):
+        shell.findings.add("execute", scope, Act(None, command=(words[0].text,)))
     names = [
         word.text
         for before, word in pairwise(words)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from gatekeeper.core.acts import Act
+from gatekeeper.core.acts import UNRESOLVED, Act
 from gatekeeper.shell.specs import Behaviour
 from gatekeeper.shell.values import CONTENT, DOWNLOAD, HOLE, NONE, Scope, Value, Values, origins_of
 
@@ -47,8 +47,12 @@ class Call:
             return
         self._added.add(key)
         remote = effect in ("fetch", "send", "destroy")
-        for host in dict.fromkeys(self.hosts if remote and self.hosts else [None]):
-            self.findings.add(effect, self.scope, self.by, tags=tags, host=host, note=note)
+        if not (remote and self.hosts):
+            self.findings.add(effect, self.scope, self.by, tags=tags, note=note)
+            return
+        for host in dict.fromkeys(self.hosts):
+            own = tags if host else {*tags, UNRESOLVED}
+            self.findings.add(effect, self.scope, self.by, tags=own, host=host, note=note)
 
     def touch(
         self, effect: str, value: Value, *, tree: bool = False, tags: Iterable[str] = NONE
@@ -58,9 +62,9 @@ class Call:
         if len(self.findings.acts) > count:
             self.effects.add(effect)
 
-    def read(self, value: Value, *, tree: bool = False) -> None:
+    def read(self, value: Value, *, tree: bool = False, tags: Iterable[str] = NONE) -> None:
         """Take in a file's contents."""
-        self.touch("read", value, tree=tree)
+        self.touch("read", value, tree=tree, tags=self.behaviour.tags.union(tags))
         if value.text != "-":
             self.origins |= origins_of(self.findings.recall(value, self.scope)) | {CONTENT}
 

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from gatekeeper.core.acts import Act
+from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
 from gatekeeper.shell import outputs, roles
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages import find
 from gatekeeper.shell.options import Arguments, assign_roles
-from gatekeeper.shell.roles import running
-from gatekeeper.shell.specs import Behaviour, Case, Effect, Spec
+from gatekeeper.shell.roles import network, running
+from gatekeeper.shell.specs import PLAIN, Behaviour, Case, Effect, Spec
 from gatekeeper.shell.values import (
+    CONTENT,
     DECODED,
     DOWNLOAD,
     HOLE,
@@ -37,7 +38,6 @@ _ABOUT = frozenset({"--help", "-help", "--version", "-version"})
 _VERB_REACH = 5  # how many operands a verb may stand behind
 _REGEX_SECONDS = 0.5
 _UNSEEN = (Effect("execute", NONE),)
-_PLAIN = Behaviour(None, (), None, NONE, None, None, None, None)
 # An option with one of these roles stands in for a leading operand: `grep -e x`, `python -c x`.
 _SUPPLIED_BY = {
     "pattern": ("pattern", "pattern-file"),
@@ -79,6 +79,7 @@ def run_program(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Valu
     _sort(call, arguments)
     roles.perform(call)
     _declared_effects(call, arguments.spec)
+    _doubts(call, arguments)
     return outputs.output(call, arguments.operands)
 
 
@@ -163,20 +164,43 @@ def _declared_effects(call: Call, spec: Spec) -> None:
         call.add("execute" if call.behaviour.stdin == "script" else "read")
 
 
+def _doubts(call: Call, arguments: Arguments) -> None:
+    """What the words may do beyond the description: name a host, or make a reader write."""
+    if "execute" in call.effects and call.output is None:
+        network.mentioned(call, arguments.operands)
+    if not CHANGES.isdisjoint(call.effects):
+        return
+    if arguments.spec.closed and arguments.unlisted:
+        option = Value(arguments.unlisted[0][:40]).shown
+        call.add("execute", note=f"the option {option} is not known to be harmless")
+    elif _may_hide_option(arguments) and arguments.spec.option_may_change:
+        call.add("unknown", {UNRESOLVED}, "a word that comes from a file may be an option")
+
+
+def _may_hide_option(arguments: Arguments) -> bool:
+    return "--" not in arguments.flags and any(
+        word.text == HOLE and not word.origins.isdisjoint({CONTENT, DECODED})
+        for word in arguments.operands
+    )
+
+
 def _unknown_program(
     shell: Walker, command: str, words: Sequence[Value], scope: Scope, stdin: Values, *, named: bool
 ) -> Values:
     texts = [word.shown for word in words[1:]]
     operands = tuple(text for text in texts if not text.startswith("-"))
     by = Act(None, command=(command,), operands=operands, flags=_spellings(texts))
-    call = Call(shell, by, _PLAIN, scope, stdin)
+    call = Call(shell, by, PLAIN, scope, stdin)
     if "/" in command:
-        running.run_file(call, words[0])
+        running.run_file(call, words[0], words[1:])
     else:
         call.add("execute")
     if not named:
         if by.flags.isdisjoint({"--help", "--dry-run"}):
-            running.judge_names(call, operands[:3])
+            # To the project's own program, a bare `delete` is an everyday subcommand.
+            own = "delete" if "/" in command else None
+            running.judge_names(call, (name for name in operands[:3] if name != own))
+        network.mentioned(call, words[1:])
         for before, word in pairwise(words):
             # After an option, a path is most likely a key or a setting that is used, not shown.
             if word.text.startswith("/") and not before.text.startswith("-"):
@@ -212,6 +236,6 @@ def _unresolved_program(
         _ALARMING.fullmatch(word.text[:40]) or running.sounds_destructive(word.text)
         for word in words[1:]
     )
-    tags = {"unresolved", "destructive"} if alarming else {"unresolved"}
+    tags = {UNRESOLVED, "destructive"} if alarming else {UNRESOLVED}
     shell.findings.add("unknown", scope, tags=tags, note="the program is not known until it runs")
     return (Value(HOLE, frozenset({OUTPUT})),)

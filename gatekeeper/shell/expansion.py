@@ -19,7 +19,7 @@ from gatekeeper.shell.parsing.syntax import (
     Word,
 )
 from gatekeeper.shell.paths import expand_home, has_wildcard
-from gatekeeper.shell.values import HOLE, SECRET, Scope, Value, Values, bounded, origins_of
+from gatekeeper.shell.values import HOLE, SECRET, Scope, Value, Values, bounded, naming, origins_of
 
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+|\d++\.\.\d++)\}")
 _BLANKS = re.compile(r"[ \t\n]+")
@@ -99,7 +99,7 @@ class Expander:
         if operator == "length":
             return (variables.NUMBER,)
         if operator == "opaque" or len(argument) != 1:
-            return (Value(HOLE, origins_of(values) - {SECRET}),)
+            return (Value(HOLE, origins_of(values) - {SECRET} | naming(values)),)
         return tuple(self._edit(value, operator, argument[0].text) for value in values)
 
     def _edit(self, value: Value, operator: str, pattern: str) -> Value:

@@ -4,14 +4,25 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
-from gatekeeper.core.acts import WEB, Act, Place
+from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, Place
 from gatekeeper.core.paths import ancestors
 from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
-from gatekeeper.shell.values import DOWNLOAD, HOLE, NONE, Scope, Site, Value, Values
+from gatekeeper.shell.values import (
+    DECODED,
+    DOWNLOAD,
+    HOLE,
+    NAMED,
+    NO_LINKS,
+    NONE,
+    Scope,
+    Site,
+    Value,
+    Values,
+)
 
 _NOT_A_FILE = re.compile(r"-|/dev/(null|zero|u?random|tty|std(in|out|err)|fd/\d+)|")
 _LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){1,3}|0\.0\.0\.0|::1?|host\.docker\.internal")
@@ -32,6 +43,8 @@ class Findings:
         self.allowance = Allowance()
         self.acts: list[Act] = []
         self.written: dict[str, Values] = {}
+        self.links: dict[str, str] = {}  # the symlinks that the line made, and their targets
+        self.remotes: dict[str, Value] = {}  # the remotes that it named, and their URLs
 
     def add(
         self,
@@ -52,21 +65,7 @@ class Findings:
         if is_loopback(host):
             tags |= {"loopback"}
         target = WEB if host or effect in ("fetch", "send") or "cloud" in tags else by.target
-        self.acts.append(
-            Act(
-                effect,
-                target,
-                None,
-                None,
-                False,
-                host,
-                by.command,
-                by.operands,
-                by.flags,
-                tags,
-                note,
-            )
-        )
+        self.acts.append(by._replace(effect=effect, target=target, host=host, tags=tags, note=note))
 
     def touch(
         self,
@@ -85,13 +84,20 @@ class Findings:
         for path in self.absolute(value, scope):
             if path.startswith(HOLE):
                 self._unresolved(effect, path, scope, by, tags)
+                if effect == "read" and NAMES_ONLY not in tags:
+                    self._trace(value, scope, by, tags)
                 continue
+            if HOLE in path:
+                tags |= {UNRESOLVED}
             if value.glob and _covers_folder(effect, path):
                 self._file(effect, os.path.dirname(path.rstrip("/")) + "/", scope, by, True, tags)
             self._file(effect, path.replace(HOLE, "*"), scope, by, tree, tags)
-            if value.glob and not scope.site and "names-only" not in tags:
+            # An unknown folder is looked for on disk. An unknown name would match too much.
+            is_pattern = value.glob or (HOLE in path and HOLE not in os.path.basename(path))
+            if is_pattern and not scope.site and NAMES_ONLY not in tags:
                 for match in paths.matches(path.replace(HOLE, "*"), self.allowance):
-                    self._file(effect, match, scope, by, tree, tags)
+                    if not (NO_LINKS in value.origins and os.path.islink(match)):
+                        self._file(effect, match, scope, by, tree, tags)
 
     def absolute(self, value: Value, scope: Scope) -> list[str]:
         """Where `value` may point. A path that starts with a hole could be anywhere."""
@@ -106,12 +112,26 @@ class Findings:
             for path in self.absolute(value, scope):
                 self.written[paths.normalise(path)] = content
 
+    def link(self, link: Value, target: Value, scope: Scope) -> None:
+        """Note a new symlink, in case the same line goes on to use it."""
+        for path in map(paths.normalise, self.absolute(link, scope)):
+            leads_to = os.path.join(os.path.dirname(path), target.text)
+            if HOLE not in leads_to and not scope.site:
+                self.links[path] = self._through_links(leads_to, follow=True)
+
+    def retag(self, start: int, change: Callable[[frozenset[str]], frozenset[str]]) -> None:
+        """Change the tags of the acts from `start` on, now that it is known what they feed."""
+        self.allowance.spend(text=10 * (len(self.acts) - start))
+        self.acts[start:] = [act._replace(tags=change(act.tags)) for act in self.acts[start:]]
+
     def recall(self, value: Value, scope: Scope) -> Values:
         """What this line put in a file, or unpacked from a download into a folder above it."""
         for path in self.absolute(value, scope) if self.written else ():
             path = paths.normalise(path)
             if path in self.written:
                 return self.written[path]
+            if os.path.lexists(path) and not _INSTALLER.search(path):
+                continue  # it was there before any download
             for level, folder in enumerate(islice(ancestors(os.path.dirname(path)), 4)):
                 content = self.written.get(folder, ())
                 # Below the project's root, most files were there before the download.
@@ -120,10 +140,20 @@ class Findings:
                     return content
         return ()
 
+    def _trace(self, value: Value, scope: Scope, by: Act, tags: frozenset[str]) -> None:
+        """An unknown path is taken to be those from which the line made it."""
+        for origin in sorted(value.origins):
+            if origin.startswith(NAMED):
+                path = origin.removeprefix(NAMED).replace(HOLE, "*")
+                self._file("read", path, scope, by, False, tags | {UNRESOLVED})
+        if DECODED in value.origins:
+            note = "the path to read is encoded"
+            self.add("unknown", scope, by, tags={UNRESOLVED, "destructive"}, note=note)
+
     def _unresolved(
         self, effect: str, path: str, scope: Scope, by: Act, tags: frozenset[str]
     ) -> None:
-        tags |= {"unresolved"}
+        tags |= {UNRESOLVED}
         if effect in ("write", "delete"):
             risk = {"destructive"} if effect == "delete" else NONE
             note = f"the path to {effect} is not known until it runs"
@@ -148,22 +178,33 @@ class Findings:
         if site:
             tags |= {site.tag}
         else:
-            real = paths.landing(path, follow=effect != "delete")
+            follow = effect != "delete"
+            real = paths.landing(self._through_links(path, follow=follow), follow=follow)
         host = site.host if site else None
         self.acts.append(
-            Act(
-                effect,
-                WEB if host else by.target,
-                normal,
-                None if real == normal else real,
-                tree,
-                host,
-                by.command,
-                by.operands,
-                by.flags,
-                tags,
+            by._replace(
+                effect=effect,
+                target=WEB if host else by.target,
+                path=normal,
+                real_path=None if real == normal else real,
+                tree=tree,
+                host=host,
+                tags=tags,
             )
         )
+
+    def _through_links(self, path: str, *, follow: bool) -> str:
+        """`path`, by way of the symlinks that this line made and the disk does not have yet."""
+        if not self.links:
+            return path
+        *folders, name = path.split("/")
+        reached = "/"
+        for part in folders:
+            self.allowance.spend(text=len(reached))
+            reached = os.path.join(reached, part)
+            reached = self.links.get(paths.normalise(reached), reached)
+        reached = os.path.join(reached, name)
+        return self.links.get(paths.normalise(reached), reached) if follow else reached
 
 
 def _covers_folder(effect: str, pattern: str) -> bool:

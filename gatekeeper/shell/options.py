@@ -20,15 +20,13 @@ class Arguments:
         self.operands: list[Value] = []
         self.flags: set[str] = set()
         self.values: list[tuple[Option, Value]] = []
+        self.unlisted: list[str] = []  # the options that the description does not know
         self._words = deque(words)
         self._doubtful = False  # the last word was an unknown option, which may take a value
         if spec.style == "tar" and words and words[0].text.isalpha():
             self._bundle(self._words.popleft().text)
         while self._words:
             self._next(self._words.popleft())
-
-    def value_of(self, flag: str) -> Value | None:
-        return next((value for option, value in self.values if flag in option.spellings), None)
 
     def _next(self, word: Value) -> None:
         text = word.text
@@ -69,10 +67,20 @@ class Arguments:
             option = self._complete(name)
         if option is None:
             self._doubtful = not equals
+            self._unlisted(name)
         elif equals:
             self._record(option, word.with_text(attached))
         else:
             self._take(option)
+
+    def _unlisted(self, name: str) -> None:
+        """An option with no role. It may still be one that a case names, or be short for it."""
+        named = self.spec.case_flags
+        if name in named:
+            return
+        if self.spec.style == "gnu" and len(name) > 3:
+            self.flags.update(flag for flag in named if flag.startswith(name))
+        self.unlisted.append(name)
 
     def _complete(self, name: str) -> Option | None:
         """The option that `name` is short for, or that has one dash more or less."""
@@ -89,6 +97,7 @@ class Arguments:
             option = self.spec.options.get("-" + letter)
             if option is None:
                 self.flags.add("-" + letter)
+                self._unlisted("-" + letter)
                 self._doubtful = True
             elif option.role != "flag" and end < len(word.text):
                 self._record(option, word.with_text(word.text[end:]))

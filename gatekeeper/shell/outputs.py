@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
+from gatekeeper.shell.builtins import assign
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.limits import MAX_CHOICES
 from gatekeeper.shell.parsing.scanner import unescape
@@ -20,6 +21,7 @@ from gatekeeper.shell.values import (
     Values,
     bounded,
     joined,
+    naming,
     origins_of,
     split_lines,
 )
@@ -29,11 +31,14 @@ _CONVERSION = re.compile(r"%[-+ #0-9.]{0,20}[a-zA-Z]")
 
 
 def output(call: Call, operands: Sequence[Value]) -> Values:
+    """What the command prints, unless that goes into a variable."""
     if call.output is not None:
         return call.output
-    if call.behaviour.prints:
-        return PRINTS[call.behaviour.prints][0](call, operands)
-    return _opaque(call)
+    prints = call.behaviour.prints
+    printed = PRINTS[prints][0](call, operands) if prints else _opaque(call)
+    for name in call.values("result"):
+        assign(call.findings, name.text, printed, call.scope)
+    return () if call.values("result") else printed
 
 
 def listed_paths(call: Call, operands: Sequence[Value] = ()) -> Values:
@@ -46,7 +51,7 @@ def listed_paths(call: Call, operands: Sequence[Value] = ()) -> Values:
 
 
 def _opaque(call: Call, *origins: str) -> Values:
-    return (Value(HOLE, frozenset({*call.origins, *origins, OUTPUT})),)
+    return (Value(HOLE, frozenset({*call.origins, *origins, *naming(call.stdin), OUTPUT})),)
 
 
 def _shown(call: Call, line: Value) -> Values:

@@ -16,6 +16,7 @@ from gatekeeper.shell.paths import has_wildcard
 Data: TypeAlias = Mapping[str, Any]
 
 _TAKES_THE_REST = ("command...", "each...", "run", "shell-file", "script...")
+_CHANGING_ROLES = ("write", "overwrite", "run", "hook", "each")
 _MAX_LIKES = 8
 
 
@@ -40,6 +41,8 @@ class Behaviour(NamedTuple):
     prints: str | None
     inside: str | None
     ignores: str | None
+    tags: frozenset[str]
+    runs: frozenset[str]
 
 
 class Case(NamedTuple):
@@ -81,6 +84,7 @@ class Spec:
         self.parent = parent
         self.data: Data = {k: v for layer in reversed(self.layers) for k, v in layer.items()}
         self.style: str = self.data.get("style", parent.style if parent else "gnu")
+        self.closed: bool = self.data.get("closed", parent.closed if parent else False)
         self.reader: str | None = self.data.get("reader")
         self.behaviour = _behaviour(self.data)
         self._children: dict[str, Spec] = {}
@@ -98,6 +102,16 @@ class Spec:
     @cached_property
     def cases(self) -> list[Case]:
         return [_case(case, self.data) for layer in self.layers for case in layer.get("cases", ())]
+
+    @cached_property
+    def case_flags(self) -> frozenset[str]:
+        """The options that choose among the cases."""
+        return frozenset(flag for case in self.cases for flag in case.flags)
+
+    @cached_property
+    def option_may_change(self) -> bool:
+        """Whether some option can make it write or run something."""
+        return self.closed or any(each.role in _CHANGING_ROLES for each in self.options.values())
 
     @cached_property
     def commands(self) -> Names | None:
@@ -203,6 +217,8 @@ def _behaviour(data: Data) -> Behaviour:
         data.get("prints"),
         data.get("inside"),
         data.get("ignores"),
+        frozenset(data.get("tags", "").split()),
+        frozenset(data.get("runs", "").split()),
     )
 
 
@@ -218,4 +234,5 @@ def _case(case: Data, base: Data) -> Case:
     )
 
 
+PLAIN = _behaviour({})  # of a program that is not described
 _BUILT_IN = Catalog({})

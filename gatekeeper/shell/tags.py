@@ -1,11 +1,13 @@
 """The finer kinds of effect that the shell puts on acts, for a rule's `tag`."""
 
-from gatekeeper.core.acts import NAMES_ONLY, UNJUDGED
+from gatekeeper.core.acts import NAMES_ONLY, UNJUDGED, UNRESOLVED
 
 TAGS: dict[str, str] = {
     NAMES_ONLY: "A read of names, sizes or counts, not of contents.",
     UNJUDGED: "The command is past a limit of size or nesting.",
+    UNRESOLVED: "The path or host depends on something that only running would show.",
     "argument": "The path is an argument of an unknown program.",
+    "backup": "The file is copied or moved within the project, and keeps its name.",
     "cloud": "The effect is on a cloud, cluster or hosted resource.",
     "container": "The act happens inside a container.",
     "creates": "A write that adds something new and replaces nothing.",
@@ -17,6 +19,7 @@ TAGS: dict[str, str] = {
     "gate": "The command changes the gate or runs Claude Code without it.",
     "history": "Commits, branches, tags or backups are lost or rewritten.",
     "in-code": "The path or the deletion was found in inline code, such as `python -c`.",
+    "keys-only": "Of lines such as `KEY=value`, no value is shown.",
     "local-data": "Files, command output or secrets are in what is sent.",
     "loopback": "The host is this machine.",
     "privileged": "The command runs as another user.",
@@ -25,5 +28,4 @@ TAGS: dict[str, str] = {
     "secret": "A token, password or key is printed.",
     "system": "Accounts, services, schedules, the firewall or the power state are changed.",
     "uncommitted": "Work that was never committed is lost.",
-    "unresolved": "The path or host depends on something that only running would show.",
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from gatekeeper.shell.limits import MAX_CHOICES
@@ -17,6 +18,8 @@ DECODED = "decoded"  # base64 and its like
 DOWNLOAD = "download"  # the network
 ENVIRONMENT = "environment"  # a listing of all variables
 GATE = "gate"  # a search for the gate by name
+NAMED = "named "  # followed by a path that the line spelt out, before a program reworked it
+NO_LINKS = "no-links"  # a search that leaves symlinks out, as `find -type f` does
 OUTPUT = "output"  # some program
 SECRET = "secret"  # a variable named like a credential, or a command that prints one
 PRIVATE = frozenset({CONTENT, ENVIRONMENT, SECRET})
@@ -46,6 +49,12 @@ UNKNOWN: Values = (Value(HOLE),)
 
 def origins_of(values: Iterable[Value]) -> frozenset[str]:
     return NONE.union(*(value.origins for value in values))
+
+
+def naming(values: Iterable[Value]) -> frozenset[str]:
+    """Origins that recall the absolute paths among `values`, for when their text is lost."""
+    paths = (value.text for value in values if value.text.startswith("/") and len(value.text) > 1)
+    return frozenset(NAMED + path for path in islice(paths, 8))
 
 
 def bounded(values: Iterable[Value]) -> Values:

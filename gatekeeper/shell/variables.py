@@ -9,15 +9,24 @@ from gatekeeper.core.acts import Place
 from gatekeeper.shell.values import HOLE, SECRET, UNKNOWN, Scope, Value, Values
 
 _SECRET = re.compile(
-    r"(?:^|_)(?:SECRET|TOKEN|PASS|PAT|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET|MASTER|SIGNING"
-    r"|ENCRYPTION|ROLE|STRIPE|OPENAI)_?KEY|SECRET_KEY_BASE)$|PASSW(?:OR)?D$"
+    r"(?:^|_)(?:SECRET|TOKEN|PAT|CREDENTIALS|(?:API|ACCESS|PRIVATE|SECRET|MASTER|SIGNING"
+    r"|ENCRYPTION|ROLE|STRIPE|OPENAI)_?KEY|SECRET_KEY_BASE)$|(?:_PASS|PASSW(?:OR)?D)$"
 )
 # Setting one of these makes a known program run other code.
 _STEERING = re.compile(
     r"PATH|ENV|BASH_ENV|SHELLOPTS|PS4|PROMPT_COMMAND|(?:LD|DYLD)_\w+"
     r"|GIT_(?:SSH\w*|EXTERNAL_DIFF|EXEC_PATH|CONFIG\w*|ASKPASS|PROXY_COMMAND|\w*EDITOR)"
     r"|\w*PAGER|EDITOR|VISUAL|LESS(?:OPEN|CLOSE)|NODE_OPTIONS|PYTHON(?:STARTUP|HOME)|PERL5OPT"
-    r"|RUBYOPT|RIPGREP_CONFIG_PATH|TAR_OPTIONS"
+    r"|RUBYOPT|RIPGREP_CONFIG_PATH|TAR_OPTIONS|HOME|XDG_CONFIG_HOME|LESS|PYTHONPATH"
+)
+# Any variable may mean something to a program that is given it. These are known to be harmless.
+_COSMETIC = re.compile(
+    r"LC_\w+|LANG(?:UAGE)?|TZ|TERM|COLUMNS|LINES|IFS|CI|DEBUG|(?:NO|FORCE|CLI)_?COLOR|\w+_COLORS"
+    r"|TIME_STYLE|GIT_OPTIONAL_LOCKS|GIT_TERMINAL_PROMPT|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE)"
+    r"|(?:NODE|RAILS)_ENV|(?!npm_|\w+_proxy)[a-z_]\w*"
+)
+_COMMAND = re.compile(
+    r"\w*(?:PAGER|EDITOR)|VISUAL|PROMPT_COMMAND|GIT_(?:SSH_COMMAND|EXTERNAL_DIFF)"
 )
 _STEERING_GATE = re.compile(r"GATEKEEPER_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:SIMPLE|SAFE_MODE)")
 _INERT = frozenset({"", "cat", "less", "more", "true", ":"})
@@ -44,10 +53,14 @@ def steers_gate(name: str) -> bool:
     return _STEERING_GATE.fullmatch(name) is not None
 
 
-def steers(name: str, values: Values) -> bool:
-    """Whether giving `name` these values changes what later commands do."""
+def holds_command(name: str) -> bool:
+    return _COMMAND.fullmatch(name) is not None
+
+
+def steers(name: str, values: Values, *, exported: bool) -> bool:
+    """Whether giving `name` these values may change what later commands do."""
     if not _STEERING.fullmatch(name):
-        return steers_gate(name)
+        return steers_gate(name) or (exported and not _COSMETIC.fullmatch(name))
     return not name.endswith(("PAGER", "EDITOR")) or any(v.text not in _INERT for v in values)
 
 

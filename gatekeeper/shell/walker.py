@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gatekeeper.shell import builtins, dispatch, redirects
+from gatekeeper.shell import builtins, dispatch, redirects, variables
 from gatekeeper.shell.expansion import Expander
 from gatekeeper.shell.findings import Findings
 from gatekeeper.shell.limits import check_depth
@@ -16,6 +16,7 @@ from gatekeeper.shell.values import HOLE, OUTPUT, Scope, Value, Values, bounded,
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=", re.ASCII)
 _ALARMING = re.compile(r"\b(rm|dd|shred|mkfs|destroy|delete|drop)\b|--(force|hard)\b", re.I)
+_BACKGROUND = re.compile(r"(?<![&>])&(?![&>])")
 _TESTS = ("[", "[[", "test")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 
@@ -56,6 +57,8 @@ class Walker:
         self.findings.allowance.spend(commands=1, text=10 * len(words))
         self.depth += 1
         check_depth(self.depth - 2)
+        if words[0].text in builtins.BUILTINS or words[0].text in (*_TESTS, "printf"):
+            builtins.check_subscripts(self.findings, words, scope)
         if builtin := builtins.BUILTINS.get(words[0].text):
             output = builtin(self, words, scope, stdin) or ()
         else:
@@ -139,17 +142,21 @@ class Walker:
     def _simple(self, node: syntax.Simple, scope: Scope, stdin: Values) -> Values:
         count = next((n for n, w in enumerate(node.words) if not _assigns(w)), len(node.words))
         assignments, rest = node.words[:count], node.words[count:]
-        if rest and syntax.plain(rest[0]) in _DECLARATIONS:
+        name = syntax.plain(rest[0]) if rest else None
+        if name in _DECLARATIONS:
             assignments += [word for word in rest if _assigns(word)]
             rest = [word for word in rest if not _assigns(word)]
             temporary = False
         else:
-            temporary = bool(rest and assignments) and syntax.plain(rest[0]) != "read"
+            temporary = bool(rest and assignments) and name != "read"
+        start = len(self.findings.acts)
         words = self._fields(rest, scope, stdin)
+        if name == "export":  # `export $(cat .env)` shows no more than `source .env` does
+            self.findings.retag(start, lambda tags: tags | {"keys-only"})
         streams = redirects.Streams(self.expander, node.redirects, scope, stdin)
         inner = scope.copy() if temporary else scope
         for word in assignments:
-            self._assign(word, inner)
+            self._assign(word, inner, exported=temporary or name == "export")
         if not words:
             self.findings.allowance.spend(commands=1)
             return streams.deliver(() if streams.stdin is stdin else streams.stdin)  # $(<file)
@@ -166,7 +173,7 @@ class Walker:
             fields += more
         return fields
 
-    def _assign(self, word: syntax.Word, scope: Scope) -> None:
+    def _assign(self, word: syntax.Word, scope: Scope, *, exported: bool) -> None:
         head = _assigns(word)
         assert head is not None
         name, index, append = head.groups()
@@ -178,15 +185,19 @@ class Walker:
         values = self.expander.choices(parts, scope)
         if is_array and (append or index):
             values = bounded(scope.variables.get(name, ()) + values)
-        builtins.assign(self.findings, name, values, scope)
+        builtins.assign(self.findings, name, values, scope, exported=exported)
+        if variables.holds_command(name) and variables.steers(name, values, exported=exported):
+            for value in values:
+                self.script(value.text, scope.copy(), ())
 
     def _call(
         self, body: syntax.Node, arguments: Values | None, scope: Scope, stdin: Values
     ) -> Values:
         if id(body) in self._active:
-            self.findings.add(
-                "unknown", scope, tags={"destructive"}, note="a function calls itself"
-            )
+            self.findings.allowance.spend(text=len(self._source))
+            forks = self.pipe_start is not None or _BACKGROUND.search(self._source)
+            tags = {"destructive"} if forks or _ALARMING.search(self._source) else ()
+            self.findings.add("unknown", scope, tags=tags, note="a function calls itself")
             return ()
         self.findings.allowance.spend(commands=1)
         self._uncalled.pop(id(body), None)

@@ -34,6 +34,7 @@ def unjudged(acts):
     ("command", "says"),
     [
         ("echo " + "a" * limits.MAX_LENGTH, "too long"),
+        ("cat > a <<E\n" + "line\n" * 2_000_000 + "E", "too long"),
         ("ls;" * (limits.MAX_COMMANDS + 1), "too long"),
         ("rm" + " a" * limits.MAX_WORDS, "too long"),
         ("x=ab;" + "x=$x$x;" * 40, "too long"),

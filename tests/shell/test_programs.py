@@ -79,6 +79,7 @@ shipit:
     release: send publish
     gc: {does: destroy cloud, cases: [{flags: --dry-run, does: fetch}]}
 k9: {like: kubectl}
+peek: {operands: read..., closed: true, options: {flag: -n}}
 git: {like: git, commands: {sync: "fetch, write"}}
 """
 
@@ -91,6 +92,10 @@ git: {like: git, commands: {sync: "fetch, write"}}
         ("shipit gc --dry-run", {"fetch"}),
         ("shipit release --bun=app.tgz", {"read app.tgz", "send"}),
         ("shipit other", {"execute"}),
+        ("peek -n a", {"read a"}),
+        ("peek -nx a", {"read a", "execute"}),
+        ("peek $(cat b)", {"read", "read b", "unknown"}),
+        ("shipit gc --dry", {"fetch"}),
         ("k9 delete ns a", {"destroy"}),
         ("git sync", {"fetch", "write"}),
         ("git reset --hard", {"destroy"}),

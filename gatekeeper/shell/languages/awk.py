@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gatekeeper.core.acts import UNRESOLVED
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.parsing.scanner import unescape
 from gatekeeper.shell.roles import running
@@ -18,7 +19,7 @@ _ENDS = frozenset(";}\n)")
 def judge(call: Call, values: list[Value]) -> None:
     program = "\n".join(value.text for value in values)
     if HOLE in program and not program.strip(HOLE):
-        call.add("unknown", {"unresolved"}, "the awk program is not known until it runs")
+        call.add("unknown", {UNRESOLVED}, "the awk program is not known until it runs")
         return
     call.findings.allowance.spend(text=200 * program.count("["))  # each is searched for its ]
     tokens = ["\n", *_tokens(program), "\n", "\n", "\n"]

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 
+from gatekeeper.core.acts import UNRESOLVED
+from gatekeeper.core.paths import is_within
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.roles import running
+from gatekeeper.shell.paths import landing
+from gatekeeper.shell.roles import network, running
 from gatekeeper.shell.values import HOLE, Value, joined
 
 _TEXT_AND_COMMENTS = re.compile(
@@ -36,16 +39,21 @@ _REDIS_DESTROYS = re.compile(
 _MONGO_DESTROYS = re.compile(
     r"\b(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)"
 )
+_SOURCE_URL = re.compile(r"(?:\bfrom\s++|\bread_\w++\()'(\w++://[^']++)'", re.IGNORECASE)
 _DATABASE = frozenset({"database"})
 
 
 def sql(call: Call, values: list[Value]) -> None:
+    is_scratch = _is_scratch(call)
     for value in values:
         for name, argument in _CLIENT_COMMAND.findall(value.text):
             _client_command(call, name, Value(argument.strip().strip("'\"")))
-        text = _TEXT_AND_COMMENTS.sub(_blank, _CLIENT_COMMAND.sub(";", value.text))
-        for statement in text.lower().split(";"):
-            _statement(call, statement.strip())
+        network.mentioned(call, map(Value, _SOURCE_URL.findall(value.text)))
+        text = _CLIENT_COMMAND.sub(";", value.text).lower()
+        # Databases differ on whether a backslash escapes a quote, so both readings are judged.
+        for reading in dict.fromkeys((text, text.replace("\\", "/"))):
+            for statement in _TEXT_AND_COMMENTS.sub(_blank, reading).split(";"):
+                _statement(call, statement.strip(), is_scratch=is_scratch)
 
 
 def sql_files(call: Call, values: list[Value]) -> None:
@@ -68,6 +76,19 @@ def mongo(call: Call, values: list[Value]) -> None:
         call.add("destroy", _DATABASE, "it drops or empties a collection")
 
 
+def _is_scratch(call: Call) -> bool:
+    """Whether the database is in memory, or is a temporary file that `rm` could take unasked."""
+    place, files = call.findings.place, call.values("read")
+    if len(files) != 1 or call.scope.site:
+        return False
+    paths = [landing(path, follow=True) for path in call.findings.absolute(files[0], call.scope)]
+    return files[0].text == ":memory:" or all(
+        any(is_within(path, folder) for folder in place.tmp)
+        and not any(is_within(path, folder) for folder in place.project + place.home)
+        for path in paths
+    )
+
+
 def _blank(match: re.Match[str]) -> str:
     return "x" if match[0][0] in "'\"" else " "
 
@@ -81,17 +102,19 @@ def _client_command(call: Call, name: str, argument: Value) -> None:
         call.add("write", _DATABASE)
 
 
-def _statement(call: Call, statement: str) -> None:
+def _statement(call: Call, statement: str, *, is_scratch: bool) -> None:
     if not statement:
         return
     reads = _READS.match(statement) and not _WRITES.search(statement)
     if reads or _READING_PRAGMA.fullmatch(statement):
         return
-    if match := _DESTROYS.search(statement):
+    if is_scratch:
+        call.add("write", _DATABASE)
+    elif match := _DESTROYS.search(statement):
         call.add("destroy", _DATABASE, " ".join(match[0].upper().split()[:2]))
     elif _CHANGES_ROWS.search(statement) and not _SOME_ROWS.search(statement):
         call.add("destroy", _DATABASE, "it changes every row")
     elif statement.startswith(HOLE):
-        call.add("unknown", {"unresolved", "database"}, "the SQL is not known until it runs")
+        call.add("unknown", {UNRESOLVED, "database"}, "the SQL is not known until it runs")
     else:
         call.add("write", _DATABASE)

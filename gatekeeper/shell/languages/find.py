@@ -6,12 +6,12 @@ import os
 import re
 from collections import deque
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from gatekeeper.core.acts import NAMES_ONLY
+from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.roles.running import run_on_items
-from gatekeeper.shell.values import HOLE, Value, Values, bounded
+from gatekeeper.shell.values import HOLE, NO_LINKS, NONE, Value, Values, bounded
 
 _LEADING_OPTION = re.compile(r"-[HLPEXdsx]+|-O\d")
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
@@ -44,16 +44,25 @@ class _Selection:
 
     def __init__(self, roots: list[Value]) -> None:
         self.roots = roots
-        self.names: list[str] = []
+        self.names: dict[str, None] = {}
         self.narrowed = False
         self.negated = False
+        self.origins = NONE
+        self.open_ended = False  # nothing has narrowed the alternative after the last -o
+
+    def narrow(self) -> None:
+        """Note a test of something other than the name."""
+        self.narrowed, self.open_ended = True, False
 
     def paths(self) -> Values:
-        names = dict.fromkeys(self.names) or [HOLE if self.narrowed else "*"]
+        names = list(islice(self.names, 16)) or [HOLE if self.narrowed else "*"]
+        names += ["*"] * self.open_ended
         return bounded(
-            Value(os.path.join(root.text, "./" + name), root.origins, glob=name != HOLE)
+            Value(
+                os.path.join(root.text, "./" + name), root.origins | self.origins, glob=name != HOLE
+            )
             for root in bounded(self.roots)
-            for name in list(names)[:16]
+            for name in names
         )
 
 
@@ -70,10 +79,13 @@ def _step(call: Call, expression: deque[Value], selection: _Selection) -> None:
             call.touch("delete", path)
     elif word == "-prune" and expression and expression[0].text in ("-o", "-or"):
         selection.names.clear()
+        expression.popleft()
+    elif word in ("-o", "-or"):
+        selection.open_ended = True
     elif word.startswith(HOLE):
-        call.add("unknown", {"unresolved"}, "the expression is not known until it runs")
+        call.add("unknown", {UNRESOLVED}, "the expression is not known until it runs")
     elif word == "-empty":
-        selection.narrowed = True
+        selection.narrow()
     elif not expression:
         return
     elif word in _WRITES:
@@ -81,7 +93,12 @@ def _step(call: Call, expression: deque[Value], selection: _Selection) -> None:
     elif word in _NAME_TESTS:
         name = expression.popleft().text.removeprefix("*/")
         if not negated:
-            selection.names.append(name)
+            selection.names[name] = None
+            selection.open_ended = False
     elif _NARROWING.fullmatch(word) or _TAKES_TEXT.fullmatch(word):
-        links = expression.popleft().text == "l"
-        selection.narrowed |= links or not _TAKES_TEXT.fullmatch(word) or word == "-xtype"
+        argument = expression.popleft().text
+        links = argument == "l"
+        if word == "-type" and argument in ("f", "d") and not negated:
+            selection.origins = frozenset({NO_LINKS})
+        if links or not _TAKES_TEXT.fullmatch(word) or word == "-xtype":
+            selection.narrow()

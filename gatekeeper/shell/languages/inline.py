@@ -5,10 +5,11 @@ String literals are lifted out first, so that code which merely holds such text 
 
 from __future__ import annotations
 
+import os
 import re
 
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.roles import network, running
+from gatekeeper.shell.roles import network
 from gatekeeper.shell.values import DOWNLOAD, HOLE, Value
 
 _IN_CODE = frozenset({"in-code"})
@@ -34,6 +35,10 @@ _DELETES = re.compile(
 _WRITES = re.compile(
     rf"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\.write)\b{_ARGUMENT}"
     r"|(<\d+>)[)\s]{1,5}(?:\.expanduser\(\))?\.write_(?:text|bytes)\("
+)
+_READS = re.compile(
+    rf"\b(?:open|Path|read(?:File(?:Sync)?)?|file_get_contents|require)\b{_ARGUMENT}"
+    r"|(<\d+>)[)\s]{1,5}\.read_"
 )
 _OPENS = re.compile(rf"\bopen{_ARGUMENT}\)*+\s*+,\s*+(?:mode=)?<(\d+)>")
 _BINDS = re.compile(r"(?<![\w$])(\$?\w++)\s*+=\s*+(?:[\w.]{1,40}\(\s*+){0,3}(<\d+>)")
@@ -91,7 +96,7 @@ def judge(call: Call, values: list[Value]) -> None:
         call.add("execute", {"downloaded"} if downloaded else ())
         _files(call, code)
         _commands(call, code)
-        _uploads(call, code)
+        _network(call, code)
 
 
 def _is_mode(text: str) -> bool:
@@ -104,10 +109,19 @@ def _files(call: Call, code: _Code) -> None:
     for path in code.arguments(_WRITES):
         call.touch("write", path, tags=_IN_CODE)
     for token, mode in _OPENS.findall(code.text)[:_MAX_PATHS]:
-        if code.literals[int(mode)][:1] in ("w", "a") and (opened := code.value(token)):
-            call.touch("write", opened, tags=_IN_CODE)
+        if code.literals[int(mode)][:1] in ("w", "a") and (target := code.value(token)):
+            call.touch("write", target, tags=_IN_CODE)
+    opened = {path.text for path in code.arguments(_READS)}
     for text in list(filter(_PATH.fullmatch, dict.fromkeys(code.literals)))[:_MAX_PATHS]:
-        call.touch("execute", Value(text), tags=_IN_CODE)
+        if text in opened or _is_path(call, text):
+            call.touch("execute", Value(text), tags=_IN_CODE)
+
+
+def _is_path(call: Call, text: str) -> bool:
+    """`cache.key` and `process.env` are only names, unless there is such a file."""
+    if "/" in text or text.startswith("."):
+        return True
+    return any(map(os.path.lexists, call.findings.absolute(Value(text), call.scope)))
 
 
 def _commands(call: Call, code: _Code) -> None:
@@ -116,10 +130,12 @@ def _commands(call: Call, code: _Code) -> None:
         if words and argument.startswith("["):
             call.shell.command([Value(word) for word in words], call.scope.copy(), ())
         elif words:
-            running.hooks(call, [Value(words[0])])
+            call.shell.script(words[0], call.scope.copy(), ())
 
 
-def _uploads(call: Call, code: _Code) -> None:
+def _network(call: Call, code: _Code) -> None:
+    if _DOWNLOADS.search(code.text) or _UPLOADS.search(code.text):
+        network.mentioned(call, map(Value, code.literals[:_MAX_PATHS]))
     if _UPLOADS.search(code.text) and _LOCAL_DATA.search(code.text):
         urls = [text for text in code.literals if text.startswith(("http://", "https://"))]
         call.hosts += map(network.host_of, urls[:_MAX_PATHS])

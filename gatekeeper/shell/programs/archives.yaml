@@ -10,12 +10,14 @@ tar | gtar | bsdtar:
     into: -C|--directory
     text: --exclude --strip-components --transform --owner --group --mode --mtime -b
     read: -T|--files-from -X|--exclude-from
-    hook: -I|--use-compress-program --to-command -F|--info-script --checkpoint-action --rsh-command
-    write: --index-file -g|--listed-incremental
+    hook: -I|--use-compress-program --to-command -F|--info-script|--new-volume-script --checkpoint-action
+      --rsh-command --rmt-command
+    write: --volno-file --index-file -g|--listed-incremental
   cases:
     - {flags: --remove-files, operands: packed..., recursive: always, does: delete}
     - {flags: -c -r -u, operands: packed..., recursive: always, does: read}
-    - {flags: -t -d -O, does: read}
+    - {line: '^-?\w*f [\w@.-]+:', without: --force-local, does: "fetch, write"}
+    - {flags: -t -d -O, without: --delete -A, does: read}
     - {flags: -x, operands: unpacked..., default: .}
   example:
     - NAME czf a.tgz src => read src, write a.tgz
@@ -35,7 +37,7 @@ unzip:
   operands: read unpacked...
   default: .
   options: {into: -d, text: -P -x}
-  cases: [{flags: -l -t -p -v -Z -z -c, operands: read text...}]
+  cases: [{flags: -l -t -p -v -Z -z -c, without: -T, operands: read text...}]
   example: unzip a.zip -d out => read a.zip, write out
 zipinfo | zipgrep | lsar: {operands: read, example: NAME a.zip => read a.zip}
 gzip | gunzip | pigz | bzip2 | bunzip2 | xz | unxz | lzma | compress | uncompress:
@@ -43,7 +45,7 @@ gzip | gunzip | pigz | bzip2 | bunzip2 | xz | unxz | lzma | compress | uncompres
   options:
     flag: -c|--stdout|--to-stdout -l|--list -t|--test -k|--keep -d|--decompress
     text: -S|--suffix -T|--threads
-  cases: [{flags: -c -l -t, operands: read...}]
+  cases: [{flags: -c -l -t, without: --rm, operands: read...}]
   example: [NAME a => write a, NAME -dc a => read a]
 zstd | unzstd | lz4 | brotli:
   like: gzip
@@ -59,7 +61,7 @@ zstd | unzstd | lz4 | brotli:
   example: NAME l a.7z => read a.7z
 jar:
   does: write
-  cases: [{line: '^(-?[vf]*t[vf]*|--list) ', operands: text... read, does: read}]
+  cases: [{line: '^(-?[vf]*t[vf]*|--list) (?!.*-J)', operands: text... read, does: read}]
   example: jar tf a.jar => read a.jar
 ar:
   does: write
@@ -67,5 +69,5 @@ ar:
   example: ar t a.a => read a.a
 cpio | pax | unar:
   does: write
-  cases: [{flags: -t --list, does: read}]
+  cases: [{flags: -t --list, without: -O -o -w -r -p, does: read}]
   example: NAME -t => read

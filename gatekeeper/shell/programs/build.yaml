@@ -35,9 +35,10 @@ gcc | gcc-[0-9]* | g++ | g++-[0-9]* | cc | c++ | clang | clang-[0-9]* | clang++ 
   example: NAME a -o b => write b
 nm | objdump | readelf | size | ldd | otool | addr2line | c++filt | javap | dwarfdump:
   operands: read...
+  options: {run: --plugin}
   example: NAME a.out => read a.out
 strip | patchelf | upx | ranlib: {operands: write..., does: write, example: NAME a => write a}
-pkg-config | pkgconf | curl-config | mysql_config | php-config | xml2-config | llvm-config | python3-config | pg_config: {example: NAME --libs => read}
+pkg-config | pkgconf | curl-config | mysql_config | php-config | xml2-config | llvm-config | python3-config | pg_config: {options: {write: --log-file}, example: NAME --libs => read}
 gdb | lldb | perf | py-spy | dlv: {does: execute, example: NAME a => execute}
 pytest | py.test | unittest | coverage | jest | vitest | mocha | ava | playwright | cypress | karma | rspec | phpunit | pest | behave | bats | k6 | locust:
   does: execute
@@ -76,18 +77,18 @@ black | isort | rustfmt | stylua:
   does: write
   style: exact
   options: {text: -l|--line-length --config --exclude --profile --edition}
-  cases: [{flags: --check --diff --check-only, operands: read..., does: read}]
+  cases: [{flags: --check --diff --check-only, without: --emit, operands: read..., does: read}]
   example: [NAME src => write src, NAME --check src => read src]
 prettier:
   operands: read...
   does: execute
   options: {text: --config --ignore-path, flag: -w|--write}
-  cases: [{flags: -w, operands: write...}, {flags: -c --check -l --list-different, without: --cache, does: read}]
+  cases: [{flags: -w, operands: write...}, {flags: --no-config, without: --cache --plugin, does: read}]
   example: prettier --write src => write src, execute
 gofmt | goimports | gofumpt | shfmt | codespell | typos:
   operands: read...
   options: {text: -i -r -local, flag: -w|--write|--write-changes}
-  cases: [{flags: -w, operands: write..., does: write}]
+  cases: [{flags: -w, operands: write..., does: write}, {line: '-(cpu|mem)profile|-trace|--dump-config', does: write}]
   example: NAME -w a => write a
 clang-format | autopep8 | yapf | autoflake:
   operands: read...

@@ -151,8 +151,9 @@ terraform | tofu | terragrunt | tf:
   version: -v version
   options: {directory: -chdir, write: -out, text: -var -var-file -target}
   commands:
-    version | validate | graph | show: read
-    providers: {does: read, commands: {lock | mirror: "fetch, write"}}
+    version: read
+    validate | graph | show: execute  # they start the providers' plug-ins
+    providers: {does: read, commands: {schema: execute, lock | mirror: "fetch, write"}}
     output: {does: fetch, cases: [{matching: '(?i)password|secret|token|private_key', does: "fetch, read secret"}]}
     fmt: {does: write, cases: [{flags: -check, does: read}, {line: '-write=false', does: read}]}
     init | get | plan | test: fetch, write, execute

@@ -1,4 +1,5 @@
-# Containers, virtual machines and Kubernetes.
+# Containers, virtual machines and Kubernetes. A daemon or a cluster may be on another machine, by a
+# setting that the line does not show, so even a listing is a `fetch`.
 
 docker | podman | nerdctl:
   style: exact
@@ -6,14 +7,14 @@ docker | podman | nerdctl:
   options: {text: --context --config -l|--log-level --format --filter, host: -H|--host}
   cases: [{flags: -H, does: "fetch, execute"}]
   commands:
-    ps | images | logs | inspect | version | info | top | stats | port | diff | history | events: {prints: word}
+    ps | images | logs | inspect | version | info | top | stats | port | diff | history | events: &listing {does: fetch, prints: word}
     search: fetch
-    pull: fetch, write
-    push: send publish
+    pull: {operands: image, does: "fetch, write"}
+    push: {operands: image, does: send publish}
     login: {does: "fetch, write", stdin: credential}
     build | buildx | builder | bake:
       does: execute
-      cases: [{flags: --push, does: send publish}, {matching: '^(ls|version|du)$', does: read}]
+      cases: [{flags: --push, does: send publish}, {matching: '^(ls|version|du)$', does: fetch}]
     run | create:
       operands: text command...
       does: execute
@@ -33,29 +34,30 @@ docker | podman | nerdctl:
     start | stop | restart | kill | pause | unpause | tag | load | rename | commit | logout: write
     rmi: delete
     rm: {does: delete, options: {flag: -v|--volumes}, cases: [{flags: -v, does: destroy database}]}
-    container: {like: docker, commands: {ls | list: {prints: word}, prune: delete}}
-    image: {like: docker, commands: {ls | list: {prints: word}, prune | rm: delete}}
-    network | context | plugin: {does: write, commands: {ls | list | inspect | show: read}}
+    container: {like: docker, commands: {ls | list: *listing, prune: delete}}
+    image: {like: docker, commands: {ls | list: *listing, prune | rm: delete}}
+    network | context | plugin: {does: write, commands: {ls | list | inspect | show: fetch}}
     volume:
       does: write
-      commands: {ls | list | inspect: read, rm | remove | prune: destroy database}
+      commands: {ls | list | inspect: fetch, rm | remove | prune: destroy database}
     system:
       commands:
-        df | info | events: read
+        df | info | events: fetch
         reset: destroy database
         prune: {does: delete, cases: [{flags: --volumes -a --all, does: destroy database}]}
     stack | service | swarm | secret | node | machine:
       does: write
-      commands: {ls | list | ps | inspect | logs: read, rm | remove | leave | down: destroy cloud}
+      commands: {ls | list | ps | inspect | logs: fetch, rm | remove | leave | down: destroy cloud}
     compose: {like: docker-compose}
-  example: [NAME ps -a => read, "NAME run -v ./a:/x img rm /x/b /etc/c => execute, delete a/b"]
+  example: [NAME ps -a => fetch, "NAME run -v ./a:/x img rm /x/b /etc/c => execute, delete a/b"]
 docker-compose | podman-compose:
   style: exact
   options: {text: -f|--file -p|--project-name --profile --env-file --project-directory}
   commands:
-    ps | ls | images | top | version | port: read
-    logs: {options: {flag: -f}}
-    config: {options: {write: -o|--output}}
+    version: read
+    ps | ls | images | top | port: fetch
+    logs: {does: fetch, options: {flag: -f}}
+    config: {options: {write: -o|--output}, cases: [{flags: --resolve-image-digests --lock-image-digests, does: fetch}]}
     exec: {like: docker exec}
     run: {like: docker run, inside: container}
     cp: {like: docker cp}
@@ -83,7 +85,7 @@ kubectl | oc | k | kubecolor:
       cases: [{matching: '(^|,)secrets?\b', line: '(-o|--output)[ =]?(ya?ml|json|go-template|template|custom)', does: "fetch, read secret"}]
     describe | logs | top | explain | api-* | cluster-info | events | diff | wait | auth | port-forward | proxy: fetch
     version: {does: fetch, cases: [{flags: --client, does: read}]}
-    kustomize: {options: {write: -o|--output}}
+    kustomize: {like: kustomize build}
     config:
       does: write
       commands:
@@ -102,12 +104,19 @@ k3s | microk8s:
   operands: command...
   does: execute
   example: NAME kubectl delete ns a => execute, destroy
-helm | helmfile:
+helmfile: {like: .service, commands: {template | lint | diff | list: execute}, example: helmfile destroy => destroy}
+helm:
   like: .service
   options: {text: -n|--namespace --kube-context -f|--values --set}
   commands:
     version | env | lint | verify: read
-    template: {options: {write: --output-dir, run: --post-renderer}}
+    template:
+      operands: list...
+      options: {write: --output-dir, run: --post-renderer, url: --repo}
+      cases:
+        - {flags: --dependency-update, does: "fetch, write"}
+        - {flags: --validate --dry-run --version, does: fetch}
+        - {matching: '://', operands: read...}
     repo | plugin | dependency | dep: {does: "fetch, write", commands: {list | ls: read}}
     package | create | pull: fetch, write
     push: send publish
@@ -115,16 +124,22 @@ helm | helmfile:
   example: NAME uninstall a => destroy
 kustomize:
   does: write
-  commands: {build: {options: {write: -o|--output}}, version: read}
+  commands:
+    version: read
+    build:
+      operands: read
+      options: {write: -o|--output}
+      cases: [{flags: --enable-exec --enable-alpha-plugins --enable-helm --helm-command, does: execute}]
   example: kustomize build a => read
-kubectx | kubens: {cases: [{matching: ., does: write}], example: NAME a => write}
+kubectx | kubens: {does: fetch, cases: [{matching: ., does: write}, {flags: -u --unset, does: write}], example: NAME a => write}
 kubeadm | talosctl:
   like: .service
   cases: [{verb: reset, does: destroy cloud}]
   example: NAME reset => destroy
-minikube | kind | k3d | vagrant | multipass | colima | limactl | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
+vagrant: {does: execute, cases: [{verb: destroy, does: destroy cloud}], example: vagrant destroy => destroy}
+minikube | kind | k3d | multipass | colima | limactl | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
   does: execute
   cases:
     - {verb: delete destroy purge undefine unregistervm vol-delete vol-wipe pool-delete snapshot-delete, does: destroy cloud}
-    - {matching: '^(list|ls|status|version|get (clusters|nodes))$', does: read}
+    - {matching: '^(list|ls|status|version|get (clusters|nodes))$', does: fetch}
   example: NAME delete a => destroy

@@ -21,6 +21,7 @@ sqlite3 | sqlite | duckdb | litecli:
   stdin: sql
   style: long
   options: {sql: -cmd -c -s, sql-file: -init -f, text: -separator -newline -nullvalue}
+  cases: [{flags: -A -append -ui, does: write}]
   example: [NAME a.db 'select 1' => read a.db, NAME a.db 'delete from t' => destroy]
 sqlcmd | clickhouse-client | clickhouse | cqlsh | snowsql | snow | trino | presto | usql | beeline | cypher-shell | sqlplus | spark-sql | cockroach:
   operands: sql...
@@ -61,7 +62,7 @@ mongodump | mongoexport:
 pg_restore:
   does: send
   options: {flag: -c|--clean -l|--list, host: -h|--host, text: -d -U -j -p}
-  cases: [{flags: -l, does: read}, {flags: -c, does: destroy database}]
+  cases: [{flags: -l, without: -f --file, does: read}, {flags: -c, does: destroy database}]
   example: pg_restore --clean a => destroy
 mongorestore | mongoimport:
   does: send

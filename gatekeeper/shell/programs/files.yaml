@@ -4,18 +4,24 @@ cat | gcat:
   operands: read...
   prints: input
   example: NAME -n a.txt => read a.txt
-tac | rev | nl | zcat | bzcat | xzcat | zstdcat | lz4cat | gzcat | strings | od | hexdump | hd | hexyl | more | zless | zmore | most | glow | mdcat:
+tac | rev | nl | zcat | bzcat | xzcat | zstdcat | lz4cat | gzcat | strings | od | hexdump | hd | hexyl | more | zless | zmore | most | mdcat:
   operands: read...
   example: NAME a.txt => read a.txt
+glow:
+  operands: read...
+  closed: true
+  options: {text: -s|--style -w|--width}
+  cases: [{matching: '^config$', does: execute}, {matching: '^git(hub|lab)\.com/', does: fetch}]
+  example: glow a.md => read a.md
 less:
   operands: read...
   options: {write: -o|-O|--log-file|--LOG-FILE, text: -p -x}
-  cases: [{line: '(^| )\+\S*[!|]', does: execute}]
+  cases: [{line: '(^| )\+\S*[!|sv]', does: execute}, {flags: -k --lesskey-file --lesskey-src --lesskey-content, does: execute}]
   example: less -N a.txt => read a.txt
 bat | batcat:
   operands: read...
   options: {text: -l|--language -r|--line-range -H --style --theme --color --paging, hook: --pager}
-  cases: [{matching: '^cache$', does: write}]
+  cases: [{matching: '^cache$', does: write}, {flags: --generate-config-file, does: write}]
   example: NAME -r 1:9 a.txt => read a.txt
 head | tail | ghead | gtail:
   operands: read...
@@ -38,21 +44,32 @@ tree:
   example: tree -L 2 -o out src => read src, write out
 stat | gstat | file | lsattr | getfacl | namei | pathchk | mountpoint:
   operands: list...
-  options: {text: -c|--format --printf}
+  options: {text: -c|--format --printf, read: --files-from -m|--magic-file}
   cases: [{flags: -C --compile, does: write}]
   example: NAME a.txt => read a.txt
-du | dust | ncdu | gdu | duf | df | dua:
+ncdu | gdu | dua:
+  operands: list...
+  closed: true
+  options: {flag: -n -x -h -s -p, write: -o}
+  cases: [{verb: i interactive, does: execute}]
+  example: NAME src => read src
+du | dust | duf | df:
   operands: list...
   options: {text: -d|--max-depth -t -B --exclude}
   example: NAME src => read src
 wc | md5sum | md5 | sha1sum | sha224sum | sha256sum | sha384sum | sha512sum | shasum | b2sum | b3sum | cksum | sum | xxhsum | crc32:
   operands: list...
   prints: word
+  options: {read: --files0-from}
   example: NAME a.txt => read a.txt
 tokei | cloc | scc | sloccount:
   operands: list...
-  options: {write: --out --report-file --sql, text: --exclude-dir -e|--exclude -t}
-  cases: [{line: '(^| )(-o|--output)[ =]\S*\.', does: write}]
+  closed: true
+  options:
+    flag: --by-file --files --json --csv --md --quiet --hidden --no-cocomo -C|--compact -f
+    write: --out --report-file --sql
+    text: --exclude-dir --exclude-ext --include-lang --include-ext -e|--exclude -t|--types -s|--sort
+  cases: [{line: '(^| )(-o|--output)[ =](?!json|yaml|cbor)', does: write}, {flags: -o --output}, {line: '--vcs[ =]git( |$)'}]
   example: NAME src => read src
 "test | [ | [[":
   does: read names-only
@@ -126,6 +143,8 @@ mv | gmv:
   example: NAME a b => delete a, write b
 ln:
   like: cp
+  options: {flag: -s|--symbolic -r|--relative}
+  cases: [{flags: -s, without: -r, operands: linked... destination}]
   example: ln -s a b => write b
 link | ditto:
   operands: source... destination
@@ -181,7 +200,7 @@ dd | dcfldd:
 pv:
   operands: read...
   prints: input
-  options: {text: -s -L, write: -o|--output}
+  options: {text: -s -L, write: -o|--output -P|--pidfile -U|--store-and-forward}
   example: pv a => read a
 split | csplit:
   operands: read
@@ -196,7 +215,7 @@ rename | prename:
 patch:
   operands: write read
   does: write
-  options: {read: -i|--input, write: -o|--output, text: -p|--strip, directory: -d|--directory}
+  options: {read: -i|--input, write: -o|--output -r|--reject-file, text: -p|--strip, directory: -d|--directory}
   cases: [{flags: --dry-run, without: -o, operands: read..., does: read}]
   example: patch -p1 -i fix => read fix, write
 dos2unix | unix2dos:
@@ -213,6 +232,8 @@ code | cursor | subl | open | xdg-open | pbcopy | xclip | xsel | wl-copy | notif
   example: NAME a => execute
 fdupes | jdupes:
   operands: list...
+  closed: true
+  options: {flag: -r|--recurse -S|--size -n -q -m|--summarize -1}
   cases: [{flags: -d --delete -L, operands: delete...}]
   example: NAME -rd a => delete a
 setfattr: {operands: write..., options: {text: -n -v -x}, example: setfattr -n x a => write a}

@@ -5,10 +5,13 @@ gatekeeper | claude-code-gatekeeper | gatekeeper.*:
   does: execute gate
   options: {text: --policy}
   commands:
-    check | validate | test | log | replay | schema | completion: read
+    check | replay | schema | completion: read
+    test: {options: {write: --junit}}
+    log: {options: {write: --html}}
+    validate: {cases: [{flags: --from-mcp --server, does: execute}]}
     doctor: execute
     fetch: {operands: url, does: "fetch, write"}
-    settle: {does: write gate, cases: [{line: '^settle( --json)?$', does: read}]}
+    settle: {does: write gate, cases: [{matching: '^$', without: --all --recover, does: read}]}
     install | uninstall | stop | hook | init: write gate
   cases: [{line: '^$', does: read}]
   example: [NAME uninstall => write, NAME validate => read]

@@ -6,13 +6,13 @@ git:
     directory: -C
     setting: -c --config-env
     text: --git-dir --work-tree --namespace
-    optional: --exec-path
+    run: --exec-path
   cases: [{line: '^(--exec-path|--(html|man|info)-path)?$', does: read}]
   commands:
     status | describe | shortlog | rev-list | ls-tree | merge-base | name-rev | for-each-ref | show-ref | show-branch | cherry | count-objects | check-* | verify-* | var | version | patch-id | stripspace | get-tar-commit-id:
       options: {flag: -c -C, write: --output}
       prints: word
-    help: {cases: [{flags: -w --web, does: execute}]}
+    help: {cases: [{flags: -w --web -i --info, does: execute}]}
     log | show | diff | whatchanged | diff-tree | diff-index | diff-files | range-diff | blame | annotate | cat-file:
       operands: revision...
       options:
@@ -76,7 +76,7 @@ git:
       does: write
       options: {text: -m|--message, write: --output}
       commands:
-        list | show: read
+        list | show: {cases: [{flags: --ext-diff, does: execute}]}
         drop | clear: destroy uncommitted
         push | save | pop | apply | branch | create | store: write
     remote:
@@ -85,18 +85,21 @@ git:
         get-url: read
         show: {cases: [{matching: ., without: -n, does: fetch}]}
         update | prune | set-head: fetch, write
-        add | remove | rm | rename | set-url | set-branches: write
+        add | set-url: {operands: remote..., does: write, options: {text: -t -m}}
+        remove | rm | rename | set-branches: write
     config:
-      options: {text: -f|--file --type --default --blob, flag: -l|--list -e|--edit --global --system}
+      operands: stored...
+      options: {text: --type --default --blob, read: -f|--file, flag: -l|--list -e|--edit --global --system}
       cases:
-        - {flags: --get --get-all --get-regexp --get-urlmatch -l, does: read}
-        - {matching: '^(get|list)\b', does: read}
+        - {flags: --get --get-all --get-regexp --get-urlmatch -l, operands: "", does: read}
+        - {matching: '^(get|list)\b', operands: "", does: read}
         - {flags: --global, line: '\.[^\s.]++ \S|--(unset|remove|rename|edit)|\bunset\b', matching: '^(?!user\.|safe\.)', does: write system}
         - {flags: --system, matching: '\S \S', does: write system}
         - {flags: --unset --unset-all --remove-section --rename-section -e, does: write}
         - {matching: '\S |^edit$', does: write}
     reflog:
       does: read
+      cases: [{flags: --ext-diff, does: execute}, {matching: '^write ', does: write}]
       options: {write: --output}
       commands:
         expire | delete | drop: {does: destroy history, cases: [{flags: -n --dry-run, does: read}]}
@@ -116,6 +119,7 @@ git:
         status | summary: read
         foreach: {operands: script...}
         deinit: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
+        add: {operands: repository, does: "fetch, write", options: {text: -b --name}}
         "*": fetch, write
     notes: {does: read, commands: {list | show: read, "*": write}}
     sparse-checkout: {does: write, commands: {list: read}}
@@ -132,19 +136,24 @@ git:
       recursive: always
       does: write
       cases: [{flags: -n --dry-run, operands: "", does: read}]
-    add | stage: {does: write, cases: [{flags: -n --dry-run, does: read}]}
-    merge | cherry-pick | revert | am | update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
+    add | stage: {does: write, cases: [{flags: -n --dry-run, without: -e -i -p --edit --interactive --patch, does: read}]}
+    merge | cherry-pick | revert | am:
+      does: write
+      runs: &hooks pre-commit prepare-commit-msg commit-msg post-commit pre-merge-commit post-merge pre-rebase
+        post-rewrite post-checkout pre-push reference-transaction
+    update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
       does: write
     apply:
       operands: read...
       does: write
-      cases: [{flags: --check --stat --numstat --summary, without: --apply, does: read}]
+      cases: [{flags: --check --stat --numstat --summary, without: --apply --build-fake-ancestor, does: read}]
     init: {operands: create, does: write, options: {text: -b|--initial-branch}}
     commit:
       does: write
+      runs: *hooks
       options: {text: -m|--message -c -C --author --date, read: -F|--file, flag: -n|--no-verify -a|--all --amend}
-      cases: [{flags: --dry-run, does: read}]
-    rebase: {does: write, options: {hook: -x|--exec}}
+      cases: [{flags: --dry-run, without: --interactive -p, does: read}]
+    rebase: {does: write, runs: *hooks, options: {hook: -x|--exec}}
     rm:
       operands: delete...
       recursive: -r
@@ -153,18 +162,20 @@ git:
       cases:
         - {flags: -n, operands: "", does: read}
         - {flags: --cached, operands: "", does: write}
-        - {flags: -f, does: destroy uncommitted}
     reset:
       does: write
       options: {flag: --hard --soft --mixed --merge --keep}
       cases: [{flags: --hard --merge, does: destroy uncommitted}]
     checkout:
       does: write
+      runs: *hooks
       options: {flag: -f|--force -p|--patch --ours --theirs, text: -b -B --orphan}
       cases:
         - {flags: -f, does: destroy uncommitted}
+        # With a start point, this moves a branch as `git branch -f` does.
+        - {flags: -B, matching: '^(?!HEAD$).', does: destroy history}
         - {flags: -b -B --orphan --ours --theirs, does: write}
-        - {flags: -- -p --pathspec-from-file, does: destroy uncommitted}
+        - {flags: -- -p --pathspec-from-file, operands: write..., does: destroy uncommitted}
         - {matching: '\S \S|^[.:]|\*|/$', does: destroy uncommitted}
         - matching: '\.(py|[cm]?[jt]sx?|json|ya?ml|toml|md|txt|lock|go|rs|rb|java|kt|php|c|h|cpp|cs|css|scss|html|sh|sql|xml|vue|swift|tf|cfg|ini|mod|sum)$|(^|/)(Makefile|Dockerfile|Gemfile)$'
           does: destroy uncommitted
@@ -172,11 +183,15 @@ git:
     switch:
       does: write
       options: {flag: -f|--force|--discard-changes, text: -c|--create -C|--force-create}
-      cases: [{flags: -f, does: destroy uncommitted}]
+      runs: *hooks
+      cases:
+        - {flags: -f, does: destroy uncommitted}
+        - {flags: -C, matching: '^(?!HEAD$).', does: destroy history}
     restore:
+      operands: write...
       does: destroy uncommitted
       options: {flag: -S|--staged -W|--worktree, text: -s|--source}
-      cases: [{flags: -S --ours --theirs, without: -W, does: write}]
+      cases: [{flags: -S --ours --theirs, without: -W, operands: "", does: write}]
     checkout-index: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
     read-tree: {does: write, cases: [{flags: --reset, does: destroy uncommitted}]}
     clean:
@@ -199,20 +214,22 @@ git:
       operands: repository
       does: fetch, write
       options: {text: --depth -j, hook: --upload-pack}
-    ls-remote: {operands: repository, does: fetch, options: {hook: --upload-pack}}
+    ls-remote: {operands: repository, does: fetch, options: {hook: --upload-pack --exec}}
     push:
-      operands: repository
+      operands: pushed-to
+      default: origin
       does: send
+      runs: *hooks
       options:
         flag: -f|--force -d|--delete -n|--dry-run -u|--set-upstream --mirror --prune --tags --all --no-verify
         optional: --force-with-lease
         text: -o|--push-option
+        pushed-to: --repo
         hook: --receive-pack --exec
       cases:
         - {flags: -n, does: fetch}
         - {flags: -f -d --mirror --prune --force-with-lease, does: "send, destroy history"}
         - {matching: '(^| )[+:]\S', does: "send, destroy history"}
-        - {matching: '^(\w+://|\S+@\S+:)', does: send local-data}
     send-email: send local-data
     credential | credential-*: {does: write, cases: [{verb: fill get, does: read secret}]}
   example:
@@ -220,9 +237,9 @@ git:
     - git push -uf origin main => send, destroy
     - git -c core.pager=./x log => execute
 git-filter-repo | bfg: {does: destroy history, example: NAME --path a => destroy}
-tig | gitk: {example: NAME => read}
+tig | gitk: {does: execute, example: NAME => execute}
 hg:
-  options: {directory: -R|--repository --cwd}
+  options: {directory: -R|--repository --cwd, setting: --config, write: -o|--output}
   commands:
     status | st | log | diff | cat | annotate | blame | summary | id | heads | tip | branches | root | files: read
     add | commit | ci | merge | init | shelve | unshelve | branch | tag: write
@@ -234,7 +251,10 @@ hg:
   example: hg purge => destroy
 svn:
   commands:
-    status | st | diff | info: read
+    status | st | diff | info:
+      operands: read...
+      options: {hook: --diff-cmd, setting: --config-option}
+      cases: [{flags: -u --show-updates -r -c, does: fetch}]
     log | ls | list | cat | blame: fetch
     update | up | checkout | co: fetch, write
     commit | ci: send
@@ -255,6 +275,8 @@ gh | glab | tea | hub:
   does: send
   options: {text: -R|--repo -t|--title -b|--body -q|--jq --json -S|--search -l|--label -m --hostname}
   cases: &forge
+    - {matching: '^(create|comment|edit) ', does: send}
+    - {matching: '^(list|view) ', does: fetch}
     - {verb: delete delete-asset archive transfer, does: destroy cloud}
     - {verb: list ls view status diff checks watch search get trace, does: fetch}
     - {verb: checkout clone download, does: "fetch, write"}
@@ -267,7 +289,8 @@ gh | glab | tea | hub:
     repo:
       does: send
       cases:
-        - {line: '--visibility[ =]public|^repo create .*--public.*--(push|source)|^repo create .*--(push|source).*--public', does: send publish}
+        - {line: '--visibility[ =]public', does: send publish}
+        - {verb: create, flags: --push --source, line: --public, does: send publish}
         - {verb: sync, flags: --force, does: destroy history}
         - {verb: delete archive transfer, does: destroy cloud}
         - {verb: clone, does: "fetch, write"}

@@ -6,7 +6,7 @@ python | python2 | python3 | python[23].* | pypy | pypy3 | py | ipython:
   does: execute
   options: {code: -c, command: -m, text: -W -X}
   cases:
-    - {line: '^(-[uBq] )?-m (json\.tool|pip|gatekeeper)\b', does: nothing}
+    - {line: '^(-[uBq] )?-m (json\.tool|pip|gatekeeper)\b', does: read names-only}
     - {matching: '^(\S*/)?manage\.py ', operands: command...}
   example: NAME -c "import shutil; shutil.rmtree('a')" => execute, delete a
 node | nodejs | tsx | ts-node | babel-node | zx:
@@ -44,7 +44,7 @@ php:
   version: -v
   options: {code: -r, text: -d -S -t}
   cases:
-    - {flags: -l -m -i, operands: read..., does: read}
+    - {line: '^-[lmi]( [^-]\S*)*$', operands: read..., does: read}
     - {matching: '^(\S*/)?(artisan|console) ', operands: command...}
   example: php -r 'echo 1;' => execute
 lua | luajit | Rscript | R | julia | osascript | groovy | scala | elixir | guile | racket | tclsh | expect | runghc | kotlin | octave:

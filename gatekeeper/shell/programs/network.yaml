@@ -7,7 +7,7 @@ curl | curlie:
     flag: -O|--remote-name|--remote-name-all -G|--get -I|--head -L|--location -s|--silent -f|--fail -k|--insecure
       -n|--netrc --compressed
     url: --url
-    write: -o|--output -D|--dump-header -c|--cookie-jar --trace --trace-ascii --stderr
+    write: -o|--output -D|--dump-header -c|--cookie-jar --libcurl --etag-save --hsts --alt-svc --trace --trace-ascii --stderr
     directory: --output-dir
     data: -d|--data --data-binary --data-ascii --data-urlencode --data-raw --json -F|--form --form-string
     upload: -T|--upload-file
@@ -29,12 +29,13 @@ wget | wget2:
   operands: saved-url...
   does: fetch
   options:
-    write: -O|--output-document -o|--output-file -a|--append-output
+    write: -O|--output-document -o|--output-file -a|--append-output --save-cookies
     directory: -P|--directory-prefix
     upload: --post-file --body-file
     data: --post-data --body-data
     header: --header -U|--user-agent
     read: -i|--input-file
+    hook: --use-askpass
     text: -t|--tries -T|--timeout -w|--wait -l|--level -A -R -e --method --user --password
     flag: -nv -nc -np -nd -nH --spider
   cases:
@@ -95,8 +96,8 @@ ssh | autossh | mosh:
   does: fetch, execute
   stdin: script
   inside: remote
-  options: {text: -i -p -l -o -F -J -L -R -D -W -b -c -E -S -O -M}
-  cases: [{flags: -G -Q, does: read, operands: ""}]
+  options: {text: -i -p -l -F -J -L -R -D -W -b -c -E -S -O -M, setting: -o}
+  cases: [{flags: -G -Q, without: -F -E, does: read, operands: ""}]
   example: NAME -p 22 me@example.com rm /srv/a => fetch example.com, delete /srv/a, execute
 scp:
   operands: endpoint...
@@ -112,10 +113,10 @@ rsync:
     flag: -r|--recursive -a|--archive -n|--dry-run --remove-source-files
       --delete|--del|--delete-before|--delete-after|--delete-during|--delete-excluded|--delete-delay
     text: -e|--rsh --exclude --include -f|--filter --exclude-from --files-from --chmod --chown --port --bwlimit
-    write: --log-file
+    write: --log-file --write-batch --only-write-batch
   cases:
     - {flags: -n, matching: ':', operands: repository..., does: fetch}
-    - {flags: -n, without: -e, operands: list..., does: read}
+    - {flags: -n, without: -e --rsync-path, operands: list..., does: read}
     - {flags: --delete, operands: mirror...}
     - {flags: --remove-source-files, matching: '^[^:]*$', operands: moved... destination}
   example: rsync -a --delete src/ out => read src, write out, delete out

@@ -5,7 +5,9 @@ npm | pnpm | cnpm:
   version: -v
   options:
     directory: -C|--dir
-    text: --prefix -w|--workspace --filter|-F --registry --tag --loglevel
+    text: --prefix -w|--workspace --filter|-F --tag --loglevel
+    repository: --registry
+    write: --logs-dir
   commands:
     ls | list | ll | la | why | explain | root | prefix | bin | help | query | licenses: read
     view | info | show | outdated | search | ping | whoami: fetch
@@ -60,13 +62,13 @@ pip | pip3 | pip3.*:
     install | download | wheel | sync | compile:
       operands: package...
       does: fetch, write, execute
-      options: {text: -r|--requirement -c -e -i|--index-url, write: -t|--target -o|--output-file}
+      options: {text: -r|--requirement -c -e, repository: -i|--index-url --extra-index-url, write: -t|--target -o|--output-file}
     uninstall: {operands: package..., does: write}
     cache: {does: write, commands: {dir | info | list: read}}
     config: {does: write, commands: {list | get | debug: read}}
-  options: {write: --log}
+  options: {write: --log --log-file, run: --python}
   example: [NAME list => read, "NAME install x => fetch, write, execute"]
-pipdeptree: {example: pipdeptree => read}
+pipdeptree: {options: {run: --python}, example: pipdeptree => read}
 uv:
   style: exact
   options: {directory: --directory, text: --project -p|--python}
@@ -134,9 +136,11 @@ nvm | fnm | pyenv | rbenv | nodenv | goenv | asdf | mise | volta | rustup | sdk 
   example: NAME list => read
 cargo:
   style: exact
-  options: {text: --manifest-path -p|--package -Z --config, directory: -C}
+  options: {text: --manifest-path -p|--package -Z, setting: --config, directory: -C}
   commands:
-    version | locate-project | pkgid | help | verify-project | tree | metadata: read
+    version | locate-project | pkgid | help | verify-project: read
+    tree | metadata: {does: "fetch, write", cases: [{flags: --frozen --no-deps, does: read}, {flags: --locked, does: fetch}]}
+    run: execute
     search | info: fetch
     fmt: {does: write, cases: [{line: '--check\b', does: read}]}
     add | remove | update | fetch | new | init | clean | vendor: fetch, write
@@ -148,12 +152,13 @@ go:
   style: long
   options: {directory: -C}
   commands:
-    version | doc | help: read
-    list: {cases: [{line: '-mod[ =]mod|-toolexec', does: execute}, {flags: -u -versions, does: fetch}]}
+    version | help: read
+    doc: {cases: [{flags: -http, does: execute}]}
+    list: {cases: [{line: '-mod[ =]mod|-toolexec|-export|-compiled', does: execute}, {flags: -u -versions, does: fetch}, {verb: all *@*, does: fetch}]}
     env: {cases: [{flags: -w -u, does: write}]}
-    mod: {does: "fetch, write", commands: {graph | why | verify: read}}
+    mod: {does: "fetch, write", commands: {graph | why: fetch, verify: read}}
     build: {does: execute, options: {write: -o}}
-    get | install: fetch, write
+    get | install: {operands: image..., does: "fetch, write"}
     fmt | clean: write
   example: go build -o bin/a . => execute, write bin/a
 gem:
@@ -167,13 +172,14 @@ bundle | bundler:
   version: -v
   commands:
     exec: {operands: command..., does: execute}
-    list | show | info | version: read
+    version: read
   example: NAME exec rake db:drop => execute, destroy
 composer:
   commands:
-    show | info | licenses | why | depends | validate: {cases: [{flags: --outdated -o --latest -l -a, does: fetch}]}
+    show | info | licenses | why | depends | validate:
+      cases: [{without: --no-plugins, does: execute}, {flags: --outdated -o --latest -l -a, does: fetch}]
     run | run-script: {operands: task}
-  example: composer show => read
+  example: composer show --no-plugins => read
 dotnet:
   style: long
   commands:
@@ -196,9 +202,13 @@ brew | port:
     services: {does: write, commands: {list: read}}
   cases: [{line: '^--(prefix|cellar|repository|cache)( \S+)?$', does: read}, {flags: --zap, does: delete system}]
   example: NAME list => read
-apt | apt-get | aptitude | dnf | yum | zypper | apk | snap | flatpak | pkg | microdnf:
+dnf | yum | zypper | snap | flatpak | microdnf:
+  like: apt
+  commands: {info | search: fetch, list: {cases: [{without: --installed -C, matching: '^(?!installed)', does: fetch}]}}
+  example: [NAME remove x => delete, NAME search x => fetch]
+apt | apt-get | aptitude | apk | pkg:
   does: fetch, write, execute
-  options: {text: -o -t}
+  options: {text: -t, setting: -o|--option}
   commands:
     list | show | policy | depends | rdepends | info | search: read
     remove | purge | erase | del | uninstall:
@@ -212,15 +222,15 @@ dpkg | dpkg-deb:
   does: write, execute
   cases:
     - {flags: -r --remove -P --purge, does: delete system}
-    - {flags: -l --list -L --listfiles -s --status -S --search -c --contents -I --info --get-selections --print-architecture --compare-versions, does: read}
+    - {flags: -l --list -L --listfiles -s --status -S --search -c --contents -I --info --get-selections --print-architecture --compare-versions, without: --pre-invoke --post-invoke --log -i, does: read}
   example: NAME -l => read
 rpm:
   does: write, execute
-  cases: [{flags: -e --erase, does: delete system}, {flags: -q --query -V, without: --pipe, does: read}]
+  cases: [{flags: -e --erase, does: delete system}, {flags: -q --query -V, without: --pipe -E --eval -D --define, does: read}]
   example: rpm -qa => read
 pacman | yay | paru:
   does: fetch, write, execute
-  cases: [{flags: -R --remove, does: delete system}, {flags: -Q --query, does: read}]
+  cases: [{flags: -R --remove, does: delete system}, {flags: -Q --query, without: --logfile, does: read}]
   example: NAME -Qi x => read
 nix | devbox:
   does: fetch, execute

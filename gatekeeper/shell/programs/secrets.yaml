@@ -2,7 +2,7 @@
 
 openssl:
   style: long
-  options: {read: -in, write: -out -keyout, text: -key -inkey -signkey -CAkey -subj -days -passin -pass}
+  options: {read: -in, write: -out -keyout -writerand, run: -engine -provider -provider-path, text: -key -inkey -signkey -CAkey -subj -days -passin -pass}
   commands:
     version | list | ciphers | rand | verify | crl | asn1parse | passwd: read
     x509 | req | genrsa | genpkey | ecparam | dhparam:
@@ -16,18 +16,22 @@ openssl:
 ssh-keygen:
   does: write
   options: {write: -f, text: -t -b -C -N -P -F -R -E}
-  cases: [{flags: -l -y -F, without: -R -p, does: read, ignores: write}]
+  cases: [{flags: -l -y -F, without: -R -p -A -H -c -t, does: read, ignores: write}]
   example: [ssh-keygen -t ed25519 -f k => write k, ssh-keygen -lf k => read]
 ssh-add:
   does: write
-  cases: [{flags: -l -L, does: read}]
+  cases: [{flags: -l -L, without: -D -d -x -X -e, does: read}]
   example: ssh-add -l => read
 ssh-agent | gpg-agent | gpgconf | mkcert | keytool | certutil: {does: execute, example: NAME => execute}
 gpg | gpg2:
   does: write
   style: exact
   operands: read...
-  options: {write: -o|--output, text: -r|--recipient -u --keyserver --keyid-format}
+  closed: true
+  options:
+    flag: --with-colons --with-fingerprint --with-keygrip --batch -a|--armor
+    write: -o|--output
+    text: -r|--recipient -u --keyserver --keyid-format
   cases:
     - {flags: --export-secret-keys --export-secret-key --export-secret-subkeys -d --decrypt, does: read secret}
     - {flags: --delete-secret-keys --delete-secret-key --delete-secret-and-public-key --delete-secret-and-public-keys, does: destroy system}

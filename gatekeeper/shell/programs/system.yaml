@@ -4,40 +4,56 @@ whoami | id | groups | uname | nproc | tty | logname | hostid | getconf:
   prints: word
   example: NAME => read
 pgrep | pidof: {operands: pattern, options: {text: -u -U -P}, example: NAME node => read}
-which | whereis | type | hash | compgen | jobs | dirs | ulimit | umask | times | locale | lsb_release | manpath | infocmp | zdump | pinky | lslogins | fc-match | xdpyinfo | glxinfo | inxi | fastfetch | procs | sestatus | aa-status | pg_lsclusters | sw_vers | neofetch:
+hash | compgen | jobs:
+  closed: true
+  options: {flag: -l -r -t -a -b -c -d -e -f -v, text: -A}
+  cases: [{line: '^-p$'}]
   example: NAME => read
-ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | lastlog | pmap | pwdx | lsof | netstat | ipcs | atq | lsipc | nstat | numastat | slabtop | iotop | ac | uuidparse:
+fastfetch | neofetch | inxi | lastlog | blkid | dmidecode | sensors | lshw | iptables-save:
+  closed: true
+  options: {flag: -A -j -q -F --stdout, text: -u -t|--type -o}
   example: NAME => read
-lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lshw | lsns | lslocks | blkid | findmnt | modinfo | dmidecode | sensors | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-analyze | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay | iptables-save:
+systemd-analyze:
+  cases: [{matching: '^(?!(time|blame|critical-chain|verify|security|calendar|cat-config)\b).', does: execute}]
+  example: systemd-analyze blame => read
+which | whereis | type | dirs | ulimit | umask | times | locale | lsb_release | manpath | infocmp | zdump | pinky | lslogins | fc-match | xdpyinfo | glxinfo | procs | sestatus | aa-status | pg_lsclusters | sw_vers:
+  example: NAME => read
+ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | pmap | pwdx | lsof | netstat | ipcs | atq | lsipc | nstat | numastat | slabtop | iotop | ac | uuidparse:
+  example: NAME => read
+lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lsns | lslocks | findmnt | modinfo | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay:
   example: NAME => read
 history: {cases: [{flags: -c -d -w -a, does: write}], example: history => read}
-getent: {cases: [{verb: shadow gshadow, does: read secret}], example: getent passwd => read}
+getent: {cases: [{verb: shadow gshadow, does: read secret}, {matching: '^a?hosts\S* (?!localhost$)', does: fetch}], example: getent passwd => read}
 date | gdate:
   prints: word
-  options: {text: -d|--date -r -f -v -s|--set, optional: -I}
-  cases: [{flags: -s, does: write system}, {matching: '^\d{8}', without: -j, does: write system}]
+  options: {text: -d|--date -r -v -s|--set, read: -f|--file, optional: -I}
+  cases: [{flags: -s, does: write system}, {matching: '^\d{4}', without: -j, does: write system}, {flags: -j, ignores: read}]
   example: NAME +%F => read
-hostname: {prints: word, cases: [{matching: ., does: write system}], example: hostname -f => read}
+hostname: {prints: word, cases: [{matching: ., does: write system}, {flags: -F --file -b, does: write system}], example: hostname -f => read}
 hostnamectl | timedatectl | localectl | loginctl | resolvectl | networkctl:
   cases: [{matching: '^(?!(status|show|list)\S*( |$)).', does: write system}]
   example: NAME status => read
-ss: {cases: [{flags: -K --kill, does: write}], example: ss -ltnp => read}
-dmesg: {cases: [{flags: -c -C --clear --read-clear, does: delete system}], example: dmesg => read}
+ss: {cases: [{flags: -K --kill -D --diag, does: write}], example: ss -ltnp => read}
+dmesg: {cases: [{flags: -c -C --clear --read-clear, does: delete system}, {flags: -n -D -E --console-level --console-off --console-on, does: write system}], example: dmesg => read}
 nvidia-smi:
   style: long
+  closed: true
+  options: {flag: -L|--list-gpus -q|--query -m, text: --query-gpu --query-compute-apps --format -i -d -l}
   cases: [{flags: -r --gpu-reset -pm -pl -c -e -ac -lgc, does: write system}]
   example: nvidia-smi -L => read
 journalctl:
-  cases: [{line: '--(vacuum|rotate|flush)', does: delete system}]
+  cases:
+    - {flags: --vacuum-size --vacuum-time --vacuum-files --rotate --flush, does: delete system}
+    - {flags: --setup-keys --cursor-file --update-catalog --sync --relinquish-var --smart-relinquish-var, does: write}
   example: journalctl -u a => read
 sysctl:
-  cases: [{flags: -w -p --system, does: write system}, {matching: '=', does: write system}]
+  cases: [{flags: -w -p -f --load --write --system, does: write system}, {matching: '=', does: write system}]
   example: sysctl -n a => read
 kill:
   operands: process...
   does: write
   style: long
-  cases: [{line: '^-(l|L|0)( |$)', does: read}, {line: '(\S -1|(^| )1)$', does: write system}]
+  cases: [{line: '^-(l|L|0)( [^-]\S*)*$', does: read}, {line: '(\S -1|(^| )1)$', does: write system}]
   example: kill 123 => write
 pkill | killall:
   operands: process...
@@ -54,7 +70,7 @@ renice | sync | updatedb | logger | update-ca-certificates | fc-cache: {does: wr
 shutdown | reboot | halt | poweroff | init | telinit: {does: write system, example: NAME => write}
 systemctl:
   does: write
-  options: {text: -t|--type -p|--property --state -n}
+  options: {text: -t|--type -p|--property --state -n, url: -H|--host}
   commands:
     status | show | cat | list-* | is-* | get-default | show-environment: read
     stop | disable | mask | kill: {does: write system, cases: [{flags: --user, does: write}]}
@@ -97,10 +113,11 @@ ip:
   cases:
     - {verb: add del delete set flush replace change append restore, does: write system}
     - {verb: exec, operands: text text text command..., does: execute}
-    - {matching: '^(?!\S*$|\S+ (show|sh|s|list|ls|get)\b)', does: write system}
+    - {flags: -b -batch, does: write system}
+    - {matching: '^(?!\S*$|\S+ (show|sh|list|ls|get)\b|a\w* s\b)', does: write system}
   example: ip addr show => read
 ifconfig | route | arp | ethtool | iwconfig:
-  cases: [{matching: '\S \S', does: write system}, {flags: -d -s -K -G, does: write system}]
+  cases: [{matching: '\S \S', does: write system}, {flags: -d -s -f -K -G -A -C -L -r, does: write system}]
   example: NAME => read
 iptables | ip6tables | pfctl:
   does: write system
@@ -108,11 +125,11 @@ iptables | ip6tables | pfctl:
   example: NAME -F => write
 ufw | nft | firewall-cmd:
   does: write system
-  cases: [{matching: '^(status|list|show)\b', does: read}, {line: '^--(list|get|state)\S*$', does: read}]
+  cases: [{matching: '^(status|list|show)\b[^;\n]*$', without: -f, does: read}, {line: '^--(list|get|state)\S*$', does: read}]
   example: NAME disable => write
 tcpdump | tshark: {does: execute, options: {write: -w}, example: "NAME -w a => execute, write a"}
 mount | swapon:
-  cases: [{matching: ., does: write system}, {flags: -a, does: write system}]
+  cases: [{matching: ., does: write system}, {flags: -a --all -L -U --source --target, does: write system}]
   example: NAME => read
 umount: {does: write system, example: umount /mnt => write}
 mkfs | mkfs.* | mke2fs | mkswap | newfs* | blkdiscard | lvremove | vgremove | pvremove | pvcreate | lvreduce:
@@ -154,6 +171,6 @@ scutil | pmset | networksetup | nmcli | plutil | pkgutil:
     - {matching: '^\w+ (status|show|list)$', does: read}
   example: NAME -g => read
 smartctl:
-  cases: [{flags: -t --test -s --smart --set -X -o -S, does: write system}]
+  cases: [{flags: -t --test --saveauto --offlineauto -s --smart --set -X -o -S, does: write system}]
   example: smartctl -a /dev/sda => read
 apt-mark: {does: write, commands: {show*: read}, example: apt-mark showhold => read}

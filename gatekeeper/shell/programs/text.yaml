@@ -6,7 +6,7 @@ echo:
   example: echo rm -rf / => read
 printf:
   prints: format
-  options: {assignment: -v}
+  options: {result: -v}
   example: printf %s x => read
 grep | egrep | fgrep | ggrep | zgrep | zegrep | bzgrep | xzgrep | zstdgrep | pcregrep | pcre2grep | pdfgrep:
   operands: pattern read...
@@ -18,10 +18,12 @@ grep | egrep | fgrep | ggrep | zgrep | zegrep | bzgrep | xzgrep | zstdgrep | pcr
     pattern: -e|--regexp
     pattern-file: -f|--file
     text: -A|--after-context -B|--before-context -C|--context -m|--max-count -d|--directories
-      --include --exclude --exclude-dir --exclude-from --label
+      --exclude --exclude-dir --exclude-from --label
+    filter: --include
   cases:
     - {flags: -l -L, prints: paths, default: .}
     - {flags: -c -q, operands: pattern list..., prints: word}
+    - {flags: -o, matching: '^\^\[(\^=|\^#=|[\w-]+)\][*+]=?( |$)', without: -e -f -r, tags: keys-only}
     - {flags: -r, default: .}
   example: NAME -rn .env src => read src
 rg:
@@ -34,9 +36,10 @@ rg:
     flag: -l|--files-with-matches -c|--count -q|--quiet -v|--invert-match
     pattern: -e|--regexp
     pattern-file: -f|--file
-    text: -A|--after-context -B|--before-context -C|--context -m|--max-count -g|--glob --iglob -t|--type
+    text: -A|--after-context -B|--before-context -C|--context -m|--max-count -t|--type
       -T|--type-not -r|--replace -j|--threads -M|--max-columns -d|--max-depth -E|--encoding --sort
       --sortr --color --type-add --max-filesize --pre-glob --ignore-file
+    filter: -g|--glob --iglob
     run: --pre --hostname-bin
   cases:
     - {flags: --files, operands: list..., prints: paths}
@@ -49,7 +52,9 @@ ag | ack | ack-grep | ugrep | ug | pt:
   prints: lines
   recursive: always
   options: {text: -A -B -C -m -G --ignore --ignore-dir --type, hook: --pager --filter}
-  cases: [{flags: -l -g, prints: paths}]
+  cases:
+    - {flags: --output --ackrc --config --save-config --view --query, does: execute}
+    - {flags: -l -g, prints: paths}
   example: NAME word src => read src
 ast-grep | sg:
   operands: read...
@@ -72,6 +77,7 @@ sed | gsed:
     # BSD sed takes the backup suffix as a word of its own.
     - {flags: -i -I, matching: '^(\.\w+)? ', operands: text sed write..., without: -e, does: write}
     - {flags: -i -I, operands: sed write..., does: write}
+    - {matching: '^s/=\.\*\$?/[^/&\\]*/g?( |$)', without: -e, tags: keys-only}
   example: NAME -i s/a/b/ a.txt => write a.txt
 awk | gawk | mawk | nawk:
   operands: awk read...
@@ -84,6 +90,8 @@ awk | gawk | mawk | nawk:
     - {line: '(-i|--include)[ =]?inplace', operands: awk write..., does: write}
     - {flags: -f -E, operands: read...}
     - {flags: -o -p -d, does: write}
+    - {flags: -W -D -g --debug --gen-pot, does: execute}
+    - {line: '^-F ?= \{ ?print \$1 ?\}( |$)', tags: keys-only}
   example: NAME '{print > "b"}' a => read a, write b
 sd:
   operands: text text write...
@@ -96,6 +104,7 @@ sort | gsort:
   options:
     write: -o|--output
     run: --compress-program
+    read: --files0-from
     text: -k|--key -t|--field-separator -S|--buffer-size -T|--temporary-directory --parallel
   example: NAME -o b a => read a, write b
 uniq:
@@ -111,26 +120,32 @@ shuf:
 cut:
   operands: read...
   options: {text: -d|--delimiter -f|--fields -c|--characters -b|--bytes --output-delimiter}
+  cases: [{line: '^(-d ?= -f ?1|-f ?1 -d ?=)( [^-]\S*)*$', tags: keys-only}]
   example: cut -d . -f 1 a => read a
 tr: {prints: lines, example: tr a b => read}
 paste: {operands: read..., options: {text: -d|--delimiters}, example: "paste -d , a b => read a"}
 join: {operands: read..., options: {text: -t -1 -2 -j -o -e -a -v}, example: "join -t , a b => read b"}
 column: {operands: read..., options: {text: -s -o -c -N}, example: column -t a => read a}
-comm | cmp | fold | fmt | expand | unexpand | pr | col | colrm | tsort | look | ptx | diffstat | lsdiff | filterdiff | spell | uchardet | chardetect | isutf8:
+comm | cmp | fold | fmt | expand | unexpand | pr | col | colrm | tsort | look | ptx | lsdiff | uchardet | chardetect | isutf8:
   operands: read...
   example: NAME a => read a
 diff | colordiff | diff3 | difft | delta | wdiff | icdiff | zdiff | zcmp | dyff | diff-so-fancy:
   operands: read...
   recursive: -r
-  options: {flag: -r|--recursive -q|--brief, text: -x|--exclude -I -U -W --label}
+  options:
+    flag: -r|--recursive -q|--brief
+    text: -x|--exclude -I -U -W --label
+    read: --from-file --to-file
+    hook: --diff-program --pager --difftool
   cases: [{flags: -q, operands: list...}]
   example: NAME -u a b => read a, read b
-sdiff: {operands: read..., options: {write: -o|--output, text: -w}, example: sdiff -o c a b => write c}
+sdiff: {operands: read..., options: {write: -o|--output, hook: --diff-program, text: -w}, example: sdiff -o c a b => write c}
 iconv:
   operands: read...
   options: {text: -f|--from-code -t|--to-code, write: -o|--output}
   example: iconv -f latin1 -o b a => read a, write b
-base64 | base32 | basenc | uudecode:
+uudecode: {operands: read..., does: write, prints: decoded, example: uudecode a => write}
+base64 | base32 | basenc:
   operands: read...
   prints: decoded
   options: {text: -w|--wrap -b, write: -o|--output}
@@ -162,7 +177,7 @@ yq | xq | tomlq:
   cases:
     - {flags: -i, matching: '^(e|eval|ea|eval-all) ', operands: text text write..., does: write}
     - {flags: -i, operands: text write..., does: write}
-    - {flags: -s --split-exp, does: write}
+    - {flags: -s --split-exp --split-exp-file --security-enable-system-operator, does: write}
     - {matching: '^(e|eval|ea|eval-all) ', operands: text text read...}
     - {matching: '^\S+\.(ya?ml|json|toml|xml)$', operands: read...}
   example: NAME -i .a=1 c.yaml => write c.yaml
@@ -183,12 +198,14 @@ xmlstarlet:
 xsltproc: {operands: read..., does: execute, options: {write: -o|--output}, example: xsltproc a => execute}
 gron | jless | jc | jo | htmlq | pup | json_pp | json_verify | csvlook | csvcut | csvgrep | csvstat | csvsort | csvjson | csvjoin | csvformat | csvstack | in2csv | csvlens | datamash | ts | parquet-tools:
   operands: read...
-  cases: [{matching: '^https?://', operands: url}, {flags: --write-sheets --output, does: write}]
+  cases: [{flags: --write-sheets --output, does: write}]
   example: NAME a => read a
 xsv | qsv | csvtk:
   operands: text read...
   options: {write: -o|--output|--out-file}
-  cases: [{matching: '^(index|split|partition|foreach|fetch\w*|luau|py|to)\b', does: write}]
+  cases:
+    - matching: '^(?!(cat|count|cut|dim|flatten|freq|frequency|grep|head|headers|join|pretty|sample|search|select|slice|sort|stats|summary|table|uniq)\b)'
+      does: write
   example: NAME headers a => read a
 mlr:
   operands: text... read
@@ -196,7 +213,8 @@ mlr:
   options: {read: --from}
   cases:
     - {flags: -I, operands: text... write, does: write}
-    - {line: '\b(tee|split|system|exec)\b|(emit\w*|print\w*|dump) *[>|]|--prepipe', does: execute}
+    - {line: '\b(tee|split|system|exec)\b|(emit\w*|print\w*|dump) *[>|]|--prepipe|--m?load\b|^-s ', does: execute}
+    - {line: '\b(put|filter)( -\w)* -f ', does: execute}
   example: mlr --csv -I sort -f x a => write a
 json.tool:
   operands: read write
@@ -208,7 +226,13 @@ seq | expr | bc | factor | numfmt | uuidgen | cal | ncal | units | yes | sleep |
   example: NAME 1 => read
 pandoc:
   operands: read...
-  options: {write: -o|--output --extract-media, run: -F|--filter -L|--lua-filter, text: -f -t -V -M}
+  closed: true
+  options:
+    flag: -s|--standalone --toc
+    write: -o|--output --extract-media --log
+    run: -F|--filter -L|--lua-filter
+    text: -f|--from -t|--to -V -M --wrap --columns
+  cases: [{line: '\.lua\b', does: execute}]
   example: pandoc a.md -o a.html => read a.md, write a.html
 pdftotext:
   operands: read write
@@ -219,19 +243,26 @@ pdftotext:
 pdfinfo | pdffonts | identify | ffprobe | mediainfo | soxi:
   operands: read...
   style: long
-  options: {text: -v -format -of -show_entries -print_format -select_streams -loglevel, write: -o}
+  closed: true
+  options:
+    flag: -verbose -ping -hide_banner -show_format -show_streams -count_frames -meta -box -D -d -r -c --Full
+    read: -i
+    text: -v -format -of -show_entries -print_format -select_streams -loglevel -f -l --Output --Inform
+    write: -o -write
   example: NAME a => read a
 exiftool:
   operands: read...
   style: long
-  cases: [{line: '(^| )-(\S+[=<]|overwrite|o |w |tagsfromfile|delete|restore)', operands: write..., does: write}]
+  cases:
+    - {line: '(?i)(^| )-(\S+[=<>]|overwrite|o |out |w\S* |textout|tagout|tagsfromfile|geotag|delete|restore|efile)', operands: write..., does: write}
+    - {line: '(?i)(^| )-(if\d*|@|p|config|api|use|stay_open) ', does: execute}
   example: exiftool -all= a.jpg => write a.jpg
 convert | magick | ffmpeg | sox | rsvg-convert | gs | qpdf | pdftk | tesseract:
   operands: text... write
   style: long
   does: write
   options: {read: -i, write: -o}
-  cases: [{matching: '^identify ', operands: text read..., does: read}]
+  cases: [{matching: '^identify ', without: -write, operands: text read..., does: read}]
   example: NAME a b => write b
 mogrify | optipng | jpegoptim | pngquant | svgo:
   operands: text... write
@@ -242,10 +273,11 @@ dot | plantuml | mmdc | cwebp:
   options: {write: -o}
   example: NAME a -o b => write b
 man | info | whatis | apropos | help:
-  options: {hook: -P|--pager, write: -o|--output}
+  closed: true
+  options: {flag: -k -f -w -a, text: -s -S, hook: -P|--pager, write: -o|--output}
   example: NAME ls => read
-xzless | bzless | bzmore | xzdiff | bzdiff | lzcat | zstdless | sha3sum | rhash | ssdeep | par | fq | toml2json | yaml2json | xml2 | html2text | catdoc | antiword | h5ls | h5dump | ncdump | pygmentize:
+diffstat | filterdiff | spell | xzless | bzless | bzmore | xzdiff | bzdiff | lzcat | zstdless | sha3sum | rhash | ssdeep | par | fq | toml2json | yaml2json | xml2 | html2text | catdoc | antiword | h5ls | h5dump | ncdump | pygmentize:
   operands: read...
-  options: {write: -o|--output}
-  cases: [{matching: '^https?://', operands: url}]
+  closed: true
+  options: {flag: -r -g -h -H -v, write: -o|--output}
   example: NAME a => read a

@@ -52,8 +52,9 @@ su | runuser:
 env:
   operands: command...
   prints: environment
+  does: read names-only
   options: {assignment: -u|--unset, directory: -C|--chdir, script: -S|--split-string}
-  example: env A=1 rm a => delete a
+  example: env TZ=UTC rm a => delete a
 printenv:
   operands: variable...
   cases: [{matching: '^$', prints: environment}]
@@ -126,8 +127,8 @@ tmux:
   does: execute
   options: {text: -t -s -n -c -L -S -F -x -y}
   commands:
-    ls | list-* | has-session | show-options | show: read
-    capture-pane: {cases: [{without: -p, does: write}]}
+    ls | list-* | has-session | show-options | show: {cases: [&more {line: ';|#\(', does: execute}]}
+    capture-pane: {cases: [*more, {without: -p, does: write}]}
     new | new-session | new-window | neww | split-window | run-shell: {operands: script..., does: execute}
     send-keys | send: {operands: script, does: execute}
   example: tmux new -d 'rm a' => delete a, execute
@@ -135,12 +136,12 @@ screen:
   operands: command...
   does: execute
   options: {text: -S -X -r}
-  cases: [{flags: -ls -list, does: read}]
+  cases: [{line: '^-(ls|list)$', does: read}]
   example: screen -dmS x rm a => delete a, execute
 at | batch:
   does: write system
   stdin: script
-  cases: [{flags: -l -c, does: read}]
+  cases: [{flags: -l -c, without: -r -d, does: read}]
   example: NAME now => write
 direnv:
   commands:

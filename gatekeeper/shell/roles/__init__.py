@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages import awk, database, inline, sed
-from gatekeeper.shell.roles import files, network, running
+from gatekeeper.shell.roles import files, network, running, settings
 from gatekeeper.shell.values import Value
 
 
@@ -23,19 +23,25 @@ ROLES: dict[str, Role] = {
     "text": Role("A value that touches nothing."),
     "pair": Role("An option with two such values."),
     "argument": Role("`$0`, `$1` and on, for a `script`."),
+    "result": Role("A variable that takes what it would print."),
     "placeholder": Role("The text that `each` replaces."),
-    "destination": Role("Where `source` or `moved` files go."),
+    "destination": Role("Where `source`, `moved` or `linked` files go."),
     "into": Role("The folder that files are copied to, packed from or unpacked in."),
     "directory": Role("The folder in which the program works.", files.directory),
     "assignment": Role("`NAME=value`, for the command that it runs.", running.assignments),
-    "setting": Role("`key=value`, where some keys name a command to run.", running.settings),
+    "setting": Role("`key=value`, where some keys name a command to run.", settings.given),
+    "stored": Role("A setting's key and then its value, kept for later.", settings.stored),
+    "remote": Role("A new remote's name and then its URL.", settings.remote),
     "mount": Role("`local:inside`, a folder shown to a container.", files.mounts),
     "host": Role("A host, or `user@host`.", network.hosts),
     "url": Role("A URL to fetch.", network.urls),
     "saved-url": Role("A URL to save under its own name.", network.saved_urls),
     "repository": Role("A remote's name, a path or a URL.", network.repositories),
+    "pushed-to": Role("The same, where the repository is sent.", network.pushed_to),
+    "image": Role("A name that may start with its registry's host.", network.images),
     "pattern": Role("A search pattern.", files.patterns),
     "pattern-file": Role("A file of search patterns.", files.read),
+    "filter": Role("A glob that narrows a search to some files.", files.filters),
     "variable": Role("An environment variable to print.", files.variables),
     "process": Role("A process to signal, which may be the gate.", files.processes),
     "package": Role("A package to replace or remove, which may be the gate.", files.packages),
@@ -45,6 +51,7 @@ ROLES: dict[str, Role] = {
     "revision": Role("A commit, a path, or `commit:path`.", files.revisions),
     "source": Role("A file to copy.", files.copied),
     "moved": Role("A file to move.", files.moved),
+    "linked": Role("What a new symlink points to.", files.linked),
     "packed": Role("A path that goes into the `archive`.", files.packed),
     "archive": Role("An archive: written if paths are `packed`, else read.", files.archives),
     "unpacked": Role("A member to take out of an archive.", files.unpacked),
@@ -95,6 +102,9 @@ def perform(call: Call) -> None:
     for role in sorted(call.roles, key=_ORDER.__getitem__):
         if (judge := ROLES[role].judge) and call.roles[role]:
             judge(call, call.roles[role])
+    if "keys-only" in call.behaviour.tags:
+        files.hide_values(call)
+    running.written_hooks(call)
 
 
 def _has_no_code(call: Call, role: str) -> bool:

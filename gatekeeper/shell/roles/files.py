@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import product
 
 from gatekeeper.core.acts import NAMES_ONLY
+from gatekeeper.core.hosts import url_host
+from gatekeeper.core.paths import is_within
 from gatekeeper.shell.builtins import change_folder
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.paths import normalise
+from gatekeeper.shell.paths import landing, normalise
 from gatekeeper.shell.values import ENVIRONMENT, GATE, HOLE, SECRET, Value
 from gatekeeper.shell.variables import is_secret
 
 _SEEKS_SECRETS = re.compile(r"secret|token|passw|credential|key\b|^aws_?$", re.IGNORECASE)
+_URL = re.compile(r"(?!file:)[a-z][a-z0-9+]*+://")
+_BACKUP_SUFFIX = re.compile(r"[.-](?:bak|backup|old|orig|save|local)$")
 _GATE = re.compile(r"atekeep", re.IGNORECASE)  # also in `grep [g]atekeeper`
 _GATE_PACKAGE = re.compile(r"(claude[-_.]code[-_.])?gatekeeper\b(?![-_.])", re.IGNORECASE)
 _PATH_IN_REVISION = re.compile(r"(?:[^:]*:(?![(!^])|(?=[./]))(.+)")
@@ -26,7 +31,19 @@ def directory(call: Call, values: list[Value]) -> None:
 
 def read(call: Call, values: list[Value]) -> None:
     for value in values:
-        call.read(value, tree=call.recursive)
+        if _URL.match(value.text):  # many converters and viewers take a URL for a file
+            call.hosts.append(url_host(value.text.replace(HOLE, "…")))
+            call.add("fetch")
+        else:
+            call.read(value, tree=call.recursive)
+
+
+def filters(call: Call, values: list[Value]) -> None:
+    """A search that is narrowed to `.env` is a read of `.env`."""
+    if call.behaviour.prints == "lines":
+        globs = [value.text for value in values if not value.text.startswith("!")]
+        for root, glob in product(call.values("read")[:1], globs):
+            call.touch("read", Value(os.path.join(root.text, glob)))
 
 
 def listed(call: Call, values: list[Value]) -> None:
@@ -61,9 +78,34 @@ def deleted(call: Call, values: list[Value]) -> None:
 
 
 def copied(call: Call, values: list[Value]) -> None:
-    read(call, values)
-    for destination in call.values("destination", "into"):
-        arrive(call, values, destination, is_folder="into" in call.roles)
+    arrivals = _arrivals(call, values)
+    for source in values:
+        is_backup = source in arrivals and _is_backup(call, source, arrivals[source])
+        call.read(source, tree=call.recursive, tags={"backup"} if is_backup else ())
+    for arrival in arrivals.values():
+        call.write(arrival)
+
+
+def linked(call: Call, values: list[Value]) -> None:
+    if not call.values("destination", "into"):
+        call.roles["destination"] = [Value(".")]
+    for target, link in _arrivals(call, values).items():
+        call.write(link)
+        call.findings.link(link, target, call.scope)
+
+
+def _arrivals(call: Call, sources: list[Value]) -> dict[Value, Value]:
+    destinations = call.values("destination", "into")
+    return places(call, sources, destinations[-1]) if destinations else {}
+
+
+def _is_backup(call: Call, source: Value, copy: Value) -> bool:
+    name = _BACKUP_SUFFIX.sub("", os.path.basename(source.text))
+    return all(
+        _BACKUP_SUFFIX.sub("", os.path.basename(path)) == name
+        and any(is_within(landing(path, follow=True), root) for root in call.findings.place.project)
+        for path in call.findings.absolute(copy, call.scope)
+    )
 
 
 def moved(call: Call, values: list[Value]) -> None:
@@ -71,22 +113,24 @@ def moved(call: Call, values: list[Value]) -> None:
     deleted(call, values)
 
 
-def arrive(
-    call: Call, sources: list[Value], destination: Value, *, is_folder: bool = False
-) -> None:
-    """Write `destination` or, if it is a folder, each source's name within it."""
+def places(call: Call, sources: list[Value], destination: Value) -> dict[Value, Value]:
+    """Where each source arrives: at `destination` or, if that is a folder, by its name within."""
     is_folder = (
-        is_folder
+        "into" in call.roles
         or len(sources) > 1
         or os.path.basename(destination.text) in ("", ".", "..")
         or any(map(os.path.isdir, call.findings.absolute(destination, call.scope)))
     )
     if not is_folder or "-T" in call.by.flags:
-        call.write(destination)
-        return
-    for source in sources:
-        name = os.path.basename(source.text.rpartition(":")[2].rstrip("/"))
-        call.write(Value(os.path.join(destination.text, name), glob=destination.glob))
+        return dict.fromkeys(sources, destination)
+    return {
+        source: Value(os.path.join(destination.text, _name(source)), glob=destination.glob)
+        for source in sources
+    }
+
+
+def _name(source: Value) -> str:
+    return os.path.basename(source.text.rpartition(":")[2].rstrip("/"))
 
 
 def packed(call: Call, values: list[Value]) -> None:
@@ -145,6 +189,14 @@ def variables(call: Call, values: list[Value]) -> None:
 
 def use_credential(call: Call) -> None:
     """A secret that is piped into a login is not shown to anyone."""
-    acts, start = call.findings.acts, call.shell.pipe_start
-    if start is not None and SECRET in call.origins:
-        acts[start:] = [act._replace(tags=act.tags - {"secret"}) for act in acts[start:]]
+    if call.shell.pipe_start is not None and SECRET in call.origins:
+        call.findings.retag(call.shell.pipe_start, lambda tags: tags - {"secret"})
+
+
+def hide_values(call: Call) -> None:
+    """`… | cut -d= -f1` shows only the keys of what the pipeline read."""
+    if call.shell.pipe_start is not None and call.stdin and not call.values("read"):
+        hidden = () if SECRET in call.origins else ("secret",)
+        call.findings.retag(
+            call.shell.pipe_start, lambda tags: tags.difference(hidden) | {"keys-only"}
+        )

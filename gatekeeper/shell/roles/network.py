@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 
+from gatekeeper.core.acts import UNRESOLVED
 from gatekeeper.core.hosts import normalise_host, url_host
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.findings import is_loopback
@@ -22,6 +24,8 @@ from gatekeeper.shell.values import (
 )
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+]*://|(?:[^/@:]+@)?(?:\[[0-9a-f:]+\]|[^/:]+):")
+_URL = re.compile(r"(?:[\w-]++=)?((?!file:)[a-z][a-z0-9+]*+://\S++)")
+_REGISTRY = re.compile(r"(?:localhost|[\w-]++(?:\.[\w-]++)++)(?::\d+)?/")
 _FILE_IN_BODY = re.compile(r"(?:[\w.\[\]-]*+(?::?=)?@|[\w.\[\]-]++=<)([^;]+)(?:;.*)?")
 _FTP_UPLOAD = re.compile(r"\b(?:m?put|reput|--reverse)\b|\s-[a-z]{0,9}R")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.(?:com|org|net|io)")
@@ -73,6 +77,28 @@ def saved_urls(call: Call, values: list[Value]) -> None:
 
 def repositories(call: Call, values: list[Value]) -> None:
     call.hosts += [host_of(value.text) for value in values if _REMOTE.match(value.text)]
+
+
+def pushed_to(call: Call, values: list[Value]) -> None:
+    """A remote that the user set up is trusted. A URL, or a remote that this line named, is not."""
+    remotes = call.findings.remotes
+    targets = [remotes.get(value.text, value) for value in values]
+    repositories(call, targets)
+    is_new = any(HOLE in target.text and target in remotes.values() for target in targets)
+    if (call.hosts or is_new) and any(does.effect == "send" for does in call.behaviour.does or ()):
+        call.add("send", {"local-data"})
+
+
+def images(call: Call, values: list[Value]) -> None:
+    hosts(call, [value for value in values if _REGISTRY.match(value.text)])
+
+
+def mentioned(call: Call, values: Iterable[Value]) -> None:
+    """Code that the gate cannot see is taken to contact the URLs that it is given."""
+    urls = (_URL.fullmatch(value.text) for value in values)
+    for host in dict.fromkeys(host_of(url[1]) for url in urls if url):
+        if host and host not in call.hosts:
+            call.findings.add("fetch", call.scope, call.by, host=host)
 
 
 def uploads(call: Call, values: list[Value]) -> None:
@@ -132,9 +158,9 @@ def transfer(call: Call, values: list[Value]) -> None:
         return
     always_remote = any(does.effect == "fetch" for does in call.behaviour.does or ())
     if destination.text.startswith(HOLE) and local and always_remote:
-        call.add("send", {"local-data", "unresolved"})
+        call.add("send", {"local-data", UNRESOLVED})
     elif destination not in remote:
-        files.arrive(call, sources, destination)
+        files.written(call, list(files.places(call, sources, destination).values()))
     elif networked:
         call.add("send", {"local-data"} if local else ())
     else:

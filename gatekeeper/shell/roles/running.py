@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 
+from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell import builtins
 from gatekeeper.shell.call import Call
+from gatekeeper.shell.languages import inline
 from gatekeeper.shell.outputs import listed_paths
 from gatekeeper.shell.roles import network
 from gatekeeper.shell.values import (
@@ -32,12 +35,8 @@ _DESTRUCTIVE_NAME = re.compile(
     r"(?:drop|reset|purge|fresh|truncate)(?:[:_-][a-z]+)*"
     r"|(?:drop|reset|purge|delete)[:_-]?(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*"
 )
-_PLAIN_SETTING = re.compile(
-    r"(?:color|user|advice|log|status|column|commit|push|pull|init|safe)\.|core\.(?:quotepath|abbrev)"
-    r"|diff\.(?:renames|algorithm|noprefix|context)",
-    re.IGNORECASE,
-)
 _URL = re.compile(r"https?://")
+_SHELL_LINE = re.compile(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b")
 _PLACEHOLDER = r"\{(?:\.|/|//|/\.)?\}"
 
 
@@ -59,17 +58,9 @@ def tasks(call: Call, values: list[Value]) -> None:
 def assignments(call: Call, values: list[Value]) -> None:
     call.scope = call.scope.copy()
     for value in values:
-        name, _, text = value.text.partition("=")
-        builtins.assign(call.findings, name, (value.with_text(text),), call.scope)
-
-
-def settings(call: Call, values: list[Value]) -> None:
-    for value in values:
-        key, _, text = value.text.partition("=")
-        if not _PLAIN_SETTING.match(key) and text not in ("", "cat", "true", "false"):
-            call.add("execute", note=f"the setting {Value(key).shown[:60]} may name a command")
-            if text.startswith("!") or key.lower().endswith(("pager", "editor", "command")):
-                hooks(call, [value.with_text(text.removeprefix("!"))])
+        name, equals, text = value.text.partition("=")
+        given = (value.with_text(text),)
+        builtins.assign(call.findings, name, given, call.scope, exported=bool(equals))
 
 
 def files(call: Call, values: list[Value]) -> None:
@@ -79,10 +70,19 @@ def files(call: Call, values: list[Value]) -> None:
 
 def shell_files(call: Call, values: list[Value]) -> None:
     for value in values:
-        run_file(call, value, is_shell=True)
+        run_file(call, value, call.values("argument"))
 
 
-def run_file(call: Call, file: Value, *, is_shell: bool = False) -> None:
+def written_hooks(call: Call) -> None:
+    """The files that a program runs unasked, such as git's hooks, if this line wrote them."""
+    if call.behaviour.runs:
+        call.findings.allowance.spend(text=len(call.findings.written))
+        for path in list(call.findings.written):
+            if os.path.basename(path) in call.behaviour.runs:
+                run_file(call, Value(path))
+
+
+def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
     """Run a file. If this line wrote or downloaded it, what it holds is judged too."""
     if _URL.match(file.text):
         network.urls(call, [file])
@@ -94,16 +94,30 @@ def run_file(call: Call, file: Value, *, is_shell: bool = False) -> None:
     call.touch("execute", file, tags=tags)
     if len(call.findings.acts) == count:
         call.add("execute", tags)
-    for piece in content:
-        has_shebang = re.match(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b", piece.text)
-        if not tags and (is_shell or has_shebang):
-            run_script(call, piece, _new_shell(call.scope, call.values("argument")))
+    for piece in () if tags else content:
+        if _is_shell_text(call, piece):
+            scope = _new_shell(call.scope, arguments)
+            scope.variables["0"] = scope.variables["BASH_SOURCE"] = (file,)
+            run_script(call, piece, scope)
+        else:
+            inline.judge(call, [piece])
+
+
+def _is_shell_text(call: Call, text: Value) -> bool:
+    """A file that is run by its path goes to the shell, unless its first line names another."""
+    if "shell-file" in call.roles:
+        return True
+    if "run" in call.roles:
+        return False
+    return not text.text.startswith("#!") or _SHELL_LINE.match(text.text) is not None
 
 
 def scripts(call: Call, values: list[Value]) -> None:
     in_place = call.behaviour.inside == "shell"
     scope = call.scope if in_place else _new_shell(_inner_scope(call), call.values("argument")[1:])
     run_script(call, joined(values), scope)
+    if not call.effects:
+        call.add("read", {NAMES_ONLY})  # so that a rule can name the shell itself
 
 
 def hooks(call: Call, values: list[Value]) -> None:
@@ -120,7 +134,7 @@ def run_script(call: Call, script: Value, scope: Scope) -> None:
     if script.text.strip(HOLE + " \n") or HOLE not in script.text:
         call.ran(call.shell.script(script.text, scope, call.stdin))
     elif DECODED in script.origins or script.origins.isdisjoint({OUTPUT, CONTENT}):
-        call.add("unknown", {"unresolved", "destructive"}, "the script is not known until it runs")
+        call.add("unknown", {UNRESOLVED, "destructive"}, "the script is not known until it runs")
     else:
         call.add("execute")  # a local file or a program's output, as in eval "$(pyenv init -)"
 

@@ -1,0 +1,50 @@
+"""Roles of words that configure a program: some name a command to run, or a place to push to."""
+
+from __future__ import annotations
+
+import re
+
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.roles import running
+from gatekeeper.shell.values import HOLE, Value
+
+_PLAIN = re.compile(
+    r"(?:color|user|advice|log|status|column|commit|push|pull|init|safe)\.|core\.(?:quotepath|abbrev)"
+    r"|diff\.(?:renames|algorithm|noprefix|context)",
+    re.IGNORECASE,
+)
+_HOLDS_COMMAND = re.compile(
+    r"^pager\.|(?:pager|editor|command|cmd|fsmonitor|external|textconv|clean|smudge|driver)$",
+    re.IGNORECASE,
+)
+_REMOTE_URL = re.compile(r"remote\.(.+)\.(?:push)?url", re.IGNORECASE)
+
+
+def given(call: Call, values: list[Value]) -> None:
+    for value in values:
+        key, _, text = value.text.partition("=")
+        if not _PLAIN.match(key) and text not in ("", "cat", "true", "false"):
+            call.add("execute", note=f"the setting {Value(key).shown[:60]} may name a command")
+            _follow(call, key, value.with_text(text))
+
+
+def stored(call: Call, values: list[Value]) -> None:
+    """A stored command is judged now, as the gate will not see it when it runs."""
+    if len(values) > 1:
+        _follow(call, values[-2].text, values[-1])
+
+
+def remote(call: Call, values: list[Value]) -> None:
+    if len(values) > 1:
+        call.findings.remotes[values[0].text] = values[1]
+
+
+def _follow(call: Call, key: str, value: Value) -> None:
+    if url := _REMOTE_URL.fullmatch(key):
+        call.findings.remotes[url[1]] = value
+    elif value.text.startswith(HOLE):
+        return
+    elif value.text.startswith("!") or _HOLDS_COMMAND.search(key):
+        running.hooks(call, [value.with_text(value.text.removeprefix("!"))])
+    elif key.lower().startswith("alias."):
+        running.hooks(call, [value.with_text(f"{call.by.command[0]} {value.text}")])
