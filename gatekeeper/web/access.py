@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from gatekeeper.actions import ActionCall
 from gatekeeper.core.hosts import host_matches, normalise_host, url_host
+from gatekeeper.web.addresses import is_plain_host
 from gatekeeper.web.types import Clearance
 
 # The standard tool opens these with the user's Claude login, which the gate does not have.
@@ -28,11 +29,9 @@ class Access:
 
     def __call__(self, url: str, is_page: bool) -> Clearance:
         host = url_host(url)
-        if not host:
+        if not host or not is_plain_host(host):
             return Clearance("bad_url")
-        # A page from outside may not use its scripts to read a named host inside.
-        private = self._is_named(host) and (is_page or self._is_named(self._host))
-        return Clearance(self._refusal(url, host, is_page), private)
+        return Clearance(self._refusal(url, host, is_page), private=self._is_named(host))
 
     def is_same_site(self, host: str) -> bool:
         """Whether the standard tool would follow a redirect to `host` without asking again."""

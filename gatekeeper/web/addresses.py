@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -13,6 +14,21 @@ _SPECIAL = tuple(
     for block in ("192.0.0.0/24", "192.88.99.0/24", "168.63.129.16/32", "2001::/23", "2002::/16")
 )
 _LOCAL_SUFFIXES = (".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa")
+_NAME = re.compile(r"[a-z0-9_.-]+")
+_NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
+
+
+def is_plain_host(host: str) -> bool:
+    """Whether a normalised host has its one usual spelling, which is the one that rules name.
+
+    A resolver reads `0x7f.1` and `2130706433` as `127.0.0.1`, but no rule for that would match.
+    """
+    if ":" not in host and not _NUMBER.fullmatch(host.rpartition(".")[2]):
+        return bool(_NAME.fullmatch(host))
+    try:
+        return str(ip_address(host)) == host
+    except ValueError:
+        return False
 
 
 def classify(address: str) -> str:

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx
 
 from gatekeeper import __version__
 from gatekeeper.core.hosts import normalise_host
 from gatekeeper.web import addresses
-from gatekeeper.web.transport import MAY_BE_PRIVATE, GuardedTransport, Resolver
+from gatekeeper.web.transport import IS_PRIVATE, MAY_BE_PRIVATE, GuardedTransport, Resolver
 from gatekeeper.web.types import SIZE_LIMIT, TIME_LIMIT, GiveUp, Judge, Progress
 
 MOST_REDIRECTS = 10
+PAGE_STATUSES = (200, 203)
 CONNECT_SECONDS = 5.0  # for each address, so that a dead one leaves time for the next
 HEADERS = {
     "User-Agent": f"Mozilla/5.0 (compatible; gatekeeper/{__version__})",
@@ -58,6 +59,7 @@ class Downloader:
         resolve: Resolver = addresses.resolve,
     ) -> None:
         self._judge = judge
+        self._page_is_private = False
         self._deadline = time.monotonic() + seconds
         self._client = httpx.Client(
             transport=GuardedTransport(env, resolve), headers=HEADERS, trust_env=False
@@ -78,15 +80,23 @@ class Downloader:
         headers: Mapping[str, str] | None = None,
         content: bytes | None = None,
         progress: Progress | None = None,
+        screen: Callable[[Reply], None] | None = None,
     ) -> Reply:
-        """The reply at the end of the redirects, whatever its status. Raises `GiveUp`."""
+        """The reply at the end of the redirects, whatever its status. Raises `GiveUp`.
+
+        `screen` sees the reply before its body is read, and may give up then.
+        """
         try:
             request = self._client.build_request(method, url, headers=headers, content=content)
             for _ in range(MOST_REDIRECTS + 1):
                 with closing(self._send(request, is_page)) as response:
                     if response.next_request is None:
-                        body = self._read(response, progress)
-                        return Reply(str(request.url), response.status_code, response.headers, body)
+                        if is_page:
+                            self._page_is_private = response.extensions[IS_PRIVATE]
+                        head = Reply(str(request.url), response.status_code, response.headers, b"")
+                        if screen:
+                            screen(head)
+                        return replace(head, body=self._read(response, progress))
                     request = response.next_request
         except (httpx.InvalidURL, UnicodeError) as error:
             raise GiveUp("bad_url", str(error)) from error
@@ -108,6 +118,8 @@ class Downloader:
             # The first address was judged before the job began, so this one is a redirect.
             why = "redirect_not_permitted" if refusal == "host_not_permitted" else refusal
             raise GiveUp(why, normalise_host(url.raw_host.decode("ascii")))
+        # A page from outside may lead to a named host inside, but not read from it or post to it.
+        private = private and (self._page_is_private or (is_page and request.method == "GET"))
         left = self.seconds_left()
         timeout = httpx.Timeout(left, connect=min(left, CONNECT_SECONDS))
         request.extensions = {"timeout": timeout.as_dict(), MAY_BE_PRIVATE: private}

@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from gatekeeper.web import lines, store
 from gatekeeper.web.chromium import find_chromium
-from gatekeeper.web.download import MOST_REDIRECTS, Downloader, Moved, Reply
+from gatekeeper.web.download import MOST_REDIRECTS, PAGE_STATUSES, Downloader, Moved, Reply
 from gatekeeper.web.extract import Page, extract
 from gatekeeper.web.extract.signs import refresh_target
 from gatekeeper.web.pointer import thinned
@@ -20,7 +20,8 @@ from gatekeeper.web.types import Document, GiveUp, Job, Progress, SavedPage
 
 _HTML = ("text/html", "application/xhtml+xml")
 _MARKDOWN = ("text/markdown", "text/x-markdown")
-_UNDECLARED = ("", "application/octet-stream", "binary/octet-stream")
+_PDF = ("application/pdf", "application/x-pdf")
+_UNDECLARED = ("", "application/octet-stream", "binary/octet-stream", "application/force-download")
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 
 
@@ -28,10 +29,10 @@ def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Pro
     """Raises `GiveUp` when the standard tool would do as well or better."""
     url, document = _Reader(job, downloader, env, progress).read()
     progress("Saving", 0)
-    source = urldefrag(job.url).url
+    source = _page_address(job.url)
     title = lines.one_line(document.title, 200) or _name_in(url)
-    head = store.header(title, source, urldefrag(url).url, datetime.now(UTC))
-    fragment = unquote(urlsplit(url).fragment)
+    head = store.header(title, source, _page_address(url), datetime.now(UTC))
+    fragment = "" if _is_route(url) else unquote(urlsplit(url).fragment)
     sheet = lines.lay_out(head, document, fragment)
     content = sheet.text.encode("utf-8", "replace")
     try:
@@ -66,7 +67,7 @@ class _Reader:
         """The address at which the content was found, and the content."""
         url = self._job.url
         for _ in range(MOST_REDIRECTS):
-            reply = self._download(url)
+            reply = self._downloader.fetch(url, progress=self._progress, screen=self._screen)
             if _kind(reply) != "html":
                 target = refresh_target(reply.headers.get("refresh", ""), reply.url, scant=True)
                 if not target:
@@ -79,15 +80,19 @@ class _Reader:
             url = _with_fragment(target, reply.url)
         raise GiveUp("too_many_redirects")
 
-    def _download(self, url: str) -> Reply:
-        reply = self._downloader.fetch(url, progress=self._progress)
-        if any(name in reply.headers for name in _CHALLENGE_HEADERS):
+    def _screen(self, head: Reply) -> None:
+        """Give up on the headers if they tell enough: the body may be long, or never end."""
+        if any(name in head.headers for name in _CHALLENGE_HEADERS):
             raise GiveUp("bot_challenge")
-        if reply.status not in (200, 203):
-            raise GiveUp(
-                "login_wall" if reply.status == 401 else "http_error", f"HTTP {reply.status}"
-            )
-        return reply
+        if head.status not in PAGE_STATUSES:
+            why = "login_wall" if head.status == 401 else "http_error"
+            raise GiveUp(why, f"HTTP {head.status}")
+        if head.media_type not in _UNDECLARED and "refresh" not in head.headers:
+            self._require_wanted(head)
+
+    def _require_wanted(self, reply: Reply) -> None:
+        if _kind(reply) == "other" and not self._job.save_text:
+            raise GiveUp("plain_text" if reply.media_type == "text/plain" else "raw_file")
 
     def _html(self, reply: Reply, page: Page) -> tuple[str, Document]:
         if page.is_shell and page.has_scripts and not page.wall:
@@ -118,8 +123,7 @@ class _Reader:
             from gatekeeper.web.pdf import read_pdf
 
             return read_pdf(reply.body)
-        if kind != "markdown" and not self._job.save_text:
-            raise GiveUp("plain_text" if reply.media_type == "text/plain" else "raw_file")
+        self._require_wanted(reply)
         text = _text(reply)
         if "\0" in text or (kind != "markdown" and text.count("\ufffd") > len(text) // 20):
             raise GiveUp("raw_file", "it is not text")
@@ -137,7 +141,7 @@ def _kind(reply: Reply) -> str:
         return "html"
     if declared in _MARKDOWN:
         return "markdown"
-    if declared == "application/pdf" or (declared in _UNDECLARED and reply.body[:5] == b"%PDF-"):
+    if declared in _PDF or (declared in _UNDECLARED and reply.body[:5] == b"%PDF-"):
         return "pdf"
     if not declared and reply.body[:200].lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return "html"
@@ -146,6 +150,15 @@ def _kind(reply: Reply) -> str:
 
 def _text(reply: Reply) -> str:
     return html_to_unicode(reply.headers.get("content-type"), reply.body)[1]
+
+
+def _is_route(url: str) -> bool:
+    """Whether the fragment chooses a page of a script's site, as in `/#/guide`."""
+    return urlsplit(url).fragment.startswith(("/", "!"))
+
+
+def _page_address(url: str) -> str:
+    return url if _is_route(url) else urldefrag(url).url
 
 
 def _with_fragment(target: str, origin: str) -> str:

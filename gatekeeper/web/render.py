@@ -20,7 +20,7 @@ from urllib.parse import urldefrag
 from playwright.async_api import Browser, Error, Playwright, Request, Route, async_playwright
 from playwright.async_api import Page as Tab
 
-from gatekeeper.web.download import MOST_REDIRECTS, Downloader, Moved, Reply
+from gatekeeper.web.download import MOST_REDIRECTS, PAGE_STATUSES, Downloader, Moved, Reply
 from gatekeeper.web.extract import Page, extract
 from gatekeeper.web.types import SIZE_LIMIT, GiveUp
 
@@ -193,7 +193,7 @@ class _Relay:
             raise GiveUp("too_many_redirects")
         ready, self._ready = self._ready, None
         reply = ready or await self._fetch(request, True)
-        if reply.status != 200:
+        if reply.status not in PAGE_STATUSES:
             raise GiveUp("http_error", f"HTTP {reply.status}")
         if "html" not in (reply.media_type or "html"):
             raise Moved(reply)

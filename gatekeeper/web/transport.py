@@ -5,8 +5,9 @@ from __future__ import annotations
 import ssl
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+from ipaddress import ip_address, ip_network
 
 import httpx
 
@@ -17,6 +18,7 @@ from gatekeeper.web.types import GiveUp
 Resolver = Callable[[str], list[str]]
 
 MAY_BE_PRIVATE = "gatekeeper.may_be_private"  # a request extension
+IS_PRIVATE = "gatekeeper.is_private"  # a response extension
 
 
 class GuardedTransport(httpx.BaseTransport):
@@ -31,8 +33,14 @@ class GuardedTransport(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         name = request.url.raw_host.decode("ascii")
         addresses = self._resolve(name)
-        if not request.extensions.get(MAY_BE_PRIVATE):
-            _require_public(normalise_host(name), addresses)
+        kind = _private_kind(normalise_host(name), addresses)
+        if kind and not request.extensions.get(MAY_BE_PRIVATE):
+            raise GiveUp("private_address", f"{normalise_host(name)}: {kind}")
+        response = self._dial(request, name, addresses)
+        response.extensions[IS_PRIVATE] = kind is not None
+        return response
+
+    def _dial(self, request: httpx.Request, name: str, addresses: list[str]) -> httpx.Response:
         proxy = self._proxy_for(request.url)
         pool = self._pool(request.url.scheme, name, proxy)
         if proxy:  # a proxy's own rules go by name, and often only it can resolve one
@@ -67,8 +75,7 @@ class GuardedTransport(httpx.BaseTransport):
 
     def _proxy_for(self, url: httpx.URL) -> str | None:
         proxy = self._setting(f"{url.scheme}_proxy") or self._setting("all_proxy")
-        exempt = {"no": ",".join(self._setting("no_proxy").replace(",", " ").split())}
-        if not proxy or proxy_bypass_environment(url.netloc.decode("ascii"), exempt):
+        if not proxy or is_exempt(url, self._setting("no_proxy")):
             return None
         return proxy if "://" in proxy else f"http://{proxy}"
 
@@ -82,8 +89,9 @@ class GuardedTransport(httpx.BaseTransport):
         bundle = (
             env.get("SSL_CERT_FILE") or env.get("REQUESTS_CA_BUNDLE") or env.get("CURL_CA_BUNDLE")
         )
-        if bundle or env.get("SSL_CERT_DIR"):
-            context = ssl.create_default_context(cafile=bundle, capath=env.get("SSL_CERT_DIR"))
+        folder = env.get("SSL_CERT_DIR")
+        if bundle or folder:
+            context = ssl.create_default_context(cafile=bundle or None, capath=folder or None)
         else:
             context = httpx.create_ssl_context(trust_env=False)
             context.load_default_certs()
@@ -92,12 +100,25 @@ class GuardedTransport(httpx.BaseTransport):
         return context
 
 
-def _require_public(host: str, addresses: list[str]) -> None:
-    for address in addresses:
-        if (kind := classify(address)) != "public":
-            raise GiveUp("private_address", f"{host}: {kind}")
+def is_exempt(url: httpx.URL, no_proxy: str) -> bool:
+    """Whether `NO_PROXY` covers a URL: by `*`, a name and those below it, an address or a block."""
+    host = normalise_host(url.raw_host.decode("ascii"))
+    port = url.port or (443 if url.scheme == "https" else 80)
+    for entry in no_proxy.lower().replace(",", " ").split():
+        with suppress(ValueError):
+            if ip_address(host) in ip_network(entry.strip("[]"), strict=False):
+                return True
+        name = normalise_host(entry.removesuffix(f":{port}").lstrip("*."))
+        if entry == "*" or (name and f".{host}".endswith(f".{name}")):
+            return True
+    return False
+
+
+def _private_kind(host: str, addresses: list[str]) -> str | None:
+    """Why a host is not on the public internet, if it is not."""
     if not addresses and is_local_name(host):
-        raise GiveUp("private_address", f"{host}: a local name")
+        return "a local name"
+    return next((kind for kind in map(classify, addresses) if kind != "public"), None)
 
 
 def _pinned(request: httpx.Request, name: str, address: str) -> httpx.Request:

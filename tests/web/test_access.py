@@ -75,7 +75,18 @@ def test_only_a_host_named_in_full_may_be_private(make_call):
     access = Access(make_call(DOCS, ["*", "*.corp.example", "wiki.example"]), DOCS)
     assert access("http://wiki.example/", True).private
     assert not access("http://a.corp.example/", True).private
-    assert not access("http://wiki.example/", False).private, "asked for by a script from outside"
+
+
+@pytest.mark.parametrize(
+    "host", ["2130706433", "0x7f.1", "127.1", "0177.0.0.1", "[0:0::1]", "a.example!.b.example"]
+)
+def test_a_host_in_a_spelling_that_rules_would_miss_is_refused(make_call, host):
+    assert refusal(make_call(DOCS, ["*"]), f"http://{host}/") == "bad_url"
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]", "A_b.Example.", "例え.jp", "1.example"])
+def test_usual_spellings_are_accepted(make_call, host):
+    assert refusal(make_call(DOCS, ["*"]), f"http://{host}/") is None
 
 
 def test_claudes_own_addresses_are_left_to_its_tool(make_call):

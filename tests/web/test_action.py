@@ -65,11 +65,18 @@ def test_a_pdf_is_saved_with_page_markers(serve, make_call):
         ("“café”", "cp1252", "text/html; charset=iso-8859-1", ""),
         ("温度", "utf-16", "text/html", ""),
         ("温度", "utf-8", "", ""),
+        ("温度", "utf-8-sig", "text/html; charset=iso-8859-1", ""),
     ],
 )
 def test_a_page_is_decoded_as_a_browser_would(serve, make_call, text, encoding, kind, head):
     site = serve({"/": Reply(html(f"<p>{text}</p>", head=head).encode(encoding), kind)})
     assert f"\n{text}\n" in saved(make_call(site.url))
+
+
+def test_an_xml_declaration_names_the_encoding(serve, make_call):
+    page = '<?xml version="1.0" encoding="koi8-r"?>' + html("<p>Температура</p>")
+    site = serve({"/": Reply(page.encode("koi8-r"), "application/xhtml+xml")})
+    assert "\nТемпература\n" in saved(make_call(site.url))
 
 
 def test_refresh_redirects_are_followed(serve, make_call):
@@ -81,6 +88,40 @@ def test_refresh_redirects_are_followed(serve, make_call):
     site = serve(routes)
     assert "arrived()" in saved(make_call(site.url))
     assert site.paths == ["/", "/b", "/c"]
+
+
+@pytest.mark.parametrize(
+    ("refresh", "paths"),
+    [("0 url=/it's", ["/", "/it's"]), ("1800; url=/it's", ["/"]), ("5", ["/"]), ("0;", ["/"])],
+)
+def test_a_refresh_is_a_redirect_only_if_it_is_soon_and_leads_away(
+    serve, make_call, refresh, paths
+):
+    site = serve({"/": Reply(html(), headers={"Refresh": refresh}), "/it's": guide()})
+    assert "Step 3" in saved(make_call(site.url))
+    assert site.paths == paths
+
+
+def test_each_route_of_a_scripts_site_has_its_own_file(serve, make_call):
+    site = serve({"/": guide()})
+    one, two, again = (run(make_call(f"{site.url}/#/{name}")).text for name in "aba")
+    assert saved_path(one) == saved_path(again) != saved_path(two)
+    assert "fragment" not in one
+
+
+@pytest.mark.parametrize(
+    ("head", "why"),
+    [
+        (b"200 OK\r\nContent-Type: text/event-stream", "raw_file"),
+        (b"500 Down\r\nContent-Type: text/html", "http_error"),
+    ],
+)
+def test_an_unwanted_body_is_not_waited_for(serve, make_call, head, why):
+    def endless(request):
+        request.wfile.write(b"HTTP/1.0 " + head + b"\r\n\r\n")
+        request.rfile.read(1)  # until the other side hangs up
+
+    assert run(make_call(serve({"/": endless}).url)) == HandedBack(why)
 
 
 LOGIN = "<title>Shop</title><h1>Welcome back</h1><form><input type=password></form>"

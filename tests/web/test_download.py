@@ -5,11 +5,13 @@ import ssl
 import subprocess
 import tracemalloc
 
+import httpx
 import pytest
 from web.sites import Reply, moved
 
 from gatekeeper.web.access import Access
 from gatekeeper.web.download import Downloader
+from gatekeeper.web.transport import is_exempt
 from gatekeeper.web.types import SIZE_LIMIT, GiveUp
 
 
@@ -126,6 +128,50 @@ def test_no_proxy_exempts_a_host(serve, fetch):
     proxy, site = serve({}), serve({"/": Reply("direct")})
     env = {"HTTP_PROXY": proxy.url, "NO_PROXY": "localhost, .test"}
     assert fetch(f"http://docs.test:{site.port}/", env=env).body == b"direct"
+
+
+@pytest.mark.parametrize(
+    ("url", "exempting", "other"),
+    [
+        ("https://a.docs.test/", "*.docs.test", "*.ocs.test"),
+        ("https://docs.test/", "localhost,*", ""),
+        ("https://docs.test/", "DOCS.test:443", "docs.test:80"),
+        ("http://10.1.2.3/", "10.0.0.0/8", "10.2.0.0/16"),
+        ("http://[::1]:8000/", "::1", "::2"),
+    ],
+)
+def test_no_proxy_is_read_as_other_tools_read_it(url, exempting, other):
+    assert is_exempt(httpx.URL(url), exempting) and not is_exempt(httpx.URL(url), other)
+
+
+def test_a_page_from_outside_cannot_use_a_named_host_inside(serve, make_call):
+    proxy, inside = serve({"http://docs.test/": Reply("outside")}), serve({"/": Reply("inside")})
+    url, wiki = "http://docs.test/", f"http://wiki.test:{inside.port}/"
+    downloader = Downloader(
+        Access(make_call(url, ["docs.test", "wiki.test"]), url),
+        {"HTTP_PROXY": proxy.url, "NO_PROXY": "wiki.test"},
+        resolve=lambda host: ["127.0.0.1"] if host == "wiki.test" else [],
+    )
+    assert downloader.fetch(url).body == b"outside"
+    assert why(downloader.fetch, wiki, is_page=False) == "private_address"
+    assert why(downloader.fetch, wiki, method="POST") == "private_address"
+    assert not inside.connections
+    assert downloader.fetch(wiki).body == downloader.fetch(wiki, is_page=False).body == b"inside"
+
+
+@pytest.mark.parametrize(
+    ("location", "path"),
+    [
+        ("?page=2", "/a/?page=2"),
+        ("b c", "/a/b%20c"),
+        ("//docs.test:{port}/b", "/b"),
+        ("/é".encode().decode("latin-1"), "/%C3%A9"),
+    ],
+)
+def test_a_location_is_read_as_a_browser_reads_it(serve, fetch, location, path):
+    site = serve({path: Reply("arrived")})
+    site.routes["/a/"] = moved(location.format(port=site.port))
+    assert fetch(f"http://docs.test:{site.port}/a/").body == b"arrived"
 
 
 def test_gzip_is_read_whole_or_not_at_all(serve, fetch):

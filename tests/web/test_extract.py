@@ -59,6 +59,11 @@ def test_code_keeps_its_lines_and_nothing_else(block):
         ("<pre><code class='hljs language-c++'>x</code></pre>", "c++"),
         ("<div class=highlight-python><div class=highlight><pre>x</pre></div></div>", "python"),
         ("<div><span>js</span><pre class='brush: js'>x</pre></div>", "js"),
+        (
+            "<figure class='highlight python'><div><table><tr><td class=gutter><pre>1</pre>"
+            "<td><pre>x</pre></table></div></figure>",
+            "python",
+        ),
         ("<pre data-language=TOML>x</pre>", "toml"),
         ("<pre class='rust example'>x</pre>", "rust"),
         ("<div class=highlight-default><pre>x</pre></div>", ""),
@@ -149,6 +154,8 @@ def test_images_go_and_their_words_stay_where_needed():
         "<div class=tabbed-labels><label>pip</label><label>uv</label></div><div>"
         "<div class=tabbed-block><pre>a</pre></div>"
         "<div class=tabbed-block><pre>b</pre></div></div>",
+        "<div><div class=tabs><input type=radio><label>pip</label><input type=radio>"
+        "<label>uv</label></div><div><div><pre>a</pre></div><div><pre>b</pre></div></div></div>",
         "<ul class='nav nav-tabs'><li>pip<li>uv</ul><div class=tab-pane><pre>a</pre></div>"
         "<div class=tab-pane style=display:none><pre>b</pre></div>",
     ],
@@ -199,6 +206,14 @@ def test_furniture_goes_from_a_page_with_no_landmark():
         "<section id=pagination><h2>Paging</h2><p>Kept.</section>",
         "<div id=the-sidebar><h2>The sidebar</h2><p>Kept.</div>",
         "<div class=sidebar><pre>Kept.</pre></div>",
+        "<div class=sidebar><p>Kept.</div>",
+        "<div id=share>share(): Kept.<a href=#share></a></div>",
+        "<div class=rating><code>Kept.</code> int</div>",
+        "<div class=toolbar>Kept.</div><pre>x</pre>",
+        "<dl><dt>See also<dd><ul class=tag-list><li><a href=/a>Kept.</a></ul></dl>",
+        "<table><tr><th>A<th>B<tr><td>a<td><div class=rating>Kept.</div></table>",
+        "<div class='post tag-social'><p>Kept.</div>",
+        "<blockquote class=social-embed>Kept.</blockquote>",
         f"<aside><p>{SENTENCE}. Kept.</aside>",
         "<aside class=footnote><a href=/x>Kept.</a></aside>",
         "<p>Open <span class=menu>Kept.</span> now.",

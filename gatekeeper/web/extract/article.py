@@ -6,15 +6,12 @@ to the page's tree.
 
 from __future__ import annotations
 
-import re
-
 from lxml import etree
 
-from gatekeeper.web.extract import tree
-from gatekeeper.web.extract.content import has_title, is_reference, passages
+from gatekeeper.web.extract import content, kinds, tree
 from gatekeeper.web.extract.tree import Element
 
-_LEAST_PROSE = 500  # characters; on less, trafilatura has too little to go on
+_LEAST_PROSE = 500  # on less, trafilatura has too little to go on
 _MOST_PROSE = 200_000  # no article is longer, and trafilatura's time is not linear
 _LEAST_KEPT = 0.6  # of the running text; if it keeps less, it has misread the page
 _PROBE = 40  # letters by which a block is recognised in its output
@@ -24,19 +21,23 @@ def is_article(body: Element) -> bool:
     """Running text with no sign of being documentation."""
     if tree.holds(body, "pre", "dt", "th") or len(body.findall(".//code")) > 2:
         return False
-    return _LEAST_PROSE <= passages(body) <= _MOST_PROSE
+    return _LEAST_PROSE <= kinds.passages(body) <= _MOST_PROSE
 
 
-def trim_article(body: Element) -> bool:
+def trim_article(body: Element, title: Element | None) -> bool:
     """Remove what lies before and after the article. False if trafilatura found none."""
-    blocks = [block for block in body.iter(*tree.BLOCKS) if _is_leaf(block)]
-    chosen = _letters(_main_text(body))
+    chosen = tree.letters(_main_text(body))
+    blocks = (block for block in body.iter(*tree.BLOCKS) if kinds.is_leaf(block))
     kept = [block for block in blocks if _is_in(block, chosen)]
-    if not kept or sum(map(passages, kept)) < passages(body) * _LEAST_KEPT:
+    if not kept or sum(map(kinds.passages, kept)) < kinds.passages(body) * _LEAST_KEPT:
         return False
     wanted = {box for block in kept for box in (block, *block.iterancestors())}
-    _trim(kept[0], wanted, before=True)
-    _trim(kept[-1], wanted, before=False)
+    for edge, is_start in ((kept[0], True), (kept[-1], False)):
+        for level in content.neighbours(edge, body, title):
+            for other in level:
+                is_beyond = other.is_before == is_start and other.box not in wanted
+                if is_beyond and not _belongs(other, title):
+                    tree.remove(other.box)
     return True
 
 
@@ -47,47 +48,27 @@ def _main_text(body: Element) -> str:
     return trafilatura.extract(f"<html>{html}</html>", include_comments=False, fast=True) or ""
 
 
-def _is_leaf(block: Element) -> bool:
-    return block.tag == "p" or not tree.holds(block, *tree.BLOCKS)
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)
-
-
 def _is_in(block: Element, chosen: str) -> bool:
-    letters = _letters(tree.raw_text(block))
+    letters = tree.letters(tree.raw_text(block))
     return len(letters) >= _PROBE and (letters[:_PROBE] in chosen or letters[-_PROBE:] in chosen)
 
 
-def _trim(edge: Element, wanted: set[Element], *, before: bool) -> None:
-    """Drop the boxes beyond one end of the article. Text that simply runs on is its own."""
-    for level in (edge, *edge.iterancestors()):
-        if level.tag == "body":
-            return
-        for other in list(level.itersiblings(preceding=before)):
-            if other not in wanted and not _belongs(other, level, before):
-                tree.remove(other)
+def _belongs(other: content.Neighbour, title: Element | None) -> bool:
+    """Whether a box beyond one end of trafilatura's choice is still the article's."""
+    box = other.box
+    if box.tag in (*kinds.TEXT_TAGS, "li", "tr", "td") or box.tag not in tree.BLOCKS:
+        return True  # text that simply runs on
+    if kinds.is_reference(box) or content.holds_title(box, title):
+        return True
+    if other.in_story and (content.continues(other) or _is_authors_list(box)):
+        return True
+    if kinds.is_promotion(box) or kinds.is_legal_line(box):
+        return False
+    is_section = kinds.has_anchored_heading(box) and tree.holds(box, "p")
+    is_next_in_series = kinds.are_alike(box, other.beside) and not kinds.is_mostly_links(box)
+    return is_section or is_next_in_series or (other.is_before and box.tag == "header")
 
 
-def _belongs(other: Element, level: Element, before: bool) -> bool:
-    if other.tag in (
-        "p",
-        "ul",
-        "ol",
-        "li",
-        "table",
-        "tr",
-        "td",
-        "blockquote",
-        "figure",
-        *tree.HEADINGS,
-    ):
-        return True
-    if is_reference(other) or (before and (other.tag == "header" or has_title(other))):
-        return True
-    if any(heading.get("id") for heading in other.iter("h2", "h3")) and tree.holds(other, "p"):
-        return True  # a section that can be linked to
-    # A short last section is built like the sections before it.
-    is_alike = other.tag == level.tag and other.get("class") == level.get("class")
-    return is_alike and (other.tag == "section" or other.get("class") is not None)
+def _is_authors_list(box: Element) -> bool:
+    """Links under headings are the author's if they are within the article's own element."""
+    return tree.holds(box, *tree.HEADINGS) and tree.inside(box, "article")

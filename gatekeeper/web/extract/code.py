@@ -220,7 +220,8 @@ def _language(block: Element) -> str:
     label = next(block.iterchildren("div", "span"), None)
     if label is not None and names.LANGUAGE_LABEL.search(tree.names_of(label)):
         return _valid(tree.text_of(label))
-    for element in boxes[:3]:
+    highlighted = [box for box in boxes[3:] if names.CODE_BOX.search(tree.names_of(box))]
+    for element in boxes[:3] + highlighted:
         if found := names.BARE_LANGUAGE.search(tree.names_of(element)):
             return found[0]
     return ""

@@ -1,12 +1,30 @@
-"""Choose the part of the page to keep, without losing content that lies beside it."""
+"""Choose the part of the page to keep, without losing content that lies beside it.
+
+The smallest box that holds both the title and the bulk of the text is the *story*. What follows
+the title in it stays unless it is plainly something else; what lies outside needs substance.
+"""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import tree
+from gatekeeper.web.extract import kinds, tree
 from gatekeeper.web.extract.tree import Element
 
-_PARAGRAPH = 80  # characters of prose that make a paragraph more than a label
+_SECTION = 500  # the size of text that is content even outside the landmark
+_LABEL = 40
+
+
+class Neighbour(NamedTuple):
+    """A sibling of the content, or of a box around the content."""
+
+    box: Element
+    beside: Element  # the content, or the box around it
+    is_before: bool
+    in_story: bool  # it is within the story, and is the title or follows it
 
 
 def find_landmark(body: Element) -> Element | None:
@@ -14,35 +32,81 @@ def find_landmark(body: Element) -> Element | None:
     return max([*body.iter("main"), *tree.with_role(body, "main")], key=tree.size, default=None)
 
 
-def narrow(body: Element, landmark: Element | None) -> None:
+def narrow(body: Element, landmark: Element | None, title: Element | None) -> None:
     """Remove what stands beside the content and has no substance of its own."""
-    root = body
-    if landmark is None:
-        landmark = _most_of(body, [box for box in body.iter("div") if _is_named_content(box)])
-    if landmark is not None and tree.size(landmark):
-        _shed(landmark, body, least=max(500, tree.size(landmark) // 5))
-        root = landmark
+    if landmark is None or not tree.size(landmark):
+        landmark = _most_of(body, _named_content(body))
+    if landmark is not None:
+        size = tree.size(landmark)
+        is_unfilled = size < kinds.PARAGRAPH  # a streamed page sends its content after the frame
+        _shed(landmark, body, title, kinds.PARAGRAPH if is_unfilled else max(_SECTION, size // 5))
+    root = body if landmark is None else landmark
     if (article := _most_of(root, list(root.iterdescendants("article")))) is not None:
-        _shed(article, root, least=_PARAGRAPH)
+        _shed(article, root, title, kinds.PARAGRAPH)
+    elif landmark is None and title is not None:
+        _drop_outer_links(body, title)
     _drop_leading_links(body)
 
 
-def passages(element: Element) -> int:
-    """How much running text there is, as opposed to labels and links."""
-    return sum(passage_sizes(element).values())
+def neighbours(content: Element, root: Element, title: Element | None) -> Iterator[list[Neighbour]]:
+    """The siblings at each level from `content` up to `root`."""
+    title_path = [title, *title.iterancestors()] if title is not None else []
+    within_story = root in title_path and content not in title_path
+    while content is not root and (parent := content.getparent()) is not None:
+        level = []
+        is_before, after_title = True, parent not in title_path
+        for box in parent:
+            after_title = after_title or box in title_path
+            if box is content:
+                is_before = False
+            else:
+                level.append(Neighbour(box, content, is_before, within_story and after_title))
+        yield level
+        within_story = within_story and parent not in title_path
+        content = parent
 
 
-def passage_sizes(element: Element) -> dict[Element, int]:
-    sizes = {}
-    for block in element.iter("p", "li", "dd", "td", "blockquote", "div"):
-        is_leaf = block.tag == "p" or not tree.holds(block, *tree.BLOCKS)
-        if is_leaf and len(tree.raw_text(block)) >= _PARAGRAPH:
-            sizes[block] = tree.prose_size(block)
-    return {block: size for block, size in sizes.items() if size >= _PARAGRAPH}
+def continues(neighbour: Neighbour) -> bool:
+    """Whether a box in the story is more of the same text."""
+    box = neighbour.box
+    if box.tag in kinds.TEXT_TAGS:
+        return True
+    if kinds.is_promotion(box) or kinds.is_legal_line(box):
+        return False
+    if kinds.has_anchored_heading(box) or _follows_heading(box):
+        return True
+    if kinds.is_mostly_links(box) or names.BYLINE.search(tree.names_of(box)):
+        return False
+    return (
+        tree.prose_size(box) >= _LABEL
+        or tree.holds(box, *kinds.TEXT_TAGS)
+        or kinds.are_alike(box, neighbour.beside)
+    )
 
 
-def _is_named_content(box: Element) -> bool:
-    return bool(names.CONTENT.search(f"{tree.names_of(box)} {tree.names_of(box, 'id')}"))
+def _follows_heading(box: Element) -> bool:
+    """Whether it is the body of a section whose heading stands before it, bare or in a box."""
+    previous = box.getprevious()
+    heading = None if previous is None else next(previous.iter(*tree.HEADINGS[1:]), None)
+    return (
+        previous is not None and heading is not None and tree.size(heading) == tree.size(previous)
+    )
+
+
+def holds_title(box: Element, title: Element | None) -> bool:
+    """Whether it holds the title; on a page with no such heading, a line that is named so."""
+    if title is not None:
+        return tree.is_within(title, box)
+    lines = (line for line in box.iter("div") if names.TITLE.search(tree.names_of(line)))
+    return any(tree.prose_size(line) > tree.size(box) / 2 for line in lines)
+
+
+def _named_content(body: Element) -> list[Element]:
+    """Boxes that are called the content. A name that several boxes share means something else."""
+    boxes = [box for box in body.iter("div") if kinds.is_named_content(box)]
+    spellings = [(box.get("class"), box.get("id")) for box in boxes]
+    shared = {name for name, count in Counter(spellings).items() if count > 1}
+    return [box for box, name in zip(boxes, spellings, strict=True) if name not in shared]
 
 
 def _most_of(root: Element, candidates: list[Element]) -> Element | None:
@@ -52,56 +116,58 @@ def _most_of(root: Element, candidates: list[Element]) -> Element | None:
     return next((box for box in large if tree.prose_size(box) > least), None)
 
 
-def _drop_leading_links(body: Element) -> None:
-    """Rows of links above the title are navigation, whatever they are called."""
-    title = next(body.iter("h1", "h2"), None)
-    if title is None:
+def _shed(content: Element, root: Element, title: Element | None, least: int) -> None:
+    """Outside the story, the text of a level stays only if there is at least `least` of it."""
+    has_own_title = title is not None and tree.is_within(title, content)
+    for level in neighbours(content, root, title):
+        texts = {
+            other.box
+            for other in level
+            if _is_text(other.box) and not (has_own_title and other.is_before)
+        }
+        leads = {other.box for other in level if other.is_before and _is_text(other.box)}
+        kept = texts if sum(map(kinds.passages, texts)) >= least else set()
+        if sum(map(kinds.passages, leads)) >= max(least, _SECTION):
+            kept |= leads
+        for other in level:
+            if other.box not in kept and not _belongs(other, title):
+                tree.remove(other.box)
+
+
+def _belongs(other: Neighbour, title: Element | None) -> bool:
+    if kinds.is_reference(other.box) or (other.is_before and holds_title(other.box, title)):
+        return True
+    return continues(other) if other.in_story else holds_title(other.box, title)
+
+
+def _is_text(box: Element) -> bool:
+    is_text = box.tag in (*tree.HEADINGS, "p", "ul", "ol") or kinds.passages(box) > 0
+    return is_text and not kinds.is_promotion(box)
+
+
+def _drop_outer_links(body: Element, title: Element) -> None:
+    """With nothing called the content, only menus and legal lines outside the story can go."""
+    story = _most_of(body, list(title.iterancestors())[::-1])
+    if story is None or not tree.is_within(title, body):
         return
-    above = [
-        box
-        for level in (title, *title.iterancestors())
-        if tree.inside(level, "body")
-        for box in level.itersiblings(preceding=True)
-    ]
-    if not any(box.tag == "pre" or tree.holds(box, "pre") or passages(box) for box in above):
-        for box in above:
-            if tree.prose_size(box) < tree.size(box) / 2 and len(box.findall(".//a")) > 2:
+    for level in neighbours(story, body, title):
+        for box, beside, is_before, _ in level:
+            is_section = box.tag in kinds.TEXT_TAGS or kinds.are_alike(box, beside)
+            if is_section or kinds.is_reference(box):
+                continue
+            is_label = is_before and tree.size(box) < _LABEL and not tree.holds(box, "h1", "h2")
+            if is_label or kinds.is_mostly_links(box) or kinds.is_legal_line(box):
                 tree.remove(box)
 
 
-def _shed(content: Element, root: Element, least: int) -> None:
-    """Between `content` and `root`, keep the siblings of a level only if they have substance."""
-    needs_title = not tree.holds(content, "h1")
-    while content is not root and (parent := content.getparent()) is not None:
-        others = [other for other in parent if other is not content]
-        has_text = sum(map(passages, others)) >= least
-        for other in others:
-            is_title = needs_title and has_title(other)
-            if not (is_title or is_reference(other) or (has_text and _is_text(other))):
-                tree.remove(other)
-        content = parent
-
-
-def has_title(element: Element) -> bool:
-    """Whether it holds the page's title, as a heading or as the one line of a box named so."""
-    if next(element.iter("h1"), None) is not None:
-        return True
-    boxes = (box for box in element.iter("div") if names.TITLE.search(tree.names_of(box)))
-    return any(tree.prose_size(box) > tree.size(element) / 2 for box in boxes)
-
-
-def is_reference(element: Element) -> bool:
-    """Whether it holds code, a note, or a table or definitions that are not a menu."""
-    if next(element.iter("pre"), None) is not None:
-        return True
-    spelt = tree.names_of(element)
-    if element.get("role") == "note" or names.FOOTNOTE.search(spelt) or "admonition" in spelt:
-        return True
-    listings = (
-        listing for listing in element.iter("table", "dl") if tree.holds(listing, "th", "dt")
-    )
-    return any(tree.prose_size(listing) > tree.size(listing) / 2 for listing in listings)
-
-
-def _is_text(element: Element) -> bool:
-    return element.tag in (*tree.HEADINGS, "p", "ul", "ol") or passages(element) > 0
+def _drop_leading_links(body: Element) -> None:
+    """Rows of links above the first heading are navigation, whatever they are called."""
+    heading = next(body.iter("h1", "h2"), None)
+    if heading is None:
+        return
+    levels = neighbours(heading, body, None)
+    above = [other.box for level in levels for other in level if other.is_before]
+    if not any(box.tag == "pre" or tree.holds(box, "pre") or kinds.passages(box) for box in above):
+        for box in above:
+            if kinds.is_mostly_links(box) and len(box.findall(".//a")) > 2:
+                tree.remove(box)

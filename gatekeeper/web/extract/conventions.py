@@ -30,23 +30,39 @@ NAVIGATION = _words("""
     dropdown-(?:menu|panel|trigger|toggle)
     (?:language|lang|version|theme)-(?:switcher|selector|select|picker|toggle) tag-?(?:list|cloud)
     widget-area trending most-(?:read|popular) read-next (?:popular|recent)-(?:posts|articles)
+    (?:post|entry|article)-(?:tags|categories) subpages relatedposts
 """)
 TRIMMING = _words("""
     (?:print)?footer masthead (?:site|global|top)-(?:header|banner|bar) announcement-?bar
     cookies?-(?:banner|bar|notice|consent|popup) consent gdpr newsletter subscribe promo
     advert(?:isement)? ads? sponsor(?:s|ed) share sharing social feedback rating
     edit-(?:this-)?(?:page|link|on-github) last-?(?:updated?|mod(?:ified)?) copyright
-    search-?(?:box|bar|form) author-(?:bio|box) site-sub popup
+    search-?(?:box|bar|form) site-sub popup sharedaddy
 """)
-COMMENTS = _names(
-    "comments comments-(?:area|section|wrapper) comment-(?:list|respond) disqus-thread"
+# These are trimmings even with a paragraph or two of their own.
+BLURB = _words("""
+    author-(?:bio|box|info|card|profile|description) about-(?:the-)?author comment-(?:respond|form)
+    newsletter-(?:signup|form|box|cta) (?:subscribe|subscription|signup)-(?:widget|form|box)
+""")
+BYLINE = _words("meta metadata byline dateline (?:post|entry|article)-(?:info|date|author)")
+COMMENTS = _names("""
+    (?:post-|article-|blog-)?comments comments?-(?:area|section|wrapper|container|list)
+    commentlist disqus-thread
+""")
+SIDEBAR = _names("side-?bar widget-area")
+CONTENTS = _names("toc table-of-contents")
+COMMENT = _words("comment")
+# Names that are not about their own element: where a sidebar is, or how a post is filed.
+MODIFIER = re.compile(
+    r"(?<![^ ])(?:\S*?(?<![^ -])(?:has|with|without|no|not)-(?!print)"
+    r"|(?:tag|category)-(?!list|cloud))\S*"
 )
-# Names that say where a sidebar is, on an element that is not one.
-MODIFIER = re.compile(r"(?<![^ ])\S*?(?<![^ -])(?:has|with|without|no|not)-(?!print)\S*")
 CONTENT = _names("""
     (?:main|page|doc|docs|article|post|entry)-?(?:content|body) content contents main markdown-body
 """)
 TITLE = _words("title")
+PAGE_TITLE = _names("(?:entry|post|article|page)-(?:title|headline)")
+SITE_NAME = _words("logo brand (?:site|blog)-(?:title|name)")
 
 NOTE = _words("admonition callout alert notecard aside-(?:note|tip) theme-admonition custom-block")
 NOTE_KIND = _words("note tip hint important warning caution danger attention deprecated info")

@@ -2,89 +2,168 @@
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
+from enum import Enum, auto
+from functools import cached_property, lru_cache
 
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import tree
+from gatekeeper.web.extract import kinds, tree
+from gatekeeper.web.extract.controls import drop_polls, is_control
 from gatekeeper.web.extract.tree import Element
 
 _NAVIGATION_ROLES = frozenset({"navigation", "menu", "menubar", "doc-toc", "directory"})
-_TRIMMING_ROLES = frozenset(
-    {"banner", "contentinfo", "search", "toolbar", "dialog", "alertdialog", "tooltip"}
-)
+_TRIMMING_ROLES = frozenset({"banner", "search", "toolbar", "tooltip"})
+_OUTER_ROLES = frozenset({"contentinfo", "dialog", "alertdialog"})
 _TEXT_TAGS = frozenset(
     {*tree.HEADINGS, "pre", "code", "dt", "dd", "td", "th", "tr", "tbody", "thead", "em", "strong"}
+    | {"blockquote"}
 )
 _SECTIONING = ("main", "article", "section")
-_PERMALINK = re.compile(r"[#¶§🔗⚓\u200b\ufe0f\ue000-\uf8ff\s]*")
 _SHORT = 60  # characters: a label, not a passage
 _PASSAGE = 200
-_BLURB = 700
+_STORY = 500  # prose that makes a finished piece
+_SMALL_PRINT = 4_000  # a footer or a consent dialog may be longer than a short page's content
 
 
-def drop_furniture(body: Element, landmark: Element | None) -> None:
-    """Remove menus, banners and controls, sparing the landmark and the way to it."""
+class _Kind(Enum):
+    """What a box's markup says that it is."""
+
+    LANDMARK = auto()  # by its tag or role, which is good evidence
+    OUTER = auto()  # the same, for a page's footer or a dialog
+    NAVIGATION = auto()
+    TRIMMING = auto()
+    BLURB = auto()
+    COMMENTS = auto()
+
+
+def drop_furniture(body: Element, landmark: Element | None, title: Element | None) -> bool:
+    """Remove menus, banners and controls. True if readers' comments were among them."""
     spared = {landmark, *landmark.iterancestors()} if landmark is not None else set()
-    judge = _Judge(tree.prose_size(body if landmark is None else landmark))
+    judge = _Judge(body if landmark is None else landmark, title)
+    drop_polls(body)
     pending = [(child, False) for child in body]
     while pending:
         element, in_content = pending.pop()
         if element not in spared and judge.is_furniture(element, in_content):
-            tree.remove(element)
+            _drop(element)
         elif element.tag not in ("pre", "code"):
             in_content = in_content or element is landmark or element.tag in _SECTIONING
             pending += [(child, in_content) for child in element]
+    return judge.found_comments
+
+
+def _drop(element: Element) -> None:
+    """A form's frame stays, since it tells what the words around it are for."""
+    if element.tag == "form":
+        tree.rewrite(element, "form", "")
+    else:
+        tree.remove(element)
 
 
 class _Judge:
-    def __init__(self, prose: int) -> None:
-        self._prose = prose
+    def __init__(self, content: Element, title: Element | None) -> None:
+        self.found_comments = False
+        self._prose = tree.prose_size(content)
+        self._title_path = [title, *title.iterancestors()] if title is not None else []
+
+    @cached_property
+    def _story(self) -> Element | None:
+        """The smallest box with the title and a finished piece of text."""
+        return next((box for box in self._title_path if kinds.passages(box) >= _STORY), None)
 
     def is_furniture(self, element: Element, in_content: bool) -> bool:
         if element.tag in _TEXT_TAGS:
             return False
-        if _is_control(element):
+        if is_control(element):
             return True
+        if element.tag == "header" and self._is_title_block(element):
+            return False
+        in_content = in_content or (element.tag == "aside" and _is_amid_text(element))
         kind = _suspicion(element, in_content)
+        if kind is _Kind.COMMENTS:
+            return self._are_comments(element)
         return kind is not None and self._confirms(element, kind, in_content)
 
-    def _confirms(self, element: Element, kind: str, in_content: bool) -> bool:
-        if tree.holds(element, "pre") or _is_inline(element):
+    def _confirms(self, element: Element, kind: _Kind, in_content: bool) -> bool:
+        if tree.holds(element, "pre") or kinds.is_part_of_text(element):
             return False
         prose, size = tree.prose_size(element), tree.size(element)
-        if kind == "comments":
-            return prose < self._prose * 0.6
-        if prose > max(_PASSAGE, self._prose * 0.4):
-            return False
-        if tree.holds(element, "h1") and (in_content or kind != "landmark") and size < 2 * prose:
-            return False
-        if kind == "landmark":
+        if prose < _SMALL_PRINT and self._stands_apart(element, kind, in_content):
             return True
-        if kind == "navigation":
-            return prose < size / 2 or prose < _SHORT or (not in_content and prose < _BLURB)
-        return prose < size / 2 or prose < (_PASSAGE if in_content else _BLURB)
+        if prose > max(_PASSAGE, self._prose * 0.4):  # it is the content, whatever it is called
+            return False
+        is_landmark = kind in (_Kind.LANDMARK, _Kind.OUTER)
+        has_title = element in self._title_path or tree.holds(element, "h1")
+        if has_title and (in_content or not is_landmark) and size < 2 * prose:
+            return False
+        if is_landmark or prose < size / 2 or kinds.is_promotion(element):
+            return True
+        if tree.holds(element, "code") or _is_listings_caption(element):
+            return False
+        if kind is _Kind.BLURB or not in_content:
+            return prose < kinds.BLURB
+        if kind is _Kind.NAVIGATION:  # a book's "sidebar" is a remark
+            return prose < _SHORT and (prose < size or not tree.holds(element, "p"))
+        return prose < _PASSAGE
+
+    def _stands_apart(self, element: Element, kind: _Kind, in_content: bool) -> bool:
+        """Whether the content is known to be elsewhere, so that the box's size is no doubt."""
+        if not self._title_path or element in self._title_path:
+            return False
+        if kind in (_Kind.OUTER, _Kind.BLURB):
+            return True
+        is_sidebar = element.tag == "aside" or names.SIDEBAR.search(tree.all_names_of(element))
+        if in_content or not is_sidebar or self._story is None:
+            return False
+        return not tree.is_within(element, self._story)
+
+    def _are_comments(self, box: Element) -> bool:
+        """Comments on a finished piece go. A thread that is the page's substance stays."""
+        if box in self._title_path or kinds.is_part_of_text(box):
+            return False
+        prose = tree.prose_size(box)
+        is_minor = prose < self._prose * 0.6 and not tree.holds(box, "pre")
+        if is_minor or (_holds_comments(box) and self._is_finished_without(box)):
+            self.found_comments = self.found_comments or kinds.passages(box) > 0
+            return True
+        return False
+
+    def _is_finished_without(self, box: Element) -> bool:
+        article = next((part for part in self._title_path if part.tag == "article"), None)
+        if article is None:
+            return False
+        inner = tree.prose_size(box) if tree.is_within(box, article) else 0
+        return tree.prose_size(article) - inner >= _STORY
+
+    def _is_title_block(self, header: Element) -> bool:
+        """Whether a header holds the page's title or a section's, and not the site's name."""
+        if _named_kind(tree.names_of(header)) or tree.holds(header, "ul", "form"):
+            return False
+        if header in self._title_path or tree.holds(header, "code"):
+            return True
+        heading = next(header.iter(*tree.HEADINGS), None)
+        if heading is None or not tree.prose_size(heading) or tree.inside(heading, "a"):
+            return False
+        return heading.tag != "h1"
 
 
-def _suspicion(element: Element, in_content: bool) -> str | None:
-    """What kind of furniture the element's markup says that it is."""
+def _suspicion(element: Element, in_content: bool) -> _Kind | None:
     tag, role = element.tag, element.get("role")
     spelt = tree.names_of(element)
-    if tag in ("nav", "dialog", "search") or role in _NAVIGATION_ROLES or role in _TRIMMING_ROLES:
-        return "landmark"
+    if tag == "dialog" or role in _OUTER_ROLES or "modal" in spelt.split():
+        return _Kind.OUTER
+    if tag in ("nav", "search") or role in _NAVIGATION_ROLES or role in _TRIMMING_ROLES:
+        return _Kind.LANDMARK
     if tag in ("footer", "header", "aside") or role == "complementary":
         if tree.inside(element, "blockquote", "figure") or _is_remark(element, spelt):
             return None
-        if tag == "header" and _is_title_block(element):
-            return None
         if not in_content:
-            return "landmark" if tag != "aside" else "navigation"
+            return {"footer": _Kind.OUTER, "aside": _Kind.NAVIGATION}.get(tag, _Kind.LANDMARK)
         if tag == "footer":
-            return "trimming"
-        if tag != "header" and tree.prose_size(element) < tree.size(element) / 2:
-            return "navigation"
+            return _Kind.TRIMMING
+        if tag != "header" and (kinds.is_mostly_links(element) or kinds.is_promotion(element)):
+            return _Kind.NAVIGATION
     if tag == "form" and tree.size(element) < _PASSAGE:
-        return "trimming"
+        return _Kind.TRIMMING
     if kind := _named_kind(spelt):
         return None if _is_remark(element, spelt) else kind
     kind = _named_kind(tree.names_of(element, "id"))
@@ -92,23 +171,32 @@ def _suspicion(element: Element, in_content: bool) -> str | None:
 
 
 @lru_cache(maxsize=8192)
-def _named_kind(spelt: str) -> str | None:
+def _named_kind(spelt: str) -> _Kind | None:
     spelt = names.MODIFIER.sub("", spelt)
-    if names.NAVIGATION.search(spelt):
-        return "navigation"
-    if names.TRIMMING.search(spelt):
-        return "trimming"
-    return "comments" if names.COMMENTS.search(spelt) else None
+    patterns = (
+        (names.BLURB, _Kind.BLURB),
+        (names.NAVIGATION, _Kind.NAVIGATION),
+        (names.TRIMMING, _Kind.TRIMMING),
+        (names.COMMENTS, _Kind.COMMENTS),
+    )
+    return next((kind for pattern, kind in patterns if pattern.search(spelt)), None)
 
 
-def _is_title_block(header: Element) -> bool:
-    """Whether a header holds the page's title or a section's, and not the site's name."""
-    heading = next(header.iter(*tree.HEADINGS), None)
-    if heading is None or not tree.prose_size(heading) or tree.inside(heading, "a"):
-        return False
-    if tree.holds(header, "ul", "form"):
-        return False
-    return heading.tag != "h1" or len(header.getroottree().findall(".//h1")) == 1
+def _holds_comments(box: Element) -> bool:
+    parts = box.iterdescendants("div", "li", "article")
+    return any(names.COMMENT.search(tree.names_of(part)) for part in parts)
+
+
+def _is_listings_caption(element: Element) -> bool:
+    """A bar right above code names its file."""
+    following = element.getnext()
+    return following is not None and following.tag == "pre"
+
+
+def _is_amid_text(element: Element) -> bool:
+    """Whether paragraphs or code stand right beside it, so that it is in the flow of the text."""
+    beside = (element.getprevious(), element.getnext())
+    return any(other is not None and other.tag in ("p", "pre") for other in beside)
 
 
 def _is_remark(element: Element, spelt: str) -> bool:
@@ -121,62 +209,16 @@ def _is_remark(element: Element, spelt: str) -> bool:
 
 def _is_anchor(element: Element) -> bool:
     """Whether the id names a topic of the page, as in `<section id="pagination">`."""
+    is_contents = names.CONTENTS.search(tree.names_of(element, "id"))
+    if _holds_comments(element) or (is_contents and kinds.is_mostly_links(element)):
+        return False
     if element.tag not in ("div", "nav", "ul", "table", "aside", "footer", "header"):
+        return True
+    has_permalink = any(link.get("href") == f"#{element.get('id')}" for link in element.iter("a"))
+    if has_permalink and not kinds.is_mostly_links(element):
         return True
     first = next(element.iter(*tree.HEADINGS, "dt"), None)
     last_word = tree.names_of(element, "id").rpartition("-")[2]
     return "section" in tree.names_of(element) or (
         first is not None and last_word in tree.text_of(first).lower()
-    )
-
-
-def _is_inline(element: Element) -> bool:
-    """Whether the element is part of a sentence, a cell or a term."""
-    parent = element.getparent()
-    if element.tag in tree.BLOCKS or parent is None:
-        return False
-    return bool((element.tail or "").strip()) or tree.inside(
-        element, "p", "td", "dt", *tree.HEADINGS
-    )
-
-
-def _is_control(element: Element) -> bool:
-    tag = element.tag
-    if (
-        tag == "a"
-        and "#" in element.get("href", "")
-        and _PERMALINK.fullmatch(tree.raw_text(element))
-    ):
-        return True
-    if tag == "button":
-        return not _is_worded_button(element)
-    spelt = tree.names_of(element)
-    if _names_control(spelt):
-        # Some sites put a whole heading inside its permalink.
-        heading = next(element.iterancestors(*tree.HEADINGS), None)
-        if heading is not None and tree.size(heading) == tree.size(element):
-            return False
-        if names.UNSEEN.search(spelt) and tree.inside(element, "td", "th", "dt", "abbr"):
-            return False  # the words for an icon
-        return tree.size(element) < _PASSAGE and not tree.holds(element, "pre", *tree.HEADINGS)
-    return False
-
-
-@lru_cache(maxsize=8192)
-def _names_control(spelt: str) -> bool:
-    spelt = names.MODIFIER.sub("", spelt)
-    return bool(names.CONTROL.search(spelt) or names.UNSEEN.search(spelt))
-
-
-def _is_worded_button(button: Element) -> bool:
-    """A button that is a heading, a question that opens, a cell, or a word in a sentence."""
-    if _names_control(tree.names_of(button)):
-        return False
-    box = next(button.iterancestors(*tree.HEADINGS, "dt", "summary", "th", "td"), None)
-    if box is not None and tree.size(button) > tree.size(box) * 0.75:
-        return True
-    return (
-        tree.holds(button, "code", *tree.HEADINGS)
-        or (button.get("aria-expanded") is not None and len(tree.text_of(button).split()) > 3)
-        or (bool((button.tail or "").strip()) and tree.inside(button, "p", "li"))
     )

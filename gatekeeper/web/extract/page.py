@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
-from gatekeeper.web.extract import article, content, fragment, signs, structure, tree
+from gatekeeper.web.extract import article, content, fragment, kinds, signs, structure, tree
 from gatekeeper.web.extract.code import flatten_code
 from gatekeeper.web.extract.convert import STAND_INS, to_markdown
 from gatekeeper.web.extract.furniture import drop_furniture
@@ -53,7 +53,7 @@ def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False
     is_unmounted = has_scripts and not scripts_ran and signs.has_empty_mount_point(body)
     places = fragment.places_for(body, url)
 
-    method, notes = _keep_content(body)
+    method, notes = _keep_content(body, title)
     state = signs.state_of(body, has_scripts=has_scripts, is_unmounted=is_unmounted)
     wall = signs.wall(body, title, url, login_form=login_form) if state.is_scant else None
     title = title.strip() or next(map(tree.text_of, body.iter(*tree.HEADINGS)), "")
@@ -99,24 +99,29 @@ def _base(root: Element, url: str) -> str:
     return url
 
 
-def _keep_content(body: Element) -> tuple[str, tuple[str, ...]]:
+def _keep_content(body: Element, page_title: str) -> tuple[str, tuple[str, ...]]:
     """Cut the page down to its content. Gives the method used, and notes for the model."""
     replace_media(body)
     flatten_code(body)
     label_tabs(body)
-    passages = content.passage_sizes(body)
+    passages = kinds.passage_sizes(body)
     landmark = content.find_landmark(body)
-    drop_furniture(body, landmark)
-    content.narrow(body, landmark)
-    method = "article" if article.is_article(body) and article.trim_article(body) else "html"
+    title = kinds.find_title(body, landmark, page_title)
+    had_comments = drop_furniture(body, landmark, title)
+    if title is not None and not tree.is_within(title, body):
+        title = None
+    content.narrow(body, landmark, title)
+    is_article = article.is_article(body) and article.trim_article(body, title)
+    return "article" if is_article else "html", _losses(body, passages, had_comments)
+
+
+def _losses(body: Element, passages: dict[Element, int], had_comments: bool) -> tuple[str, ...]:
     before = sum(passages.values())
     dropped = before - sum(passages.get(block, 0) for block in body.iter("td", *tree.BLOCKS))
-    if dropped <= max(signs.SCANT, before * MOST_DROPPED):
-        return method, ()
-    return method, (
-        f"About {dropped / before:.0%} of the page's text was left out as menus, comments or "
-        "side matter.",
-    )
+    if dropped > max(signs.SCANT, before * MOST_DROPPED):
+        share = f"About {dropped / before:.0%} of the page's text"
+        return (f"{share} was left out as menus, comments or side matter.",)
+    return ("Readers' comments were left out.",) if had_comments else ()
 
 
 def _markdown(body: Element, base: str, url: str, places: list[Element]) -> str:

@@ -11,9 +11,10 @@ from gatekeeper.web.extract.tree import Element
 
 SCANT = 1_200  # characters of prose; a wall or a shell never has more
 _SENTENCE = 60
+_LONGEST_PAUSE = 30  # seconds; a refresh that waits longer ends a session, and is no redirect
 
 _REFRESH = re.compile(
-    r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
+    r"""\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.*))""", re.IGNORECASE
 )
 _LOADING = re.compile(
     r"\W*(?:(?:now |still )?loading|please wait|one moment|fetching|initiali[sz]ing|redirecting"
@@ -53,10 +54,10 @@ class State(NamedTuple):
 def refresh_target(refresh: str, url: str, *, scant: bool) -> str | None:
     """Where a `Refresh` header or meta tag leads. A page with content may only mean to time out."""
     found = _REFRESH.match(refresh)
-    if not found or (int(found[1]) > 1 and not scant):
+    if not found or int(found[1]) > (_LONGEST_PAUSE if scant else 1):
         return None
     try:
-        target = urljoin(url, found[2].strip())
+        target = urljoin(url, (found[2] or found[3] or found[4] or "").strip())
     except ValueError:
         return None
     return target if urldefrag(target).url != urldefrag(url).url else None

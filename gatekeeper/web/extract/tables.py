@@ -105,7 +105,7 @@ def _unfolded(row: Row, head: Row) -> list[Element]:
         cell.tag = "div"
         if tree.size(cell):
             if column < len(head) and (name := tree.text_of(head[column])):
-                tree.prepend(cell, tree.make("strong", f"{name}:"))
+                tree.prepend(cell, tree.make("strong", name.removesuffix(":") + ":"))
                 cell[0].tail = " " + (cell[0].tail or "")
             cells.append(cell)
     return cells

@@ -15,7 +15,7 @@ def label_tabs(body: Element) -> None:
         titles = [title for tab in tabs if (title := tree.text_of(tab))]
         if not titles or tree.holds(row, "pre", "p", "table"):
             continue
-        panels = _panels(row)
+        panels = _panels(row) or _unnamed_panels(row, len(titles))
         if len(panels) == len(titles):
             for title, panel in zip(titles, panels, strict=True):
                 panel.attrib.pop("class", "")
@@ -26,7 +26,13 @@ def label_tabs(body: Element) -> None:
 
 
 def _is_row(element: Element) -> bool:
-    return element.get("role") == "tablist" or bool(names.TAB_LIST.search(tree.names_of(element)))
+    if element.get("role") == "tablist":
+        return True
+    spelt = tree.names_of(element)
+    if "tab" not in spelt:
+        return False
+    is_buttons = len(element) > 1 and all(tab.tag in ("label", "button") for tab in element)
+    return bool(names.TAB_LIST.search(spelt)) or (is_buttons and "tabs" in spelt.split())
 
 
 def _is_panel(element: Element) -> bool:
@@ -49,6 +55,14 @@ def _panels(row: Element) -> list[Element]:
         if panels:
             return panels
     return []
+
+
+def _unnamed_panels(row: Element, count: int) -> list[Element]:
+    """The children of the only box after the row, if there is a listing for each tab."""
+    box = row.getnext()
+    if box is None or box.getnext() is not None or len(box) != count:
+        return []
+    return list(box) if all(tree.holds(panel, "pre") for panel in box) else []
 
 
 def _outermost_panels(element: Element, depth: int) -> list[Element]:

@@ -39,9 +39,13 @@ def text_of(element: Element) -> str:
     return " ".join(raw_text(element).split())
 
 
+def letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
+
+
 def size(element: Element) -> int:
-    """The number of characters that are not white space."""
-    return len("".join(raw_text(element).split()))
+    """Bytes of text that are not white space. So a Chinese character counts as three letters."""
+    return len("".join(raw_text(element).split()).encode())
 
 
 def prose_size(element: Element) -> int:
@@ -76,6 +80,10 @@ def _words(names: str) -> str:
 def names_of(element: Element, attribute: str = "class") -> str:
     """Class names in one spelling: `tocNav_x1 side__bar` is `toc-nav-x-1 side-bar`."""
     return _words(element.get(attribute) or "")
+
+
+def all_names_of(element: Element) -> str:
+    return f"{names_of(element)} {names_of(element, 'id')}"
 
 
 def make(tag: str, text: str = "", children: Iterable[Element] = ()) -> Element:

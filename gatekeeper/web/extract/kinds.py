@@ -1,0 +1,153 @@
+"""What a box is, judged by what it holds: text, reference matter, a menu, teasers, a title."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+PARAGRAPH = 80  # the size of prose that is more than a label
+BLURB = 700  # no teaser, invitation or legal line is larger
+TEXT_TAGS = (*tree.HEADINGS, "p", "ul", "ol", "table", "blockquote", "figure")
+
+_TITLE_CANDIDATES = 60  # headings; the title is among the first
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
+_LEGAL = re.compile(
+    r"(?:©|copyright|\(c\)) ?\d{4}|(?:^|copyright )©|all rights reserved", re.IGNORECASE
+)
+
+
+class _Merit(NamedTuple):
+    """Why a heading may be the title, the weightiest reason first."""
+
+    is_prominent: bool
+    is_declared: bool  # the `<title>` starts with it
+    is_inside: bool  # of the landmark, an article or a box that is called the content
+    is_first_rank: bool
+
+
+def passages(element: Element) -> int:
+    """How much running text there is, as opposed to labels and links."""
+    return sum(passage_sizes(element).values())
+
+
+def passage_sizes(element: Element) -> dict[Element, int]:
+    sizes = {}
+    for block in element.iter("p", "li", "dd", "td", "blockquote", "div"):
+        if is_leaf(block) and len(tree.raw_text(block).encode()) >= PARAGRAPH:
+            sizes[block] = tree.prose_size(block)
+    return {block: size for block, size in sizes.items() if size >= PARAGRAPH}
+
+
+def is_leaf(block: Element) -> bool:
+    return block.tag == "p" or not tree.holds(block, *tree.BLOCKS)
+
+
+def is_named_content(box: Element) -> bool:
+    return bool(names.CONTENT.search(tree.all_names_of(box)))
+
+
+def is_mostly_links(element: Element) -> bool:
+    return tree.prose_size(element) < tree.size(element) / 2
+
+
+def is_reference(element: Element) -> bool:
+    """Whether it holds code, a note, or a table or definitions that are not a menu."""
+    if next(element.iter("pre"), None) is not None:
+        return True
+    spelt = tree.names_of(element)
+    if element.get("role") == "note" or names.FOOTNOTE.search(spelt) or "admonition" in spelt:
+        return True
+    listings = (box for box in element.iter("table", "dl") if tree.holds(box, "th", "dt"))
+    return any(tree.prose_size(listing) > tree.size(listing) / 2 for listing in listings)
+
+
+def is_promotion(element: Element) -> bool:
+    """Whether it only leads elsewhere: teasers for other pages, or a form with its invitation."""
+    if next(element.iter("form"), None) is not None and tree.prose_size(element) < BLURB:
+        return True
+    headings = list(element.iter(*tree.HEADINGS))
+    teasers = sum(map(_leads_away, headings))
+    return teasers >= max(2, len(headings) / 2) and tree.size(element) < teasers * BLURB
+
+
+def is_legal_line(element: Element) -> bool:
+    return tree.prose_size(element) < BLURB and bool(_LEGAL.search(tree.text_of(element)))
+
+
+def is_part_of_text(element: Element) -> bool:
+    """Whether the element is part of a sentence, a definition or a cell of data."""
+    if tree.select(element, "ancestor::dd | ancestor::tr[1][../tr/th or ../../thead]"):
+        return True
+    parent = element.getparent()
+    if element.tag in tree.BLOCKS or parent is None:
+        return False
+    return bool((element.tail or "").strip()) or tree.inside(
+        element, "p", "td", "dt", *tree.HEADINGS
+    )
+
+
+def has_anchored_heading(element: Element) -> bool:
+    """Authors' sections can be linked to. A site's own boxes seldom can."""
+    return any(heading.get("id") for heading in element.iter(*tree.HEADINGS))
+
+
+def are_alike(one: Element, other: Element) -> bool:
+    """Whether two boxes are of one series, as the sections of a text or the posts of a thread."""
+    first, second = (tree.names_of(box).partition(" ")[0] for box in (one, other))
+    is_distinctive = bool(first) or one.tag in ("section", "article")
+    return one.tag == other.tag and first == second and is_distinctive
+
+
+def find_title(body: Element, landmark: Element | None, page_title: str) -> Element | None:
+    """The heading that names this page, and not its site or one of its sections."""
+    declared = tree.letters(page_title)
+    headings = islice(body.iter("h1", "h2", "h3"), _TITLE_CANDIDATES)
+    merits = {each: _merit(each, landmark, declared) for each in headings if not _names_site(each)}
+    candidates = (
+        heading
+        for heading, merit in merits.items()
+        if merit.is_prominent or merit.is_declared or merit.is_first_rank
+    )
+    return max(candidates, key=merits.__getitem__, default=None)
+
+
+def _merit(heading: Element, landmark: Element | None, declared: str) -> _Merit:
+    letters = tree.letters(tree.raw_text(heading))
+    header = next(heading.iterancestors("header"), None)
+    in_banner = header is not None and not tree.inside(header, "main", "article", "section")
+    is_named = bool(names.PAGE_TITLE.search(tree.names_of(heading)))
+    is_inside = landmark is not None and tree.is_within(heading, landmark)
+    return _Merit(
+        is_prominent=is_named or (heading.tag == "h1" and not in_banner),
+        is_declared=len(letters) > 3 and declared.startswith(letters),
+        is_inside=is_inside or any(map(_is_content, heading.iterancestors("article", "div"))),
+        is_first_rank=heading.tag == "h1",
+    )
+
+
+def _is_content(box: Element) -> bool:
+    return box.tag == "article" or is_named_content(box)
+
+
+def _links_of(heading: Element) -> list[str]:
+    """The targets of the links that cover the whole heading."""
+    links = [*heading.iterancestors("a"), *heading.iter("a")]
+    return [link.get("href", "") for link in links if tree.size(link) >= tree.size(heading)]
+
+
+def _leads_away(heading: Element) -> bool:
+    return any(href and "#" not in href for href in _links_of(heading))
+
+
+def _names_site(heading: Element) -> bool:
+    return (
+        tree.inside(heading, "nav", "aside", "footer", "dialog")
+        or bool(names.SITE_NAME.search(tree.names_of(heading)))
+        or any(map(_HOME.fullmatch, _links_of(heading)))
+        or not tree.size(heading)
+    )
