@@ -82,7 +82,7 @@ def _recover(as_json: bool) -> None:
     if as_json:
         print_json({"recovered": kept is not None, "kept": kept and str(kept)})
     elif kept is None:
-        say("The ledger is sound, and has been left as it is.")
+        say("The ledger is sound, so there is nothing to recover.")
     else:
         say(f"The damaged ledger is kept in {kept}.")
         say("The new one has every hold that could be found in it or in the audit log.")

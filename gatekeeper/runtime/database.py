@@ -60,11 +60,12 @@ PRAGMA user_version = {VERSION};
 
 
 class DamagedError(StateError):
-    def __init__(self, path: Path | None, cause: str) -> None:
+    def __init__(self, path: Path, cause: str) -> None:
         super().__init__(
             f"the ledger {path} is damaged ({cause}). `gatekeeper settle --recover` sets it "
             "aside and restores its holds"
         )
+        self.inode = _inode(path)
 
 
 class Database:
@@ -115,14 +116,17 @@ class Database:
                 self._connection.close()
         self._connection = None
 
-    def rebuild(self) -> Path | None:
+    def rebuild(self, damage: DamagedError) -> Path | None:
         """Replace a damaged ledger by a new one with its holds. Returns where the old one went."""
         assert self.path
         with self._lock, _exclusively(self.path):
-            if not self.path.exists() or not _noted_damage(self.path):
+            if _inode(self.path) != damage.inode:
                 return None  # someone else was first
             self.close()
-            return _create(self.path)
+            try:
+                return _create(self.path)
+            except sqlite3.Error as error:
+                raise StateError(f"no new ledger can be made ({error}). Check the disk") from None
 
     def _connect(self) -> sqlite3.Connection:
         if self.path is None:
@@ -196,6 +200,10 @@ def _identity(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return (status.st_dev, status.st_ino) if status.st_size >= PAGE_BYTES else None
+
+
+def _inode(path: Path) -> int | None:
+    return path.stat().st_ino if path.exists() else None
 
 
 def _stamp(path: Path) -> str:

@@ -93,9 +93,7 @@ class Ledger:
 
     def _save(self, page: Page) -> None:
         """A hold is logged before the commit, so that no crash leaves it in the ledger alone."""
-        changes = list(page.changes()) if self.audit else []
-        page.save()
-        for record, before in changes:
+        for record, before in page.save():
             if self.audit and Phase.HELD in (before, record.phase):
                 with suppress(StateError):
                     self.audit.record_hold(record)
@@ -218,27 +216,24 @@ class Page:
         query = f"DELETE FROM calls WHERE at < ? AND rowid IN ({oldest} LIMIT ?)"
         return self.execute(query, (self.now - KEEP_SECONDS, most)).rowcount
 
-    def changes(self) -> Iterator[tuple[Record, str | None]]:
-        """The holdable calls that this page is about or has changed, with their earlier states."""
-        own = {id(r): r for state, _ in self._states.values() for r in state.records.values()}
-        for record, before in self._records.values():
-            is_own = own.pop(id(record), None) and record.phase is Phase.RUNNING
-            if record.holdable and (is_own or _stored(record) != before):
-                yield record, before[0]
-        yield from ((record, None) for record in own.values() if record.holdable)
-
-    def save(self) -> None:
+    def save(self) -> list[tuple[Record, str | None]]:
+        """Returns the holdable calls that changed or are running, with their earlier states."""
+        noted: dict[int, tuple[Record, str | None]] = {}
         for key, (state, saved) in self._states.items():
             if (data := _dumps(vars(state.conversation))) != saved:
                 row = (self.session, key, self.now, data)
                 self.execute("INSERT OR REPLACE INTO conversations VALUES (?, ?, ?, ?)", row)
             for record in state.records.values():
                 known = self._records.get((record.session, record.layer, record.id))
-                if known is None or known[0] is not record:
+                if is_new := known is None or known[0] is not record:
                     self._insert(record)
+                if is_new or record.phase is Phase.RUNNING:
+                    noted[id(record)] = record, None
         for record, before in self._records.values():
             if (now := _stored(record)) != before:
                 self._update(record, now, was_free=before[0] == Phase.NEVER_RAN)
+                noted[id(record)] = record, before[0]
+        return [(record, before) for record, before in noted.values() if record.holdable]
 
     def _select(self, where: str, *values: object) -> list[Record]:
         """A call is one object, however many queries find it."""

@@ -33,8 +33,8 @@ def recover(folder: Path, now: float) -> Path | None:
     ledger = Ledger(folder)
     try:
         _examine(ledger, now)
-    except database.DamagedError:
-        kept = ledger.database.rebuild()
+    except database.DamagedError as damage:
+        kept = ledger.database.rebuild(damage)
     else:
         return None
     with ledger.open("", now) as page:  # nothing is left to tell what became of an open change

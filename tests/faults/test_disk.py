@@ -53,6 +53,20 @@ def test_an_outcome_that_meets_a_full_disk_is_still_held(small, inodes):
     assert [host.before(REFUND, {"order": n}).brief for n in (1, 2, 3)] == [HELD, "pass", "pass"]
 
 
+def test_a_recovery_on_a_full_disk_changes_nothing_and_can_be_repeated(small):
+    host, disk = small
+    hold(host, 1)
+    host.close()
+    ledger = disk.inside / "gatekeeper/ledger.sqlite"
+    ledger.write_bytes(damaged := b"x" * 100 + ledger.read_bytes()[100:])
+    disk.fill()
+    done = host.cli("settle", "--recover")
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert ledger.read_bytes() == damaged
+    disk.mend()
+    assert "order = 1" in host.cli("settle", "--recover").stdout
+
+
 def test_a_read_only_disk_refuses_calls_withholds_results_and_loses_nothing(small):
     host, disk = small
     search = host.before(FIND, {}).call
