@@ -28,7 +28,7 @@ def policies():
                 yield pytest.param(block, id=f"{page.name}-{number}")
 
 
-@pytest.mark.parametrize("text", policies())
+@pytest.mark.parametrize("text", list(policies()))
 def test_a_policy_in_the_manual_loads_and_its_examples_hold(text, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     (tmp_path / "project").mkdir()
