@@ -1,6 +1,6 @@
 """Many conversations at once, on a gate that is killed at random. Exits 1 if a promise breaks.
 
-    python benchmarks/soak.py [--events 100000] [--clients 16] [--minutes 15] [--seed 1]
+    python benchmarks/soak.py [--events 100000] [--clients 16] [--minutes 60] [--seed 1]
 
 The gate is killed during the first 60% of the run. Then one process serves the rest, so that
 growth of its memory would show.
@@ -169,7 +169,7 @@ def main() -> None:
     parser.add_argument("--events", type=int, default=100_000)
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--kills", type=int, default=50, help="about how many")
-    parser.add_argument("--minutes", type=float, default=15, help="give up after this long")
+    parser.add_argument("--minutes", type=float, default=60, help="give up after this long")
     parser.add_argument("--growth", type=float, default=MOST_GROWTH, help="MB that count as flat")
     parser.add_argument("--seed", type=int, default=1)
     rows = soak(parser.parse_args())

@@ -10,6 +10,7 @@ from typing import Any
 
 from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.events import MAIN_AGENT
+from gatekeeper.core.lazy import lazy
 from gatekeeper.core.model import server_of
 
 MAX_BYTES = 32 * 1024 * 1024
@@ -39,11 +40,11 @@ class HookEvent:
         value = self.payload.get(field)
         return value if isinstance(value, str) else ""
 
-    @property
+    @lazy
     def session(self) -> str:
         return self.text("session_id")
 
-    @property
+    @lazy
     def tool(self) -> str:
         return self.text("tool_name")
 
@@ -70,7 +71,7 @@ class HookEvent:
             return args
         return {name: value for name, value in args.items() if name != REASON_ARGUMENT}
 
-    @property
+    @lazy
     def reason_field(self) -> str | None:
         if own := own_tools().get(self.tool):
             return own.reason

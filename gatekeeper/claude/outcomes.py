@@ -37,18 +37,21 @@ def _block_text(block: dict[str, Any]) -> str | None:
     return text if isinstance(text := holder.get("text"), str) else None
 
 
-def batch_endings(event: HookEvent) -> dict[str, Signal]:
-    """For each call of a batch, what became of it if its closing event never reached the gate."""
+def batch_responses(event: HookEvent) -> dict[str, Any]:
+    """What the model got from each call of a batch, by the call's id."""
     calls = event.payload.get("tool_calls")
     return {
-        str(call.get("tool_use_id")): _ending(call.get("tool_response"))
+        str(call.get("tool_use_id")): call.get("tool_response")
         for call in (calls if isinstance(calls, list) else ())
         if isinstance(call, dict)
     }
 
 
-def _ending(response: Any) -> Signal:
-    """A refusal is always plain text, so anything else shows that the call ran."""
+def ending(response: Any) -> Signal:
+    """What became of a call of a batch, if its closing event never reached the gate.
+
+    A refusal is always plain text, so anything else shows that the call ran.
+    """
     if isinstance(response, list | dict):
         return Signal.RESULT
     text = response if isinstance(response, str) else ""

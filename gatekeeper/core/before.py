@@ -113,7 +113,7 @@ def decide(hearings: Sequence[Hearing], policies: str, earlier: Sequence[Finding
 def _needs_all(hearing: Hearing) -> bool:
     contract = hearing.contract
     return bool(
-        hearing.layer.keeps_state
+        hearing.is_followed
         or hearing.state.holds
         or (contract and (contract.needs_reason or contract.needs_purpose or contract.arguments))
         or (hearing.case and hearing.case.permissions)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import bracex
 
 from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.lazy import lazy
 
 ROOTS = {
     "~": "home",
@@ -72,6 +73,16 @@ class PathGlob(NamedTuple):
         return False
 
 
+class _Shelf(list[PathGlob]):
+    """The globs of one folder."""
+
+    @lazy
+    def sign(self) -> re.Pattern[str]:
+        """Finds a text that any match must hold, so one search rules out most paths."""
+        texts = {literal for glob in self for literal, _ in _alternatives(glob.rest or "*")}
+        return re.compile("|".join(map(re.escape, sorted(texts))))
+
+
 @lru_cache(maxsize=_MOST_PATTERNS)
 def _alternatives(rest: str) -> list[tuple[str, str]]:
     """Each pattern that the braces stand for, with a text that any match must hold.
@@ -97,27 +108,28 @@ class PathSet:
 
     def __init__(self, patterns: Iterable[str], place: Place) -> None:
         self.cased = str.lower if place.ignore_case else str
-        self.by_folder: dict[str, list[PathGlob]] = {}
+        self.by_folder: dict[str, _Shelf] = {}
         for folder, rest, outside in (glob for each in patterns for glob in bind(each, place)):
             glob = PathGlob(self.cased(folder), self.cased(rest), tuple(map(self.cased, outside)))
-            self.by_folder.setdefault(glob.folder, []).append(glob)
+            self.by_folder.setdefault(glob.folder, _Shelf()).append(glob)
         self.above = {up for folder in self.by_folder if folder for up in ancestors(folder)}
 
     def matches(self, path: str) -> bool:
         path = self.cased(path)
-        for folder in ancestors(path):
-            for glob in self.by_folder.get(folder, ()):
-                if glob.matches_below(path):
-                    return True
+        for folder in filter(self.by_folder.__contains__, ancestors(path)):
+            shelf = self.by_folder[folder]
+            if shelf.sign.search(path, len(folder)) and any(g.matches_below(path) for g in shelf):
+                return True
         return False
 
     def touches(self, act: Act) -> bool:
         """Whether the act reaches a matching path by either spelling, or as part of a tree."""
-        return any(
-            self.matches(path) or (act.tree and self.cased(path).rstrip("/") in self.above)
-            for path in {act.path, act.real_path}
-            if path
-        )
+        return self._reached(act.path, act.tree) or self._reached(act.real_path, act.tree)
+
+    def _reached(self, path: str | None, as_tree: bool) -> bool:
+        if not path:
+            return False
+        return self.matches(path) or (as_tree and self.cased(path).rstrip("/") in self.above)
 
     def covers(self, act: Act) -> bool:
         """Whether the place where the effect really lands matches."""

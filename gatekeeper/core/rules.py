@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,6 +13,8 @@ from gatekeeper.core.matching import Slots
 from gatekeeper.core.model import Condition, Contract, Rule, is_glob, names_tool
 from gatekeeper.core.paths import PathSet, ancestors
 from gatekeeper.core.patterns import nfkc
+
+_KINDS = ("any", "tool", "effect", "tag", "program", "below", "above")
 
 
 class Subject(NamedTuple):
@@ -116,15 +117,16 @@ class RuleIndex:
 
     def __init__(self, rules: Sequence[Rule], place: Place) -> None:
         self.rules, self.ignore_case = rules, place.ignore_case
-        self.filed: dict[tuple[str, str | None], list[_Alternative]] = defaultdict(list)
+        self.filed: dict[str, dict[str | None, list[_Alternative]]] = {kind: {} for kind in _KINDS}
         self.reading_reasons: list[Condition] = []
         for number, rule in enumerate(rules):
             restricting = rule.then != "allow"
             unless = [_Bound(each, place, not restricting) for each in rule.unless]
             for condition in rule.when:
                 when = _Bound(condition, place, restricting)
-                for key in set(_keys(when)):
-                    self.filed[key].append(_Alternative(number, when, unless))
+                alternative = _Alternative(number, when, unless)
+                for kind, key in set(_keys(when)):
+                    self.filed[kind].setdefault(key, []).append(alternative)
                 if condition.reasons or any(each.reasons for each in rule.unless):
                     self.reading_reasons.append(condition)
 
@@ -138,23 +140,29 @@ class RuleIndex:
             candidates = self._candidates(act, subject.call.tool)
             for number in {each.number for each in candidates if each.holds(act, subject)}:
                 found.setdefault(number, []).append(act)
+        if not found:
+            return []
         matched = (Matched(self.rules[number], hits) for number, hits in found.items())
         return sorted(matched, key=lambda each: (each.rule.id, each.rule.message))
 
     def _candidates(self, act: Act, tool: str) -> set[_Alternative]:
-        keys: list[tuple[str, str | None]] = [("any", ""), ("tool", tool), ("effect", act.effect)]
-        keys += [("tag", tag) for tag in act.tags]
-        if act.command:
-            keys.append(("program", act.command[0]))
-        if act.host:
-            keys.append(("host", ""))
-        for path in (act.path, act.real_path):
-            if path:
-                path = path.lower() if self.ignore_case else path
-                keys += [("below", folder) for folder in ancestors(path)]
-                if act.tree:
-                    keys.append(("above", path.rstrip("/")))
-        return {each for key in keys for each in self.filed.get(key, ())}
+        keys: list[tuple[str, Iterable[str | None]]] = [
+            ("any", ("", "host") if act.host else ("",)),
+            ("tool", (tool,)),
+            ("effect", (act.effect,)),
+            ("tag", act.tags),
+            ("program", act.command[:1]),
+        ]
+        for path in filter(None, (act.path, act.real_path)):
+            path = path.lower() if self.ignore_case else path
+            keys.append(("below", ancestors(path)))
+            if act.tree:
+                keys.append(("above", (path.rstrip("/"),)))
+        found: set[_Alternative] = set()
+        for kind, each in keys:
+            if each and (drawer := self.filed[kind]):
+                found.update(*filter(None, map(drawer.get, each)))
+        return found
 
 
 def _keys(when: _Bound) -> list[tuple[str, str | None]]:
@@ -169,5 +177,5 @@ def _keys(when: _Bound) -> list[tuple[str, str | None]]:
     if own.tools and not any(map(is_glob, own.tools)):
         return [("tool", tool) for tool in own.tools]
     if own.hosts:
-        return [("host", "")]
+        return [("any", "host")]
     return [("effect", effect) for effect in own.effects] or [("any", "")]

@@ -29,7 +29,10 @@ class Verdict(IntEnum):
 
     @property
     def refuses(self) -> bool:
-        return self in (Verdict.REROUTE, Verdict.DENY)
+        return self in _REFUSALS
+
+
+_REFUSALS = frozenset({Verdict.REROUTE, Verdict.DENY})
 
 
 class Stage(IntEnum):
@@ -77,6 +80,9 @@ class Finding(NamedTuple):
         return headline(self.verdict.word, self.code, self.text) if self.code else ""
 
 
+_NO_OBJECTION = Finding(Stage.POLICY)
+
+
 def headline(verdict: str, code: str | None, text: str) -> str:
     return f"gatekeeper {verdict} [{code}]: {text}"
 
@@ -89,11 +95,12 @@ def printable(text: str, most: int = 300) -> str:
 
 def strictest(findings: Iterable[Finding]) -> Finding:
     """The strictest verdict, from the first check to give it. The order given does not matter."""
-    return min(
-        (finding for finding in findings if finding.verdict),
-        key=lambda finding: (-finding.verdict, finding.stage, finding.code, finding.text),
-        default=Finding(Stage.POLICY),
-    )
+    objections = [finding for finding in findings if finding.verdict]
+    return min(objections, key=_precedence) if objections else _NO_OBJECTION
+
+
+def _precedence(finding: Finding) -> tuple[int, int, str | None, str]:
+    return -finding.verdict, finding.stage, finding.code, finding.text
 
 
 @dataclass
@@ -113,7 +120,7 @@ class Decision:
 
     @property
     def deciding(self) -> Finding:
-        return strictest(finding for finding in self.findings if not finding.monitored)
+        return strictest([finding for finding in self.findings if not finding.monitored])
 
     @property
     def verdict(self) -> Verdict:

@@ -100,9 +100,8 @@ def _hearings(
         for layer in turn.remembering():
             states[layer] = _state(turn, page, layer, call, is_rewritten)
             states[layer].holds = turn.holds_of(layer, holds)
-    blank = State(turn.event.session, turn.now)
     return [
-        Hearing(layer, index, states.get(layer, blank), call, acts[layer])
+        Hearing(layer, index, states.get(layer), call, acts[layer])
         for layer, index in turn.scene.indexes.items()
     ]
 

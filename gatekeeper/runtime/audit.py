@@ -25,6 +25,7 @@ KEPT_FILES = 8  # audit.jsonl.1 is the newest of them
 HOLD = "hold"  # the event of a hold's beginning, narrowing or end
 _LONGEST_VALUE = 2000
 _BUSY_SECONDS = 1.5
+_NOTHING: tuple[object, ...] = (None, "", [], {})
 
 
 def log_files(folder: Path) -> list[Path]:
@@ -53,21 +54,22 @@ class AuditLog:
 
     def record(self, event: HookEvent, decision: Decision, policy: str | None) -> None:
         """Raises StateError if the line cannot be written."""
+        deciding = decision.deciding
         entry: dict[str, Any] = {
             "session": event.session,
             "call": event.text("tool_use_id"),
             "tool": event.tool,
             "agent": event.agent if event.tool else None,
-            "verdict": decision.verdict.word,
-            "code": decision.code,
+            "verdict": deciding.verdict.word,
+            "code": deciding.code,
             "policy": policy,
             "checks": [_check(f) for f in decision.findings if f.verdict or f.rule],
             **decision.facts,
             "fields": decision.fields,
         }
-        if (would := decision.would_be) != decision.deciding and would.monitored:
+        if (would := decision.would_be) != deciding and would.monitored:
             entry["monitor"] = {"verdict": would.verdict.word, "code": would.code}
-        said = {k: v for k, v in entry.items() if k == "code" or v not in (None, "", [], {})}
+        said = {k: v for k, v in entry.items() if v or k == "code" or v not in _NOTHING}
         self._logger.info(event.name, **said)
 
 

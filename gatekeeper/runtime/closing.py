@@ -64,11 +64,13 @@ def _rewrite(saved: outcomes.SavedResult, decision: Decision) -> None:
 
 def batch_ended(turn: Turn) -> Decision:
     if turn.scene.stateful:
-        endings = outcomes.batch_endings(turn.event)
+        responses = outcomes.batch_responses(turn.event)
         with turn.open() as page:
             for layer in turn.scene.stateful:
                 state = turn.state(page, layer)
-                state.records = page.calls(layer, endings)
+                state.records = page.calls(layer, responses)
+                open_ids = (record.id for record in progress.running(state))
+                endings = {call: outcomes.ending(responses[call]) for call in open_ids}
                 progress.end_batch(state, turn.event.text("agent_id"), endings)
     return Decision()
 

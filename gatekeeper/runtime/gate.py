@@ -162,7 +162,7 @@ class Gate:
 def _require_ids(event: HookEvent) -> None:
     """JSON can hold half a surrogate pair, but a key of the ledger cannot."""
     ids = [event.session, event.tool, event.text("tool_use_id")]
-    ids += outcomes.batch_endings(event) if event.name == "PostToolBatch" else ()
+    ids += outcomes.batch_responses(event) if event.name == "PostToolBatch" else ()
     try:
         "".join(ids).encode()
     except UnicodeEncodeError:
@@ -185,7 +185,8 @@ def _changes(event: HookEvent, ledger: Ledger) -> dict[str, list[object]]:
 def _endings(event: HookEvent, scene: Scene | None) -> dict[str, Signal]:
     """How the calls of an event ended, as far as that can be told without judging it."""
     if event.name == "PostToolBatch":
-        return outcomes.batch_endings(event)
+        responses = outcomes.batch_responses(event)
+        return {call: outcomes.ending(response) for call, response in responses.items()}
     if event.name not in _CLOSING or not (call := event.text("tool_use_id")):
         return {}
     if scene is None or any(layer.broken for layer in scene.layers):

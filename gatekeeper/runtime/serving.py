@@ -141,11 +141,11 @@ def _action_call(turn: Turn, call: Call, rule: Rule, ran: bool) -> ActionCall:
 def objection(scene: Scene, states: Mapping[Layer, State], call: Call, url: str) -> str | None:
     """`deny` or `ask`, if a rule would say that to the same call with another address."""
     call = replace(call, args={**call.args, "url": url})
-    acts, blank = [Act("fetch", WEB, host=url_host(url))], State("", 0)
+    acts = [Act("fetch", WEB, host=url_host(url))]
     verdicts = {
         "deny" if rule.to else rule.then
         for layer, index in scene.indexes.items()
         if not layer.monitor
-        for rule, _ in Hearing(layer, index, states.get(layer, blank), call, acts).matched
+        for rule, _ in Hearing(layer, index, states.get(layer), call, acts).matched
     }
     return next((verdict for verdict in ("deny", "ask") if verdict in verdicts), None)
