@@ -75,7 +75,7 @@ class Expected:
             return any(fits) if restricting else all(fits)
         if any(_same(value, own) or (restricting and _spelt(value, own)) for own in self.values):
             return True
-        for name in self.slots:
+        for name in self.slots if value is not None else ():  # to a server, null is no filter
             allowed = slots.get(name, ())
             if allowed is None or fold(value) in map(fold, allowed):
                 return True

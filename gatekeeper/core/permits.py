@@ -23,6 +23,10 @@ class Offer(NamedTuple):
     pins: Values  # the open slots that this call would pin
     slots: Slots  # with those pins
 
+    @property
+    def name(self) -> str:
+        return f"{self.purpose.name}/{self.purpose.permits.index(self.permit)}"
+
     def unconfirmed(self, args: Mapping[str, Any]) -> list[tuple[str, str]]:
         """The arguments, with their slots, whose value the user did not single out."""
         said = self.selection.slots
@@ -81,7 +85,8 @@ def _offer(
     for path, expected in permit.arguments.fields.items():
         name = next((name for name in expected.slots if slots.get(name, ()) is None), None)
         listed = set(map(fold, expected.values))
-        values = [as_text(value) for value in values_at(args, path) if fold(value) not in listed]
+        given = (value for value in values_at(args, path) if value is not None)
+        values = [as_text(value) for value in given if fold(value) not in listed]
         if name and values:
             slots[name] = pins[name] = values
     return Offer(purpose, selection, permit, pins, slots)

@@ -91,6 +91,8 @@ class Screening:
         if items is None:
             shown = (self._records(document) for document in documents)
             return [document for document in shown if document is not None]
+        if not documents:
+            raise Unreadable(f"it has no `{items}`")
         filtered = _Envelope(items, self._records, dict).below(documents, items)
         if hidden := set(_texts(self.removed)) - set(_texts(self.kept)):
             scrubbing = _Envelope(items, lambda records: records, partial(_scrubbed, hidden=hidden))

@@ -71,7 +71,7 @@ class Rehearsal:
             fields |= {"agent_id": f"agent-{agent}", "agent_type": agent}
         place = HookEvent(PRE_TOOL_USE, fields).reason_field if reason else None
         args = {**args, place: reason} if place else dict(args)
-        decision = self.fire(PRE_TOOL_USE, said or reason, **fields, tool_input=args)
+        decision = self.fire(PRE_TOOL_USE, (said or reason).strip(), **fields, tool_input=args)
         received = args if decision.args is None else dict(decision.args)
         return Attempt(fields | {"tool_input": received}, args, decision)
 

@@ -107,6 +107,7 @@ UNREADABLE = {
     "prose": mcp_result("SECRET prose"),
     "cut short": mcp_result(json.dumps(page(OTHER))[:-5]),
     "no items": mcp_result({"orders": [OTHER]}),
+    "no content": [],
     "items are text": mcp_result({"data": {"orders": "SECRET"}}),
     "prose beside records": mcp_result(page(RIGHT), "SECRET remark"),
     "an image": [{"type": "image", "source": {"type": "base64", "data": "SECRET"}}],
