@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import json
 import os
 import re
@@ -9,10 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from gatekeeper.claude.events import MAX_BYTES, HookEvent
-from gatekeeper.core.events import NO_ANSWER, Failed, Returned
+from gatekeeper.core.events import NO_ANSWER, Deferred, Failed, Returned
 from gatekeeper.core.lifecycle import Signal
 
-_REFUSED = ("PreToolUse:", "gatekeeper ", "Permission to use", "The user ")
+# A refusal may well say "timed out": of a hook, of an approval, or of auto mode's classifier.
+_REFUSED = re.compile(
+    r"PreToolUse:|gatekeeper |The user |(?!MCP )(?is:.*?\b(?:permission|approval|auto mode)\b)"
+)
+_DEFERRED = re.compile(r'MCP tool ".{1,3000}? the background as task (\w{1,32})\b')
+_TASK_ENDED = re.compile(
+    r"\s*<task-notification>\s*<task-id>(\w+)</task-id>.*?<status>(\w+)</status>"
+    r"(?:.*?<result>(.*)</result>)?",
+    re.DOTALL,
+)
 _SAVED = re.compile(r"Error: result \([^)]*\) exceeds .*? saved to (/.+)\.\nFormat: (JSON array)?")
 _SAVED_FOLDER = "tool-results"
 
@@ -30,6 +40,22 @@ def returned(response: Any) -> Returned:
     if isinstance(response, list) and all(isinstance(b, dict) and "type" in b for b in response):
         return Returned(tuple(map(_block_text, response)))
     return Returned((json.dumps(response),))
+
+
+def deferred(result: Returned) -> Deferred | None:
+    """After two minutes, Claude Code answers an MCP call itself and lets it run on."""
+    notice = _DEFERRED.match(result.texts[0] or "") if result.texts else None
+    return Deferred(notice[1]) if notice else None
+
+
+def task_ending(prompt: str) -> tuple[str, Returned | Failed] | None:
+    """The background task whose end a notification tells, and that end."""
+    if (found := _TASK_ENDED.match(prompt)) is None:
+        return None
+    task, status, text = found[1], found[2], html.unescape(found[3] or "").strip()
+    if status == "completed":
+        return task, Returned((text or None,))
+    return task, Failed(text, status != "failed" or bool(NO_ANSWER.search(text)))
 
 
 def _block_text(block: dict[str, Any]) -> str | None:
@@ -57,7 +83,7 @@ def ending(response: Any) -> Signal:
     text = response if isinstance(response, str) else ""
     if text.startswith(("{", "<persisted-output>")) or _SAVED.match(text):
         return Signal.RESULT
-    is_lost = not text.startswith(_REFUSED) and NO_ANSWER.search(text)
+    is_lost = NO_ANSWER.search(text) and not _REFUSED.match(text)
     return Signal.LOST if is_lost else Signal.SKIPPED
 
 

@@ -15,6 +15,7 @@ _PERMISSIONS = {
     Verdict.REROUTE: "deny",
     Verdict.DENY: "deny",
 }
+_WHOLE = "It came as a notification, which cannot be filtered, so the model got none of it."
 
 
 def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
@@ -27,6 +28,9 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
     elif event.name == "ConfigChange":
         if decision.verdict.refuses:
             answer = {"decision": "block", "reason": decision.message}
+    elif event.name == "UserPromptSubmit" and decision.result is not None:
+        answer = {"decision": "block", "reason": f"{decision.message} {_WHOLE}"}
+        output["suppressOriginalPrompt"] = True
     else:
         notes = [f.message for f in decision.findings if f.verdict and not f.monitored]
         if event.name == POST_TOOL_USE and decision.result is not None:

@@ -10,11 +10,11 @@ from typing import Any
 
 from gatekeeper.core import budgets, holds, progress, results
 from gatekeeper.core.briefing import listing
-from gatekeeper.core.events import NO_ANSWER, Call, Failed, Returned
+from gatekeeper.core.events import NO_ANSWER, Call, Deferred, Failed, Outcome, Returned
 from gatekeeper.core.lifecycle import Phase, Signal
 from gatekeeper.core.matching import Match, Slots, pick_fields
 from gatekeeper.core.model import Contract, Layer
-from gatekeeper.core.permits import assess
+from gatekeeper.core.permits import Offer, assess
 from gatekeeper.core.purposes import applying
 from gatekeeper.core.state import Record, State
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
@@ -27,16 +27,14 @@ def unreadable(cause: str) -> Finding:
     return Finding(Stage.RESULT, Verdict.WITHHOLD, "result_unreadable", f"{text} {UNCONFIRMED}")
 
 
-def conclude(
-    seats: Sequence[tuple[Layer, State]], call: Call, outcome: Returned | Failed
-) -> Decision:
+def conclude(seats: Sequence[tuple[Layer, State]], call: Call, outcome: Outcome) -> Decision:
     """Close a call in every layer. Each enforcing layer screens what the one before it left."""
     decision = Decision()
     replacement: list[str] | None = None
     for layer, state in seats:
         closing = Closing(layer, state, call)
         shown = closing.close(outcome)
-        if shown is not None and replacement is not None:
+        if shown is not None and replacement is not None and isinstance(outcome, Returned):
             shown = closing.screen_again(Returned(tuple(replacement)))
         if shown is not None and not layer.monitor:
             replacement = shown
@@ -68,11 +66,13 @@ class Closing:
         self.facts: dict[str, Any] = {}
         self.fields: dict[str, Any] = {}
 
-    def close(self, outcome: Returned | Failed) -> list[str] | None:
+    def close(self, outcome: Outcome) -> list[str] | None:
         """Returns the texts that the model gets, if they are not the result's own."""
         shown = None
         if isinstance(outcome, Failed):
             self._failed(outcome)
+        elif isinstance(outcome, Deferred):
+            shown = self._deferred(outcome.task)
         elif self.contract:
             shown = self._returned(self.contract, outcome)
         else:
@@ -99,17 +99,25 @@ class Closing:
         return self.contract is not None and self.contract.case_for(self.call.args).is_change
 
     @cached_property
-    def _wanted(self) -> list[tuple[Match, Slots]]:
-        """The `results` of the permits that admitted the call. A record must fit one of them."""
+    def _offers(self) -> list[Offer]:
+        """The permits that admitted the call."""
+        policy, record, call = self.policy, self.record, self.call
         if self.contract is None:
             return []
-        record, case = self.record, self.contract.case_for(self.call.args)
-        request = self.state.conversation
-        selections = record.selections if record else applying(self.policy, request, self.contract)
+        if record and record.permits is not None:  # a notification has none of its arguments
+            reach = dict.fromkeys(record.targets, frozenset[str]())
+            assessments = assess(policy, record.selections, call.tool, {}, reach)
+            return [o for each in assessments for o in each.reaching if o.name in record.permits]
+        request, case = self.state.conversation, self.contract.case_for(call.args)
+        selections = record.selections if record else applying(policy, request, self.contract)
         reach = {str(case.target): frozenset(case.effects)}
-        assessments = assess(self.policy, selections, self.call.tool, self.call.args, reach)
-        offers = [offer for each in assessments for offer in each.matching]
-        wanted = [(offer.permit.results.without_open(offer.slots), offer.slots) for offer in offers]
+        assessments = assess(policy, selections, call.tool, call.args, reach)
+        return [offer for each in assessments for offer in each.matching]
+
+    @cached_property
+    def _wanted(self) -> list[tuple[Match, Slots]]:
+        """Their `results`. A record must fit one of them."""
+        wanted = [(o.permit.results.without_open(o.slots), o.slots) for o in self._offers]
         return wanted if all(match.fields for match, _ in wanted) else []
 
     def _inspect(self, record: Any) -> list[str]:
@@ -119,6 +127,20 @@ class Closing:
         fields = ["an unlisted field" if f.foreign else f.field or "its shape" for f in faults]
         misses = (match.failures(record, slots) for match, slots in self._wanted)
         return fields + min(misses, key=len, default=[])
+
+    def _deferred(self, task: str) -> list[str] | None:
+        if self.record:
+            self.record.permits = [offer.name for offer in self._offers]
+            progress.defer(self.state, self.record, task)
+        if not self.is_checked:
+            return None
+        self._note(
+            "in_flight",
+            "The call is still running, and a notification will bring its result. If that fails "
+            "the gate's check, none will come; then report the answer as unconfirmed.",
+        )
+        # In the gate's own words, since a server could send such a notice with records in it.
+        return [f'MCP tool "{self.call.tool}" was moved to the background as task {task}.']
 
     def _returned(self, contract: Contract, outcome: Returned) -> list[str] | None:
         documents, fault = results.read(outcome.texts, unwrap=not self._names_wrapper(contract))

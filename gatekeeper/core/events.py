@@ -57,3 +57,13 @@ class Returned:
 class Failed:
     error: str
     unknown: bool = False  # the client lost track of the call, so it may have taken effect
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """The call goes on in the background. A notification about `task` will tell its end."""
+
+    task: str
+
+
+Outcome = Returned | Failed | Deferred

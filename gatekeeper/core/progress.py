@@ -6,7 +6,7 @@ from gatekeeper.core import budgets
 from gatekeeper.core.lifecycle import Phase, Signal, advance
 from gatekeeper.core.state import Record, Setback, State
 
-_MOST_REMEMBERED = 32  # tools in a request's hand-over, and setbacks in a batch
+_MOST_REMEMBERED = 32  # tools in a request's hand-over, setbacks in a batch, background tasks
 _ENDINGS = {
     Phase.EMPTY: "found nothing",
     Phase.FAILED: "failed",
@@ -80,13 +80,13 @@ def approved(state: State, record: Record) -> None:
 
 def end_batch(state: State, agent_id: str, endings: dict[str, Signal]) -> None:
     """Close the batch's calls that had no closing event, and let its agent see the setbacks."""
-    for call_id, signal in endings.items():
-        if (record := state.records.get(call_id)) and record.phase is Phase.RUNNING:
-            move(state, record, signal)
-    _show_setbacks(state, agent_id)
+    for record in _in_foreground(state):
+        if record.id in endings:
+            move(state, record, endings[record.id])
+    show_setbacks(state, agent_id)
 
 
-def _show_setbacks(state: State, agent_id: str) -> None:
+def show_setbacks(state: State, agent_id: str) -> None:
     request = state.conversation
     if setbacks := request.unseen.pop(agent_id, None):
         request.seen[agent_id] = setbacks
@@ -96,12 +96,23 @@ def running(state: State) -> list[Record]:
     return [record for record in state.records.values() if record.phase is Phase.RUNNING]
 
 
+def _in_foreground(state: State) -> list[Record]:
+    deferred = state.conversation.tasks.values()
+    return [record for record in running(state) if record.id not in deferred]
+
+
+def defer(state: State, record: Record, task: str) -> None:
+    """The call runs on after its batch, as a background task."""
+    tasks = state.conversation.tasks | {task: record.id}
+    state.conversation.tasks = dict(list(tasks.items())[-_MOST_REMEMBERED:])
+
+
 def lapse(state: State) -> None:
     """Nothing more will be heard of the calls that are still open, nor of their batches."""
     for record in running(state):
         move(state, record, Signal.LOST)
     for agent_id in list(state.conversation.unseen):
-        _show_setbacks(state, agent_id)
+        show_setbacks(state, agent_id)
 
 
 def held_facts(state: State) -> dict[str, list[str]]:
@@ -118,9 +129,9 @@ def prompted(state: State, digest: str) -> None:
 
 def refused_and_stopped(state: State, agent_id: str) -> None:
     """The user refused a call and ended the turn, so its batch will never be reported."""
-    open_calls = running(state)
+    open_calls = _in_foreground(state)
     asked = [record for record in open_calls if record.prompted]
     last = max(asked, key=lambda record: record.at, default=None)
     for record in [last] if last else [each for each in open_calls if each.agent_id == agent_id]:
         move(state, record, Signal.SKIPPED)
-    _show_setbacks(state, agent_id)
+    show_setbacks(state, agent_id)

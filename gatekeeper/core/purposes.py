@@ -31,7 +31,7 @@ def next_request(
     policy: Policy, earlier: Conversation, prompt: Prompt, elsewhere: Collection[str] = ()
 ) -> Conversation:
     """The request that `prompt` opens. `elsewhere` names the purposes of the other layers."""
-    request = Conversation(earlier.request + 1, prompt.digest)
+    request = Conversation(earlier.request + 1, prompt.digest, tasks=earlier.tasks)
     if not policy.purposes:
         return request
     text = nfkc(prompt.text)

@@ -44,6 +44,7 @@ class Conversation:
     unseen: dict[str, list[Setback]] = field(default_factory=dict)  # by agent, in an open batch
     seen: dict[str, list[Setback]] = field(default_factory=dict)  # by agent
     attempts: dict[str, str] = field(default_factory=dict)  # how each tool's last call ended
+    tasks: dict[str, str] = field(default_factory=dict)  # background tasks' calls, of any request
 
 
 @dataclass
@@ -67,6 +68,7 @@ class Record:
     windows: dict[str, float] = field(default_factory=dict)  # sliding windows and their lengths
     retries: int = 0  # of this same call in its request, this one included
     selections: list[Selection] = field(default_factory=list)  # what its result is held against
+    permits: list[str] | None = None  # those that admitted it, once it is in the background
     pinned: list[list[str]] = field(default_factory=list)  # the purposes and slots that it pinned
     prompted: bool = False  # the user was asked about it
     holdable: bool = False

@@ -8,7 +8,7 @@ from gatekeeper.claude import outcomes
 from gatekeeper.claude.events import POST_TOOL_USE
 from gatekeeper.claude.tools import own_tools
 from gatekeeper.core import after, progress
-from gatekeeper.core.events import Failed, Returned
+from gatekeeper.core.events import Call, Outcome, Returned
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision
 from gatekeeper.runtime import origins, serving
@@ -35,9 +35,7 @@ def after_call(turn: Turn) -> Decision:
             origins.note_outcome(turn, page, seats, outcome, decision)
     if event.name != POST_TOOL_USE:
         return decision
-    if any(layer.broken for layer in layers) and turn.markers.is_checked(event.tool):
-        decision.findings.append(after.unreadable("a policy is broken (run `gatekeeper validate`)"))
-        decision.result = []
+    _withhold_if_broken(turn, event.tool, decision)
     if saved and decision.result is not None and turn.live:
         _rewrite(saved, decision)
     if decision.result is None and (rules := serving.waiting_rules(turn, call)):
@@ -45,12 +43,45 @@ def after_call(turn: Turn) -> Decision:
     return decision
 
 
-def _outcome(turn: Turn, saved: outcomes.SavedResult | None) -> Returned | Failed:
+def task_ended(turn: Turn) -> Decision:
+    """A call that Claude Code moved to the background has no closing event but a notification."""
+    if (ending := outcomes.task_ending(turn.event.text("prompt"))) is None:
+        return Decision()
+    task, outcome = ending
+    with turn.open() as page:
+        seats = [(layer, turn.state(page, layer)) for layer in turn.scene.stateful]
+        for layer, state in seats:
+            if call_id := state.conversation.tasks.get(task):
+                state.records = page.calls(layer, [call_id])
+                state.holds = turn.holds_of(layer, page.holds())
+        if not (records := [each for _, state in seats for each in state.records.values()]):
+            return Decision()
+        call = Call(records[0].id, records[0].tool, {}, records[0].digest)
+        seats = [(layer, state) for layer, state in seats if state.records and not layer.broken]
+        decision = after.conclude(seats, call, outcome)
+        for _, state in seats:
+            progress.show_setbacks(state, records[0].agent_id)
+    if isinstance(outcome, Returned):
+        _withhold_if_broken(turn, call.tool, decision)
+    decision.facts |= {"call": call.id, "tool": call.tool}
+    return decision
+
+
+def _withhold_if_broken(turn: Turn, tool: str, decision: Decision) -> None:
+    if any(layer.broken for layer in turn.remembering()) and turn.markers.is_checked(tool):
+        decision.findings.append(after.unreadable("a policy is broken (run `gatekeeper validate`)"))
+        decision.result = []
+
+
+def _outcome(turn: Turn, saved: outcomes.SavedResult | None) -> Outcome:
     if turn.event.name != POST_TOOL_USE:
         return outcomes.failure(turn.event)
     if turn.event.tool in own_tools():
         return Returned(())  # such a result is never looked into
-    return saved.read() if saved else outcomes.returned(turn.event.payload.get("tool_response"))
+    if saved:
+        return saved.read()
+    result = outcomes.returned(turn.event.payload.get("tool_response"))
+    return outcomes.deferred(result) or result
 
 
 def _rewrite(saved: outcomes.SavedResult, decision: Decision) -> None:

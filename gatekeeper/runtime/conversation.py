@@ -43,13 +43,15 @@ def _how_to_reason(layer: Layer) -> list[str]:
 
 def prompt_submitted(turn: Turn) -> Decision:
     event, scene, decision = turn.event, turn.scene, Decision()
-    if not scene.stateful and event.is_from_a_person:
+    if not event.is_from_a_person:
+        return closing.task_ended(turn) if scene.stateful else decision
+    if not scene.stateful:
         turn.markers.set_quiet(event.session, True)
     if not scene.stateful and not turn.has_ledger:
         return decision
     text, prompt_id = event.text("prompt"), event.text("prompt_id")
     with turn.open() as page:
-        if not event.is_from_a_person or page.is_marked(scheduled(text)):
+        if page.is_marked(scheduled(text)):
             return decision
         _hold_abandoned(turn, page)
         digest = page.digest(f"{prompt_id}\0{text}") if prompt_id else None

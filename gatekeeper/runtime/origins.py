@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from gatekeeper.claude.tools import own_tools
 from gatekeeper.core import origin_checks
-from gatekeeper.core.events import Call, Failed, Returned
+from gatekeeper.core.events import Call, Deferred, Failed, Outcome, Returned
 from gatekeeper.core.hearing import Hearing
 from gatekeeper.core.model import Layer
 from gatekeeper.core.origins import (
@@ -124,7 +124,7 @@ def note_outcome(
     turn: Turn,
     page: Page,
     seats: Sequence[tuple[Layer, State]],
-    outcome: Returned | Failed,
+    outcome: Outcome,
     decision: Decision,
 ) -> None:
     call = turn.call(turn.event.args)
@@ -147,10 +147,12 @@ def note_outcome(
                 shelf.add(_SEEN, call, seen)
 
 
-def _given(turn: Turn, outcome: Returned | Failed, decision: Decision) -> list[str]:
+def _given(turn: Turn, outcome: Outcome, decision: Decision) -> list[str]:
     """The texts that the model gets. What was withheld is the origin of nothing."""
     if isinstance(outcome, Failed):
         return [outcome.error]
+    if isinstance(outcome, Deferred):
+        return []
     if decision.result is not None:
         return decision.result
     if own := own_tools().get(turn.event.tool):

@@ -40,7 +40,7 @@ def recover(folder: Path, now: float) -> Path | None:
     with ledger.open("", now) as page:  # nothing is left to tell what became of an open change
         for record in page.abandoned(lambda *_: True):
             progress.move(State(record.session, page.now), record, Signal.LOST)
-    AuditLog(folder).record(HookEvent("recover", {}), Decision(facts={"kept": str(kept)}), None)
+    AuditLog(folder).record(HookEvent("recover", {}), Decision(facts={"folder": str(kept)}), None)
     return kept
 
 

@@ -185,3 +185,29 @@ def test_the_hooks_cannot_be_disabled_in_a_running_conversation(make_host):
     result = converse(host, "Go", script, mode="bypassPermissions", user_answer="allow")
     assert "disableAllHooks" in local.read_text()
     assert "gatekeeper deny" in result.seen[1].text
+
+
+def test_a_call_in_the_background_is_still_held_and_its_result_checked(make_host):
+    def find(kind):
+        reply = json.dumps({"records": [{"kind": kind, "text": f"<{kind} text>"}]})
+        return Call("mcp__demo__get_record", {"id": "1", "sleep": 2, "reply": reply})
+
+    def update():
+        return Call("mcp__demo__update_record", {"id": "1", "sleep": 60})
+
+    wait = Call("Bash", {"command": "sleep 8"})
+    result = converse(
+        make_host(RECORDS),
+        "Go",
+        [find("public"), find("private"), update(), wait, update()],
+        allow=["mcp__demo", "Bash"],
+        mcp_servers=demo_mcp(),
+        env={
+            "CLAUDE_AUTO_BACKGROUND_TASKS": "1",  # as in an interactive conversation
+            "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "300",
+            "MCP_TOOL_TIMEOUT": "5000",
+        },
+    )
+    assert all("background as task" in each.text for each in result.seen[:3])
+    assert "&lt;public text" in told(result) and "&lt;private text" not in told(result)
+    assert "gatekeeper deny [outcome_unknown]:" in result.seen[4].text

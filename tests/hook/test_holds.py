@@ -93,6 +93,21 @@ def test_a_plain_failure_or_a_refusal_holds_nothing(host):
     assert host.run(REFUND, SEVEN).brief == "pass"
 
 
+@pytest.mark.parametrize(
+    ("told", "resend"),
+    [
+        ("Permission for this tool use was denied. The user said:\nit timed out before", "pass"),
+        ("The model is unavailable (timed out), so auto mode cannot judge this call.", "pass"),
+        ("Approval timed out.", "pass"),
+        ('MCP server "shop" tool "approval" timed out after 60s', HELD),
+        ("Connection closed", HELD),
+    ],
+)
+def test_a_call_with_no_closing_event_is_held_only_if_it_was_not_refused(host, told, resend):
+    host.end_batch(host.before(REFUND, SEVEN).call, told)
+    assert host.run(REFUND, SEVEN).brief == resend
+
+
 def test_reads_idempotent_changes_and_built_in_tools_hold_nothing(host):
     for tool, args in (
         (FIND, SEVEN),
