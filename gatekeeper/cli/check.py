@@ -21,7 +21,8 @@ from gatekeeper.cli.common import (
     styled,
 )
 from gatekeeper.core.acts import Act
-from gatekeeper.core.verdicts import Decision, Finding, Verdict
+from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
+from gatekeeper.policy.lint.names import tool_fault
 from gatekeeper.policy.references import own_tool_meant
 from gatekeeper.runtime.dry_run import Rehearsal, invocation_here, sound_scene
 from gatekeeper.runtime.gate import Gate, unread
@@ -69,6 +70,7 @@ def command(
     assert tool is not None
     if meant := own_tool_meant(tool):
         raise click.UsageError(f"Claude Code has no tool {tool!r}. Did you mean {meant}?")
+    _warn_of_name(scene, tool)
     talk = Rehearsal(gate, invocation, os.getcwd())
     for prompt in prompts:
         for notice in talk.prompt(prompt).notices:
@@ -79,8 +81,16 @@ def command(
     if as_json:
         print_json(_details(decision))
     else:
-        _show(decision)
+        _show(decision, [each.name for each in scene.layers if each.policy.contract(tool)])
     sys.exit(decision.verdict > Verdict.ALLOW)
+
+
+def _warn_of_name(scene: Scene, tool: str) -> None:
+    policies = [layer.policy for layer in scene.layers]
+    if not any(policy.contract(tool) for policy in policies):
+        fullest_first = sorted(policies, key=lambda policy: -len(policy.contracts))
+        if hint := next(filter(None, (tool_fault(tool, each) for each in fullest_first)), None):
+            say(("warning", "bold yellow"), f": `{tool}` is no known tool: {hint}", stderr=True)
 
 
 def _arguments(scene: Scene, tool: str, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -157,9 +167,10 @@ def _show_line(event: HookEvent, decision: Decision) -> None:
     )
 
 
-def _show(decision: Decision) -> None:
+def _show(decision: Decision, declaring: list[str]) -> None:
+    """`declaring` names the layers that have a contract for the tool."""
     from rich.padding import Padding
-    from rich.table import Table
+    from rich.table import Column, Table
 
     say(_verdict(decision.deciding))
     say(decision.message or "The gate says nothing, so Claude Code's own rules and prompts apply.")
@@ -171,10 +182,13 @@ def _show(decision: Decision) -> None:
         say(("\nActs", "bold"))
         for act in dict.fromkeys(acts):
             say(f"  {act.describe()}", (f"  {_particulars(act)}".rstrip(), "dim"))
-    table = Table.grid(padding=(0, 2))
+    table = Table.grid(*(Column(overflow="fold") for _ in range(4)), padding=(0, 2))
     for finding in sorted(decision.findings, key=lambda each: each.stage):
         word, style = _verdict(finding)
-        text = "" if finding in decision.told else finding.text
+        is_shown = finding in decision.told or (finding.monitored and finding == would)
+        text = "" if is_shown else finding.text
+        if finding.stage is Stage.CONTRACT and declaring and not finding.verdict:
+            text = f"only in the {declaring[0]} layer, so this layer's rules see no effect or path"
         verdict = styled(
             (word if finding.verdict else "ok", style), " (monitor)" * finding.monitored
         )

@@ -11,9 +11,10 @@ from pathlib import Path
 
 import click
 
-from gatekeeper.cli.common import Failure, json_option, policy_option, print_json, say
+from gatekeeper.cli.common import Failure, json_option, policy_option, print_json, say, shorten_path
 from gatekeeper.policy import layers
 from gatekeeper.policy.layers import Loaded, Source
+from gatekeeper.policy.places import layer_folder
 from gatekeeper.policy.problems import PolicyError
 from gatekeeper.policy.sources import PACK, PACKS_FOLDER
 from gatekeeper.runtime import sharing
@@ -133,6 +134,8 @@ def _describe(scope: str, policy: str | None, loaded: Loaded) -> None:
         say(f"Policy: builtin:coding; add yours in {folder}")
     if any(layer.monitor for layer in loaded.layers):
         say("It is in monitor mode. `gatekeeper log --summary` shows what it would do.")
+    if scope != "project" and os.path.isdir(here := layer_folder(layers.PROJECT)):
+        say(f"In this project, {shorten_path(here)} applies too.")
     if policy and scope != "user":
         say("For these hooks it replaces each person's own ~/.config/gatekeeper.")
     if scope == "project":

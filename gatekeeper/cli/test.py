@@ -20,6 +20,7 @@ from gatekeeper.cli.common import (
 from gatekeeper.policy.coverage import Reach, coverage
 from gatekeeper.policy.junit import junit
 from gatekeeper.policy.layers import PROJECT, PROJECT_FOLDER, USER
+from gatekeeper.policy.lint.names import misspelt_calls
 from gatekeeper.policy.places import layer_folder, role_of, whole_policy
 from gatekeeper.policy.problems import PolicyError, Problem
 from gatekeeper.policy.sources import is_policy_file
@@ -32,6 +33,7 @@ class _Run:
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.problems: set[Problem] = set()
+        self.warnings: set[Problem] = set()
         self.benches: dict[str, Bench] = {}
         self.by_file: dict[str, list[Outcome]] = {}
         self.by_policy: dict[str, list[Outcome]] = {}
@@ -52,6 +54,7 @@ class _Run:
         if suite:
             run = self.benches[policy].run_test
             self._record(path, policy, [run(test, enforce=suite.enforce) for test in suite.tests])
+            self.warnings |= set(misspelt_calls(suite, self.benches[policy].built))
 
     def _record(self, file: str, policy: str, outcomes: list[Outcome]) -> None:
         self.by_policy.setdefault(policy, []).extend(outcomes)
@@ -104,7 +107,7 @@ def _found(path: str) -> list[str]:
 
 
 def _print(run: _Run) -> None:
-    print_problems(sorted(run.problems))
+    print_problems(sorted(run.problems | run.warnings))
     for outcome in run.failed:
         say(("ERROR " if outcome.crashed else "FAIL ", "bold red"), outcome.name)
         say(f"  {shorten_path(str(outcome.at))}: {outcome.failure}")
@@ -129,6 +132,11 @@ def _print_json(run: _Run) -> None:
         policy: {kind: reach._asdict() for kind, reach in kinds.items()}
         for policy, kinds in run.coverage().items()
     }
-    problems = [p.at._asdict() | {"message": p.text, "hint": p.hint} for p in sorted(run.problems)]
+    problems, warnings = (
+        [each.at._asdict() | {"message": each.text, "hint": each.hint} for each in sorted(found)]
+        for found in (run.problems, run.warnings)
+    )
     counts = {"passed": len(run.outcomes) - len(run.failed), "failed": len(run.failed)}
-    print_json(counts | {"tests": tests, "coverage": reached, "problems": problems})
+    print_json(
+        counts | {"tests": tests, "coverage": reached, "problems": problems, "warnings": warnings}
+    )

@@ -21,13 +21,16 @@ from gatekeeper.cli.init import server_options, survey
 from gatekeeper.policy.layers import MANAGED, Loaded, load
 from gatekeeper.policy.lint import Subject, lint
 from gatekeeper.policy.lint.drift import drift
-from gatekeeper.policy.places import source_of
+from gatekeeper.policy.places import role_of, source_of
 from gatekeeper.policy.problems import PolicyError, Position, Problem, warning
 from gatekeeper.policy.sources import PACK
-from gatekeeper.policy.suites import is_suite, read_suite
+from gatekeeper.policy.suites import files_below, is_suite, read_suite
 from gatekeeper.runtime.dry_run import invocation_here
 from gatekeeper.runtime.folders import home_of
 from gatekeeper.runtime.scene import Scenes
+
+_WHAT_COUNTS = "only *.yaml and *.yml files count, and only those directly in the folder"
+_LIKE_YAML = (".yaml", ".yml", ".YAML", ".YML", ".yaml.txt", ".yml.txt")
 
 
 @click.command("validate")
@@ -68,7 +71,7 @@ def command(
     managed = any(e.source.role == e.draft.setting("allow_rules") == MANAGED for e in layers)
     subjects = [Subject(each, home_of(os.environ), allows_are_managed=managed) for each in layers]
     problems += [problem for subject in subjects for problem in lint(subject)]
-    problems += [problem for each in layers for problem in _empty(each)]
+    problems += [problem for each in layers for problem in _empty(each) or _unread(each)]
     if from_mcp:
         listings, failures = survey(names, yes, timeout)
         problems += [Problem(Position(s.file), text, code="server_failed") for s, text in failures]
@@ -99,8 +102,21 @@ def _files_of(loaded: Loaded) -> list[str]:
 def _empty(loaded: Loaded) -> list[Problem]:
     if not loaded.source.required or loaded.errors or _files_of(loaded):
         return []
-    hint = "only *.yaml and *.yml files count, and only those directly in it"
-    return [warning("no_policy", Position(loaded.source.path), "no policy in this folder", hint)]
+    at = Position(loaded.source.path)
+    return [warning("no_policy", at, "no policy in this folder", _WHAT_COUNTS)]
+
+
+def _unread(loaded: Loaded) -> list[Problem]:
+    """What looks like a policy in a layer's folder, and is no part of it."""
+    if not role_of(loaded.source.path) or loaded.draft.incomplete:
+        return []
+    read = set(map(os.path.realpath, loaded.files.contents))
+    hint = f"{_WHAT_COUNTS}; rename it, move it, or name it in `extends`"
+    return [
+        warning("ignored", Position(file), "the gate does not read this file", hint)
+        for file in files_below(loaded.source.path, _LIKE_YAML)
+        if os.path.realpath(file) not in read and not is_suite(file)
+    ]
 
 
 def _print(problems: list[Problem], checked: list[str]) -> None:

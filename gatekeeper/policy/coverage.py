@@ -19,13 +19,12 @@ class Reach(NamedTuple):
 
 def coverage(bench: Bench, outcomes: Iterable[Outcome]) -> dict[str, Reach]:
     """A rule is reached when it matches a call; a contract or purpose, when one comes under it."""
-    policy = bench.scene.loaded[0].layers[0].policy
     reached: dict[str, set[str]] = {kind: set() for kind in _SECTIONS}
     for event, decision in (pair for outcome in outcomes for pair in outcome.decisions):
         if event.name == PRE_TOOL_USE:
             reached["rules"] |= {rule for layer, rule in decision.matched if layer == USER}
             reached["purposes"] |= set(decision.facts.get("purposes", ()))
-            if contract := policy.contract(event.tool):
+            if contract := bench.built.contract(event.tool):
                 reached["contracts"].add(contract.name)
     defined = {kind: bench.own(section) for kind, section in _SECTIONS.items()}
     return {

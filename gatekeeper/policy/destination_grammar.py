@@ -20,7 +20,7 @@ from gatekeeper.policy.shapes import (
     Report,
     Text,
 )
-from gatekeeper.policy.values import MATCH, Fault, host_fault
+from gatekeeper.policy.values import FIELD, MATCH, Fault, host_fault
 
 _RECORD_ITSELF = "."
 _KIND = Choice(KINDS, "kind")
@@ -81,10 +81,11 @@ DESTINATIONS = MapOf(
             },
             _check_destination,
         ),
-    )
+    ),
+    FIELD,
 )
 
-VOUCHED = MapOf(Either(_KIND, Record(_HOLDER_KEYS, _check_holder)))
+VOUCHED = MapOf(Either(_KIND, Record(_HOLDER_KEYS, _check_holder)), FIELD)
 
 TRUSTS = ListOf(
     Record(

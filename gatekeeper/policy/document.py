@@ -27,10 +27,16 @@ _WORDS: dict[str, bool | None] = {
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _STRING_TAG = "tag:yaml.org,2002:str"
+_NO_COLON = "could not find expected ':'"
+_LINE_HINTS = {
+    rb"^ *\t": "indent with spaces, not tabs",
+    rb"[-:\[,] *\{\w+\}/": 'quote a path that starts with a brace: "{project}/src/**"',
+}
 _SYNTAX_HINTS = {
+    _NO_COLON: "a key ends with a colon and a space; indent text that continues the line above",
     "nesting depth": f"flatten it to at most {MAX_DEPTH} levels",
     "escape": "put a regex in single quotes, where a backslash needs no escape",
-    "cannot start any token": "indent with spaces; remove ``` lines; quote text that starts with @",
+    "cannot start any token": "remove ``` lines; quote text that starts with @, ` or %",
     "tab character": "indent with spaces, not tabs",
     "mapping values are not allowed": "quote text that holds `: `, and check the indentation",
     "alphabetic or numeric": "quote text that starts with * or &",
@@ -63,17 +69,26 @@ def parse(data: bytes, file: str, problems: list[Problem]) -> Node:
     try:
         return _Composer(data, file, problems).document()
     except yaml.MarkedYAMLError as error:
-        mark, cause = error.problem_mark, str(error.problem)
+        cause = str(error.problem)
+        # A key without its colon is noticed only on a later line.
+        mark = error.context_mark if _NO_COLON in cause else error.problem_mark
         at = Position(file, mark.line + 1, mark.column + 1) if mark else Position(file)
-        hints = (hint for sign, hint in _SYNTAX_HINTS.items() if sign in cause)
-        hint = next(hints, "check the indentation, brackets and quotes here and just above")
-        if "\xa0".encode() in b"".join(data.splitlines()[max(at.line - 2, 0) : at.line]):
-            hint = "here or just above is a no-break space, as pasting leaves; type a plain one"
+        hint = _syntax_hint(cause, data.splitlines()[: at.line])
         raise PolicyError([Problem(at, f"not valid YAML: {cause}", hint)]) from None
     except yaml.reader.ReaderError as error:
         at = Position(file, data.count(b"\n", 0, error.position) + 1)
         problem = Problem(at, f"not readable as text: {error.reason}", "save the file as UTF-8")
         raise PolicyError([problem]) from None
+
+
+def _syntax_hint(cause: str, lines: list[bytes]) -> str:
+    """`lines` end with the one that the parser stopped on."""
+    written = [line for line in lines if line.strip() and not line.lstrip().startswith(b"#")]
+    if "\xa0".encode() in b"".join(written[-2:]):
+        return "here or just above is a no-break space, as pasting leaves; type a plain one"
+    hints = [hint for sign, hint in _LINE_HINTS.items() if lines and re.search(sign, lines[-1])]
+    hints += [hint for sign, hint in _SYNTAX_HINTS.items() if sign in cause]
+    return hints[0] if hints else "check the indentation, brackets and quotes here and just above"
 
 
 class _Composer:

@@ -29,6 +29,7 @@ _HEADER = """\
 # To review: check each group's tools under `define`, then cut its list down to what they do.
 # A tool that differs from its group gets a list of its own, such as `effects: [read, log]`.
 # `paths` and `urls` are guesses from the arguments' names. They let rules see files and hosts.
+# Every effect counts on every path, so remove one that only says where the tool works.
 version: 1
 """
 

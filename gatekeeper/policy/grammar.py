@@ -22,6 +22,7 @@ from gatekeeper.policy.shapes import (
     Text,
 )
 from gatekeeper.policy.values import (
+    FIELD,
     MATCH,
     Duration,
     Expectation,
@@ -39,6 +40,7 @@ VERSION = 1
 
 _TEXT = Text()
 _TEXTS = ListOf(_TEXT)
+_FIELDS = ListOf(FIELD)
 _REGEXES = ListOf(Regex())
 
 
@@ -122,7 +124,7 @@ STATUS = Record(
 
 RETURNS = Record(
     {
-        "items": Key(_TEXT, "The dotted path to the list of records, if the result wraps it."),
+        "items": Key(FIELD, "The dotted path to the list of records, if the result wraps it."),
         "schema": Key(JsonSchema(), "What each record must fit. Others are withheld."),
         "vouched": Key(VOUCHED, "Fields that the system sets, by kind. All others are free text."),
     }
@@ -145,15 +147,15 @@ CONTRACT = Record(
         "cases": Key(ListOf(CASE), "For a tool that does several things. The first match holds."),
         "permissions": Key(ListOf(Name("permission")), "The caller needs all of them."),
         "arguments": Key(JsonSchema(), "What the arguments must fit."),
-        "paths": Key(_TEXTS, "The arguments that name local files, for rules with `path`."),
-        "urls": Key(_TEXTS, "The arguments that name what it contacts, for rules with `host`."),
+        "paths": Key(_FIELDS, "The arguments that name local files, for rules with `path`."),
+        "urls": Key(_FIELDS, "The arguments that name what it contacts, for rules with `host`."),
         "destinations": Key(DESTINATIONS, "The arguments that say where a call goes, by kind."),
         "reason": Key(Choice(("required", "optional")), "Whether a call must say what it is for."),
         "purpose": Key(Choice(("required", "optional")), "Whether a purpose must cover the call."),
         "returns": Key(RETURNS, "The records in its result."),
         "failures": Key(FAILURES, "How to read its failures."),
         "idempotent": Key(Boolean(), "A resend is safe, so an unknown outcome holds nothing."),
-        "scope": Key(_TEXTS, "The arguments that name the thing changed. A hold spares others."),
+        "scope": Key(_FIELDS, "The arguments that name the thing changed. A hold spares others."),
         "status": Key(STATUS, "How to learn an unknown outcome."),
         "audit": Key(ListOf(Text(_audit_fault)), "Fields to log: `reason`, `args.x`, `result.x`."),
         "budget": Key(BUDGET, "Limits on this tool."),
@@ -225,7 +227,7 @@ CONDITION = Record(
         "tag": Key(
             _some(Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")), "A finer kind of effect."
         ),
-        "args": Key(MapOf(Expectation(), filled=True), "A match on the call's arguments."),
+        "args": Key(MapOf(Expectation(), FIELD, filled=True), "A match on the call's arguments."),
         "reason": Key(_some(Regex()), "Regexes on the call's reason. Case is ignored."),
         "agent": Key(_some(_TEXT), "`main`, or a subagent's type."),
         "purpose": Key(_some(Name("purpose")), "A purpose that the call comes under."),

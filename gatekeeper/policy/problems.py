@@ -42,10 +42,17 @@ class PolicyError(Exception):
         super().__init__("\n".join(map(str, self.problems)))
 
 
+def is_near(name: str, known: Iterable[str]) -> bool:
+    """Whether `name` is most likely one of `known`, mistyped."""
+    return bool(get_close_matches(name, list(known), 1, 0.8))
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A hint for a name that is not among `known`."""
     names = sorted(known)
     by_lower = {each.lower(): each for each in names}
+    if whole := [each for each in names if each.endswith(f"__{name}")]:  # a tool without its server
+        return f"did you mean `{whole[0]}`?"
     if close := get_close_matches(normalize("NFKC", name).lower(), by_lower, n=1):
         return f"did you mean `{by_lower[close[0]]}`?"
     if not names:

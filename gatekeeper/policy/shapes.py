@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gatekeeper.policy.document import Node
-from gatekeeper.policy.problems import Position, Problem, nearest
+from gatekeeper.policy.problems import Position, Problem, is_near, nearest
 
 Json = dict[str, Any]
 
@@ -29,6 +30,7 @@ class Reference(NamedTuple):
 class Report:
     problems: list[Problem] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
+    enclosing: list[Record] = field(default_factory=list)  # those being read, outermost first
 
     def error(self, at: Position, text: str, hint: str = "") -> None:
         self.problems.append(Problem(at, text, hint))
@@ -65,12 +67,14 @@ class Shape(ABC):
     def convert(self, node: Node, report: Report) -> Any:
         return node.plain()
 
+    def known_keys(self) -> Collection[str]:
+        """The fixed keys that may stand directly under a key of this shape."""
+        return ()
+
     def read(self, node: Node, report: Report) -> Any:
         if self.fits(node):
             return self.convert(node, report)
-        hint = "put text that starts with { or [ in quotes" if _is_unquoted(node, self) else ""
-        hint = "give the key a value, or remove it" if node.value is None else hint
-        report.error(node.at, f"expected {self.expected}, found {_kind(node)}", hint)
+        report.error(node.at, f"expected {self.expected}, found {_kind(node)}", _repair(node, self))
         return None
 
 
@@ -124,7 +128,10 @@ class Choice(Text):
     def _unknown(self, text: str) -> tuple[str, str] | None:
         if text in self.values:
             return None
-        return f"unknown {self.kind} `{text}`", nearest(text, self.values)
+        parts = re.split(r"[,|\s]+", text)
+        is_list = len(parts) > 1 and set(parts) <= set(self.values)
+        hint = f"a list needs brackets: [{', '.join(parts)}]"
+        return f"unknown {self.kind} `{text}`", hint if is_list else nearest(text, self.values)
 
     def schema(self, defs: Json) -> Json:
         return {"enum": list(self.values)}
@@ -169,6 +176,9 @@ class ListOf(Shape):
     def fits(self, node: Node) -> bool:
         return isinstance(node.value, list) or (self.bare and self.item.fits(node))
 
+    def known_keys(self) -> Collection[str]:
+        return self.item.known_keys()
+
     def convert(self, node: Node, report: Report) -> Any:
         nodes = node.value if isinstance(node.value, list) else [node]
         if self.filled and not nodes:
@@ -194,8 +204,13 @@ class MapOf(Shape):
         return isinstance(node.value, dict)
 
     def convert(self, node: Node, report: Report) -> Any:
-        entry = Entry(node)
+        entry, above = Entry(node), None
         for name, child in node.value.items():
+            if above and name in self.value.known_keys() and not self.value.fits(child):
+                text = f"`{name}` stands beside `{above}`, not under it"
+                report.error(node.keys[name], text, "indent it further")
+                continue
+            above = name
             if self.key:
                 self.key.read(Node(name, node.keys[name], name), report)
             if child.value is None and self.value.may_be_empty:
@@ -232,14 +247,16 @@ class Record(Shape):
 
     def convert(self, node: Node, report: Report) -> Any:
         entry, hints, known = Entry(node), [], len(report.problems)
+        report.enclosing.append(self)
         for name, child in node.value.items():
             if (key := self.keys.get(name)) is None:
-                hints.append(nearest(name, self.keys))
+                hints.append(self._misplaced(name, node, report) or self.meant(name))
                 report.error(node.keys[name], f"unknown key `{name}`", hints[-1])
             elif child.value is None and key.shape.may_be_empty and not key.required:
                 continue
             elif (value := key.shape.read(child, report)) is not None:
                 entry[name] = value
+        report.enclosing.pop()
         for name, key in self.keys.items():
             misspelt = any(f"`{name}`" in hint for hint in hints)
             if key.required and name not in node.value and not misspelt:
@@ -248,6 +265,29 @@ class Record(Shape):
             self.check(entry, report)
         entry.damaged = len(report.problems) > known
         return entry
+
+    def known_keys(self) -> Collection[str]:
+        return self.keys
+
+    def meant(self, name: str) -> str:
+        """A hint for a key that is not one of these."""
+        key, colon, value = name.partition(":")
+        if colon and key in self.keys:
+            return f"put a space after the colon of `{key}`: {key}: {value}"
+        return nearest(name, self.keys)
+
+    def _misplaced(self, name: str, node: Node, report: Report) -> str | None:
+        """A hint for a key that seems to be right, and at the wrong depth."""
+        if f"{name}s" in self.keys or name.removesuffix("s") in self.keys:
+            return None
+        earlier = [key for key in takewhile(name.__ne__, node.value) if key in self.keys]
+        if earlier and name in self.keys[earlier[-1]].shape.known_keys():
+            return f"it belongs under `{earlier[-1]}`: move or indent it there"
+        if any(name in outer.keys for outer in report.enclosing[-2:-1]):
+            return "it belongs one level further out: move it there, or indent it less"
+        if earlier and node.value[earlier[-1]].value is None and not is_near(name, self.keys):
+            return f"if it belongs under `{earlier[-1]}`, indent it further"
+        return None
 
     def schema(self, defs: Json) -> Json:
         properties = {
@@ -311,9 +351,19 @@ def _nullable(shape: Shape, defs: Json) -> Json:
     return {"anyOf": [schema, {"type": "null"}]} if shape.may_be_empty else schema
 
 
-def _is_unquoted(node: Node, shape: Shape) -> bool:
+def _repair(node: Node, shape: Shape) -> str:
+    """A hint for a node of the wrong kind."""
     item = shape.item if isinstance(shape, ListOf) else shape
-    return isinstance(item, Text) and isinstance(node.value, dict | list)
+    if node.value is None:
+        is_home = node.text == "~"
+        return (
+            "YAML reads ~ as nothing: quote it" if is_home else "give the key a value, or remove it"
+        )
+    if isinstance(item, Text) and isinstance(node.value, dict | list):
+        return "put text that starts with { or [ in quotes"
+    if isinstance(item, MapOf | Record) and isinstance(node.value, list):
+        return "write each entry as `name: …`, with no `-` before it and no [ ]"
+    return f"its keys: {', '.join(item.keys)}" if isinstance(item, Record) else ""
 
 
 def _kind(node: Node) -> str:

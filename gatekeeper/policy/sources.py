@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from gatekeeper.policy import document, grammar
 from gatekeeper.policy.files import Files
-from gatekeeper.policy.problems import PolicyError, Position, nearest
+from gatekeeper.policy.problems import PolicyError, Position, Problem, nearest
 from gatekeeper.policy.shapes import Entry, Integer, Reference, Report
 
 PACK = "builtin:"
@@ -166,7 +166,8 @@ class _Reader:
             (first,) = own.setdefault((section, name), [Item(value, at, is_pack)])
             if first.at != at and not (section == "settings" and first.value == value):
                 place = f"line {first.at.line}" if first.at.file == at.file else first.at
-                self.report.error(at, f"`{name}` is also defined at {place}", "keep one")
+                hint = "keep one; two definitions are not merged"
+                self.report.error(at, f"`{name}` is also defined at {place}", hint)
 
     def documents(self, source: str, named_at: Position) -> Iterator[tuple[Entry, Report]]:
         if source.startswith(PACK):
@@ -180,9 +181,10 @@ class _Reader:
                 yield read_policy(self.files.read(path), path)
             except OSError as error:
                 at = named_at if path == source else Position(path)
-                self.fail(
-                    at, f"cannot read {path}: {error.strerror}", "restore it, or mend the path"
-                )
+                pack = PACK + os.path.basename(path)
+                hint = "restore it, or mend the path"
+                hint = f"did you mean `{pack}`?" if pack in pack_files() else hint
+                self.fail(at, f"cannot read {path}: {error.strerror}", hint)
             except PolicyError as error:
                 self.report.problems += error.problems
                 self.incomplete = True
@@ -212,6 +214,9 @@ def read_policy(data: bytes, path: str) -> tuple[Entry, Report]:
         text = f"this is a version {version.value} policy, and this gatekeeper reads up to"
         report.error(version.at, f"{text} {grammar.VERSION}", "upgrade gatekeeper")
         raise PolicyError(report.problems)
+    if isinstance(node.value, dict) and {"policy", "tests"} <= node.keys.keys():
+        hint = "in a policy's folder, its name must end with .tests.yaml"
+        raise PolicyError([Problem(node.at, "this is a tests file, not a policy", hint)])
     if (policy := grammar.POLICY.read(node, report)) is None:
         raise PolicyError(report.problems)
     return policy, report

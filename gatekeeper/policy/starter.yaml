@@ -4,6 +4,10 @@
 # builtin:coding, which guards keys, uncommitted work and the rest of the machine.
 version: 1
 
+# In a project's or the managed policy, add this line so that the pack also guards the files
+# that your MCP contracts name in `paths`. Each layer sees only its own contracts.
+# extends: [builtin:coding]
+
 # `monitor` only logs what this policy would have done; `gatekeeper log` shows it.
 mode: enforce
 

@@ -10,9 +10,10 @@ from gatekeeper.claude.events import HookEvent
 from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Decision
 from gatekeeper.policy.layers import USER, Loaded, Source
+from gatekeeper.policy.places import role_of
 from gatekeeper.policy.problems import Position
 from gatekeeper.policy.shapes import Entry
-from gatekeeper.policy.sources import Item, is_own
+from gatekeeper.policy.sources import PACK, Item, is_own
 from gatekeeper.runtime.dry_run import Attempt, Rehearsal, sound_scene
 from gatekeeper.runtime.gate import Gate
 from gatekeeper.runtime.scene import Invocation, Scene, Scenes
@@ -41,13 +42,25 @@ class _UnderTest(Scenes):
         self.given, self.enforce = loaded, enforce
 
     def load(self, source: Source, home: str) -> Loaded:
-        loaded = self.given or super().load(source, home)
+        loaded = self.given or self._as_the_hook_would(source, home)
         enforced = [replace(each, monitor=False) for each in loaded.layers]
         return replace(loaded, layers=enforced) if self.enforce else loaded
 
+    def _as_the_hook_would(self, source: Source, home: str) -> Loaded:
+        """In a project's or the managed folder, a policy stands beside the pack, not on it.
+
+        The pack then sees none of its contracts. Reports look for its rules under the user's name.
+        """
+        if (role := role_of(source.path)) in (None, USER):
+            return super().load(source, home)
+        loaded = super().load(replace(source, role=role), home)
+        pack = super().load(Source(USER, f"{PACK}coding", required=True), home)
+        layers = [replace(each, name=USER) for each in loaded.layers]
+        return replace(loaded, layers=layers + [replace(each, name="pack") for each in pack.layers])
+
 
 class Bench:
-    """One policy under test, as the user's layer and with no other. Raises PolicyError.
+    """One policy under test, with no other. Raises PolicyError.
 
     `loaded` stands in for what the policy's files say.
     """
@@ -59,6 +72,7 @@ class Bench:
         self.invocation = Invocation(policy, env, alone=True)
         self._scenes = _UnderTest(loaded, enforce=False)
         self.scene: Scene = sound_scene(self._gate(), self.invocation, self.cwd)
+        self.built = self.scene.loaded[0].layers[0].policy
         self._enforced = _UnderTest(self.scene.loaded[0], enforce=True)
 
     def _gate(self, *, enforce: bool = False) -> Gate:

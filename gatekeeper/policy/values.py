@@ -14,7 +14,7 @@ from gatekeeper.core.matching import Expected
 from gatekeeper.core.paths import MOST_ALTERNATIVES, ROOTS
 from gatekeeper.core.schemas import Schema
 from gatekeeper.policy.document import Node
-from gatekeeper.policy.problems import nearest
+from gatekeeper.policy.problems import is_near, nearest
 from gatekeeper.policy.shapes import (
     Anything,
     Boolean,
@@ -25,6 +25,7 @@ from gatekeeper.policy.shapes import (
     Key,
     ListOf,
     MapOf,
+    Name,
     Record,
     Recursive,
     Reference,
@@ -110,6 +111,8 @@ def path_fault(pattern: str) -> Fault:
         return "`..` never matches, as paths are normalised first", "start at `/`, `~` or a folder"
     if pattern.startswith("^") or "\\." in pattern:
         return "this looks like a regex, but `path` takes globs", "such as `**/*.env`"
+    if re.search(r"\\(\w|\*\*)", pattern):
+        return "a backslash only escapes the next character", "put / between folders"
     try:
         bracex.expand(pattern, limit=MOST_ALTERNATIVES)
     except (bracex.ExpansionLimitException, RecursionError):
@@ -133,6 +136,8 @@ def command_fault(command: str) -> Fault:
     words = command.split()
     if not words or any(word.startswith("-") or "*" in word for word in words):
         return "`command` takes a program and its subcommands", "put options in `flags`; no globs"
+    if "|" in command or "," in command:
+        return "`command` takes one command, and no regex", "list several: [git push, git pull]"
     return None
 
 
@@ -157,6 +162,14 @@ class _Type(Choice):
 
 
 class _Keywords(Record):
+    def meant(self, name: str) -> str:
+        if is_near(name, self.keys) or ":" in name:
+            return super().meant(name)
+        return (
+            "a JSON Schema has keywords such as type, pattern, enum, maximum and properties; "
+            "in a match, name a nested field with dots"
+        )
+
     def convert(self, node: Node, report: Report) -> Any:
         own = {name: child for name, child in node.value.items() if not name.startswith("x-")}
         entry = dict(super().convert(Node(own, node.at, keys=node.keys), report))
@@ -267,6 +280,7 @@ class Expectation(Shape):
             elif slot := _SLOT.fullmatch(each.value):
                 slots.append(slot[1])
             else:
+                report.references.append(Reference("value", each.value, each.at))
                 values.append(each.value[1:] if each.value.startswith("$$") else each.value)
         return Expected(tuple(values), tuple(slots))
 
@@ -278,4 +292,5 @@ class Expectation(Shape):
         }
 
 
-MATCH = MapOf(Expectation())
+FIELD = Name("field")  # a dotted path
+MATCH = MapOf(Expectation(), FIELD)

@@ -105,6 +105,48 @@ def test_monitor_mode_passes_as_in_the_hook_unless_the_file_enforces_it(desk):
     assert desk.run("test", "t.yaml").output == "1 passed, 0 failed\n"
 
 
+@pytest.mark.parametrize(
+    ("more", "tool", "argument", "verdict"),
+    [
+        ("", "mcp__a__read", "path", "pass"),
+        ("extends: builtin:coding", "mcp__a__read", "path", "ask"),
+        ("", "Read", "file_path", "ask"),
+        ("extends: []", "Read", "file_path", "ask"),
+        ("rules: {id: r, when: {tool: mcp__a__read}, then: allow}", "mcp__a__read", "path", "pass"),
+    ],
+)
+def test_a_projects_policy_is_tested_as_the_hook_judges_it(desk, more, tool, argument, verdict):
+    contract = "tools: {mcp__a__read: {target: local, effects: [read], paths: [path]}}"
+    desk.write(".gatekeeper/p.yaml", f"{contract}\n{more}")
+    step = f"{{call: {tool}, args: {{{argument}: .env}}, expect: {verdict}}}"
+    desk.write(".gatekeeper/p.tests.yaml", f"policy: .\ntests: [{{name: a, steps: [{step}]}}]")
+    assert desk.json("check", tool, f"{argument}=.env")["verdict"] == verdict
+    assert desk.run("test").output.endswith("1 passed, 0 failed\n")
+
+
+@pytest.mark.parametrize(
+    ("tool", "hints"),
+    [
+        ("mcp__shop__fnd", ["did you mean `mcp__shop__find`?"]),
+        ("mcp__shopp__find", ["did you mean the server `shop`?"]),
+        ("mcp__mail__send", []),
+    ],
+)
+def test_a_misspelt_tool_does_not_pass_in_silence(shop, tool, hints):
+    steps = f"[{{call: {tool}, expect: pass}}]"
+    shop.write("t.tests.yaml", f"policy: p.yaml\ntests: [{{name: a, steps: {steps}}}]")
+    report = shop.json("test", "t.tests.yaml")
+    assert (report["failed"], [each["hint"] for each in report["warnings"]]) == (0, hints)
+    warned = shop.run("check", "--policy", "p.yaml", tool).stderr.splitlines()
+    assert [line.rpartition(": ")[2] for line in warned] == hints
+
+
+def test_check_says_which_layer_has_the_contract(desk):
+    desk.write(".gatekeeper/p.yaml", POLICY)
+    shown = " ".join(desk.run("check", "mcp__shop__find").output.split())
+    assert "only in the project layer" in shown and "has no contract" not in shown
+
+
 @pytest.mark.parametrize("name", ["github", "filesystem", "postgres"])
 def test_an_examples_tests_pass_and_reach_all_of_it(desk, name):
     done = desk.run("test", EXAMPLES / name)

@@ -31,7 +31,46 @@ def permit(text):
     return f"purposes: {{p: {{permits: [{text}]}}}}\n"
 
 
+def purpose(text):
+    return SHOP + f"purposes: {{p: {{{text}, permits: [{{target: shop, effects: [write, log]}}]}}}}"
+
+
+def order_is(value):
+    permits = f"[{{target: shop, effects: [write, log], arguments: {{order: {value}}}}}]"
+    return SHOP + f"purposes: {{p: {{slots: {{order: '(\\d+)'}}, permits: {permits}}}}}"
+
+
+BLOCK = "rules:\n  - id: r\n    then: deny\n    when:\n      "
+LINES = "arguments: {properties: {lines: {items: {properties: {payee: {}}}}}}"
+STATUS = "    status: {{tool: mcp__shop__get, applied: {{done: true}}, arguments: {}}}\n" + tool(
+    "mcp__shop__get", "arguments: {properties: {number: {}}}"
+).replace("{", "{{").replace("}", "}}")
+
 ERRORS = [
+    ("invalid", BLOCK + "tool: Read\n    path: /a", "belongs under `when`"),
+    ("invalid", BLOCK + "tool: Read\n      message: No.", "further out"),
+    ("invalid", BLOCK + "tools: Read", "`tool`?"),
+    ("invalid", "tools:\nmcp__a__b: {}", "under `tools`, indent"),
+    ("invalid", "targets:\n  shop:\n  description: Orders.", "beside `shop`"),
+    ("invalid", "targets: [shop, mail]", "no `-`"),
+    ("invalid", "budget: 5", "its keys: calls"),
+    ("invalid", "rules:\n\t- id: r", "not tabs"),
+    ("invalid", BLOCK + "path: {project}/a", "quote a path"),
+    ("invalid", rule("{path: {project}/a}"), "quote a path"),
+    ("invalid", BLOCK + "path: ~", "quote it"),
+    ("invalid", BLOCK + "path: config\\prod", "put / between"),
+    ("invalid", BLOCK + "effect: write, delete", "[write, delete]"),
+    ("invalid", rule("{tool:Bash}"), "space after the colon"),
+    ("invalid", "version: 1\nmode:monitor\nrules: []", "a colon and a space"),
+    ("invalid", "version:\xa01\n\n# Later\nmode: enforce", "no-break space"),
+    ("invalid", rule("{command: 'git (push|pull)'}"), "list several"),
+    ("invalid", rule("{args: {url: {regex: a}}}"), "pattern"),
+    ("invalid", "extends: coding", "`builtin:coding`?"),
+    (
+        "invalid",
+        SHOP + permit("{target: shop, effects: [log], tools: refund}"),
+        "mcp__shop__refund",
+    ),
     ("invalid", "mdoe: monitor", "`mode`?"),
     ("invalid", rule("{target: locl}"), "`local`?"),
     ("invalid", rule("{tool: WebFecth}"), "`WebFetch`?"),
@@ -62,6 +101,38 @@ ERRORS = [
     ),
 ]
 WARNINGS = [
+    ("wrong_notation", rule("{tool: Bash, args: {command: '*rm -rf*'}}"), "{pattern:"),
+    ("wrong_notation", rule("{tool: WebFetch, args: {url: '^http:'}}"), "{pattern:"),
+    ("wrong_notation", rule("{args: {to: '*@a.example'}}"), "{pattern:"),
+    ("wrong_notation", rule("{args: {amount: '> 100'}}"), "minimum"),
+    ("wrong_notation", rule("{args: {state: \u201cpaid\u201d}}"), "curly"),
+    ("wrong_notation", rule("{args: {'lines[*].sku': a}}"), "dotted path"),
+    ("wrong_notation", SHOP + "    returns: {items: $.orders}", "dotted path"),
+    ("wrong_notation", SHOP + tool("mcp__a__b", "destinations: {'to[].a': email}"), "dotted path"),
+    ("wrong_notation", order_is("'${order}'"), "$name"),
+    ("wrong_notation", order_is("'{{ order }}'"), "$name"),
+    ("wrong_notation", order_is("order"), "$order"),
+    ("wrong_notation", purpose("prompt: 'refund*order'"), "write .*"),
+    ("wrong_notation", purpose("prompt: /refund/i"), "slashes"),
+    ("wrong_notation", purpose(r"slots: {order: '(\\d+)'}"), "one backslash"),
+    ("look_alike_letter", rule("{path: \u201c/etc/**\u201d}"), "QUOTATION MARK"),
+    ("unknown_tool", SHOP + rule("{tool: refund}"), "`mcp__shop__refund`?"),
+    ("unknown_tool", BLOCK + "tool: Edit, Write", "[Edit, Write]"),
+    ("unknown_argument", SHOP + STATUS.format("{numbr: $order}"), "`number`?"),
+    ("unknown_argument", SHOP + STATUS.format("{number: $oder}"), "`order`?"),
+    (
+        "unknown_argument",
+        SHOP + tool("mcp__a__b", LINES + ", destinations: {lines.paye: account}"),
+        "`payee`?",
+    ),
+    (
+        "unknown_argument",
+        SHOP
+        + tool(
+            "mcp__a__b", "arguments: {x-listed: a, properties: {to: {}}}, destinations: {cc: email}"
+        ),
+        "no `cc`",
+    ),
     ("never_fires", rule("{tool: Read, effect: write}"), "effects of Read: read"),
     ("never_fires", rule("{tool: Read, command: cat}"), "for shell commands"),
     ("never_fires", rule("{tool: WebFetch, path: /a}"), "no path"),
@@ -109,6 +180,13 @@ WARNINGS = [
     ("look_alike_letter", rule("{path: /\uff45tc/**}"), "FULLWIDTH"),
 ]
 SOUND = [
+    rule("{args: {scope: '*', pattern: {const: '*.js'}, range: ^1.2.0, sum: 2*3, $filter: a}}"),
+    rule("{path: '/a/\\[id\\]/**'}"),
+    order_is("$order"),
+    purpose(r"prompt: ['refunds* ', 'refund.*order', '\w*ing', /admin/, 'C:\\windows']"),
+    SHOP + STATUS.format("{number: $order}"),
+    SHOP + tool("mcp__a__b", LINES + ", scope: [lines.payee, lines.0.payee, lines.other]"),
+    SHOP + "    returns: {vouched: {.: name}}",
     rule("{tool: Bash, effect: write, path: /etc/**}"),
     rule("{tool: [Read, Write], effect: write}"),
     rule("{tool: 'mcp__*__delete_*'}"),
@@ -205,6 +283,27 @@ def test_strict_fails_on_a_warning(desk):
 def test_a_file_of_a_layer_is_checked_with_its_neighbours(desk):
     desk.write(".gatekeeper/shop.yaml", SHOP)
     assert desk.problems(rule("{target: shop}"), ".gatekeeper/rules.yaml") == []
+
+
+def test_a_file_that_its_layer_does_not_read_is_reported(desk):
+    unread = ["a.YAML", "b.yaml.txt", "more/c.yaml"]
+    for name in (*unread, "d.yaml.bak", ".e.yaml", "shared/f.yaml"):
+        desk.write(f".gatekeeper/{name}", "version: 1")
+    desk.write(".gatekeeper/more/p.tests.yaml", "policy: ..\ntests: []")
+    problems = desk.problems("extends: shared", ".gatekeeper/p.yaml")
+    found = [(each["code"], each["file"].partition(".gatekeeper/")[2]) for each in problems]
+    assert found == [("ignored", name) for name in unread]
+
+
+def test_a_misnamed_tests_file_is_told_its_name(desk):
+    desk.write(".gatekeeper/p.test.yaml", "policy: .\ntests: []")
+    (problem,) = desk.json("validate")["problems"]
+    assert "must end with .tests.yaml" in problem["hint"]
+
+
+def test_a_key_without_its_colon_is_reported_on_its_own_line(desk):
+    (problem,) = desk.problems("version: 1\nmode:monitor\n\nrules: []")
+    assert problem["line"] == 2
 
 
 def test_a_tests_file_is_checked_with_its_policy(desk):

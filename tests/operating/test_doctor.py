@@ -166,7 +166,9 @@ def test_policy_broken_is_the_one_that_the_hook_names(host):
     host.write(host.home / ".config/gatekeeper/unused.yaml", "broken: [")
     assert faults(host) == {}
     host.write(host.policy_file, SHOP + "rulez: []\n")
-    finding = faults(host)["policy_broken"]
+    found = faults(host)
+    finding = found["policy_broken"]
+    assert f"broken: {host.policy_file}:18:1" in found["call_failed"]["text"]
     assert f"{host.policy_file}:18:1" in finding["text"]
     assert f"gatekeeper validate --policy {host.policy_file}" in finding["repair"]
 

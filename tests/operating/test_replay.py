@@ -56,6 +56,14 @@ def test_the_report_counts_by_rule_and_per_hundred_calls(talk):
     assert "30.00 per 100 calls  ask [no-terraform]" in text and "terraform init" in text
 
 
+def test_a_long_tool_name_leaves_an_example_its_arguments(talk, home):
+    talk.user("Hello").call(
+        "mcp__a_server_with_a_long_name__and_a_long_tool", {"payee": "Acme Ltd"}
+    )
+    policy = write_policy(home, "undeclared_tools: ask")
+    assert '{"payee": "Acme Ltd"}' in run("replay", "--policy", policy).stdout
+
+
 def test_it_changes_nothing(talk, home):
     saved = talk.path.with_suffix("") / "tool-results/big.txt"
     saved.parent.mkdir(parents=True)

@@ -79,6 +79,12 @@ def test_a_broken_project_policy_is_not_rolled_out(home):
     assert done.exit_code == 2 and "team.yaml:2:1" in done.stderr
 
 
+def test_install_names_the_projects_policy_too(home):
+    assert "applies too" not in run("install").stdout
+    Path(".gatekeeper").mkdir()
+    assert "In this project, .gatekeeper applies too." in run("install").stdout
+
+
 def test_the_home_folder_is_no_project(home, monkeypatch):
     run("install")
     monkeypatch.chdir(home)

@@ -72,7 +72,9 @@ def _change(row: Json) -> list[str | tuple[str, str]]:
 
 
 def _call(call: Json, width: int) -> str:
-    return printable(f"{call['tool']}  {call['input']}", max(width - len(_where(call)), 50))
+    """A long tool's name leaves the arguments their room, even if the line must then wrap."""
+    tool = printable(call["tool"], 100)
+    return f"{tool}  {printable(call['input'], max(width - len(tool + _where(call)) - 2, 60))}"
 
 
 def _where(call: Json) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gatekeeper.policy.layers import Loaded
-from gatekeeper.policy.lint import contracts, names, purposes, rules
+from gatekeeper.policy.lint import contracts, names, purposes, rules, spelling
 from gatekeeper.policy.lint.subject import Subject
 from gatekeeper.policy.problems import Problem
 from gatekeeper.policy.references import own_tool_meant
@@ -20,6 +20,7 @@ def lint(subject: Subject) -> list[Problem]:
     """Every problem of one layer, the loader's included."""
     draft = subject.loaded.draft
     problems = [*draft.report.problems, *_runaway(draft.report), *names.look_alike_letters(subject)]
+    problems += spelling.wrong_notation(draft.report)
     if not draft.incomplete:  # what seems to be missing may be in the file that could not be read
         for check in (names.unknown_tools, rules.lint, contracts.lint, purposes.lint, _examples):
             problems += check(subject)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import combinations
+from typing import Any
 
 from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.model import Contract, is_glob
 from gatekeeper.policy.drafts import is_unreviewed
 from gatekeeper.policy.lint.subject import Subject
-from gatekeeper.policy.problems import Position, Problem, nearest, warning
+from gatekeeper.policy.problems import Position, Problem, is_near, nearest, warning
 from gatekeeper.policy.values import LISTED
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
@@ -28,26 +29,52 @@ def unknown_arguments(
 ) -> Iterator[Problem]:
     """Arguments that none of these tools takes. A schema that is open needs a near miss."""
     schemas = [c.arguments.source if c and c.declared and c.arguments else {} for c in contracts]
-    if not schemas or not all("properties" in schema for schema in schemas):
-        return
-    known = {name for schema in schemas for name in schema["properties"]}
-    is_closed = all(s.get("additionalProperties") is False or LISTED in s for s in schemas)
+    is_listed = all(LISTED in schema for schema in schemas)
     for path in paths:
-        name = path.partition(".")[0]
-        if {name, path}.isdisjoint(known) and (is_closed or get_close_matches(name, known, 1, 0.8)):
+        if missing := _missing(schemas, path, is_listed=is_listed):
+            name, known = missing
             text = f"the tool's `arguments` list no `{name}`, so this finds nothing"
             yield warning("unknown_argument", at, text, nearest(name, known))
+
+
+def _missing(schemas: list[Any], path: str, *, is_listed: bool) -> tuple[str, set[str]] | None:
+    """The first step of `path` that none of the schemas has, and those that they have there."""
+    name, _, rest = path.partition(".")
+    schemas = [_element(schema) for schema in schemas]
+    if not schemas or not all("properties" in schema for schema in schemas):
+        return None
+    if name.isdecimal():
+        return _missing(schemas, rest, is_listed=is_listed) if rest else None
+    known = {name for schema in schemas for name in schema["properties"]}
+    if path in known:
+        return None
+    if name in known:
+        inner = [each["properties"][name] for each in schemas if name in each["properties"]]
+        return _missing(inner, rest, is_listed=False) if rest else None
+    is_closed = is_listed or all(each.get("additionalProperties") is False for each in schemas)
+    return (name, known) if is_closed or is_near(name, known) else None
+
+
+def _element(schema: Any) -> Mapping[str, Any]:
+    """A dotted path passes through lists."""
+    while isinstance(schema, Mapping) and "items" in schema:
+        schema = schema["items"]
+    return schema if isinstance(schema, Mapping) else {}
 
 
 def _named_arguments(subject: Subject) -> Iterator[Problem]:
     for name, item in subject.named("tools").items():
         entry, contracts = item.value, [subject.policy.contracts[name]]
-        for key in ("paths", "urls", "scope"):
+        for key in ("paths", "urls", "scope", "destinations"):
             yield from unknown_arguments(contracts, entry.get(key, ()), entry.where(key))
         audited = [each[5:] for each in entry.get("audit", ()) if each.startswith("args.")]
         yield from unknown_arguments(contracts, audited, entry.where("audit"))
         for case in entry.get("cases", ()):
             yield from unknown_arguments(contracts, case["args"], case.where("args"))
+        if status := subject.policy.contracts[name].status:
+            asked, written = [subject.policy.contract(status.tool)], entry["status"]
+            yield from unknown_arguments(asked, status.arguments.fields, written.where("arguments"))
+            yield from unknown_arguments(contracts, status.needs, entry.where("status"))
 
 
 def _unheld_permissions(subject: Subject) -> Iterator[Problem]:

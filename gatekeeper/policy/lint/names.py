@@ -12,8 +12,9 @@ from gatekeeper.core.model import Policy, is_glob, server_of
 from gatekeeper.core.patterns import nfkc
 from gatekeeper.policy.lint.abilities import overlap
 from gatekeeper.policy.lint.subject import Subject
-from gatekeeper.policy.problems import Position, Problem, nearest, warning
+from gatekeeper.policy.problems import Position, Problem, is_near, nearest, warning
 from gatekeeper.policy.sources import is_own
+from gatekeeper.policy.suites import Suite
 
 _PROSE = {"description", "not_for", "message", "examples", "words", "slots", "set", "with"}
 _PROSE |= {"prompt", "unless_prompt", "reason", "failures"}
@@ -45,7 +46,9 @@ def _names(value: object, at: Position) -> Iterator[tuple[str, Position]]:
 
 
 def _odd_character(text: str) -> str | None:
-    """An invisible character, a variant of an ASCII one, or another script's in a Latin word."""
+    """A curly quote, an invisible character, a variant of ASCII, or a foreign letter in a word."""
+    if text.startswith(("\u2018", "\u201c")) and text.endswith(("\u2019", "\u201d")):
+        return text[0]
     for char in "" if text.isascii() else text:
         is_variant = nfkc(char).isascii() or unicodedata.category(char) in ("Cf", "Pd")
         if is_variant and not char.isascii() and _has_only_latin_letters(text):
@@ -70,19 +73,39 @@ def unknown_tools(subject: Subject) -> Iterator[Problem]:
     for name, at in uses + [(name, item.at) for name, item in subject.named("tools").items()]:
         if at in refused or any(overlap(name, each) for each in subject.unsure("tools")):
             continue
-        if hint := _form_fault(name) or _near_miss(name, subject.policy):
+        if hint := tool_fault(name, subject.policy):
             yield warning("unknown_tool", at, f"`{name}` matches no known tool", hint)
 
 
-def _form_fault(name: str) -> str | None:
+def misspelt_calls(suite: Suite, policy: Policy) -> Iterator[Problem]:
+    """A call of a tool that no policy knows passes, so a test that expects this proves nothing."""
+    for step in (step for test in suite.tests for step in test["steps"]):
+        is_idle = step.get("expect") == "pass" and not policy.contract(step["call"])
+        if is_idle and (hint := tool_fault(step["call"], policy)):
+            text = f"`{step['call']}` has no contract, so this step proves nothing about one"
+            yield warning("unknown_tool", step.where("call"), text, hint)
+
+
+def tool_fault(name: str, policy: Policy) -> str | None:
+    """The repair, if `name` is no tool's name or seems to misspell one of the policy's."""
+    return _form_fault(name, policy) or _near_miss(name, policy)
+
+
+def _form_fault(name: str, policy: Policy) -> str | None:
     if any(overlap(name, tool) for tool in own_tools()):
         return None
     if "(" in name:
         return "give the tool's name alone; the rest goes in `command`, `path` or `host`"
-    if "|" in name or "," in name or ".*" in name:
+    if "," in name:
+        return f"a list needs brackets: [{name}]"
+    if "|" in name or ".*" in name:
         return "this takes names and globs, not a regex: write [Edit, Write] or mcp__server__*"
     if not overlap(name, "mcp__*"):
-        return f"an MCP tool is named mcp__SERVER__TOOL; {nearest(name, own_tools())}"
+        known = policy.contracts.keys() - {name}
+        likely = [each for each in known if each.endswith(f"__{name}") or is_near(name, [each])]
+        return "an MCP tool is named mcp__SERVER__TOOL" + f"; {nearest(name, likely)}" * bool(
+            likely
+        )
     if not is_glob(name) and not server_of(name):
         return f"for all of a server's tools, write `{name.rstrip('_')}__*`"
     if odd := re.search(r"[^\w*?\[\]!-]", name, re.ASCII):

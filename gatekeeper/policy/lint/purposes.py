@@ -21,6 +21,7 @@ def lint(subject: Subject) -> Iterator[Problem]:
         purpose = subject.policy.purposes[name]
         for written, permit in zip(item.value["permits"], purpose.permits, strict=True):
             yield from _ungoverned(purpose, permit, written)
+            yield from _bare_slots(purpose, written)
             if not subject.unsure("tools"):
                 yield from _unfitting(subject.policy, purpose, permit, written)
     if not subject.loaded.draft.section("purposes"):
@@ -37,6 +38,17 @@ def _ungoverned(purpose: Purpose, permit: Permit, written: Entry) -> Iterator[Pr
             text = f"`{purpose.name}` does not govern `{target}`, so this permit limits nothing"
             hint = "list it under `governs`, whose default is the declared targets"
             yield warning("ungoverned_target", written.where("target"), text, hint)
+
+
+def _bare_slots(purpose: Purpose, written: Entry) -> Iterator[Problem]:
+    for match in (written[key] for key in ("arguments", "results") if key in written):
+        for path, expected in match.items():
+            # `kind: order` may well mean the text, but `order_id: order` hardly does.
+            for name in (name for name in purpose.slots if name in expected.values):
+                if name.casefold() in path.rpartition(".")[2].casefold():
+                    text = f"`{name}` matches only that very text"
+                    hint = f"the slot is written ${name}; for the text, write {{const: {name}}}"
+                    yield warning("wrong_notation", match.where(path), text, hint)
 
 
 def _unfitting(

@@ -34,7 +34,8 @@ def send_call(own: Registration, *, is_explained: bool) -> Finding:
         text = f"No call was sent: {installation.path} lacks the hook that `install` writes."
         return Finding(WARNING, "call_not_sent", text, repair)
     if cause := _failure(command_of(handler)):
-        text = f"A call through the hook in {installation.path} failed: {printable(cause, 400)}"
+        cause = printable(" ".join(cause.splitlines()), 400)
+        text = f"A call through the hook in {installation.path} failed: {cause}"
         repair = "Repair the errors above first." if is_explained else repair
         return Finding(ERROR, "call_failed", text, repair)
     return Finding(OK, "call", f"A call went through the {installation.scope} hook and was logged.")
