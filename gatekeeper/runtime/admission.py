@@ -44,7 +44,7 @@ def before_call(turn: Turn) -> Decision:
         decision = before.decide(hearings, turn.scene.digest, rewrite.findings)
         if page:
             _remember(turn, page, hearings, decision)
-    decision.acts = tuple(next(each.acts for each in hearings if each.layer.name == USER))
+    decision.acts = _shown_acts(hearings)
     decision.fields = before.audited(hearings)
     decision.context += rewrite.context
     if rewrite.args is not None or REASON_ARGUMENT in event.payload["tool_input"]:
@@ -54,6 +54,12 @@ def before_call(turn: Turn) -> Decision:
     if decision.actions:
         serving.offer(turn, call, decision)
     return decision
+
+
+def _shown_acts(hearings: list[Hearing]) -> tuple[Act, ...]:
+    """The acts in the user's layer; for a tool that has no contract there, in one where it has."""
+    users_first = sorted(hearings, key=lambda each: (not each.contract, each.layer.name != USER))
+    return tuple(users_first[0].acts)
 
 
 def _reason(turn: Turn) -> str | None:

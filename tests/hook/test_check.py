@@ -112,3 +112,13 @@ def test_an_unreadable_line_gets_its_own_answer(bare, tmp_path):
     done = bare.cli("check", "--events", path, "--json")
     codes = [json.loads(line)["code"] for line in done.stdout.splitlines()]
     assert codes == [None, "gate_error", None]
+
+
+def test_the_acts_of_a_tool_that_only_the_project_declares_are_shown(make_host):
+    host = make_host(install=False)
+    policy = "targets: {notes: {description: Notes}}\ntools:\n"
+    policy += "  mcp__notes__save: {target: notes, effects: [write], paths: [file]}\n"
+    host.write(host.project / ".gatekeeper/policy.yaml", policy)
+    answer = json.loads(host.cli("check", "mcp__notes__save", "file=a.md", "--json").stdout)
+    [act] = answer["acts"]
+    assert (act["effect"], act["path"]) == ("write", str(host.project / "a.md"))
