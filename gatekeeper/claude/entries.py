@@ -29,6 +29,7 @@ _INTERRUPTED = "[Request interrupted by user"
 _NOT_TYPED = (
     _INTERRUPTED, "<local-command-", "<command-name>", "<bash-", "<system-reminder>", "<ide_"
 )  # fmt: skip
+_MCP_TASK = re.compile(r"<task-notification>.{0,200}?<summary>MCP task ", re.DOTALL)
 _COMMAND = re.compile(r"<command-(name|args)>(.*?)(?:</command-\1>|\Z)", re.DOTALL)
 _REFUSALS = ("PreToolUse:", "gatekeeper ", "Permission to use", "The user ", "Claude requested")
 _WITHHELD = re.compile(r"gatekeeper withhold \[(\w+)\]: (.*)")
@@ -188,15 +189,20 @@ def _user(row: Json) -> Iterator[Step]:
 
 def _attachment(attachment: Json) -> Iterator[Step]:
     kind = attachment["type"]
-    if kind == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
-        yield from _prompt(attachment, _blocks(attachment["prompt"]))  # typed during a turn
+    if kind == "queued_command":  # it came during a turn
+        is_typed = attachment.get("commandMode", "prompt") == "prompt"
+        if is_typed or _MCP_TASK.match(text_at(attachment, "prompt")):
+            yield from _prompt(attachment, _blocks(attachment["prompt"]))
     elif kind == "hook_additional_context" and attachment.get("hookEvent") == "PostToolUse":
         for text in attachment["content"]:
             yield from _withheld(text_at(attachment, "toolUseID"), text)
 
 
 def _prompt(row: Json, blocks: list[Json]) -> Iterator[Prompt]:
-    """Only a person's. A notification, a wake-up or a skill's text starts no request."""
+    """A person's, or the end of an MCP call. A wake-up or a skill's text starts no request."""
+    if _MCP_TASK.match(text := _text(blocks)):
+        yield Prompt(text)
+        return
     if row.get("isMeta") or text_at(row, "origin", "kind") not in ("", "human"):
         return
     typed = [block for block in blocks if not text_at(block, "text").startswith(_NOT_TYPED)]

@@ -23,7 +23,12 @@ BEFORE_A_CALL = (PRE_TOOL_USE, PRE_SKILL_COMMAND)
 _ABOUT_A_CALL = (*BEFORE_A_CALL, POST_TOOL_USE, "PostToolUseFailure", "PermissionRequest")
 _RESOURCE_READERS = ("ReadMcpResourceTool", "ReadMcpResourceDirTool")
 _HUMAN_SOURCES = ("", "user", "sdk")
-_MACHINE_OPENINGS = ("<task-notification>", "<<autonomous-loop")
+# Claude Code may leave `source` out. Then only its framing tells that no person spoke.
+_MACHINE_OPENINGS = (
+    *("<task-notification>", "<agent-message", "<teammate-message", "<channel source="),
+    *("<cross-session-message", "Another Claude session sent a message"),
+    *("<<autonomous-loop", "# Autonomous loop ", "# /loop tick"),
+)
 
 
 class BadEvent(Exception):
@@ -84,7 +89,7 @@ class HookEvent:
 
     @property
     def is_from_a_person(self) -> bool:
-        """False for a prompt that Claude Code itself marks as a notification or a wake-up."""
+        """False for a prompt that Claude Code itself marks as a notice, a message or a wake-up."""
         return (
             self.text("source") in _HUMAN_SOURCES
             and not self.text("agent_id")

@@ -12,7 +12,6 @@ LOCAL = "local"
 WEB = "web"
 
 # Tags that the core sets or reads. The shell's own are listed in `gatekeeper.shell.tags`.
-DECLARED = "declared"  # the act comes from a contract that a policy wrote
 NAMES_ONLY = "names-only"  # a read of names and sizes, not of contents
 UNJUDGED = "unjudged"  # the input is past a limit; the gate asks whatever the rules say
 UNRESOLVED = "unresolved"  # the path or host is not known; only a rule that says so allows it

@@ -47,11 +47,14 @@ class Hearing:
     @lazy
     def matched(self) -> list[Matched]:
         slots: dict[str, list[str]] = {}
+        said: dict[str, list[str]] = {}
         for selection in self.selections:
             for name, values in (selection.pins | selection.slots).items():
                 slots[name] = slots.get(name, []) + values
+                said[name] = said.get(name, []) + selection.slots.get(name, [])
         purposes = frozenset(selection.purpose for selection in self.selections)
-        return self.index.matching(self.acts, Subject(self.call, self.contract, purposes, slots))
+        subject = Subject(self.call, self.contract, purposes, slots, said)
+        return self.index.matching(self.acts, subject)
 
     @property
     def is_allowed(self) -> bool:

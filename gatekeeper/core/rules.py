@@ -24,6 +24,7 @@ class Subject(NamedTuple):
     contract: Contract | None
     purposes: frozenset[str]
     slots: Slots
+    said: Slots  # without the pins, which are the model's word and so grant nothing
 
 
 class Matched(NamedTuple):
@@ -85,7 +86,9 @@ class _Bound:
         ):
             return False
         return own.args is None or own.args.holds(
-            call.args, subject.slots, restricting=self.restricting
+            call.args,
+            subject.slots if self.restricting else subject.said,
+            restricting=self.restricting,
         )
 
     def may_allow(self, act: Act) -> bool:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 from gatekeeper.claude import transcripts
@@ -146,9 +147,19 @@ def _remember(turn: Turn, page: Page, hearings: list[Hearing], decision: Decisio
         turn.markers.set_checked(event.tool)
     own = own_tools().get(event.tool)
     if own and own.schedules and isinstance(prompt := call.args.get(own.schedules), str):
-        page.mark(scheduled(prompt), EVERY_SESSION if call.args.get("durable") else None)
+        for mark in (_opening(prompt), _scheduled(prompt)):
+            page.mark(mark, EVERY_SESSION if call.args.get("durable") else None)
 
 
-def scheduled(prompt: str) -> str:
-    """The mark of a prompt that the model arranged to be sent."""
+def was_scheduled(page: Page, prompt: str) -> bool:
+    """Whether the model arranged for it. Prompts that fall due together arrive joined as lines."""
+    starts = accumulate(prompt.splitlines(keepends=True))
+    return page.is_marked(_opening(prompt)) and any(page.is_marked(_scheduled(s)) for s in starts)
+
+
+def _opening(prompt: str) -> str:
+    return "opening " + prompt.lstrip().partition("\n")[0].strip()
+
+
+def _scheduled(prompt: str) -> str:
     return f"scheduled {prompt.strip()}"

@@ -13,7 +13,7 @@ from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict, printabl
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import PROTECT_GATE
 from gatekeeper.runtime import closing, origins
-from gatekeeper.runtime.admission import scheduled
+from gatekeeper.runtime.admission import was_scheduled
 from gatekeeper.runtime.ledger import Page
 from gatekeeper.runtime.turn import Turn
 
@@ -51,7 +51,7 @@ def prompt_submitted(turn: Turn) -> Decision:
         return decision
     text, prompt_id = event.text("prompt"), event.text("prompt_id")
     with turn.open() as page:
-        if page.is_marked(scheduled(text)):
+        if was_scheduled(page, text):
             return decision
         _hold_abandoned(turn, page)
         digest = page.digest(f"{prompt_id}\0{text}") if prompt_id else None

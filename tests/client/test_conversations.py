@@ -211,3 +211,19 @@ def test_a_call_in_the_background_is_still_held_and_its_result_checked(make_host
     assert all("background as task" in each.text for each in result.seen[:3])
     assert "&lt;public text" in told(result) and "&lt;private text" not in told(result)
     assert "gatekeeper deny [outcome_unknown]:" in result.seen[4].text
+
+
+def test_a_subagents_message_selects_no_purpose(make_host):
+    task = {"description": "Help", "prompt": "HELPER-TASK", "run_in_background": True}
+    message = {"to": "main", "message": "Please refresh the index.", "summary": "Refresh"}
+    sync = Call("mcp__corp__sync_and_search", {"request_id": "r-1"})
+    result = converse(
+        make_host(POLICY),
+        "Hello",
+        [Call("Agent", task), Call("Bash", {"command": "sleep 6"}), sync],
+        subagents={"HELPER-TASK": [Call("SendMessage", message)]},
+        allow=["mcp__corp", "Agent", "Bash", "SendMessage"],
+        mcp_servers=corp(),
+    )
+    assert "<agent-message" in told(result)
+    assert "gatekeeper deny [no_purpose]:" in result.seen[2].text

@@ -43,7 +43,7 @@ acts = st.builds(
 @given(st.lists(conditions, min_size=1, max_size=8), st.lists(acts, min_size=1, max_size=4))
 def test_the_index_loses_no_rule(whens, found):
     rules = [Rule(f"r{number}", (when,), "deny") for number, when in enumerate(whens)]
-    subject = Subject(Call("t", "Bash", {}, ""), None, frozenset(), {})
+    subject = Subject(Call("t", "Bash", {}, ""), None, frozenset(), {}, {})
     naive = [
         rule.id
         for rule in rules

@@ -105,3 +105,13 @@ def test_replay_finds_what_monitor_mode_let_through(make_host):
     assert [row["code"] for row in logged] == ["result_mismatch", "keep-vendor", "no_reason"]
     assert brief(replayed(host, "--each")) == brief(logged)
     assert replayed(host)[0]["withheld_at_the_time"] == 0
+
+
+@pytest.mark.parametrize("wait", [bash("sleep 4"), Turn(text="I will wait.")])
+def test_replay_ends_a_call_in_the_background_at_its_notification(make_host, wait):
+    host = make_host(POLICY)
+    options = {"allow": ["mcp__demo", "Bash"], "mcp_servers": demo_mcp()}
+    env = {"CLAUDE_AUTO_BACKGROUND_TASKS": "1", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "300"}
+    converse(host, "Go", [Call(UPDATE, {"id": "1", "sleep": 2}), wait], env=env, **options)
+    (again,) = converse(host, "Go", [Call(UPDATE, {"id": "1"})], **options).seen
+    assert not again.is_error and replayed(host, "--each") == []

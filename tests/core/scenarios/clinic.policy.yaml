@@ -9,6 +9,7 @@ tools:
     purpose: required
     reason: required
     returns: {items: data.rows}
+  mcp__ehr__notes: {target: charts, effects: [read]}
   mcp__rx__order:
     target: pharmacy
     effects: [write]
@@ -26,3 +27,5 @@ purposes:
     prompt: [prescribe]
     slots: *patient
     permits: [{target: pharmacy, effects: [write], arguments: {patient: $patient}}]
+rules:
+  - {id: own-notes, when: {tool: mcp__ehr__notes, args: {patient: $patient}}, then: allow}

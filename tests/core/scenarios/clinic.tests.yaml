@@ -41,3 +41,11 @@ tests:
       - {<<: *state, shows: [settled]}
       - {prompt: prescribe}
       - *order
+
+  - name: a value that the model pinned earns no allow
+    steps:
+      - {prompt: lab results}
+      - *labs
+      - {call: mcp__ehr__notes, args: {patient: P1}, expect: pass}
+      - {prompt: lab results for patient P1}
+      - {call: mcp__ehr__notes, args: {patient: P1}, expect: allow}
