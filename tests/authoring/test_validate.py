@@ -142,6 +142,8 @@ WARNINGS = [
     ("never_fires", SHOP + rule("{target: mail}"), "no act has this `target`"),
     ("never_fires", rule("{command: /usr/bin/git push}"), "no folder"),
     ("never_fires", rule("{command: xargs}"), "no wrapper"),
+    ("reason_grants", rule("{command: make, reason: urgent}", "allow"), "own wording"),
+    ("reason_grants", rule("{command: make}", more="unless: {reason: urgent}"), "own wording"),
     ("never_fires", rule("{command: git push}", more="unless: {command: git}"), "exempts all"),
     (
         "shadowed_rule",

@@ -1,4 +1,4 @@
-"""Rules that can never fire."""
+"""Rules that can never fire, or that do not do what they seem to."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ def lint(subject: Subject) -> Iterator[Problem]:
             yield from _unseen_commands(subject, written, condition)
         yield from _arguments(subject, entry, rule)
         yield from _ignored(subject, entry, rule)
+        yield from _granting_reasons(entry, rule)
         if _all_covered(rule.when, rule.unless):
             text = f"`{rule.id}` can never fire: `unless` exempts all that `when` matches"
             yield warning("never_fires", entry.where("unless"), text, "narrow `unless`")
@@ -117,6 +118,14 @@ def _ignored(subject: Subject, entry: Entry, rule: Rule) -> Iterator[Problem]:
     elif role == USER and rule.then == "allow" and subject.allows_are_managed:
         text = f"`{rule.id}` is ignored: the managed policy says `allow_rules: managed`"
         yield warning("ignored", entry.where("then"), text, "ask an admin to add it there")
+
+
+def _granting_reasons(entry: Entry, rule: Rule) -> Iterator[Problem]:
+    for written in entry["when"] if rule.then == "allow" else entry.get("unless", ()):
+        if "reason" in written:
+            text = f"the model writes the reason, so its own wording loosens `{rule.id}`"
+            hint = "use `purpose`, which comes from the user's prompt"
+            yield warning("reason_grants", written.where("reason"), text, hint)
 
 
 def _ignored_settings(subject: Subject) -> Iterator[Problem]:
