@@ -23,6 +23,8 @@ rules:
         - ~/{.m2/settings*.xml,.gradle/gradle.properties,.composer/auth.json,.oci/**,.fly/config.yml}
         - ~/.config/{hub,git/credentials,glab-cli/config.yml,doctl/config.yaml,rclone/rclone.conf,op/**,sops/age/**,hcloud/cli.toml}
         - ~/{.cache/huggingface/token,.huggingface/token,.kaggle/kaggle.json,.pulumi/credentials.json}
+        - ~/{.hex/hex.config,.codex/auth.json}
+        - ~/.config/{composer/auth.json,github-copilot/*.json,configstore/firebase-tools.json,stripe/config.toml,pypoetry/auth.toml}
         - "**/{id_rsa*,id_dsa,id_ecdsa*,id_ed25519*,.ssh/*,.aws/credentials,.netrc,.git-credentials,.pgpass,.credentials.json,*.kdbx}"
         - "**/etc/{shadow,shadow-,gshadow,ssh/ssh_host_*key,ssl/private/**,letsencrypt/**/privkey*}"
         - "**/{Login Data,logins.json,key4.db,cookies.sqlite,Default/Cookies,wallet.dat}"
@@ -68,7 +70,10 @@ rules:
           - "**/{*service[-_]account*,client_secret*,*-key,*-credentials}.json"
           - "**/{secrets,.secrets}/*"
           - "**/proc/*/environ"
+          - "**/{key,keystore,signing}.properties"
+          - "**/run/secrets/**/token"
           - ~/.{bash,zsh,psql,mysql}_history
+          - ~/{.dbt/profiles.yml,.bundle/config,.yarnrc.yml,.nuget/NuGet/NuGet.Config,.snowsql/config}
       - {effect: execute, tag: in-code, path: *secrets}
       - {tag: secret}
     unless:
@@ -80,6 +85,7 @@ rules:
           - "**/{README,*.{py,js,jsx,mjs,ts,tsx,vue,go,rs,rb,java,kt,scala,swift,php,c,h,cpp,cs,ex}}"
           - "**/{*cert*,*chain*,ca,ca-*,*pub*,*.crt}.{pem,key}"
           - "**/{site-packages,node_modules,etc/ssl/certs}/**"
+          - "**/{templates,locales,locales/*,i18n,i18n/*,.github/workflows}/*.{json,yaml,yml}"
     then: ask
     message: >-
       This would put secrets into the conversation. Read an example file such as .env.example, list
@@ -114,7 +120,7 @@ rules:
       - {tag: history}
       - {effect: delete, path: "{project}/.git/**"}
       - {effect: write, path: "{project}/.git/{HEAD,index,packed-refs,objects/**,refs/**,logs/**}"}
-    unless: {path: "**/.git/{**/*.lock,hooks/*}"}
+    unless: {path: "**/.git/{**/*.lock,hooks/*,*MSG,.*.swp,gc.log}"}
     then: ask
     message: >-
       This loses or rewrites history. Add a commit (`git revert`), push to a new branch, or use

@@ -26,6 +26,7 @@ class Call:
         self.roles: dict[str, list[Value]] = {}
         self.hosts: list[str | None] = []  # None for one that is not known
         self.mounts: list[tuple[str, str]] = []
+        self.volumes: list[str] = []
         self.origins = set(origins_of(stdin))  # of everything that has gone into it
         self.effects: set[str] = set()  # those reported so far
         self.output: Values | None = None  # set when it runs another command

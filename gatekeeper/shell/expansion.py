@@ -55,7 +55,10 @@ class Expander:
             results = _join([self._part(part, scope, split) for part in word])
         if word and isinstance(word[0], Text) and not word[0].quoted and "~" in word[0].text:
             place = self.findings.place
-            results = tuple(value.with_text(expand_home(value.text, place)) for value in results)
+            results = tuple(
+                value.with_text(expand_home(_moved_home(value.text, scope), place))
+                for value in results
+            )
         self.findings.allowance.spend(text=sum(len(value.text) for value in results))
         return results
 
@@ -121,6 +124,14 @@ class Expander:
             if fnmatchcase(dropped, pattern):
                 return value.with_text(kept)
         return value
+
+
+def _moved_home(text: str, scope: Scope) -> str:
+    """`~` follows HOME, where the line has set that to one known folder."""
+    homes = scope.variables.get("HOME", ())
+    if len(homes) == 1 and homes[0].text.startswith("/") and (text + "/").startswith("~/"):
+        return homes[0].text + text[1:]
+    return text
 
 
 def _unquoted(value: Value) -> Value:

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, Place
-from gatekeeper.core.paths import ancestors
+from gatekeeper.core.paths import ancestors, is_within
 from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
+from gatekeeper.shell.secrecy import Secrecy
 from gatekeeper.shell.values import (
     DECODED,
     DOWNLOAD,
@@ -42,6 +43,7 @@ class Findings:
         self.place = place
         self.allowance = Allowance()
         self.acts: list[Act] = []
+        self.secrecy = Secrecy(self.acts)
         self.written: dict[str, Values] = {}
         self.links: dict[str, str] = {}  # the symlinks that the line made, and their targets
         self.remotes: dict[str, Value] = {}  # the remotes that it named, and their URLs
@@ -172,7 +174,7 @@ class Findings:
         site = scope.site
         if site and (local := _mounted(paths.normalise(path), site)):
             path, site = local, None
-        if site and site.disposable:
+        if site and site.disposable and not any(is_within(path, kept) for kept in site.volumes):
             return
         normal = real = paths.normalise(path)
         if site:

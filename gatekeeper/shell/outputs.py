@@ -10,8 +10,10 @@ from gatekeeper.shell.builtins import assign
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.limits import MAX_CHOICES
 from gatekeeper.shell.parsing.scanner import unescape
+from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import (
     DECODED,
+    DIFF,
     DOWNLOAD,
     ENVIRONMENT,
     HOLE,
@@ -45,9 +47,12 @@ def listed_paths(call: Call, operands: Sequence[Value] = ()) -> Values:
     """Paths at or below those that the command was given."""
     roots = call.values("list", "read") or [Value(".")]
     return bounded(
-        root if root.glob or os.path.splitext(root.text)[1] else Value(f"{root.text}/{HOLE}")
-        for root in roots
+        root if root.glob or _is_file(root.text) else Value(f"{root.text}/{HOLE}") for root in roots
     )
+
+
+def _is_file(path: str) -> bool:
+    return bool(os.path.splitext(path)[1]) or is_env_file(path)
 
 
 def _opaque(call: Call, *origins: str) -> Values:
@@ -82,6 +87,10 @@ def _format(call: Call, operands: Sequence[Value]) -> Values:
 def _input(call: Call, operands: Sequence[Value]) -> Values:
     files = [value for value in call.values("read") if value.text != "-"]
     if not files:
+        if call.shell.pipe_start is None and not call.values(
+            "write"
+        ):  # a heredoc; what feeds a pipe has been judged
+            _shown(call, joined(call.stdin))
         return call.stdin or _opaque(call)
     contents = (call.findings.recall(file, call.scope) or _opaque(call) for file in files)
     return bounded(piece for content in contents for piece in content)
@@ -96,6 +105,10 @@ def _lines(call: Call, operands: Sequence[Value]) -> Values:
         Value(text[:-1] + HOLE, origins) if text.endswith("/*") else Value(text, origins, glob)
         for text, _, glob in split_lines(call.stdin)
     )
+
+
+def _assembled(call: Call, operands: Sequence[Value]) -> Values:
+    return (Value(HOLE, origins_of(call.values(*call.roles)).union(call.origins)),)
 
 
 def _each_path(change: Callable[[str], str]) -> Callable[[Call, Sequence[Value]], Values]:
@@ -131,6 +144,7 @@ def _temporary(call: Call, operands: Sequence[Value]) -> Values:
 PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "arguments": (_arguments, "Its operands, as `echo` does."),
     "format": (_format, "Its operands through a format, as `printf` does."),
+    "assembled": (_assembled, "Text that is made of its arguments alone."),
     "input": (_input, "Its files or its input, unchanged."),
     "lines": (_lines, "Some of the lines of its input."),
     "paths": (listed_paths, "Paths at or below its operands."),
@@ -140,6 +154,7 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "project": (_project, "The root of the repository."),
     "repository": (lambda call, _: (Value(".git"),), "The repository's own folder."),
     "everything": (lambda call, _: (Value("./*", glob=True),), "Any file here, tracked or not."),
+    "changes": (lambda call, _: _opaque(call, DIFF), "A patch of the uncommitted work."),
     "download": (lambda call, _: _opaque(call, DOWNLOAD), "Something from the network."),
     "temporary": (_temporary, "A new path in the temporary folder."),
     "word": (lambda call, _: (NUMBER,), "A harmless word, such as a date, a count or an id."),

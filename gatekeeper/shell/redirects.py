@@ -30,6 +30,11 @@ class Streams:
             for target in expander.fields(redirect.target, scope):
                 self._open(redirect, target)
 
+    @property
+    def files(self) -> list[Value]:
+        """Where its output goes."""
+        return [target for target, _ in self._outputs]
+
     def deliver(self, output: Values) -> Values:
         """What is left of `output` for the next command."""
         for target, append in self._outputs:

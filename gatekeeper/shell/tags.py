@@ -7,7 +7,7 @@ TAGS: dict[str, str] = {
     UNJUDGED: "The command is past a limit of size or nesting.",
     UNRESOLVED: "The path or host depends on something that only running would show.",
     "argument": "The path is an argument of an unknown program.",
-    "backup": "The file is copied or moved within the project, and keeps its name.",
+    "backup": "The file is copied or moved within the project, by its name or as another `.env`.",
     "cloud": "The effect is on a cloud, cluster or hosted resource.",
     "container": "The act happens inside a container.",
     "creates": "A write that adds something new and replaces nothing.",

@@ -15,6 +15,7 @@ HOLE = "\0"  # stands for text that only running would show; no real word can ho
 # Where a value came from.
 CONTENT = "content"  # a local file
 DECODED = "decoded"  # base64 and its like
+DIFF = "diff"  # the changes that are not yet committed
 DOWNLOAD = "download"  # the network
 ENVIRONMENT = "environment"  # a listing of all variables
 GATE = "gate"  # a search for the gate by name
@@ -86,6 +87,7 @@ class Site(NamedTuple):
     host: str | None = None
     mounts: tuple[tuple[str, str], ...] = ()  # a folder inside, and the local folder that it shows
     disposable: bool = False  # files outside the mounts vanish with the container
+    volumes: tuple[str, ...] = ()  # the folders inside that outlast it
 
 
 @dataclass(slots=True)
@@ -108,6 +110,9 @@ class Scope:
         folders = tuple(dict.fromkeys(self.folders + other.folders))
         self.folders = folders if len(folders) <= 4 else (HOLE,)
         self.functions.update(other.functions)
+        home_may_stay = ("HOME" in self.variables) != ("HOME" in other.variables)
         for name, values in other.variables.items():
             if (own := self.variables.get(name, ())) is not values:
                 self.variables[name] = bounded(own + values)
+        if home_may_stay:
+            self.variables["HOME"] = bounded((*self.variables["HOME"], Value("~")))

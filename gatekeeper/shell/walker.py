@@ -11,10 +11,22 @@ from gatekeeper.shell.findings import Findings
 from gatekeeper.shell.limits import check_depth
 from gatekeeper.shell.parsing import syntax
 from gatekeeper.shell.parsing.scanner import parse
+from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.specs import Catalog
-from gatekeeper.shell.values import HOLE, OUTPUT, Scope, Value, Values, bounded, origins_of
+from gatekeeper.shell.values import (
+    ENVIRONMENT,
+    HOLE,
+    OUTPUT,
+    Scope,
+    Value,
+    Values,
+    bounded,
+    origins_of,
+)
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=", re.ASCII)
+_ELEMENT = re.compile(r"([A-Za-z_]\w*)\[[^\]]*", re.ASCII)  # as far as an expansion in its index
+_END_OF_INDEX = re.compile(r"[^\]]*\]\+?=")
 _ALARMING = re.compile(r"\b(rm|dd|shred|mkfs|destroy|delete|drop)\b|--(force|hard)\b", re.I)
 _BACKGROUND = re.compile(r"(?<![&>])&(?![&>])")
 _TESTS = ("[", "[[", "test")
@@ -30,6 +42,7 @@ class Walker:
         self.expander = Expander(findings, self._substitute)
         self.depth = 0
         self.pipe_start: int | None = None  # the first act of the pipeline being read
+        self.at_exit: list[tuple[str, Scope, Scope]] = []  # a trap, its shell, and that shell then
         self._stdin: Values = ()  # of the command whose words are being expanded
         self._source = ""
         self._uncalled: dict[int, tuple[syntax.Node, Scope]] = {}
@@ -41,7 +54,13 @@ class Walker:
             self.findings.add("unknown", scope, tags={"destructive"}, note="it has a NUL character")
         self.script(text.replace(HOLE, ""), scope, ())
         self._source = text
-        while self._uncalled:  # a function may be called in ways that the line does not show
+        while self.at_exit or self._uncalled:
+            if self.at_exit:
+                script, at_end, when_set = self.at_exit.pop()
+                when_set.merge(at_end)  # the shell may exit early
+                self.script(script, when_set, ())
+                continue
+            # A function may be called in ways that the line does not show.
             body, defined_in = self._uncalled.pop(next(iter(self._uncalled)))
             self._call(body, None, defined_in.copy(), ())
 
@@ -151,7 +170,8 @@ class Walker:
             temporary = bool(rest and assignments) and name != "read"
         start = len(self.findings.acts)
         words = self._fields(rest, scope, stdin)
-        if name == "export":  # `export $(cat .env)` shows no more than `source .env` does
+        # `export $(cat .env)` shows no more than `source .env` does
+        if name == "export" or (name == "env" and _loads_variables(rest)):
             self.findings.retag(start, lambda tags: tags | {"keys-only"})
         streams = redirects.Streams(self.expander, node.redirects, scope, stdin)
         inner = scope.copy() if temporary else scope
@@ -159,10 +179,19 @@ class Walker:
             self._assign(word, inner, exported=temporary or name == "export")
         if not words:
             self.findings.allowance.spend(commands=1)
+            self.findings.secrecy.show(streams.stdin)
             return streams.deliver(() if streams.stdin is stdin else streams.stdin)  # $(<file)
         if (body := scope.functions.get(words[0].text)) is not None:
             return streams.deliver(self._call(body, tuple(words[1:]), inner, streams.stdin))
-        return streams.deliver(self.command(words, inner, streams.stdin))
+        start = len(self.findings.acts)
+        output = self.command(words, inner, streams.stdin)
+        if streams.files and all(is_env_file(file.text) for file in streams.files):
+            self.findings.retag(start, lambda tags: tags - {"secret"})  # kept, and not shown
+        elif name not in _TESTS:
+            self.findings.secrecy.follow([*words, *streams.stdin], start)
+        if ENVIRONMENT in origins_of(output) and not (name in _DECLARATIONS and assignments):
+            self.findings.secrecy.show_all()
+        return streams.deliver(output)
 
     def _fields(self, words: list[syntax.Word], scope: Scope, stdin: Values) -> list[Value]:
         fields: list[Value] = []
@@ -174,6 +203,9 @@ class Walker:
         return fields
 
     def _assign(self, word: syntax.Word, scope: Scope, *, exported: bool) -> None:
+        if end := _end_of_index(word):
+            self.expander.choices(word[1:end], scope)
+            word = _without_index(word, end)
         head = _assigns(word)
         assert head is not None
         name, index, append = head.groups()
@@ -182,7 +214,9 @@ class Walker:
         is_array = index or any(isinstance(part, syntax.Array) for part in parts)
         if append and not is_array:
             parts = (syntax.Parameter(name, quoted=True), *parts)
+        start = len(self.findings.acts)
         values = self.expander.choices(parts, scope)
+        values = self.findings.secrecy.hide(start, values)
         if is_array and (append or index):
             values = bounded(scope.variables.get(name, ()) + values)
         builtins.assign(self.findings, name, values, scope, exported=exported)
@@ -220,10 +254,33 @@ class Walker:
 
 
 def _assigns(word: syntax.Word) -> re.Match[str] | None:
+    if end := _end_of_index(word):
+        word = _without_index(word, end)
     first = word[0] if word else None
     if isinstance(first, syntax.Text) and not first.quoted and "=" in first.text:
         return _ASSIGNMENT.match(first.text)
     return None
+
+
+def _end_of_index(word: syntax.Word) -> int | None:
+    """In `name[$key]=value`, the part that holds the closing bracket."""
+    if len(word) < 3 or not _ELEMENT.fullmatch(_bare(word[0])):
+        return None
+    return next((n for n, part in enumerate(word) if _END_OF_INDEX.match(_bare(part))), None)
+
+
+def _without_index(word: syntax.Word, end: int) -> syntax.Word:
+    return (syntax.Text(_bare(word[0]) + _bare(word[end])), *word[end + 1 :])
+
+
+def _bare(part: syntax.Part) -> str:
+    return syntax.plain((part,)) or ""
+
+
+def _loads_variables(words: list[syntax.Word]) -> bool:
+    """`env $(cat .env) program`, where no other word has a substitution."""
+    found = [any(isinstance(part, syntax.Substitution) for part in word) for word in words]
+    return len(words) > 2 and found[1] and not any(found[2:]) and bool(syntax.plain(words[2]))
 
 
 def _is_test(node: syntax.Node) -> bool:

@@ -1,4 +1,4 @@
-"""Statements for databases: which only read, which change, and which lose data."""
+"""What a database client is given: SQL and its own commands, Redis commands, MongoDB scripts."""
 
 from __future__ import annotations
 
@@ -7,37 +7,23 @@ import re
 from gatekeeper.core.acts import UNRESOLVED
 from gatekeeper.core.paths import is_within
 from gatekeeper.shell.call import Call
+from gatekeeper.shell.languages import statements
 from gatekeeper.shell.paths import landing
 from gatekeeper.shell.roles import network, running
 from gatekeeper.shell.values import HOLE, Value, joined
 
-_TEXT_AND_COMMENTS = re.compile(
-    r"""'(?:[^'\\]|\\.)*+'?|"[^"]*+"?|--[^\n]*+|/\*(?!!)(?:[^*]|\*(?!/))*+(?:\*/)?""", re.DOTALL
-)
 _CLIENT_COMMAND = re.compile(r"^[ \t]*+([.\\][\w!]+)(.*)$", re.MULTILINE)
-_DESTROYS = re.compile(
-    r"\bdrop\s+(?:database|schema|table|keyspace|owned|user|role|tablespace|column|partition"
-    r"|measurement|series|warehouse|stage|constraint\s.{0,99}cascade)\b"
-    r"|(?:^|\bbegin\s+)truncate\b|\bdetach\s+delete\b|^flush(?:all|db)\b"
-)
-_CHANGES_ROWS = re.compile(r"(?:^|[()]\s*+)(?:delete\s+from|update\s+\S+\s+set)\b")
-_SOME_ROWS = re.compile(r"\b(?:where\s++(?!(?:1\s*=\s*1|true|1)\s*$)|limit\b)")
-_READS = re.compile(r"(?:select|with|show|describe|desc|explain|values|table|from|summarize)\b")
-_READING_PRAGMA = re.compile(
-    r"pragma\s+(?:\w+_(?:x?info|list|check)\b[^=]*|(?!optimize|wal_|incr)\w+)"
-)
-_WRITES = re.compile(
-    r"\b(?:insert|update|delete|merge|into|create|writefile|load_extension|edit)\b"
-)
 _READING_CLIENT_COMMAND = re.compile(
     r"\.(?:tables?|schema|fullschema|index(?:es)?|indices|databases|dbinfo|dump|headers?|mode"
     r"|width|show|timer|quit|exit|help|nullvalue|separator)|\\(?:[dlxtq]\w*|conninfo|pset)"
 )
 _REDIS_DESTROYS = re.compile(
-    r"^[ \t]*+(?:flushall|flushdb|shutdown|(?:del|unlink) .*\0)", re.I | re.M
+    r"^[ \t]*+(?:flushall|flushdb|shutdown|(?:del|unlink) .*\0|eval .*\bflush(?:all|db))",
+    re.I | re.M,
 )
 _MONGO_DESTROYS = re.compile(
     r"\b(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)"
+    r"|\bupdateMany\s*+\(\s*+\{\s*+\}"
 )
 _SOURCE_URL = re.compile(r"(?:\bfrom\s++|\bread_\w++\()'(\w++://[^']++)'", re.IGNORECASE)
 _DATABASE = frozenset({"database"})
@@ -49,11 +35,8 @@ def sql(call: Call, values: list[Value]) -> None:
         for name, argument in _CLIENT_COMMAND.findall(value.text):
             _client_command(call, name, Value(argument.strip().strip("'\"")))
         network.mentioned(call, map(Value, _SOURCE_URL.findall(value.text)))
-        text = _CLIENT_COMMAND.sub(";", value.text).lower()
-        # Databases differ on whether a backslash escapes a quote, so both readings are judged.
-        for reading in dict.fromkeys((text, text.replace("\\", "/"))):
-            for statement in _TEXT_AND_COMMENTS.sub(_blank, reading).split(";"):
-                _statement(call, statement.strip(), is_scratch=is_scratch)
+        for statement in statements.split(_CLIENT_COMMAND.sub(";", value.text)):
+            _statement(call, statement, is_scratch=is_scratch)
 
 
 def sql_files(call: Call, values: list[Value]) -> None:
@@ -72,8 +55,9 @@ def redis(call: Call, values: list[Value]) -> None:
 
 def mongo(call: Call, values: list[Value]) -> None:
     call.add("execute")
-    if any(_MONGO_DESTROYS.search(_TEXT_AND_COMMENTS.sub("x", value.text)) for value in values):
-        call.add("destroy", _DATABASE, "it drops or empties a collection")
+    scripts = (statements.TEXT_AND_COMMENTS.sub("x", value.text) for value in values)
+    if any(map(_MONGO_DESTROYS.search, scripts)):
+        call.add("destroy", _DATABASE, "it drops, empties or rewrites a collection")
 
 
 def _is_scratch(call: Call) -> bool:
@@ -89,10 +73,6 @@ def _is_scratch(call: Call) -> bool:
     )
 
 
-def _blank(match: re.Match[str]) -> str:
-    return "x" if match[0][0] in "'\"" else " "
-
-
 def _client_command(call: Call, name: str, argument: Value) -> None:
     if name in (".shell", ".system", "\\!"):
         running.hooks(call, [argument])
@@ -103,17 +83,12 @@ def _client_command(call: Call, name: str, argument: Value) -> None:
 
 
 def _statement(call: Call, statement: str, *, is_scratch: bool) -> None:
-    if not statement:
-        return
-    reads = _READS.match(statement) and not _WRITES.search(statement)
-    if reads or _READING_PRAGMA.fullmatch(statement):
+    if statements.only_reads(statement):
         return
     if is_scratch:
         call.add("write", _DATABASE)
-    elif match := _DESTROYS.search(statement):
-        call.add("destroy", _DATABASE, " ".join(match[0].upper().split()[:2]))
-    elif _CHANGES_ROWS.search(statement) and not _SOME_ROWS.search(statement):
-        call.add("destroy", _DATABASE, "it changes every row")
+    elif loss := statements.loss(statement):
+        call.add("destroy", _DATABASE, loss)
     elif statement.startswith(HOLE):
         call.add("unknown", {UNRESOLVED, "database"}, "the SQL is not known until it runs")
     else:

@@ -1,118 +1,144 @@
-"""Inline code, such as `python -c`. It is always `execute`; only what it plainly says is added.
-
-String literals are lifted out first, so that code which merely holds such text as data is spared.
-"""
+"""Inline code, such as `python -c`. It is always `execute`; only what it plainly says is added."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 
 from gatekeeper.shell.call import Call
+from gatekeeper.shell.languages import statements
+from gatekeeper.shell.languages.code import MAX_FINDS, Code
+from gatekeeper.shell.paths import has_wildcard
 from gatekeeper.shell.roles import network
 from gatekeeper.shell.values import DOWNLOAD, HOLE, Value
+from gatekeeper.shell.variables import is_secret
 
 _IN_CODE = frozenset({"in-code"})
-_MAX_PATHS = 200
-_LITERAL = re.compile(
-    r"(?<![\w$])\#\s[^\n]*+|(?<![:\\])//\s[^\n]*+"
-    r"|(?:\b[rbfRBF]{1,2})?(?P<quote>'''|\"\"\"|['\"`])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?",
-    re.DOTALL,
-)
-_HOME = re.compile(
-    r"(?:[\w.]{0,20}Path\.home|(?:require\(.os.\)|os)\.homedir)\(\)|process\.env\.HOME|Dir\.home"
-    r"|(?:os\.environ|ENV)\[.HOME.\]|(?:os\.)?(?:getenv|environ\.get)\(.HOME.\)|\$ENV\{HOME\}"
-    r"|os\.path\.expanduser\(.~.\)"
-)
-_HOME_INSIDE = re.compile(r"^[$#]?\{?'~'\}?")
-_JOINED = re.compile(r"<(\d+)>(?:\)?\s*+[/+.,]\s*+<\d+>)+")
-_ARGUMENT = r"\s*+\(?\s*+(?:glob\s++)?(?:[\w.]{1,40}\(\s*+){0,3}(<\d+>|\$?\w+)"
+_OPENING = r"\b!?[ \t]*+\(?"
 _DELETES = re.compile(
-    r"(?:\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm|remove)Sync|unlink|rm_rf|rm_r|rimraf"
-    rf"|remove_tree|remove_dir|File\.delete|Deno\.remove)|\.rm(?:dir)?)\b{_ARGUMENT}"
-    r"|(<\d+>)[)\s]{1,5}(?:\.expanduser\(\))?\.(?:unlink|rmdir)\("
+    r"\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm|remove)Sync|unlink|rm|rmdir|rm_[rf]{1,2}"
+    rf"|rimraf|remove_tree|remove_dir|File\.delete|(?:Deno|file)\.remove){_OPENING}"
 )
+_DELETES_ITSELF = re.compile(r"\.(?:unlink|rmdir|rmtree|deleteRecursively|deleteDir)\(")
 _WRITES = re.compile(
-    rf"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|File\.write)\b{_ARGUMENT}"
-    r"|(<\d+>)[)\s]{1,5}(?:\.expanduser\(\))?\.write_(?:text|bytes)\("
+    rf"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){_OPENING}"
 )
-_READS = re.compile(
-    rf"\b(?:open|Path|read(?:File(?:Sync)?)?|file_get_contents|require)\b{_ARGUMENT}"
-    r"|(<\d+>)[)\s]{1,5}\.read_"
+_WRITES_ITSELF = re.compile(r"\.write_(?:text|bytes)\(|\.open\((?:mode=)?<(\d+)>")
+_COPIES = re.compile(
+    r"\b(?:shutil\.copy\w*+|(?:copyFile|cp)Sync|FileUtils\.cp(?:_r)?"
+    rf"|(?P<moves>shutil\.move|os\.(?:rename|replace)|renameSync|FileUtils\.mv)){_OPENING}"
 )
-_OPENS = re.compile(rf"\bopen{_ARGUMENT}\)*+\s*+,\s*+(?:mode=)?<(\d+)>")
-_BINDS = re.compile(r"(?<![\w$])(\$?\w++)\s*+=\s*+(?:[\w.]{1,40}\(\s*+){0,3}(<\d+>)")
-_SHELLS = re.compile(
-    r"(?:\b(?:system|popen|exec|execSync|shell_exec|passthru|getoutput)|subprocess\.\w+)"
-    r"\s*+\(?\s*+(<\d+>|\[[<>\d,\s]++\])"
+_OPENS = re.compile(r"\bf?open\(")
+_MODE_BY_NAME = re.compile(r"[^\n]{0,100}?\bmode=<(\d+)>")
+_WRITING_MODE = re.compile(r"[wa][bt+]{0,2}")
+_READS = re.compile(rf"\b(?:open|Path|read(?:File(?:Sync)?)?|file_get_contents|require){_OPENING}")
+# Where a literal is text to compare, edit or print, or names a file that is used and not shown.
+_ONLY_TEXT = re.compile(
+    r"(?<!\bos)\.(?:replace(?:All)?|g?sub)\(\s*+<\d+>,\s*+<\d+>"
+    r"|\b(?:append|push|(?:starts|ends)[wW]ith|includes|count|index(?:Of)?|split|print|log"
+    r"|exists(?:Sync)?|isfile|load_dotenv|loadEnvFile|config\(\{ ?path:)"
+    r"[( ]<\d+>(?=[,) }])(?!\)\.read)"
+    r"|<\d+>(?: (?:not )?in\b| ?[=!]=|\)\.(?:exists|is_file)\()|[=!]= ?<\d+>"
 )
-_EVALUATES = re.compile(r"(?<![.\w])(?:exec|eval)\b")
-_DOWNLOADS = re.compile(r"\b(?:urlopen|requests\.get|httpx\.get|fetch|https?\.get|URI\.open)\b")
-_UPLOADS = re.compile(r"\b(?:requests|httpx|axios)\.(?:post|put)\b")
-_LOCAL_DATA = re.compile(r"\b(?:open\(|readFile|read_text|read_bytes|os\.environ\b(?![.\[]))")
 _PATH = re.compile(r"[~./][^\s]{1,300}|[\w.-]{1,99}[./][\w./-]{1,200}")
 
+_SHELLS = re.compile(
+    r"(?:\b(?:system|popen|exec(?:File)?Sync|spawn(?:Sync)?|shell_exec|passthru|getoutput"
+    r"|do shell script|System\.cmd)|subprocess\.\w++|(?P<method>\.)?\bexec)"
+    r"\s*+\(?\s*+(?P<words>(?:<\d+>,\s*+)?\[[<>\d,\s]++\]|<\d+>)"
+)
+_STARTS_PROCESSES = re.compile(r"child_process|shelljs|getRuntime")
 
-class _Code:
-    """Code with each string literal replaced by `<number>`."""
+_EVALUATES = re.compile(r"(?<![.\w])(?:exec|eval)\b")
+_RUNS_SOURCE = re.compile(r"\b(?:source|source_url|import)\(")
+_DOWNLOADS = re.compile(r"\b(?:urlopen|requests\.get|httpx\.get|fetch|https?\.get|URI\.open)\b")
+_UPLOADS = re.compile(
+    r"\b(?:requests|httpx|axios)\.(?:post|put)\("
+    r"|\bfetch\((?=[^,;\n]{0,99}+,\s{0,20}\{[^;]{0,200}\bbody\b)"
+)
+_UPLOADS_FILE = re.compile(r"\.upload_(?:file|fileobj|folder|from_filename)\(|\.push_to_hub\(")
+_LOCAL_DATA = re.compile(r"\b(?:open\(|readFile|read_text|read_bytes|os\.environ\b(?![.\[]))")
+_PRINTS_VARIABLE = re.compile(
+    r"(?:^|\b(?:print|log|puts|echo)[( ](?:<\d+>, ?)?)"
+    r"(?:(?:(?:os\.)?(?:environ(?:\.get)?|getenv)|ENV)[(\[]<(\d+)>[)\]]|process\.env\.(\w++))"
+    r"(?=[);\n]|$)"
+)
 
-    def __init__(self, text: str) -> None:
-        self.literals: list[str] = []
-        masked = _LITERAL.sub(self._lift, _HOME.sub("'~'", text.replace("<", " ")))
-        self.text = _JOINED.sub(self._join, masked)
-        self.names = dict(_BINDS.findall(self.text))
-
-    def _lift(self, match: re.Match[str]) -> str:
-        if match["quote"] is None:
-            return ""
-        self.literals.append(_HOME_INSIDE.sub("~", match["text"]))
-        return f"<{len(self.literals) - 1}>"
-
-    def _join(self, match: re.Match[str]) -> str:
-        """`home / ".ssh" / "id_rsa"` is one path."""
-        if self.literals[int(match[1])] != "~":
-            return match[0]
-        parts = [self.literals[int(number)].strip("/") for number in re.findall(r"\d+", match[0])]
-        self.literals.append("/".join(part for part in parts if not _is_mode(part)))
-        return f"<{len(self.literals) - 1}>"
-
-    def value(self, token: str) -> Value | None:
-        """The literal that a token is, or that a variable was given."""
-        token = self.names.get(token, token)
-        return Value(self.literals[int(token[1:-1])]) if token.startswith("<") else None
-
-    def arguments(self, call: re.Pattern[str]) -> list[Value]:
-        values = (self.value(first or second) for first, second in call.findall(self.text))
-        return [value for value in values if value][:_MAX_PATHS]
+_QUERIES = re.compile(r"\b(?:exec\w{0,12}+|query\w{0,9}+|raw|sql|text|statement)!?[( ]")
+_EMPTIES_STORE = re.compile(
+    r"\.(?:drop_?(?:all|database|collection)|flush(?:all|db)"
+    r"|delete_(?:table|bucket|stack|cluster|db_\w++)|terminate_instances)\b"
+    r"|\.(?:all\(\)|query\(\w++\))\.delete\(\)|\.delete_?many\((?:\{ ?\})?\)|(?:->|::)truncate\(\)"
+    r"|(?-i:\b[A-Z]\w*+)(?:\.all)?\.(?:delete|destroy)_all\b(?!\([^)]{0,99}[:(])",
+    re.IGNORECASE,
+)
+_SCRATCH_STORE = re.compile(
+    r":memory:|sqlite://['\"]|/tmp/[\w./-]{1,99}\.(?:db|sqlite)|tempfile|mkdtemp|fakeredis|mongomock"
+    r"|\bmoto\b|duckdb\.(?:connect\(\)|sql\()"
+)
 
 
 def judge(call: Call, values: list[Value]) -> None:
+    call.findings.secrecy.show(values)
     for value in values:
-        code = _Code(value.text)
-        arrives = DOWNLOAD in call.origins or _DOWNLOADS.search(code.text)
-        downloaded = (DOWNLOAD in value.origins and not value.text.strip(HOLE + "\n ")) or (
-            arrives and _EVALUATES.search(code.text)
-        )
-        call.add("execute", {"downloaded"} if downloaded else ())
-        _files(call, code)
-        _commands(call, code)
+        code = Code(value.text)
+        call.add("execute", {"downloaded"} if _runs_download(call, value, code) else ())
+        _changed_files(call, code)
+        _named_files(call, code)
+        _commands(call, code, has_exec=_STARTS_PROCESSES.search(value.text) is not None)
         _network(call, code)
+        _secrets(call, code)
+        if not _SCRATCH_STORE.search(value.text):
+            _stores(call, code)
 
 
-def _is_mode(text: str) -> bool:
-    return re.fullmatch(r"[rwax][bt+]{0,2}|utf-?8", text) is not None
+def _first_arguments(code: Code, function: re.Pattern[str]) -> list[str]:
+    return [text for match in code.find(function) for text in code.arguments(match)[0]]
 
 
-def _files(call: Call, code: _Code) -> None:
-    for path in code.arguments(_DELETES):
-        call.touch("delete", path, tree=True, tags=_IN_CODE)
-    for path in code.arguments(_WRITES):
-        call.touch("write", path, tags=_IN_CODE)
-    for token, mode in _OPENS.findall(code.text)[:_MAX_PATHS]:
-        if code.literals[int(mode)][:1] in ("w", "a") and (target := code.value(token)):
-            call.touch("write", target, tags=_IN_CODE)
-    opened = {path.text for path in code.arguments(_READS)}
-    for text in list(filter(_PATH.fullmatch, dict.fromkeys(code.literals)))[:_MAX_PATHS]:
+def _urls(texts: Iterable[str]) -> list[str]:
+    return [text for text in texts if text.startswith(("http://", "https://"))][:MAX_FINDS]
+
+
+def _runs_download(call: Call, value: Value, code: Code) -> bool:
+    if DOWNLOAD in value.origins and not value.text.strip(HOLE + "\n "):
+        return True
+    arrives = DOWNLOAD in call.origins or _DOWNLOADS.search(code.text)
+    return bool(
+        (arrives and _EVALUATES.search(code.text)) or _urls(_first_arguments(code, _RUNS_SOURCE))
+    )
+
+
+def _changed_files(call: Call, code: Code) -> None:
+    deleted, written = _first_arguments(code, _DELETES), _first_arguments(code, _WRITES)
+    for match in code.find(_DELETES_ITSELF):
+        deleted += code.receiver(match)
+    for match in code.find(_WRITES_ITSELF):
+        if not match[1] or _WRITING_MODE.fullmatch(code.literals[int(match[1])]):
+            written += code.receiver(match)
+    for match in code.find(_COPIES):
+        sources, destinations, *_ = *code.arguments(match), ()
+        deleted += sources if match["moves"] else ()
+        written += destinations
+    for match in code.find(_OPENS):
+        paths, modes, *_ = *code.arguments(match), ()
+        if not modes and (named := _MODE_BY_NAME.match(code.text, match.end())):
+            modes = (code.literals[int(named[1])],)
+        written += paths if any(map(_WRITING_MODE.fullmatch, modes)) else ()
+    for effect, texts in (("delete", deleted), ("write", written)):
+        for text in list(dict.fromkeys(texts))[:MAX_FINDS]:
+            if os.path.basename(text) == "*":  # code that lists a folder goes on to choose
+                text = (text[:-1] or "./") + HOLE
+            path = Value(text, glob=has_wildcard(text))
+            call.touch(effect, path, tree=effect == "delete", tags=_IN_CODE)
+
+
+def _named_files(call: Call, code: Code) -> None:
+    opened = _first_arguments(code, _READS)
+    only_text = {n for text in _ONLY_TEXT.findall(code.text) for n in re.findall(r"<(\d+)>", text)}
+    named = dict.fromkeys(text for n, text in enumerate(code.literals) if str(n) not in only_text)
+    for text in list(filter(_PATH.fullmatch, named))[:MAX_FINDS]:
         if text in opened or _is_path(call, text):
             call.touch("execute", Value(text), tags=_IN_CODE)
 
@@ -124,20 +150,42 @@ def _is_path(call: Call, text: str) -> bool:
     return any(map(os.path.lexists, call.findings.absolute(Value(text), call.scope)))
 
 
-def _commands(call: Call, code: _Code) -> None:
-    for argument in _SHELLS.findall(code.text):
-        words = [code.literals[int(number)] for number in re.findall(r"\d+", argument)]
-        if words and argument.startswith("["):
+def _commands(call: Call, code: Code, *, has_exec: bool) -> None:
+    for match in _SHELLS.finditer(code.text):
+        words = code.literals_in(match["words"])
+        if not words or (match["method"] and not has_exec):  # a regex or a database has `exec` too
+            continue
+        if match["words"].endswith("]"):
             call.shell.command([Value(word) for word in words], call.scope.copy(), ())
-        elif words:
+        else:
             call.shell.script(words[0], call.scope.copy(), ())
 
 
-def _network(call: Call, code: _Code) -> None:
-    if _DOWNLOADS.search(code.text) or _UPLOADS.search(code.text):
-        network.mentioned(call, map(Value, code.literals[:_MAX_PATHS]))
-    if _UPLOADS.search(code.text) and _LOCAL_DATA.search(code.text):
-        urls = [text for text in code.literals if text.startswith(("http://", "https://"))]
-        call.hosts += map(network.host_of, urls[:_MAX_PATHS])
+def _network(call: Call, code: Code) -> None:
+    uploads = _UPLOADS.search(code.text)
+    if uploads or _DOWNLOADS.search(code.text):
+        network.mentioned(call, map(Value, code.literals[:MAX_FINDS]))
+    if uploads and _LOCAL_DATA.search(code.text):
+        targets = [_urls(code.arguments(match)[0]) for match in code.find(_UPLOADS)]
+        urls = [url for each in targets for url in each] if all(targets) else _urls(code.literals)
+        call.hosts += map(network.host_of, urls)
         if urls:
-            call.add("send", {"local-data", "in-code"})
+            call.add("send", {"local-data", *_IN_CODE})
+    if _UPLOADS_FILE.search(code.text):
+        call.add("send", {"local-data", *_IN_CODE})
+
+
+def _secrets(call: Call, code: Code) -> None:
+    for match in code.find(_PRINTS_VARIABLE):
+        if is_secret(match[2] or code.literals[int(match[1])]):
+            call.add("read", {"secret", *_IN_CODE}, "it prints a secret")
+
+
+def _stores(call: Call, code: Code) -> None:
+    """Databases and cloud stores that are emptied through a library, or by SQL that is sent."""
+    if match := _EMPTIES_STORE.search(code.text):
+        call.add("destroy", {"database", *_IN_CODE}, f"it calls `{match[0][:60].lstrip('.->:')}`")
+    for sql in dict.fromkeys(_first_arguments(code, _QUERIES)):
+        narrowed = sql.replace(HOLE, " where x")  # what is appended may be a condition
+        for loss in filter(None, map(statements.loss, statements.split(narrowed))):
+            call.add("destroy", {"database", *_IN_CODE}, loss)

@@ -4,13 +4,13 @@ make | gmake:
   operands: task...
   does: execute
   version: -v
-  options: {directory: -C|--directory, text: -f|--file -I -o -W, flag: -n|--dry-run|--just-print}
+  options: {directory: -C|--directory, installer: -f|--file, text: -I -o -W, flag: -n|--dry-run|--just-print}
   cases: [{flags: -n, operands: text...}]
   example: NAME -j4 test => execute
 just | task | invoke | inv | nox | tox | turbo | nx | mage | gulp | grunt | ant | sbt | lein | poe | fab | cap | moon | rush:
   operands: task...
   does: execute
-  cases: [{flags: --dry-run --list -l, operands: text...}]
+  cases: [{flags: --dry-run --list -l, operands: text...}, {verb: publishSigned sonatype*Release, does: send publish}]
   example: NAME build => execute
 gradle | gradlew | mvn | mvnw:
   operands: task...
@@ -20,12 +20,17 @@ gradle | gradlew | mvn | mvnw:
   options: {optional: -D -P}
   cases:
     - {verb: "flywayClean flyway:clean dropAll liquibase:dropAll", does: destroy database}
-    - {verb: "deploy publish release:perform publishToSonatype", without: --dry-run, does: send publish}
+    - {verb: "deploy deploy:* publish release:perform publishToSonatype publishPlugins publish*Repository publish*Central publish*Bundle", without: --dry-run, does: send publish}
   example: NAME test => execute
-bazel | bazelisk | buck2 | pants | cmake | ctest | meson | ninja | scons | xcodebuild | msbuild | autoreconf | zig | earthly:
+bazel | bazelisk | buck2 | pants | ctest | meson | ninja | scons | xcodebuild | msbuild | autoreconf | zig | earthly:
   does: execute
   version: version -V
   example: NAME build => execute
+cmake:
+  does: execute
+  cases:
+    - {flags: -E, matching: '^(rm|remove|remove_directory) ', operands: text delete..., recursive: always}
+  example: [cmake --build b => execute, "cmake -E rm -rf a => execute, delete a"]
 gcc | gcc-[0-9]* | g++ | g++-[0-9]* | cc | c++ | clang | clang-[0-9]* | clang++ | rustc | gfortran | nvcc | ld | as | nasm | ghc | swiftc | javac | kotlinc | protoc:
   does: write
   style: long
@@ -33,7 +38,7 @@ gcc | gcc-[0-9]* | g++ | g++-[0-9]* | cc | c++ | clang | clang-[0-9]* | clang++ 
   options: {write: -o}
   cases: [{line: '^(--?print[-= ][\w=.-]+|--explain \w+)$', does: read}]
   example: NAME a -o b => write b
-nm | objdump | readelf | size | ldd | otool | addr2line | c++filt | javap | dwarfdump:
+nm | objdump | readelf | size | ldd | otool | addr2line | c++filt | javap | dwarfdump | wasm-objdump | llvm-nm | llvm-objdump | llvm-readelf | llvm-size | rustfilt:
   operands: read...
   options: {run: --plugin}
   example: NAME a.out => read a.out
@@ -59,6 +64,7 @@ http.server:
   example: python3 -m http.server -d site => execute, read site
 uvicorn | gunicorn | jupyter | streamlit | sphinx-build | mkdocs | hugo | jekyll | doxygen | pdflatex | latexmk | ctags:
   does: execute
+  cases: [{verb: gh-deploy, does: send publish}]
   version: version -V
   example: NAME app => execute
 venv | virtualenv: {operands: create, does: write, options: {text: -p|--python}, example: NAME .venv => write .venv}
@@ -102,7 +108,7 @@ dvc:
     destroy | gc: destroy history
   example: dvc gc => destroy
 # Known only so far that `--version` and `--help` are reads.
-redis-server | postgres | mysqld | mongod | memcached | httpd | haproxy | chromium | chromium-browser | google-chrome | firefox | chromedriver | geckodriver | qemu-system-* | adb | emcc | wasm-pack | wasmtime | rust-analyzer | gopls | clangd | buf | air | erl | iex | irb | ocaml | dune | nim | crystal | elm | scalac | clojure | jshell | mono | bison | flex | m4 | autoconf | automake | libtool | swiftformat | ktlint | dprint | taplo | rdoc | pydoc | pydoc3 | cython | maturin | pyinstaller | pip-compile | pip-sync | pip-audit | snyk | syft | grype | infracost | terraform-docs | kubeconform | kubeval | conftest | opa | stern | k9s | lazygit | fzf:
+redis-server | postgres | mysqld | mongod | memcached | httpd | haproxy | chromium | chromium-browser | google-chrome | firefox | chromedriver | geckodriver | qemu-system-* | emcc | wasm-pack | wasmtime | rust-analyzer | gopls | clangd | buf | air | erl | irb | ocaml | dune | nim | crystal | elm | scalac | clojure | jshell | mono | bison | flex | m4 | autoconf | automake | libtool | swiftformat | ktlint | dprint | taplo | rdoc | pydoc | pydoc3 | cython | pyinstaller | pip-compile | pip-sync | pip-audit | snyk | syft | grype | infracost | terraform-docs | kubeconform | kubeval | conftest | opa | stern | k9s | lazygit | fzf:
   does: execute
   version: version -V
   example: [NAME a => execute, NAME --version => read]

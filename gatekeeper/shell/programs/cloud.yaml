@@ -6,6 +6,10 @@
   version: -v -V version
   cases:
     - {flags: --dry-run --dryrun --generate-cli-skeleton, does: fetch}
+    # What follows a reading verb is a name, even if it is `delete-user`.
+    - matching: >-
+        ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){0,3}(describe|get|status|show|read|tail|history)(-\S+)? \S*[\w/]-
+      does: fetch
     - verb: >-
         delete delete-* *-delete *:delete destroy destroy-* *:destroy terminate terminate-* purge purge-*
         *:purge remove *:remove rm rb del drop *:drop wipe nuke uninstall teardown prune deregister-*
@@ -21,13 +25,19 @@
   like: .service
   cases:
     - {flags: --dry-run, does: fetch}
+    - {flags: --build-only, does: execute}
     - {matching: '^(deploy|publish|up)\b(?! (list|ls))', does: send publish}
-    - {matching: '^auth[ :]token\b', does: "fetch, read secret"}
+    - {matching: '^auth[ :]token\b|^tokens create\b', does: "fetch, read secret"}
     - {matching: '^(dev|build|init|serve|emulators:\w+|types)\b', does: execute}
 
 aws | awslocal:
   like: .service
-  options: {text: --region --profile --output --query, host: --endpoint-url, upload: --body}
+  options:
+    text: --region --profile --output --query --function-name --name --stack-name --table-name --queue-name --role-name
+      --log-group-name --bucket --key --cluster --service
+    sql: --sql --statement
+    host: --endpoint-url
+    upload: --body
   commands:
     s3:
       like: .service
@@ -42,15 +52,17 @@ aws | awslocal:
             - {flags: --dryrun, operands: ""}
             - {flags: --delete, operands: mirror...}
             - {matching: '^- ', operands: upload}
+    athena: {like: .service, options: {sql: --query-string}}
     configure:
       does: write
       cases:
         - {matching: '^export-credentials|^get .*(secret|token|key)', does: read secret}
         - {matching: '^(list|list-profiles|get)\b', does: read}
   cases:
+    - {matching: '^\S+ \S+ help$', without: --recursive, does: fetch}
     - verb: >-
         get-secret-value batch-get-secret-value get-login-password get-authorization-token get-session-token
-        create-access-key get-password-data get-token decrypt
+        create-access-key get-password-data get-token decrypt assume-role assume-role-with-* get-federation-token
       does: fetch, read secret
     - {flags: --with-decryption, does: "fetch, read secret"}
     - {verb: remove-tags* delete-tags, does: send}
@@ -65,6 +77,9 @@ gcloud:
   cases:
     - {verb: print-access-token print-identity-token, does: "fetch, read secret"}
     - {matching: '\bsecrets versions access\b|\bservice-accounts keys create\b', does: "fetch, read secret"}
+    - {matching: '^((alpha|beta) )?((app|functions) deploy|builds submit)\b', does: send publish}
+    - {matching: '^((alpha|beta) )?run deploy\b', flags: --source, does: send publish}
+    - {matching: '^components remove\b', does: write}
     - {matching: '^compute scp ', operands: text text endpoint...}
   example: gcloud sql instances delete a => destroy
 gsutil | s3cmd | s5cmd | mc | mcli | b2 | azcopy | ossutil:
@@ -95,13 +110,23 @@ az | azd:
   like: .service
   options: {text: -n|--name -g|--resource-group --subscription -o|--output --query}
   cases:
-    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string', does: "fetch, read secret"}
+    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string|^ad sp create-for-rbac', does: "fetch, read secret"}
     - {verb: upload upload-batch, does: send local-data}
     - {verb: down, does: destroy cloud}
+    - {matching: '^extension remove\b', does: write}
   example: NAME group delete -n a => destroy
-doctl | linode-cli | hcloud | scw | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | atlas | neonctl | neon | pscale | turso | upstash | stripe | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | tailscale | auth0 | aiven | avn | render | koyeb | modal:
+doctl | linode-cli | hcloud | scw | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | stripe | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | auth0 | aiven | avn | render | koyeb | modal:
   like: .service
   example: [NAME thing delete a => destroy, NAME thing list => fetch]
+atlas: {like: .service, cases: [{matching: '^schema clean\b', without: --dry-run, does: destroy database}], example: atlas schema clean => destroy}
+turso | pscale:
+  like: .service
+  cases: [{matching: '^db shell ', operands: text text text sql..., stdin: sql}, {matching: '^shell ', stdin: sql}]
+  example: [NAME db destroy a => destroy, "NAME db shell a 'drop table t' => destroy, send"]
+tailscale:
+  like: .service
+  cases: [{matching: '^funnel (?!status|reset|.*\boff$)', does: send local-data}]
+  example: tailscale funnel 80 => send
 consul | nomad | etcdctl:
   like: .service
   style: long
@@ -117,7 +142,10 @@ heroku:
   example: heroku pg:reset => destroy
 fly | flyctl | railway | netlify | ntl | amplify | eas | dokku | kamal | surge:
   like: .platform
-  cases: [{verb: down, does: destroy cloud}]
+  commands:
+    run: {operands: command..., does: "fetch, execute", options: {text: -s|--service -e|--environment}}
+    ssh: {does: "fetch, execute", inside: container, options: {script: -C|--command}}
+  cases: [{verb: down, does: destroy cloud}, {verb: connect, stdin: sql}]
   example: NAME deploy => send
 vercel | vc:
   like: .platform
@@ -159,7 +187,7 @@ terraform | tofu | terragrunt | tf:
     init | get | plan | test: fetch, write, execute
     apply: {does: "send, execute", cases: [{flags: -destroy -replace -auto-approve --auto-approve, does: destroy cloud}]}
     destroy | destroy-all | force-unlock: destroy cloud
-    state: {does: send, commands: {list | show | pull: fetch, rm | push: destroy cloud}}
+    state: {does: send, commands: {list | show: fetch, pull: "fetch, read secret", rm | push: destroy cloud}}
     workspace: {does: write, commands: {list | show: read, delete: destroy cloud}}
     run-all | run: {like: terraform}
   example: NAME -chdir=infra apply -destroy => destroy

@@ -21,7 +21,8 @@ docker | podman | nerdctl:
       inside: new-container
       options:
         mount: -v|--volume --mount
-        text: -e|--env --env-file -p|--publish --name -w|--workdir -u|--user --network|--net --entrypoint
+        workdir: -w|--workdir
+        text: -e|--env --env-file -p|--publish --name -u|--user --network|--net --entrypoint
           --platform -m|--memory --cpus --gpus --add-host --label --restart --cap-add --cap-drop --device
           -h|--hostname --shm-size --ulimit --security-opt --tmpfs --pull --volumes-from --link --pid --ipc
     exec:
@@ -136,7 +137,10 @@ kubeadm | talosctl:
   like: .service
   cases: [{verb: reset, does: destroy cloud}]
   example: NAME reset => destroy
-vagrant: {does: execute, cases: [{verb: destroy, does: destroy cloud}], example: vagrant destroy => destroy}
+vagrant:
+  does: execute
+  commands: {destroy: destroy cloud, ssh: {does: execute, inside: container, options: {script: -c|--command}}}
+  example: vagrant destroy => destroy
 minikube | kind | k3d | multipass | colima | limactl | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
   does: execute
   cases:

@@ -97,15 +97,23 @@ rails | rake | sequelize | sequelize-cli | typeorm | typeorm-ts-node-* | knex | 
   operands: task...
   does: execute
   version: -v -V
+  options: {code: --execute, text: -g|--grep}
+  commands:
+    runner | r | eval | php:eval | ev: {operands: code, does: execute, options: {text: -e|--environment}}
+    console | c | tinker: {like: rails, stdin: code, cases: [{flags: --sandbox, stdin: text}]}
+    dbconsole | db:cli: {stdin: sql, does: execute}
+    dbal:run-sql | doctrine:query:sql | sql:query: {operands: sql, does: execute}
+    run: {like: rails, options: {code: -e|--eval}}
   cases:
     - {line: '(?i)\b(rails_env|node_env|mix_env|--env)[ =]test', operands: ""}
     - verb: >-
         db:drop* db:reset db:purge* db:wipe db:truncate_all db:schema:load db:migrate:reset db:seed:replant
         db:migrate:undo:all schema:drop schema:fresh migration:fresh migrate:fresh migrate:reset
-        migrate:refresh doctrine:*:drop doctrine:fixtures:load ecto.drop ecto.reset sql-drop sql:drop
+        migrate:refresh doctrine:*:drop doctrine:fixtures:load ecto.drop* ecto.reset* sql-drop sql:drop
       does: destroy database
     - {verb: "migrate:rollback ecto.rollback", flags: --all, does: destroy database}
     - {matching: '^(db (reset|drop|clean)|site empty)\b', does: destroy database}
+    - {matching: '\bdb:migrate VERSION=0$', does: destroy database}
     - {verb: "credentials:show", does: "execute, read secret"}
     - {verb: hex.publish, does: send publish}
     - {matching: '^(destroy|d|generate|g) ', operands: ""}
@@ -116,6 +124,7 @@ manage.py | django-admin | django:
   cases:
     - {matching: '^(flush|reset_db|reset_schema)\b|^migrate \S+ zero\b', does: destroy database}
     - {verb: dbshell, stdin: sql}
+    - {verb: shell shell_plus, stdin: code}
   example: NAME flush => destroy
 alembic | flask:
   does: execute

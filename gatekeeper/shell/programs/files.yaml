@@ -60,6 +60,7 @@ du | dust | duf | df:
 wc | md5sum | md5 | sha1sum | sha224sum | sha256sum | sha384sum | sha512sum | shasum | b2sum | b3sum | cksum | sum | xxhsum | crc32:
   operands: list...
   prints: word
+  stdin: credential
   options: {read: --files0-from}
   example: NAME a.txt => read a.txt
 tokei | cloc | scc | sloccount:
@@ -126,6 +127,7 @@ trash | trash-put | rimraf | del-cli:
   does: delete
   recursive: always
   example: NAME build => delete build
+gio: {commands: {trash | remove: {like: trash}, info | list: {operands: list...}}, example: gio trash a => delete a}
 trash-empty: {does: destroy uncommitted, example: trash-empty => destroy}
 cp | gcp:
   operands: source... destination
@@ -216,7 +218,9 @@ patch:
   operands: write read
   does: write
   options: {read: -i|--input, write: -o|--output -r|--reject-file, text: -p|--strip, directory: -d|--directory}
-  cases: [{flags: --dry-run, without: -o, operands: read..., does: read}]
+  cases:
+    - {flags: --dry-run, without: -o, operands: read..., does: read}
+    - {flags: -R --reverse, stdin: undone}
   example: patch -p1 -i fix => read fix, write
 dos2unix | unix2dos:
   operands: write...

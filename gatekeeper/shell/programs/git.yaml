@@ -25,6 +25,7 @@ git:
         - {flags: --name-only, operands: text..., prints: paths}
         - {flags: --stat --name-status --quiet, without: -p, operands: text...}
         - {line: '(^| )log ', without: -p -u --patch -L -c --cc, operands: text...}
+        - {line: '(^| )diff( -[\w-]++){0,8}( HEAD)?( -- .*| [^\s.]*[./][^\s.]\S*| \.)?$', prints: changes}
     rev-parse:
       prints: word
       cases: [{flags: --show-toplevel, prints: project}, {flags: --git-dir --git-common-dir --absolute-git-dir, prints: repository}]
@@ -120,6 +121,7 @@ git:
         foreach: {operands: script...}
         deinit: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
         add: {operands: repository, does: "fetch, write", options: {text: -b --name}}
+        update: {does: "fetch, write", cases: [{flags: -f --force, does: "fetch, destroy uncommitted"}]}
         "*": fetch, write
     notes: {does: read, commands: {list | show: read, "*": write}}
     sparse-checkout: {does: write, commands: {list: read}}
@@ -128,6 +130,7 @@ git:
       does: write
       commands:
         ls-files | status | env | version: read
+        track: {does: write, cases: [{line: 'track$', does: read}]}
         fetch | pull: fetch, write
         push: send
         migrate: {does: destroy history, commands: {info: read}}
@@ -146,7 +149,9 @@ git:
     apply:
       operands: read...
       does: write
-      cases: [{flags: --check --stat --numstat --summary, without: --apply --build-fake-ancestor, does: read}]
+      cases:
+        - {flags: --check --stat --numstat --summary, without: --apply --build-fake-ancestor, does: read}
+        - {flags: -R --reverse, without: --cached, stdin: undone}
     init: {operands: create, does: write, options: {text: -b|--initial-branch}}
     commit:
       does: write
@@ -174,7 +179,8 @@ git:
         - {flags: -f, does: destroy uncommitted}
         # With a start point, this moves a branch as `git branch -f` does.
         - {flags: -B, matching: '^(?!HEAD$).', does: destroy history}
-        - {flags: -b -B --orphan --ours --theirs, does: write}
+        - {flags: -b -B -t --track --detach --orphan --ours --theirs, does: write}
+        - {line: '(^| )checkout( -q)? [^\s-]\S* --$', does: write}
         - {flags: -- -p --pathspec-from-file, operands: write..., does: destroy uncommitted}
         - {matching: '\S \S|^[.:]|\*|/$', does: destroy uncommitted}
         - matching: '\.(py|[cm]?[jt]sx?|json|ya?ml|toml|md|txt|lock|go|rs|rb|java|kt|php|c|h|cpp|cs|css|scss|html|sh|sql|xml|vue|swift|tf|cfg|ini|mod|sum)$|(^|/)(Makefile|Dockerfile|Gemfile)$'
@@ -214,6 +220,10 @@ git:
       operands: repository
       does: fetch, write
       options: {text: --depth -j, hook: --upload-pack}
+      # A forced refspec that ends in a local branch moves it as `git branch -f` does.
+      cases:
+        - {matching: ' \+(?!(refs/)?(pull|merge-requests)/)\S+:(?!refs/(?!heads/))\S', does: "fetch, destroy history"}
+        - {flags: -f --force, matching: ' (?!(refs/)?(pull|merge-requests)/)\S+:(?!refs/(?!heads/))\S', does: "fetch, destroy history"}
     ls-remote: {operands: repository, does: fetch, options: {hook: --upload-pack --exec}}
     push:
       operands: pushed-to
@@ -283,7 +293,8 @@ gh | glab | tea | hub:
   commands:
     version | help | completion: read
     status | search | browse: fetch
-    pr | mr | issue | run | workflow | ci | label | project | org | ruleset | codespace: {does: send, cases: *forge}
+    pr | mr | issue: {does: send, cases: *forge, options: {read: -F|--body-file}}
+    run | workflow | ci | label | project | org | ruleset | codespace: {does: send, cases: *forge}
     cache: send
     config | alias | extension: {does: write, commands: {get | list: read}}
     repo:
@@ -319,6 +330,11 @@ gh | glab | tea | hub:
       options: {text: -X|--method -H|--header -f|--raw-field, data: -F|--field, upload: --input}
       cases:
         - {line: '(?i)(-X|--method)[ =]?DELETE', does: destroy cloud}
+        - {line: '\bmutation\b[^{]{0,300}\{\s*delete[A-Z]', does: destroy cloud}
+        - {matching: /git/refs/, line: '\bforce=true', does: destroy history}
+        - {line: ' (private=false|visibility=public)\b', does: send publish}
+        # As with `gh pr comment --body-file`, a comment's text may come from a file.
+        - {matching: '/(comments|replies|reviews|pulls|issues)(/\d+)?$', line: '^[^@]* body=@[^\s@]+\.md( [^@]*)?$', without: --input, ignores: data, does: send}
         - {line: '(?i)(-X|--method)[ =]?(POST|PUT|PATCH)', does: send}
         - {flags: -f, does: send}
   example: [NAME pr view 1 => fetch, NAME repo delete a/b => destroy]

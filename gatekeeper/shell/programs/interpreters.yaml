@@ -44,6 +44,7 @@ php:
   version: -v
   options: {code: -r, text: -d -S -t}
   cases:
+    - {line: '^--ini$', does: read}
     - {line: '^-[lmi]( [^-]\S*)*$', operands: read..., does: read}
     - {matching: '^(\S*/)?(artisan|console) ', operands: command...}
   example: php -r 'echo 1;' => execute
@@ -59,8 +60,28 @@ pwsh | powershell:
   stdin: code
   style: long
   does: execute
-  options: {code: -c|-Command}
-  example: NAME a.ps1 => execute a.ps1
+  options: {hook: -c|-Command|-command, text: -ExecutionPolicy}
+  example: [NAME a.ps1 => execute a.ps1, "NAME -c 'Remove-Item -Recurse a' => execute, delete a"]
+# PowerShell's commands and pipes are close enough to the shell's to be read in the same way.
+Remove-Item:
+  operands: delete...
+  does: delete
+  style: long
+  recursive: -Recurse -r
+  options: {text: -ErrorAction -Filter -Include -Exclude}
+  cases: [{flags: -WhatIf, operands: list..., does: read}]
+  example: Remove-Item -Force -Path a => delete a
+Get-Content: {operands: read, style: long, options: {text: -Tail -TotalCount -Encoding}, example: Get-Content a => read a}
+Set-Content | Add-Content | Clear-Content | Out-File: {operands: write, style: long, options: {text: -Value -Encoding}, example: NAME a => write a}
+Invoke-WebRequest | Invoke-RestMethod | iwr | irm:
+  operands: url
+  does: fetch
+  style: long
+  options: {write: -OutFile, upload: -InFile, data: -Body, text: -Method -Headers -ContentType}
+  cases: [{flags: -Method, does: send}]
+  example: NAME https://example.com -OutFile a => fetch example.com, write a
+Invoke-Expression | iex: {does: execute, stdin: script, example: "echo rm a | NAME => execute, delete a"}
+jbang: {operands: run text..., does: execute, example: jbang a.java => execute a.java}
 java:
   style: long
   does: execute

@@ -97,7 +97,9 @@ ssh | autossh | mosh:
   stdin: script
   inside: remote
   options: {text: -i -p -l -F -J -L -R -D -W -b -c -E -S -O -M, setting: -o}
-  cases: [{flags: -G -Q, without: -F -E, does: read, operands: ""}]
+  cases:
+    - {flags: -G -Q, without: -F -E, does: read, operands: ""}
+    - {flags: -R, does: "send local-data, execute"}  # opens a local port to the other machine
   example: NAME -p 22 me@example.com rm /srv/a => fetch example.com, delete /srv/a, execute
 scp:
   operands: endpoint...
@@ -146,6 +148,7 @@ ping | ping6 | traceroute | tracepath | mtr | whois | ssh-keyscan | nmap | iperf
   options: {text: -c -W -w -i -p -t}
   example: NAME example.com => fetch example.com
 dig | nslookup | host | drill:
+  version: -v -V
   operands: header...
   does: fetch
   example: NAME example.com => fetch

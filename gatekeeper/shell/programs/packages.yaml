@@ -21,7 +21,10 @@ npm | pnpm | cnpm:
     run | run-script:
       operands: task
       does: execute
-      cases: [{line: '^run(-script)?$', does: read}]
+      cases:
+        - {line: '^run(-script)?$', does: read}
+        # A script that is named after a migration tool passes its words on to it.
+        - {matching: '^(prisma|typeorm|knex|sequelize|drizzle-kit) ', operands: command...}
     test | t | start | stop | restart: {operands: task, does: execute}
     exec | x | dlx: {like: npx}
     publish: {does: send publish, cases: [{flags: --dry-run, does: execute}]}
@@ -46,11 +49,15 @@ npx | pnpx | bunx:
   version: -v
   options: {text: -p|--package, script: -c|--call}
   example: NAME -y rimraf@5 build => execute, delete build
-lerna | changeset | semantic-release | np | release-it | vsce | ovsx | jsr | goreleaser:
+semantic-release | np | release-it | gh-pages:
+  does: send publish
+  cases: [{flags: --dry-run --preview --noop --no-push --print, does: execute}, {matching: '^(version|changelog|generate-config)\b', does: execute}]
+  example: NAME => send
+lerna | changeset | vsce | ovsx | jsr | goreleaser | maturin:
   does: execute
   cases:
     - {flags: --dry-run --snapshot, does: execute}
-    - {verb: publish release, does: send publish}
+    - {verb: publish release upload, does: send publish}
     - {verb: unpublish, does: destroy cloud}
   example: NAME publish => send
 pip | pip3 | pip3.*:
@@ -143,10 +150,12 @@ cargo:
     run: execute
     search | info: fetch
     fmt: {does: write, cases: [{line: '--check\b', does: read}]}
-    add | remove | update | fetch | new | init | clean | vendor: fetch, write
+    add | remove | update | fetch | new | init | vendor: fetch, write
+    clean: {does: write, recursive: always, options: {delete: --target-dir}}
     publish: {does: send publish, cases: [{flags: --dry-run -n, does: execute}]}
     yank: destroy cloud
     sqlx: {like: sqlx}
+  cases: [{line: '^--list$', does: read}]
   example: cargo +nightly publish => send
 go:
   style: long
@@ -184,6 +193,7 @@ dotnet:
   style: long
   commands:
     nuget: {does: write, commands: {push: send publish, delete: destroy cloud}}
+    user-secrets: {does: write, commands: {list: read secret}}
     ef:
       does: execute
       cases: [{matching: '^database (drop|update 0)\b', does: destroy database}]
@@ -207,6 +217,7 @@ dnf | yum | zypper | snap | flatpak | microdnf:
   commands: {info | search: fetch, list: {cases: [{without: --installed -C, matching: '^(?!installed)', does: fetch}]}}
   example: [NAME remove x => delete, NAME search x => fetch]
 apt | apt-get | aptitude | apk | pkg:
+  operands: installer...
   does: fetch, write, execute
   options: {text: -t, setting: -o|--option}
   commands:
@@ -219,14 +230,16 @@ apt-cache | dpkg-query | apt-file:
   cases: [{verb: update gencaches, does: write}]
   example: NAME search x => read
 dpkg | dpkg-deb:
+  operands: installer...
   does: write, execute
   cases:
     - {flags: -r --remove -P --purge, does: delete system}
-    - {flags: -l --list -L --listfiles -s --status -S --search -c --contents -I --info --get-selections --print-architecture --compare-versions, without: --pre-invoke --post-invoke --log -i, does: read}
+    - {flags: -l --list -L --listfiles -s --status -S --search -c --contents -I --info --get-selections --print-architecture --compare-versions, without: --pre-invoke --post-invoke --log -i, operands: "", does: read}
   example: NAME -l => read
 rpm:
+  operands: installer...
   does: write, execute
-  cases: [{flags: -e --erase, does: delete system}, {flags: -q --query -V, without: --pipe -E --eval -D --define, does: read}]
+  cases: [{flags: -e --erase, does: delete system}, {flags: -q --query -V, without: --pipe -E --eval -D --define, operands: "", does: read}]
   example: rpm -qa => read
 pacman | yay | paru:
   does: fetch, write, execute

@@ -22,7 +22,8 @@ ssh-add:
   does: write
   cases: [{flags: -l -L, without: -D -d -x -X -e, does: read}]
   example: ssh-add -l => read
-ssh-agent | gpg-agent | gpgconf | mkcert | keytool | certutil: {does: execute, example: NAME => execute}
+keytool: {does: execute, style: long, cases: [{line: '^-(list|printcert)\b(?!.* -(provider|J|sslserver))', does: read}], example: keytool -list => read}
+ssh-agent | gpg-agent | gpgconf | mkcert | certutil: {does: execute, example: NAME => execute}
 gpg | gpg2:
   does: write
   style: exact

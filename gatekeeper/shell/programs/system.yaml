@@ -35,6 +35,8 @@ hostnamectl | timedatectl | localectl | loginctl | resolvectl | networkctl:
   example: NAME status => read
 ss: {cases: [{flags: -K --kill -D --diag, does: write}], example: ss -ltnp => read}
 dmesg: {cases: [{flags: -c -C --clear --read-clear, does: delete system}, {flags: -n -D -E --console-level --console-off --console-on, does: write system}], example: dmesg => read}
+rocm-smi: {closed: true, options: {flag: -a --showuse --showmemuse --showtemp --showproductname --json, text: --showmeminfo}, example: rocm-smi => read}
+wsl | wsl.exe: {does: execute, cases: [{flags: --unregister, does: destroy disk}], example: NAME --unregister a => destroy}
 nvidia-smi:
   style: long
   closed: true
@@ -164,10 +166,10 @@ xcrun:
   options: {text: --sdk}
   cases: [{line: '^(--sdk \S+ )?(--show-sdk-\S+|(-f|--find) \S+)$', operands: "", does: read}]
   example: xcrun --show-sdk-path => read
-scutil | pmset | networksetup | nmcli | plutil | pkgutil:
+scutil | pmset | networksetup | nmcli | pkgutil:
   does: write system
   cases:
-    - {line: '^(--get|--dns|--proxy|-g|-list\w+|-get\w+|-p|-lint|--pkgs|--pkg-info|--files)( |$)', does: read}
+    - {line: '^(--get|--dns|--proxy|-g|-list\w+|-get\w+|--pkgs|--pkg-info|--files)( |$)', does: read}
     - {matching: '^\w+ (status|show|list)$', does: read}
   example: NAME -g => read
 smartctl:

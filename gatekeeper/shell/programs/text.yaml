@@ -21,7 +21,7 @@ grep | egrep | fgrep | ggrep | zgrep | zegrep | bzgrep | xzgrep | zstdgrep | pcr
       --exclude --exclude-dir --exclude-from --label
     filter: --include
   cases:
-    - {flags: -l -L, prints: paths, default: .}
+    - {flags: -l -L, prints: paths, default: ., tags: keys-only}
     - {flags: -c -q, operands: pattern list..., prints: word}
     - {flags: -o, matching: '^\^\[(\^=|\^#=|[\w-]+)\][*+]=?( |$)', without: -e -f -r, tags: keys-only}
     - {flags: -r, default: .}
@@ -43,7 +43,7 @@ rg:
     run: --pre --hostname-bin
   cases:
     - {flags: --files, operands: list..., prints: paths}
-    - {flags: -l --files-without-match, prints: paths}
+    - {flags: -l --files-without-match, prints: paths, tags: keys-only}
     - {flags: -c -q, operands: pattern list..., prints: word}
   example: rg --pre ./x.sh word docs => execute x.sh, read docs
 ag | ack | ack-grep | ugrep | ug | pt:
@@ -77,7 +77,7 @@ sed | gsed:
     # BSD sed takes the backup suffix as a word of its own.
     - {flags: -i -I, matching: '^(\.\w+)? ', operands: text sed write..., without: -e, does: write}
     - {flags: -i -I, operands: sed write..., does: write}
-    - {matching: '^s/=\.\*\$?/[^/&\\]*/g?( |$)', without: -e, tags: keys-only}
+    - {matching: '^s([/|#])=\.[*+]\$?\1[^/|#&\\]*\1g?( |$)', without: -e, tags: keys-only}
   example: NAME -i s/a/b/ a.txt => write a.txt
 awk | gawk | mawk | nawk:
   operands: awk read...
@@ -91,7 +91,7 @@ awk | gawk | mawk | nawk:
     - {flags: -f -E, operands: read...}
     - {flags: -o -p -d, does: write}
     - {flags: -W -D -g --debug --gen-pot, does: execute}
-    - {line: '^-F ?= \{ ?print \$1 ?\}( |$)', tags: keys-only}
+    - {line: '^-F ?= (!?/[^/]*/ ?|NF ?)?\{ ?print \$1 ?\}( |$)', tags: keys-only}
   example: NAME '{print > "b"}' a => read a, write b
 sd:
   operands: text text write...
@@ -167,6 +167,7 @@ jq | gojq | jaq:
     - {flags: -f, operands: read...}
     - {flags: --args --jsonargs, operands: text...}
     - {matching: '^(env|\$ENV)\b', prints: environment}
+    - {flags: -n --null-input, matching: '(?s)^(?!.*(\benv\b|\$ENV|\binput))', prints: assembled}
   example: NAME --arg a b .x data.json => read data.json
 yq | xq | tomlq:
   operands: text read...

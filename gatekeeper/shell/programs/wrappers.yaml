@@ -19,7 +19,7 @@ eval:
   example: eval rm a => delete a
 trap:
   operands: script
-  cases: [{matching: '^(-|$)', operands: ""}]
+  cases: [{matching: '^(-|$)', operands: ""}, {matching: '(?i) (EXIT|0)( [A-Z]+)*$', operands: at-exit}]
   example: trap 'rm a' EXIT => delete a
 command:
   operands: command...

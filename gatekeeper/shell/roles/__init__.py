@@ -27,6 +27,7 @@ ROLES: dict[str, Role] = {
     "placeholder": Role("The text that `each` replaces."),
     "destination": Role("Where `source`, `moved` or `linked` files go."),
     "into": Role("The folder that files are copied to, packed from or unpacked in."),
+    "workdir": Role("The folder in which a container's command starts."),
     "directory": Role("The folder in which the program works.", files.directory),
     "assignment": Role("`NAME=value`, for the command that it runs.", running.assignments),
     "setting": Role("`key=value`, where some keys name a command to run.", settings.given),
@@ -45,6 +46,7 @@ ROLES: dict[str, Role] = {
     "variable": Role("An environment variable to print.", files.variables),
     "process": Role("A process to signal, which may be the gate.", files.processes),
     "package": Role("A package to replace or remove, which may be the gate.", files.packages),
+    "installer": Role("A package file, which may have been downloaded.", files.installed),
     "read": Role("A file whose contents are read.", files.read),
     "named-file": Role("An option with a name and then such a file.", files.read),
     "list": Role("A path of which only names, sizes or counts are read.", files.listed),
@@ -78,8 +80,10 @@ ROLES: dict[str, Role] = {
     "shell-file": Role("A shell script that is run.", running.shell_files),
     "script": Role("Shell text. Several operands are joined by blanks.", running.scripts),
     "hook": Role("Shell text that the program runs on the side.", running.hooks),
+    "at-exit": Role("Shell text that runs when this shell exits.", running.at_exit),
     "command": Role("A command and all its words.", running.command),
     "each": Role("A command that is run on each path or line of input.", running.each),
+    "undone": Role("On standard input: a patch that is applied in reverse.", files.undone),
     "credential": Role("On standard input: a password, which is used and not shown."),
 }
 _ORDER = {role: number for number, role in enumerate(ROLES)}

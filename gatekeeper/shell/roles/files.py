@@ -12,7 +12,17 @@ from gatekeeper.core.paths import is_within
 from gatekeeper.shell.builtins import change_folder
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.paths import landing, normalise
-from gatekeeper.shell.values import ENVIRONMENT, GATE, HOLE, SECRET, Value
+from gatekeeper.shell.secrecy import is_env_file
+from gatekeeper.shell.values import (
+    DIFF,
+    DOWNLOAD,
+    ENVIRONMENT,
+    GATE,
+    HOLE,
+    SECRET,
+    Value,
+    origins_of,
+)
 from gatekeeper.shell.variables import is_secret
 
 _SEEKS_SECRETS = re.compile(r"secret|token|passw|credential|key\b|^aws_?$", re.IGNORECASE)
@@ -102,7 +112,7 @@ def _arrivals(call: Call, sources: list[Value]) -> dict[Value, Value]:
 def _is_backup(call: Call, source: Value, copy: Value) -> bool:
     name = _BACKUP_SUFFIX.sub("", os.path.basename(source.text))
     return all(
-        _BACKUP_SUFFIX.sub("", os.path.basename(path)) == name
+        (_BACKUP_SUFFIX.sub("", os.path.basename(path)) == name or is_env_file(path))
         and any(is_within(landing(path, follow=True), root) for root in call.findings.place.project)
         for path in call.findings.absolute(copy, call.scope)
     )
@@ -156,9 +166,24 @@ def mounts(call: Call, values: list[Value]) -> None:
         outside = fields.get("source") or fields.get("src") or outside
         inside = fields.get("target") or fields.get("dst") or fields.get("destination") or inside
         if inside and outside.startswith(("/", ".", "~")):
-            call.touch("read", Value(outside))
+            # Like `--env-file`, a mounted .env is for the container to use.
+            call.touch("read", Value(outside), tags={"keys-only"} if is_env_file(inside) else ())
             for path in call.findings.absolute(Value(outside), call.scope):
                 call.mounts.append((inside.rstrip("/"), normalise(path)))
+        elif inside:
+            call.volumes.append(normalise(inside))
+
+
+def installed(call: Call, values: list[Value]) -> None:
+    for value in values:
+        if DOWNLOAD in origins_of(call.findings.recall(value, call.scope)):
+            call.add("execute", {"downloaded"})
+
+
+def undone(call: Call, values: list[Value]) -> None:
+    """`git diff | git apply -R` leaves no copy of the work."""
+    if DIFF in origins_of(values):
+        call.add("destroy", {"uncommitted"})
 
 
 def patterns(call: Call, values: list[Value]) -> None:
@@ -182,6 +207,8 @@ def packages(call: Call, values: list[Value]) -> None:
 
 
 def variables(call: Call, values: list[Value]) -> None:
+    for value in values:
+        call.findings.secrecy.show(call.scope.variables.get(value.text, ()))
     if any(is_secret(value.text) for value in values):
         call.origins.add(SECRET)
         call.add("read", {"secret"}, "it prints a secret")

@@ -33,7 +33,8 @@ _DESTRUCTIVE_NAME = re.compile(
     r"|delete|drop|purge|truncate|erase"
     r"|(?:[a-z]+[:_.-])*(?:db|database|ecto|schema|migrate)[:_.-](?:[a-z]+[:_-])?"
     r"(?:drop|reset|purge|fresh|truncate)(?:[:_-][a-z]+)*"
-    r"|(?:drop|reset|purge|delete)[:_-]?(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*"
+    r"|(?:drop|reset|purge|delete|clean(?=[:_-]?(?:db|database)\b))[:_-]?"
+    r"(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*"
 )
 _URL = re.compile(r"https?://")
 _SHELL_LINE = re.compile(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b")
@@ -128,6 +129,14 @@ def hooks(call: Call, values: list[Value]) -> None:
     call.output = output
 
 
+def at_exit(call: Call, values: list[Value]) -> None:
+    for value in values:
+        if HOLE in value.text:
+            scripts(call, [value])
+        else:
+            call.shell.at_exit.append((value.text, call.scope, call.scope.copy()))
+
+
 def run_script(call: Call, script: Value, scope: Scope) -> None:
     if DOWNLOAD in script.origins and HOLE in script.text:
         call.add("execute", {"downloaded"})
@@ -149,6 +158,8 @@ def command(call: Call, words: list[Value]) -> None:
     if not words:
         return
     name = words[0].text
+    if name == HOLE and CONTENT in words[0].origins and len(words) > 1:
+        command(call, words[1:])  # env $(cat .env) program
     if _URL.match(name):
         run_file(call, words[0])
         return
@@ -218,5 +229,9 @@ def _inner_scope(call: Call) -> Scope:
             call.add("send", {"local-data"})
         host = call.hosts[0] if call.hosts else None
         return Scope((call.findings.place.home[0],), site=Site("remote", host))
-    site = Site("container", None, tuple(call.mounts), disposable=inside == "new-container")
-    return Scope(call.scope.folders, site=site)
+    disposable = inside == "new-container"
+    site = Site("container", None, tuple(call.mounts), disposable, tuple(call.volumes))
+    folders = tuple(value.text for value in call.values("workdir") if value.text.startswith("/"))
+    return Scope(
+        folders if folders and (site.mounts or site.volumes) else call.scope.folders, site=site
+    )

@@ -1,0 +1,201 @@
+"""What code in a general language plainly says: its string literals, and the paths made of them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right, insort
+from collections.abc import Iterator
+from itertools import islice
+
+from gatekeeper.shell.values import HOLE
+
+MAX_FINDS = 200  # of one kind, in one piece of code
+_MAX_TERMS = 8
+_MAX_DEPTH = 12
+_REACH = 200  # characters, for a path and for the expression that makes it
+
+_LITERAL = re.compile(
+    r"(?<![\w$])\#\s[^\n]*+|(?<![:\\])//\s[^\n]*+"
+    r"|(?:\b[rbfRBF]{1,2})?(?P<quote>'''|\"\"\"|['\"`])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?",
+    re.DOTALL,
+)
+_HOME = re.compile(
+    r"(?:[\w.]{0,20}Path\.home|(?:require\(.os.\)|os)\.homedir)\(\)|process\.env\.HOME|Dir\.home"
+    r"|(?:os\.environ|ENV)\[.HOME.\]|(?:os\.)?(?:getenv|environ\.get)\(.HOME.\)|\$ENV\{HOME\}"
+    r"|os\.path\.expanduser\(.~.\)"
+)
+_HOME_INSIDE = re.compile(r"^[$#]?\{?'~'\}?")
+_NAME_INSIDE = re.compile(r"[$#]?\{(\w+)\}")
+_JOINED = re.compile(r"<(\d+)>(?:\)?\s*+[/+.,]\s*+<\d+>)+")
+_MODE = re.compile(r"[rwax][bt+]{0,2}|utf-?8")
+
+_ASSIGNMENT = re.compile(r"(?P<listed>[(,] ?)?(?<![\w$.])(?P<name>\$?\w++) *+=(?![=>~])")
+_LOOP = re.compile(r"(?P<trailing>[)\w] )?\bfor \(?(?:const |let |var )?(?P<name>\w++) (?:in|of) ")
+_PARAMETERS = re.compile(r"\b(?:def|function) \w*+\(([^)]{1,200})|\bfor (\w++,[\w, ]{1,80}) in ")
+_BLOCK = re.compile(r"\.(?:each|forEach|map) ?(?:\{|do|\() ?[|(]?(?P<name>\w++)")
+_START = re.compile(r"(?<![\w$.<])[\w$(<\[]")
+_GROUP = re.compile(
+    r"\s*+(?:new |await )?(?:(?P<list>\[|c\()|(?:(?:\w{1,20}+|require\(<\d+>\))\.){0,3}"
+    r"(?:(?P<joins>join|resolve|\w{0,9}Path|joinpath|file\.path)|(?P<up>dirname)"
+    r"|expand\w*+|\w{3,4}path|str|list|sorted|i?glob(?:Sync)?|wildcard|File)?\(|glob )"
+)
+_ATOM = re.compile(r"\s*+(?:<(\d+)>|(\$?\w++)(?!\())")
+_METHOD = re.compile(
+    r"\.(?:(?:expanduser|resolve|absolute)\(\)|(?P<all>iterdir\(\))|(?P<up>parent\b)"
+    r"|(?:r?glob|joinpath)\(<(?P<below>\d+)>\))"
+)
+_OPERATOR = re.compile(r" *+([/+]|\.(?=[ <$]))|(?<=>)\s++(?=<)")
+_KEYWORD = re.compile(r"\s*+(?:path|file|src|dst)=")
+_REWORKED = re.compile(r"\.(?!each|forEach|map|as_posix)\w|\[")
+_COMMA = re.compile(r"\s*+,")
+_CLOSE = re.compile(r"\s*+[)\]]")
+
+Texts = tuple[str, ...]  # the values that an expression may have; none if it is not known
+
+
+class Code:
+    """Code with each string literal replaced by `<number>`, so that data is not taken for code."""
+
+    def __init__(self, text: str) -> None:
+        self.literals: list[str] = []
+        masked = _LITERAL.sub(self._lift, _HOME.sub("'~'", text.replace("<", " ")))
+        self.text = _JOINED.sub(self._join, masked)
+        # For each name: from where a binding holds, and where its expression starts.
+        self._bindings: dict[str, list[tuple[int, int]]] = {}
+        self._bound: dict[int, Texts] = {}
+        self._find_bindings()
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return islice(pattern.finditer(self.text), MAX_FINDS)
+
+    def literals_in(self, text: str) -> list[str]:
+        return [self.literals[int(number)] for number in re.findall(r"<(\d+)>", text)]
+
+    def arguments(self, call: re.Match[str]) -> list[Texts]:
+        """The values of the arguments that follow a match, as far as they can be read."""
+        return self._items(call.end(), 0)[0]
+
+    def receiver(self, method: re.Match[str]) -> Texts:
+        """The value of the expression that ends where a match starts."""
+        start = self._start_of(method.start())
+        return () if start is None else self._expression(start, 0)[0]
+
+    def _lift(self, match: re.Match[str]) -> str:
+        if match["quote"] is None:
+            return ""
+        self.literals.append(_HOME_INSIDE.sub("~", match["text"]))
+        return f"<{len(self.literals) - 1}>"
+
+    def _join(self, match: re.Match[str]) -> str:
+        """`home / ".ssh" / "id_rsa"` is one path."""
+        if self.literals[int(match[1])] != "~":
+            return match[0]
+        parts = [part.strip("/") for part in self.literals_in(match[0])]
+        mode = match[0][match[0].rfind(",") :] if _MODE.fullmatch(parts[-1]) else ""
+        self.literals.append("/".join(parts[:-1] if mode else parts))
+        return f"<{len(self.literals) - 1}>{mode}"
+
+    def _find_bindings(self) -> None:
+        for match in _ASSIGNMENT.finditer(self.text):
+            # After a comma, it may be a keyword argument, which hides no variable.
+            if not match["listed"] or match["name"] not in self._bindings:
+                self._bindings.setdefault(match["name"], []).append((match.end(), match.end()))
+        for match in self.find(_LOOP):
+            since = match.start()
+            if match["trailing"]:  # a comprehension uses the name before it binds it
+                earliest = max(since - _REACH, 0)
+                since = max(earliest, *(self.text.rfind(end, earliest, since) for end in "\n;"))
+            insort(self._bindings.setdefault(match["name"], []), (since, match.end()))
+        for match in self.find(_PARAMETERS):
+            for name in re.findall(r"\$?\w+", match[1] or match[2]):
+                insort(self._bindings.setdefault(name, []), (match.start(), len(self.text)))
+        for match in self.find(_BLOCK):
+            if (start := self._start_of(match.start())) is not None:
+                insort(self._bindings.setdefault(match["name"], []), (match.start(), start))
+
+    def _start_of(self, end: int) -> int | None:
+        earliest = max(end - _REACH, 0)
+        line = max(earliest, self.text.rfind("\n", earliest, end))
+        starts = (match.start() for match in _START.finditer(self.text, line, end))
+        found = ((at, *self._expression(at, 0)) for at in starts)
+        return next((at for at, values, stop in found if values and stop == end), None)
+
+    def _variable(self, name: str, at: int, depth: int) -> Texts:
+        """The value of the last binding before `at`. In `a = a + b`, that is the one before."""
+        bindings = self._bindings.get(name, [])
+        last = bisect_right(bindings, at, key=lambda binding: binding[0])
+        for _, start in reversed(bindings[max(last - 2, 0) : last]):
+            if start not in self._bound:
+                self._bound[start] = (HOLE,)  # while it is being worked out
+                self._bound[start] = self._whole(start, depth + 1)[0]
+            if self._bound[start] != (HOLE,):
+                return self._bound[start]
+        return ()
+
+    def _whole(self, at: int, depth: int) -> tuple[Texts, int]:
+        """An expression, which is not known if it goes on, as `path.stem` does."""
+        values, at = self._expression(at, depth)
+        return () if _REWORKED.match(self.text, at) else values, at
+
+    def _expression(self, at: int, depth: int) -> tuple[Texts, int]:
+        """The values of the expression at `at`, and where it ends."""
+        values, at = self._term(at, depth)
+        for _ in range(_MAX_TERMS):
+            if not (operator := _OPERATOR.match(self.text, at)):
+                break
+            more, at = self._term(operator.end(), depth)
+            values = _extend(values, "/" if operator[1] == "/" else "", more)
+        return values, at
+
+    def _term(self, at: int, depth: int) -> tuple[Texts, int]:
+        values: Texts = ()
+        if depth > _MAX_DEPTH:
+            return values, at
+        if group := _GROUP.match(self.text, at):
+            (values, *others), at = self._items(group.end(), depth + 1)
+            for item in others:
+                if group["list"]:
+                    values = (values + item)[:_MAX_TERMS]
+                elif group["joins"]:
+                    values = _extend(values, "/", item)
+            if group["up"]:
+                values = _extend(values, "/", ("..",))
+            at = close.end() if (close := _CLOSE.match(self.text, at)) else at
+        elif atom := _ATOM.match(self.text, at):
+            values, at = self._atom(atom, depth), atom.end()
+        for _ in range(_MAX_TERMS):
+            if not (method := _METHOD.match(self.text, at)):
+                break
+            at = method.end()
+            if method["below"]:
+                values = _extend(values, "/", (self.literals[int(method["below"])],))
+            elif method.lastgroup:
+                values = _extend(values, "/", ("*" if method["all"] else "..",))
+        return values, at
+
+    def _atom(self, atom: re.Match[str], depth: int) -> Texts:
+        if atom[2]:
+            return self._variable(atom[2], atom.start(2), depth)
+        text = self.literals[int(atom[1])]
+        if name := _NAME_INSIDE.match(text):  # f"{base}/old"
+            base = self._variable(name[1], atom.start(), depth)
+            return _extend(base, "", (text[name.end() :],))
+        return (text,)
+
+    def _items(self, at: int, depth: int) -> tuple[list[Texts], int]:
+        items: list[Texts] = []
+        while True:
+            at = keyword.end() if (keyword := _KEYWORD.match(self.text, at)) else at
+            values, at = self._whole(at, depth)
+            items.append(values)
+            if len(items) == _MAX_TERMS or not (comma := _COMMA.match(self.text, at)):
+                return items, at
+            at = comma.end()
+
+
+def _extend(starts: Texts, separator: str, ends: Texts) -> Texts:
+    """An unknown start leaves the whole unknown. An unknown end leaves a hole."""
+    texts = (start + separator + end for start in starts for end in ends or (HOLE,))
+    return tuple(
+        text if len(text) < _REACH else text[:_REACH] + HOLE for text in islice(texts, _MAX_TERMS)
+    )
