@@ -23,6 +23,8 @@ from typing import Any
 from gatekeeper.web.types import GiveUp, Heading, Job, Judge, Progress, SavedPage
 
 MOST_AT_ONCE = 8
+# With these, Playwright would use a browser elsewhere, open a window, or load other code.
+_NOT_INHERITED = ("SELENIUM_REMOTE_URL", "PWDEBUG", "NODE_OPTIONS")
 _slots = threading.BoundedSemaphore(MOST_AT_ONCE)
 
 
@@ -48,6 +50,7 @@ def run_job(
 @contextmanager
 def _worker(env: Mapping[str, str]) -> Iterator[socket.socket]:
     """A channel to a new child. Its processes and temporary files are gone afterwards."""
+    env = {name: value for name, value in env.items() if name not in _NOT_INHERITED}
     ours, theirs = socket.socketpair()
     scratch = tempfile.TemporaryDirectory(prefix="gatekeeper-", ignore_cleanup_errors=True)
     with ours, theirs, scratch as folder:

@@ -176,8 +176,9 @@ class _Relay:
         return False
 
     async def _answer(self, route: Route, is_page: bool) -> None:
+        is_fresh = is_page and self._ready is None  # else the browser was sent to it already
         reply = await (self._page(route.request) if is_page else self._fetch(route.request, False))
-        if is_page and urldefrag(reply.url).url != route.request.url and self._navigations > 1:
+        if is_fresh and urldefrag(reply.url).url != route.request.url:
             # The browser would follow a 3xx unseen. It must still learn the address, since the
             # page's relative links and its origin depend on it.
             self._ready = reply
@@ -216,4 +217,9 @@ class _Relay:
 
 
 def _relayed(reply: Reply) -> dict[str, str]:
-    return {name: value for name, value in reply.headers.items() if name not in _NOT_RELAYED}
+    headers = {name: value for name, value in reply.headers.items() if name not in _NOT_RELAYED}
+    if cookies := reply.headers.get_list("set-cookie"):
+        headers["set-cookie"] = "\n".join(cookies)  # httpx joins with commas; Playwright with lines
+    # Where this is missing, Playwright adds one that lets any origin read the reply.
+    headers.setdefault("access-control-allow-origin", "none")
+    return headers

@@ -63,6 +63,8 @@ def test_a_pdf_is_saved_with_page_markers(serve, make_call):
         ("保管温度①", "cp932", "text/html; charset=Shift_JIS", "<meta charset=utf-8>"),
         ("보관 온도", "euc-kr", "text/html", "<meta charset=euc-kr>"),
         ("“café”", "cp1252", "text/html; charset=iso-8859-1", ""),
+        ("“café”", "cp1252", "text/html", ""),
+        ("“café”", "utf-8", "text/html", ""),
         ("温度", "utf-16", "text/html", ""),
         ("温度", "utf-8", "", ""),
         ("温度", "utf-8-sig", "text/html; charset=iso-8859-1", ""),

@@ -164,3 +164,41 @@ def test_an_endless_script_leaves_no_process_behind(serve, call_for, tmp_path, m
                 break
             time.sleep(0.1)
         assert not alive()
+
+
+@needs_chromium
+def test_one_origin_reads_another_only_if_that_one_allows_it(serve, call_for):
+    shared = Reply("for_all", headers={"Access-Control-Allow-Origin": "*"})
+    other = serve({"/open": shared, "/closed": Reply("for_itself")})
+    script = f"""const read = path => fetch('{other.url}' + path).then(r => r.text(), () => 'no');
+        Promise.all(['/open', '/closed'].map(read)).then(texts =>
+            document.querySelector('#app').innerHTML = `<pre>${{texts}}</pre>`)"""
+    assert "for_all,no" in saved(call_for(serve({"/": app(script)}).url))
+
+
+@needs_chromium
+def test_cookies_pass_both_ways(serve, call_for):
+    script = """document.cookie = 'c=3'; fetch('/api').then(r => r.text()).then(sent =>
+        document.querySelector('#app').innerHTML = `<pre>${document.cookie} / ${sent}</pre>`)"""
+    page = Reply(app(script).body, headers={"Set-Cookie": "a=1", "set-cookie": "b=2"})
+    site = serve({"/": page, "/api": lambda request: Reply(request.headers["Cookie"])})
+    assert "a=1; b=2; c=3 / a=1; b=2; c=3" in saved(call_for(site.url))
+
+
+@needs_chromium
+def test_a_redirect_is_followed_though_the_browser_spells_it_otherwise(serve, call_for):
+    routes = {"/": app("location = '/hop'"), "/hop": moved("/find?q='a'"), "/find?q='a'": guide()}
+    assert "Step 3" in saved(call_for(serve(routes).url))
+
+
+@needs_chromium
+def test_a_developers_own_browser_settings_are_not_taken(serve, make_call, tmp_path):
+    grid = serve({})
+    env = {
+        "GATEKEEPER_CHROMIUM": find_chromium(os.environ),
+        "SELENIUM_REMOTE_URL": grid.url,
+        "NODE_OPTIONS": f"--require {tmp_path}/missing.js",
+        "PWDEBUG": "1",
+    }
+    assert "late_42()" in saved(make_call(serve({"/": app(FILL)}).url, env=env))
+    assert not grid.connections
