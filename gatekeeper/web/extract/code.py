@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import tree
 from gatekeeper.web.extract.tree import Element
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_LISTING_PARENTS = ("p", "div", "section", "main", "article", "body", "blockquote", "dd")
 _PRESERVED = re.compile(r"white-space:\s*pre\b(?!-line)")
+_OWN_LINE = re.compile(r"display:\s*(?:block|flex)")
+_UNSELECTABLE = re.compile(r"user-select:\s*none|select-none|unselectable")
+_NUMBERING = "0123456789.:| \t\n\xa0"
 _SPACES = re.compile(r"[ \t\n]+")
 _LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language", "language", "syntax")
 _NESTING = 4  # how far above a block its language or its label may stand
@@ -24,6 +29,7 @@ def flatten_code(body: Element) -> None:
         language = _language(block)
         _drop_label(block, language)
         _move_remarks(block)
+        _name_changed_lines(block)
         parts = [child for child in block if child.tag == "code"]
         # Several whole listings in one block are variants, such as ESM and CommonJS.
         if len(parts) > 1 and all(_named_language(part) for part in parts):
@@ -45,6 +51,22 @@ def _move_remarks(block: Element) -> None:
         words = " ".join(filter(None, map(tree.text_of, remark))) or tree.text_of(remark)
         tree.remove(remark)
         block.addnext(tree.make("p", f"The compiler says: {words}"))
+
+
+def _name_changed_lines(block: Element) -> None:
+    """Where only colour tells old lines from new ones, the listing would read as one program."""
+    lines = [line for line in next(block.iter("code"), block) if _is_line(line)]
+    remarks = []
+    for change, pattern in names.CHANGED_LINE.items():
+        numbers = [
+            str(number)
+            for number, line in enumerate(lines, 1)
+            if pattern.search(tree.names_of(line)) and tree.raw_text(line)[:1] not in ("+", "-")
+        ]
+        if numbers:
+            remarks.append(f"Lines marked as {change}: {', '.join(numbers)}.")
+    if remarks:
+        block.addnext(tree.make("p", " ".join(remarks)))
 
 
 def _rewrite(block: Element, language: str) -> None:
@@ -102,10 +124,18 @@ def _is_line(element: Element) -> bool:
 
 def _is_unended_line(element: Element) -> bool:
     """A line that only a style sheet parts from the next."""
-    if element.tail or not (_is_line(element) or element.get("data-line") is not None):
+    if element.tail or not (_is_line(element) or _is_drawn_as_line(element)):
         return False
     following = element.getnext()
     return following is None or following.tag != "br"
+
+
+def _is_drawn_as_line(element: Element) -> bool:
+    return (
+        element.get("data-line") is not None
+        or element.get("class") == "block"
+        or bool(_OWN_LINE.search(element.get("style", "")))
+    )
 
 
 def _is_extra(element: Element) -> bool:
@@ -117,12 +147,23 @@ def _is_extra(element: Element) -> bool:
         if previous is None or previous.tag != "code":
             return False
         return "\n" in tree.raw_text(previous) or tree.holds(previous, "div", "br")
+    if _is_uncopied_number(element):
+        return True
     spelt = tree.names_of(element)
     if len(spelt) < 2:
         return False
     if names.LINE_NUMBER.search(spelt):
-        return not tree.raw_text(element).strip("0123456789.:| \t\n\xa0")
+        return not tree.raw_text(element).strip(_NUMBERING)
     return bool(names.CODE_EXTRA.search(spelt)) and not (element.tag == "code" or _is_line(element))
+
+
+def _is_uncopied_number(element: Element) -> bool:
+    """A number that the page keeps out of a selection, or from a screen reader, is a line's."""
+    text = element.text or (len(element) == 1 and element[0].text) or ""
+    if not text.strip().isdecimal() or tree.raw_text(element).strip(_NUMBERING):
+        return False
+    look = f"{element.get('style')} {element.get('class')}"
+    return element.get("aria-hidden") == "true" or bool(_UNSELECTABLE.search(look))
 
 
 def _drop_gutter(table: Element) -> None:
@@ -145,16 +186,17 @@ def _drop_gutter(table: Element) -> None:
 def _is_gutter(cell: Element, beside: Element) -> bool:
     if tree.raw_text(cell).strip("0123456789 \t\n\xa0"):
         return False
-    return bool(names.LINE_NUMBER.search(tree.names_of(cell))) or (
-        tree.holds(cell, "pre")
-        and tree.holds(beside, "pre")
-        and len(tree.text_of(cell).split()) > 1
-    )
+    if names.LINE_NUMBER.search(tree.names_of(cell)):
+        return True
+    numbers = cell.find(".//pre")
+    if numbers is None or not tree.holds(beside, "pre"):
+        return False
+    return len(tree.text_of(cell).split()) > 1 or bool(names.LINES.search(tree.names_of(numbers)))
 
 
 def _promote(body: Element) -> None:
     """Turn into `<pre>` the code that is not marked up as such."""
-    for element in list(body.iter("code", "div", "xmp", "listing", "textarea")):
+    for element in list(body.iter("code", "tt", "div", "xmp", "listing", "textarea")):
         if (
             _is_listing(element)
             and not tree.inside(element, "pre")
@@ -164,37 +206,44 @@ def _promote(body: Element) -> None:
             block = (
                 parent if parent is not None and parent.tag == "p" and len(parent) == 1 else element
             )
-            if element.tag == "code" and tree.holds(element, "br"):
+            if tree.holds(element, "br") and not _PRESERVED.search(element.get("style", "")):
                 _collapse_spaces(element)
             block.tag = "pre"
 
 
 def _is_listing(element: Element) -> bool:
     if element.tag == "div":
-        if names.CODE_BOX.search(tree.names_of(element)):
+        spelt, style = tree.names_of(element), element.get("style", "")
+        if names.CODE_BOX.search(spelt):
             return any(_is_line(child) for child in element)
-        style = element.get("style", "")
-        return bool(_PRESERVED.search(style)) and "mono" in style.lower()
+        if _PRESERVED.search(style):
+            return "mono" in style.lower() or ("wrap" not in style and _is_run_of_lines(element))
+        return bool(names.PREFORMATTED.search(spelt)) and _is_run_of_lines(element)
     if element.tag == "textarea":
         return "\n" in (element.text or "").strip()
-    return element.tag != "code" or _stands_alone(element)
+    return element.tag not in ("code", "tt") or _stands_alone(element)
+
+
+def _is_run_of_lines(box: Element) -> bool:
+    """Several lines of text, with no more structure than a paragraph around them."""
+    blocks = [block.tag for block in islice(box.iterdescendants(*tree.BLOCKS), 2)]
+    return blocks in ([], ["p"]) and "\n" in tree.raw_text(box).strip()
 
 
 def _stands_alone(code: Element) -> bool:
     """Whether a `<code>` is a block to the eye."""
     parent = code.getparent()
-    if parent is None or parent.tag not in ("p", "div", "section", "main", "article", "body"):
+    if parent is None or parent.tag not in _LISTING_PARENTS:
+        return False
+    if tree.text_before(code).strip() or (code.tail or "").strip():
         return False
     previous, following = code.getprevious(), code.getnext()
-    before = parent.text if previous is None else previous.tail
-    if (before or "").strip() or (code.tail or "").strip():
-        return False
     if any(other is not None and other.tag not in tree.BLOCKS for other in (previous, following)):
         return False
     if "\n" in tree.raw_text(code).strip() or tree.holds(code, "br", "div"):
         return True
     return (
-        parent.tag == "p"
+        (parent.tag, code.tag) == ("p", "code")
         and not tree.holds(code, "a")
         and not tree.inside(code, "td", "th", "dt")
         and not (tree.inside(code, "li") and parent.getprevious() is None)
@@ -231,6 +280,8 @@ def _named_language(element: Element) -> str:
     declared = next(filter(None, map(element.get, _LANGUAGE_ATTRIBUTES)), "")
     if not declared and (found := names.LANGUAGE.search(element.get("class", ""))):
         declared = found[1]
+    if not declared and names.BARE_LANGUAGE.fullmatch(element.get("lang", "")):
+        declared = element.get("lang", "")  # it more often names a human language
     return _valid(declared)
 
 

@@ -6,8 +6,10 @@ the title in it stays unless it is plainly something else; what lies outside nee
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from gatekeeper.web.extract import conventions as names
@@ -16,6 +18,11 @@ from gatekeeper.web.extract.tree import Element
 
 _SECTION = 500  # the size of text that is content even outside the landmark
 _LABEL = 40
+_LAST_BLOCKS = 3
+_COLOPHON = re.compile(
+    r"(?:This (?:document|page) was (?:generated|created)|Generated|(?:Proudly p|P)owered)"
+    r" (?:on|by|using|with) .{0,150}"
+)
 
 
 class Neighbour(NamedTuple):
@@ -46,6 +53,7 @@ def narrow(body: Element, landmark: Element | None, title: Element | None) -> No
     elif landmark is None and title is not None:
         _drop_outer_links(body, title)
     _drop_leading_links(body)
+    _drop_colophon(body)
 
 
 def neighbours(content: Element, root: Element, title: Element | None) -> Iterator[list[Neighbour]]:
@@ -171,3 +179,11 @@ def _drop_leading_links(body: Element) -> None:
         for box in above:
             if kinds.is_mostly_links(box) and len(box.findall(".//a")) > 2:
                 tree.remove(box)
+
+
+def _drop_colophon(body: Element) -> None:
+    """A line at the very end, in no box of content, that says what made the page."""
+    for box in list(islice(reversed(body), _LAST_BLOCKS)):
+        is_line = box.tag in ("p", "div", "address", "small") and not tree.holds(box, "code")
+        if is_line and tree.size(box) < _SECTION and _COLOPHON.fullmatch(tree.text_of(box)):
+            tree.remove(box)

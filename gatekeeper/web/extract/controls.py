@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
@@ -13,6 +14,11 @@ from gatekeeper.web.extract.tree import Element
 _PERMALINK = re.compile(r"[#¶§🔗⚓\u200b\ufe0f\ue000-\uf8ff\s]*")
 _LARGEST_CONTROL = 200
 _LARGEST_POLL = 120
+_LARGEST_PAGER = 300
+_LONGEST_LABEL = 30
+_TURNS = frozenset({"prev", "previous", "next", "up"})
+_TURN_LABELS = frozenset({"Next:", "Previous:", "Prev:", "Up:"})
+_TURN_TITLE = re.compile(r"(?:Next|Previous) (?:chapter|section|page)\b")
 
 
 def drop_polls(body: Element) -> None:
@@ -24,12 +30,36 @@ def drop_polls(body: Element) -> None:
             tree.remove(poll)
 
 
+def drop_pagers(body: Element) -> None:
+    """A line or a table of links that turn the page: "Next: Types, Up: Contents"."""
+    bars: Counter[Element] = Counter()
+    for link in filter(_turns_page, body.iter("a")):
+        bars.update(islice(link.iterancestors("table", "p", "div", "ul"), 1))
+    for bar, turns in bars.items():
+        if tree.size(bar) > _LARGEST_PAGER or tree.holds(bar, "pre", *tree.HEADINGS):
+            continue
+        is_bare = tree.prose_size(bar) < _LONGEST_LABEL and len(bar.findall(".//a")) > 1
+        if is_bare or (bar.tag == "table" and turns > 1):
+            tree.remove(bar)
+
+
+def _turns_page(link: Element) -> bool:
+    return (
+        link.get("rel") in _TURNS
+        or link.get("accesskey") in ("n", "p", "u")
+        or bool(_TURN_TITLE.match(link.get("title", "")))
+        or tree.text_before(link).strip(", \n") in _TURN_LABELS
+    )
+
+
 def is_control(element: Element) -> bool:
     tag = element.tag
     if tag == "a" and _is_control_link(element):
         return True
     if tag == "button":
         return not _is_worded_button(element)
+    if element.text == "Advertisement" and tag in ("p", "div", "span"):
+        return not len(element) and not kinds.is_part_of_text(element)
     spelt = tree.names_of(element)
     if _names_control(spelt):
         # Some sites put a whole heading inside its permalink.
@@ -41,7 +71,19 @@ def is_control(element: Element) -> bool:
         return tree.size(element) < _LARGEST_CONTROL and not tree.holds(
             element, "pre", *tree.HEADINGS
         )
-    return False
+    return tag in ("div", "span", "label") and _is_drawn_button(element, spelt)
+
+
+def _is_drawn_button(element: Element, spelt: str) -> bool:
+    """A few words that only a script or a style sheet makes into a button."""
+    if not (spelt and (_names_button(spelt) or (element.text or "").startswith("click to "))):
+        return False
+    return (
+        tree.size(element) < _LONGEST_LABEL
+        and not tree.holds(element, "a", "code", *tree.BLOCKS)
+        and not tree.inside(element, "li", "summary")
+        and not kinds.is_part_of_text(element)
+    )
 
 
 def _is_control_link(link: Element) -> bool:
@@ -57,6 +99,11 @@ def _is_control_link(link: Element) -> bool:
 def _names_control(spelt: str) -> bool:
     spelt = names.MODIFIER.sub("", spelt)
     return bool(names.CONTROL.search(spelt) or names.UNSEEN.search(spelt))
+
+
+@lru_cache(maxsize=8192)
+def _names_button(spelt: str) -> bool:
+    return bool(names.BUTTON.search(names.MODIFIER.sub("", spelt)))
 
 
 def _is_worded_button(button: Element) -> bool:

@@ -20,13 +20,14 @@ CONTROL = _words("""
     header-?link hash-link permalink anchorjs-link edit-?section viewcode-link copy-?(?:button|btn)
     skip-(?:link|to|nav) jump-link noprint no-print print-none material-(?:icons|symbols)
 """)
+BUTTON = re.compile(r"(?<![^ -])(?:btn|button)(?![^ ])")
 UNSEEN = _words("sr-only visually-?hidden screen-?reader(?:-text|-only)?")
 
 # Boxes around the content. One is dropped only if what it holds agrees: see `furniture`.
 NAVIGATION = _words("""
     nav navbar navigation navbox navheader navfooter (?:top|sub|side|site|main)nav menu menubar
     (?:sphinx)?side-?bar toc table-of-contents on-this-page breadcrumbs? pagination pager
-    prev-next (?:prev|next)-(?:page|post|link) toolbar related catlinks
+    prev-?next (?:prev|previous|next)-(?:page|post|link) toolbar related catlinks
     dropdown-(?:menu|panel|trigger|toggle)
     (?:language|lang|version|theme)-(?:switcher|selector|select|picker|toggle) tag-?(?:list|cloud)
     widget-area trending most-(?:read|popular) read-next (?:popular|recent)-(?:posts|articles)
@@ -37,7 +38,7 @@ TRIMMING = _words("""
     cookies?-(?:banner|bar|notice|consent|popup) consent gdpr newsletter subscribe promo
     advert(?:isement)? ads? sponsor(?:s|ed) share sharing social feedback rating
     edit-(?:this-)?(?:page|link|on-github) last-?(?:updated?|mod(?:ified)?) copyright
-    search-?(?:box|bar|form) site-sub popup sharedaddy
+    search-?(?:box|bar|form) site-sub popup sharedaddy licen[cs]e-(?:box|notice)
 """)
 # These are trimmings even with a paragraph or two of their own.
 BLURB = _words("""
@@ -46,7 +47,7 @@ BLURB = _words("""
 """)
 BYLINE = _words("meta metadata byline dateline (?:post|entry|article)-(?:info|date|author)")
 COMMENTS = _names("""
-    (?:post-|article-|blog-)?comments comments?-(?:area|section|wrapper|container|list)
+    (?:post-|article-|blog-|wp-block-)?comments comments?-(?:area|section|wrapper|container|list)
     commentlist disqus-thread
 """)
 SIDEBAR = _names("side-?bar widget-area")
@@ -60,15 +61,18 @@ MODIFIER = re.compile(
 CONTENT = _names("""
     (?:main|page|doc|docs|article|post|entry)-?(?:content|body) content contents main markdown-body
 """)
-TITLE = _words("title")
+TITLE = _words("title caption")
 PAGE_TITLE = _names("(?:entry|post|article|page)-(?:title|headline)")
 SITE_NAME = _words("logo brand (?:site|blog)-(?:title|name)")
 
-NOTE = _words("admonition callout alert notecard aside-(?:note|tip) theme-admonition custom-block")
+NOTE = _words("admonition callout alert notice notecard aside-(?:note|tip) custom-block")
 NOTE_KIND = _words("note tip hint important warning caution danger attention deprecated info")
 NOTE_TITLE = _words("(?:admonition|callout|alert|aside|block)-+(?:title|heading)")
 FOOTNOTE = _words("footnotes? sidenote marginnote endnotes? citation")
 SIGNATURE = _words("sig signature")
+BADGE = re.compile(r"(?:badge|label|(?<![^ -])(?:tag|pill|chip))(?![^ ])")
+SEPARATOR = _words("sep separator divider")
+LINES = _words("lines")
 
 TAB_LIST = _words(
     "tabbed-labels nav-tabs tab-?list tabs-?(?:nav|header|list) tab-(?:labels|buttons)"
@@ -83,6 +87,11 @@ CODE_LINE = _names("line code-line token-line cm-line ec-line")
 CODE_BOX = _names(
     "fragment code-?block programlisting literal-block sourcecode cm-content highlight"
 )
+PREFORMATTED = _names("code verbatim preformatted literallayout mermaid whitespace-pre")
+CHANGED_LINE = {
+    "removed": _names("del (?:\\S+-)?(?:remove|removed|deleted|deletion)"),
+    "added": _names("ins (?:\\S+-)?(?:add|added|inserted|addition)"),
+}
 CODE_EXTRA = _words("""
     copy code-copy language-(?:id|name|label) lang-label code-annotation tooltip ttc
     twoslash-popup(?:-container)? error-behind
@@ -94,7 +103,7 @@ MATH_BLOCK = _words("display block")
 
 # These come from the class attribute as it is spelt, since `c++` and `objective-c` matter.
 LANGUAGE = re.compile(
-    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-)"
+    r"(?:^|\s)(?:language-|lang[-:]|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|src-)"
     r"([\w+#.-]+)"
 )
 NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "undefined", "nohighlight"})

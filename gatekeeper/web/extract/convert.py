@@ -17,6 +17,14 @@ _GAP = "\ufdd2"  # it leaves no blank line before a quotation, so two notes woul
 STAND_INS = (_BACKSLASH, _GAP)
 
 _GAP_LINE = re.compile(rf"\n(?:[ >]*+\n)?((?: *+>)*+) *+{_GAP}")
+_LISTING = re.compile(r"(<pre>.*?</pre>)", re.DOTALL)
+_INVISIBLE = re.compile("[\xad\u200b\u2060]")  # hints for breaking lines, which defeat a search
+_INDENT = re.compile(r"\n[ \t\r\n]+")
+# Beside an inline tag it may lose a line break, and so join two words. Before a sign such as `#`,
+# a line break would start a block.
+_RISKY_BREAK = re.compile(
+    rf"\n(?!</?(?:{'|'.join(tree.BLOCKS)}|td|th)[ >]|\Z)(?:(?<=>\n)|(?=[<#`~+*=|-]|&gt;|\d+[.)]))"
+)
 _KEPT_ATTRIBUTES = frozenset({"href", "start"})
 _OPTIONS = ConversionOptions(
     bullets="-",
@@ -35,11 +43,22 @@ def to_markdown(body: Element) -> str:
         if not tree.inside(quotation, "td", "th"):
             quotation.addprevious(tree.make("p", _GAP))
     html = etree.tostring(body, method="html", encoding="unicode", with_tail=False)
-    result = convert(html.replace("\\", _BACKSLASH), _OPTIONS)
+    result = convert(_tidied(html).replace("\\", _BACKSLASH), _OPTIONS)
     if any("depth" in warning.message.lower() for warning in result.warnings):
         raise GiveUp("too_large", "its elements are nested too deeply")
     markdown = _GAP_LINE.sub(r"\n\1", result.content or "")
-    return markdown.replace(_GAP, "").replace(_BACKSLASH, "\\").lstrip("\n")
+    markdown = markdown.replace(_GAP, "").replace(_BACKSLASH, "\\").lstrip("\n")
+    # A rule at either end set off a menu that is now gone.
+    return markdown.removeprefix("---\n\n").removesuffix("\n---\n")
+
+
+def _tidied(html: str) -> str:
+    """Outside code, the layout of the page's source must not become markdown's."""
+    parts = _LISTING.split(html)
+    parts[::2] = [
+        _RISKY_BREAK.sub(" ", _INDENT.sub("\n", _INVISIBLE.sub("", part))) for part in parts[::2]
+    ]
+    return "".join(parts)
 
 
 def _strip_attributes(body: Element) -> None:

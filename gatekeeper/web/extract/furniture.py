@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import kinds, tree
-from gatekeeper.web.extract.controls import drop_polls, is_control
+from gatekeeper.web.extract.controls import drop_pagers, drop_polls, is_control
 from gatekeeper.web.extract.tree import Element
 
 _NAVIGATION_ROLES = frozenset({"navigation", "menu", "menubar", "doc-toc", "directory"})
@@ -40,6 +40,7 @@ def drop_furniture(body: Element, landmark: Element | None, title: Element | Non
     spared = {landmark, *landmark.iterancestors()} if landmark is not None else set()
     judge = _Judge(body if landmark is None else landmark, title)
     drop_polls(body)
+    drop_pagers(body)
     pending = [(child, False) for child in body]
     while pending:
         element, in_content = pending.pop()
@@ -136,9 +137,14 @@ class _Judge:
 
     def _is_title_block(self, header: Element) -> bool:
         """Whether a header holds the page's title or a section's, and not the site's name."""
-        if _named_kind(tree.names_of(header)) or tree.holds(header, "ul", "form"):
+        if _named_kind(tree.names_of(header)):
             return False
-        if header in self._title_path or tree.holds(header, "code"):
+        menus = list(header.iter("ul", "form"))
+        if header in self._title_path:
+            return all(tree.inside(menu, "nav") for menu in menus)
+        if menus:
+            return False
+        if tree.holds(header, "code"):
             return True
         heading = next(header.iter(*tree.HEADINGS), None)
         if heading is None or not tree.prose_size(heading) or tree.inside(heading, "a"):

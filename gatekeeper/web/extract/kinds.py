@@ -14,6 +14,7 @@ PARAGRAPH = 80  # the size of prose that is more than a label
 BLURB = 700  # no teaser, invitation or legal line is larger
 TEXT_TAGS = (*tree.HEADINGS, "p", "ul", "ol", "table", "blockquote", "figure")
 
+_NOTE_ROLES = ("note", "doc-footnote", "doc-endnotes", "doc-bibliography")
 _TITLE_CANDIDATES = 60  # headings; the title is among the first
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
 _LEGAL = re.compile(
@@ -59,8 +60,8 @@ def is_reference(element: Element) -> bool:
     """Whether it holds code, a note, or a table or definitions that are not a menu."""
     if next(element.iter("pre"), None) is not None:
         return True
-    spelt = tree.names_of(element)
-    if element.get("role") == "note" or names.FOOTNOTE.search(spelt) or "admonition" in spelt:
+    spelt = tree.all_names_of(element)
+    if element.get("role") in _NOTE_ROLES or names.FOOTNOTE.search(spelt) or "admonition" in spelt:
         return True
     listings = (box for box in element.iter("table", "dl") if tree.holds(box, "th", "dt"))
     return any(tree.prose_size(listing) > tree.size(listing) / 2 for listing in listings)
@@ -101,6 +102,23 @@ def are_alike(one: Element, other: Element) -> bool:
     first, second = (tree.names_of(box).partition(" ")[0] for box in (one, other))
     is_distinctive = bool(first) or one.tag in ("section", "article")
     return one.tag == other.tag and first == second and is_distinctive
+
+
+def promote_title(body: Element, page_title: str) -> None:
+    """Where no heading says what the `<title>` says, a line that does is made one."""
+    declared = tree.letters(page_title)
+    for heading in islice(body.iter("h1", "h2", "h3"), _TITLE_CANDIDATES):
+        letters = tree.letters(tree.raw_text(heading))
+        if letters in declared and len(letters) > len(declared) / 4:
+            return
+    for line in body.iter("div", "p"):
+        if not names.TITLE.search(tree.names_of(line)):
+            continue
+        letters = tree.letters(line.text or "")
+        if letters in declared and len(letters) > len(declared) / 2 and not _names_site(line):
+            line.insert(0, tree.make("h1", line.text or ""))
+            line.tag, line.text = "div", None
+            return
 
 
 def find_title(body: Element, landmark: Element | None, page_title: str) -> Element | None:

@@ -96,7 +96,11 @@ def _replace_image(image: Element) -> None:
         return
     is_emoji = len(words) <= 2 and not words.isascii()
     is_described = image.tag == "img" and len(words) > 15
-    if names.MATH.search(f"{tree.names_of(image)} {tree.names_of(parent)}"):
+    if words.startswith("\\[") and words.endswith("\\]"):
+        _write_formula(image, words[2:-2], True)
+    elif words[0] == words[-1] == "$" or names.MATH.search(
+        f"{tree.names_of(image)} {tree.names_of(parent)}"
+    ):
         _write_formula(image, words.strip("$"), False)
     elif is_emoji or _is_alone_in(image, "td", "th", *tree.HEADINGS):
         tree.rewrite(image, "span", words)

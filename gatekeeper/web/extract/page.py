@@ -14,7 +14,7 @@ from gatekeeper.web.extract.code import flatten_code
 from gatekeeper.web.extract.convert import STAND_INS, to_markdown
 from gatekeeper.web.extract.furniture import drop_furniture
 from gatekeeper.web.extract.media import replace_media
-from gatekeeper.web.extract.tables import normalise_tables
+from gatekeeper.web.extract.tables import adopt_aria_tables, normalise_tables
 from gatekeeper.web.extract.tabs import label_tabs
 from gatekeeper.web.extract.tree import Element
 from gatekeeper.web.lines import MARK
@@ -104,6 +104,8 @@ def _keep_content(body: Element, page_title: str) -> tuple[str, tuple[str, ...]]
     replace_media(body)
     flatten_code(body)
     label_tabs(body)
+    adopt_aria_tables(body)
+    kinds.promote_title(body, page_title)
     passages = kinds.passage_sizes(body)
     landmark = content.find_landmark(body)
     title = kinds.find_title(body, landmark, page_title)

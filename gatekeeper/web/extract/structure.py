@@ -1,4 +1,4 @@
-"""Rewrite what markdown has no form for into what it has: terms, notes, scripts, block links."""
+"""Rewrite what markdown has no form for into what it has: terms, notes, block links."""
 
 from __future__ import annotations
 
@@ -9,15 +9,15 @@ from urllib.parse import urldefrag, urljoin
 
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.inline import EMPHASIS, simplify_inline
 from gatekeeper.web.extract.tree import Element
 
 _LINK_SCHEMES = ("http://", "https://", "mailto:", "ftp://", "tel:")
 _LONGEST_LINK = 1_000
-_INLINE_CODE = ("code", "tt", "kbd", "samp")
-_EMPHASIS = ("em", "i", "strong", "b")
+_SYNONYMS = {"var": "em", "strike": "del"}
 # All that the converter gets to see. Any other element is a box or a span.
 _KNOWN = frozenset(
-    {*tree.HEADINGS, *_EMPHASIS, "p", "div", "pre", "code", "a", "br", "hr", "del", "s", "q"}
+    {*tree.HEADINGS, *EMPHASIS, "p", "div", "pre", "code", "a", "br", "hr", "del", "s", "q"}
     | {"ul", "ol", "li", "blockquote", "table", "tr", "td", "th", "caption", "thead", "tbody"}
     | {"tfoot", "span", "body"}
 )
@@ -28,20 +28,21 @@ def simplify(body: Element, base: str, url: str) -> None:
     for element in tree.with_role(body, "heading"):
         level = element.get("aria-level", "2")
         element.tag = f"h{level}" if f"h{level}" in tree.HEADINGS else "h2"
-    for box in list(body.iter("div", "aside", "section", "details")):
+    for box in list(body.iter("div", "aside", "section", "details", "p")):
         _quote_note(box)
     for link in list(body.iter("a")):
         _resolve(link, base, urldefrag(url).url)
-    for script in body.iter("sup", "sub"):
-        _mark_script(script)
-    for code in list(body.iter(*_INLINE_CODE)):
-        _flatten_inline(code)
+    simplify_inline(body)
+    for sublist in list(body.iter("ul", "ol")):
+        previous = sublist.getprevious()  # a browser indents a list that stands between items
+        if previous is not None and previous.tag == "li":
+            previous.append(sublist)
     for heading in list(body.iter(*tree.HEADINGS)):
         _make_one_line(heading)
     for listing in list(body.iter("dl")):
         _list_terms(listing)
     for summary in body.iter("summary"):
-        if not tree.holds(summary, *tree.BLOCKS, *_EMPHASIS):
+        if not tree.holds(summary, *tree.BLOCKS, *EMPHASIS):
             tree.wrap_content(summary, "strong")
     _reduce_tags(body)
 
@@ -49,8 +50,9 @@ def simplify(body: Element, base: str, url: str) -> None:
 def _quote_note(box: Element) -> None:
     """A note or warning becomes a quotation that starts by saying which it is."""
     spelt = tree.names_of(box)
-    kind = names.NOTE_KIND.search(spelt)
-    is_note = box.get("role") == "note" or (kind and kind[0] in spelt.split() and kind[0] != "info")
+    kinds = names.NOTE_KIND.findall(spelt)
+    kind = kinds[-1] if kinds else ""  # `hint hint-danger` goes from the general to the exact
+    is_note = box.get("role") == "note" or any(k in spelt.split() for k in kinds if k != "info")
     if not (is_note or (kind and (box.tag == "aside" or names.NOTE.search(spelt)))):
         return
     if tree.inside(box, "blockquote", "td", "th") or not (text := tree.text_of(box)):
@@ -62,8 +64,8 @@ def _quote_note(box: Element) -> None:
     if title is not None and title.tag not in tree.HEADINGS:
         tree.rewrite(title, "p", tree.text_of(title))
         tree.wrap_content(title, "strong")
-    elif kind and kind[0] not in text[:40].lower() and box.get("role") != "note":
-        tree.prepend(box, tree.label(kind[0].capitalize()))
+    elif kind and kind not in text[:40].lower() and box.get("role") != "note":
+        tree.prepend(box, tree.label(kind.capitalize()))
 
 
 @lru_cache(maxsize=1024)
@@ -95,34 +97,6 @@ def _resolve(link: Element, base: str, page: str) -> None:
         link.set("href", target)
     else:
         link.tag = "span"
-
-
-def _mark_script(script: Element) -> None:
-    """Without a mark, 2 to the 31st would read as 231."""
-    text = tree.text_of(script)
-    if text and not text.startswith("[") and text not in ("st", "nd", "rd", "th", "®", "™", "TM"):
-        sign = "^" if script.tag == "sup" else "_"
-        opening, closing = ("", "") if text.lstrip("-−").isalnum() else ("(", ")")
-        script.text = sign + opening + (script.text or "")
-        script.append(tree.make("span", closing))
-
-
-def _flatten_inline(code: Element) -> None:
-    """One span of code, so that it can be searched for. A link within it moves outside."""
-    if tree.inside(code, "pre") or tree.holds(code, "pre"):
-        return
-    code.tag = "code"
-    code.attrib.pop("class", "")
-    if len(code):
-        links = [link for link in code.iter("a") if link.get("href")]
-        is_link = len(links) == 1 and tree.size(links[0]) == tree.size(code)
-        for line_break in code.iter("br"):
-            line_break.tail = " " + (line_break.tail or "")
-        tree.rewrite(code, "code", tree.raw_text(code))
-        if is_link and not tree.inside(code, "a"):
-            tree.wrap_content(code, "code")
-            code.tag = "a"
-            code.set("href", links[0].get("href", ""))
 
 
 def _make_one_line(heading: Element) -> None:
@@ -161,9 +135,9 @@ def _terms_in(child: Element) -> list[Element]:
 def _reduce_tags(body: Element) -> None:
     for element in body.iter():
         tag = element.tag
-        if tag == "var":
-            element.tag = "em"
+        if tag in _SYNONYMS:
+            element.tag = _SYNONYMS[tag]
         elif tag not in _KNOWN:
             element.tag = "div" if tag in _BOXES or tree.holds(element, *tree.BLOCKS) else "span"
-        elif tag in _EMPHASIS and len(element) and tree.holds(element, *tree.BLOCKS):
+        elif tag in EMPHASIS and len(element) and tree.holds(element, *tree.BLOCKS):
             element.tag = "div"

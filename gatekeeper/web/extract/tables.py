@@ -11,13 +11,30 @@ from gatekeeper.web.extract.tree import Element
 
 _WIDEST_SPAN = 50
 _LONGEST_ROW = 5_000  # characters; more would make a line too long to read
+_COLUMN_OF_TEXT = 1_000  # a lone row with such a cell lays out the page, and holds no data
 _LONGEST_REPEAT = 200  # a cell that spans rows is repeated in each, if it is short
+_ROLES = {
+    **dict.fromkeys(("table", "grid"), "table"),
+    **dict.fromkeys(("cell", "gridcell", "rowheader"), "td"),
+    "rowgroup": "tbody",
+    "row": "tr",
+    "columnheader": "th",
+}
 
 Row = list[Element]
 
 
+def adopt_aria_tables(body: Element) -> None:
+    """Boxes that have the roles of a table's parts become those parts."""
+    for table in tree.select(body, "descendant::div[@role='table' or @role='grid']"):
+        for part in table.iter("div", "span"):
+            part.tag = _ROLES.get(part.get("role", ""), part.tag)
+
+
 def normalise_tables(body: Element) -> None:
     for table in reversed(list(body.iter("table"))):  # inner ones first
+        for cell in tree.select(table, "./thead/tr/td"):
+            cell.tag = "th"
         rows = _grid(table)
         # The markup may be broken, so whatever is in no cell is kept too.
         for cell in (cell for row in rows for cell in row):
@@ -48,6 +65,9 @@ def _grid(table: Element) -> list[Row]:
                 row.append(part)
         if any(tree.size(cell) for cell in row):
             rows.append(row)
+        else:
+            for spacer in row:
+                spacer.clear(keep_tail=True)
     return rows
 
 
@@ -63,6 +83,7 @@ def _repeat(cell: Element) -> Element:
 
 def _blocks(rows: list[Row], *, is_layout: bool) -> list[Element]:
     used = {column for row in rows for column, cell in enumerate(row) if tree.size(cell)}
+    is_layout = is_layout or (len(rows) == 1 and max(map(tree.size, rows[0])) > _COLUMN_OF_TEXT)
     if is_layout or len(used) < 2:
         is_listing = not is_layout and len(rows) > 2 and _is_header(rows[0])
         return _unfolded_rows(rows, [], ruled=is_listing)
@@ -74,7 +95,9 @@ def _blocks(rows: list[Row], *, is_layout: bool) -> list[Element]:
             blocks += _unfolded_rows(run, head, ruled=bool(head))
         else:
             blocks.append(_table(head, list(run), width))
-    return blocks or [_table(head, [], width)]
+    if head and not any(block.tag == "table" for block in blocks):
+        blocks.insert(0, _table(head, [], width))  # the labels have only its words, not its links
+    return blocks
 
 
 def _is_header(row: Row) -> bool:
@@ -120,4 +143,17 @@ def _row(cells: Row, tag: str, width: int) -> Element:
     cells = cells[:width] + [tree.make(tag) for _ in range(width - len(cells))]
     for cell in cells:
         cell.tag, cell.tail = tag, None
+        _unbox(cell)
     return tree.make("tr", children=cells)
+
+
+def _unbox(cell: Element) -> None:
+    """A box that fills a cell, or a break that ends it, would leave a stray `<br>`."""
+    while len(cell) and not (cell[-1].tail or "").strip():
+        last = cell[-1]
+        if last.tag == "br":
+            cell.remove(last)
+        elif last.tag == "div" and last.getprevious() is None and not (cell.text or "").strip():
+            last.tag, cell = "span", last
+        else:
+            break

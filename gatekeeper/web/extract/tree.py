@@ -39,6 +39,14 @@ def text_of(element: Element) -> str:
     return " ".join(raw_text(element).split())
 
 
+def text_before(element: Element) -> str:
+    """The text between the element and the tag before it."""
+    previous, parent = element.getprevious(), element.getparent()
+    if previous is not None:
+        return previous.tail or ""
+    return "" if parent is None else parent.text or ""
+
+
 def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text)
 
