@@ -242,7 +242,9 @@ def _exclusively(path: Path) -> Iterator[None]:
 
 
 def _open(path: str | Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
 
 
 def _initialise(connection: sqlite3.Connection) -> sqlite3.Connection:
