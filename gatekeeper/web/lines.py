@@ -80,7 +80,7 @@ def _with_code_flag(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
         if closer:
             closer = None if closer.fullmatch(line) else closer
             yield line, True
-        elif opener := _FENCE.match(line):
+        elif ("```" in line or "~~~" in line) and (opener := _FENCE.match(line)):
             prefix, fence = opener.groups()
             closer = re.compile(rf"[ \t>]{{0,{len(prefix) + 3}}}{fence}{fence[0]}*\s*")
             yield line, True
@@ -89,7 +89,7 @@ def _with_code_flag(lines: Iterable[str]) -> Iterator[tuple[str, bool]]:
 
 
 def _heading(line: str, previous: str, number: int) -> Heading | None:
-    if found := _HEADING.match(line):
+    if "#" in line and (found := _HEADING.match(line)):
         is_indented_code = line.startswith(("    ", "\t")) and not previous.strip()
         return None if is_indented_code else Heading(number, len(found[1]), found[2])
     if previous[:1].isalnum() and (found := _UNDERLINE.fullmatch(line)):

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import islice
+
+from lxml import etree
 
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import tree
@@ -12,6 +15,7 @@ from gatekeeper.web.extract.tree import Element
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _LISTING_PARENTS = ("p", "div", "section", "main", "article", "body", "blockquote", "dd")
 _PRESERVED = re.compile(r"white-space:\s*pre\b(?!-line)")
+_HAS_MARKED_LINE = etree.XPath("boolean(*[contains(@class, 'line')][contains(@class, ' ')])")
 _OWN_LINE = re.compile(r"display:\s*(?:block|flex)")
 _UNSELECTABLE = re.compile(r"user-select:\s*none|select-none|unselectable")
 _NUMBERING = "0123456789.:| \t\n\xa0"
@@ -55,7 +59,10 @@ def _move_remarks(block: Element) -> None:
 
 def _name_changed_lines(block: Element) -> None:
     """Where only colour tells old lines from new ones, the listing would read as one program."""
-    lines = [line for line in next(block.iter("code"), block) if _is_line(line)]
+    listing = next(block.iter("code"), block)
+    if not _HAS_MARKED_LINE(listing):
+        return
+    lines = [line for line in listing if _is_line(line)]
     remarks = []
     for change, pattern in names.CHANGED_LINE.items():
         numbers = [
@@ -95,7 +102,9 @@ def _text(block: Element) -> str:
             parts.append(element.text)
         for child in element:
             tail = child.tail
-            if child.tag == "br":
+            if child.keys() == ["class"] and _is_token(child.tag, child.get("class")):
+                visit(child)
+            elif child.tag == "br":
                 parts.append("\n")
             elif _is_extra(child):
                 pass
@@ -116,6 +125,14 @@ def _text(block: Element) -> str:
 
     visit(block)
     return "".join(parts)
+
+
+@lru_cache(maxsize=1024)
+def _is_token(tag: str, classes: str) -> bool:
+    """Whether a class can only be a colour. Most of a listing's elements are such."""
+    spelt = tree.spell(classes)
+    patterns = (names.CODE_LINE, names.LINE_NUMBER, names.CODE_EXTRA, _UNSELECTABLE)
+    return tag == "span" and classes != "block" and not any(p.search(spelt) for p in patterns)
 
 
 def _is_line(element: Element) -> bool:

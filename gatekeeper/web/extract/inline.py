@@ -57,7 +57,7 @@ def _mark_script(script: Element) -> None:
 
 def _flatten_code(code: Element) -> None:
     """One span of code, so that it can be searched for. A link within it moves outside."""
-    if tree.inside(code, "pre") or tree.holds(code, "pre"):
+    if tree.inside(code, "pre") or (len(code) and tree.holds(code, "pre")):
         return
     code.tag = "code"
     code.attrib.pop("class", "")

@@ -53,7 +53,10 @@ def letters(text: str) -> str:
 
 def size(element: Element) -> int:
     """Bytes of text that are not white space. So a Chinese character counts as three letters."""
-    return len("".join(raw_text(element).split()).encode())
+    text = raw_text(element) if len(element) else element.text or ""
+    if text.isascii():
+        return len(text.encode().translate(None, b" \t\r\n"))
+    return len("".join(text.split()).encode())
 
 
 def prose_size(element: Element) -> int:
@@ -62,7 +65,10 @@ def prose_size(element: Element) -> int:
 
 
 def holds(element: Element, *tags: str) -> bool:
-    return next(element.iterdescendants(*tags), None) is not None
+    if len(tags) < len(BLOCKS):
+        return next(element.iterdescendants(*tags), None) is not None
+    # lxml is slow to set up a search for so many tags, and one of them is soon found.
+    return any(part.tag in tags for part in element.iterdescendants())
 
 
 def has_over(element: Element, count: int) -> bool:
@@ -79,7 +85,7 @@ def is_within(element: Element, root: Element) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _words(names: str) -> str:
+def spell(names: str) -> str:
     # Utility classes such as `md:w-[--sidebar-width]` say how a thing looks, not what it is.
     plain = (name for name in names.split() if ":" not in name and "[" not in name)
     return " ".join("-".join(_WORD.findall(name)).lower() for name in plain)
@@ -87,7 +93,7 @@ def _words(names: str) -> str:
 
 def names_of(element: Element, attribute: str = "class") -> str:
     """Class names in one spelling: `tocNav_x1 side__bar` is `toc-nav-x-1 side-bar`."""
-    return _words(element.get(attribute) or "")
+    return spell(element.get(attribute) or "")
 
 
 def all_names_of(element: Element) -> str:
