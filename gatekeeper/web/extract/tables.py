@@ -67,7 +67,7 @@ def _grid(table: Element) -> list[Row]:
             rows.append(row)
         else:
             for spacer in row:
-                spacer.clear(keep_tail=True)
+                tree.rewrite(spacer, "td", "")
     return rows
 
 
