@@ -32,7 +32,7 @@ rules:
       - {tag: names-only}
       - path:
           - "**/*.pub"
-          - "**/.ssh/{config,config.d/**,known_hosts*,authorized_keys,allowed_signers}"
+          - "**/.ssh/{config,config.d/**,known_hosts*,authorized_keys,allowed_signers,agent?env}"
           - ~/.gnupg/*.conf
           - "{project}/**/*.{md,rst,html}"
     then: deny
@@ -79,6 +79,7 @@ rules:
     unless:
       - {tag: names-only}
       - {tag: [backup, keys-only], path: "**/{.env,.env.*,.env-*,.env[*],*.env,.dev.vars}"}
+      - {tag: keys-only, command: [source, .]}
       - path:
           - "**/*{example,sample,template}*"
           - "**/*.{dist,defaults,schema,tpl,md,rst,html,tf,hcl,proto}"

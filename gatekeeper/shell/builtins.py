@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 Builtin: TypeAlias = Callable[["Walker", Sequence[Value], Scope, Values], Values | None]
 
 _READ_OPTION_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
+_TRACES = re.compile(r"[-+](?=[a-zA-Z]*[xv])[a-zA-Z]+")
 _RUNS_IN_SUBSCRIPT = re.compile(r"[\w=+ ]++\[[^\]\n]{0,200}(?:\$\(|`)")
 
 
@@ -118,6 +119,9 @@ def _read(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) ->
 
 def _set(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     texts = [word.text for word in words]
+    for before, text in pairwise(texts[: texts.index("--")] if "--" in texts else texts):
+        if text in ("xtrace", "verbose") or _TRACES.fullmatch(text):
+            shell.findings.secrecy.tracing = (before if text.isalpha() else text).startswith("-")
     if "--" in texts:
         scope.arguments = bounded(words[texts.index("--") + 1 :])
     return (Value(HOLE, frozenset({ENVIRONMENT})),) if len(words) == 1 else ()

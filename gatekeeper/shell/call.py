@@ -40,6 +40,12 @@ class Call:
     def values(self, *roles: str) -> list[Value]:
         return [value for role in roles for value in self.roles.get(role, ())]
 
+    def contents(self, file: Value) -> Values:
+        """What the line put in a file, or piped in if the file is the standard input."""
+        if file.text in ("-", "/dev/stdin", "/dev/fd/0"):
+            return self.stdin
+        return self.findings.recall(file, self.scope)
+
     def add(self, effect: str, tags: Iterable[str] = NONE, note: str = "") -> None:
         """An act on each host that the command names, or on none."""
         self.effects.add(effect)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, Place
@@ -26,6 +26,7 @@ from gatekeeper.shell.values import (
 )
 
 _NOT_A_FILE = re.compile(r"-|/dev/(null|zero|u?random|tty|std(in|out|err)|fd/\d+)|")
+_ASIDE = re.compile(r"/dev/(tty|stderr|fd/[2-9])")
 _LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){1,3}|0\.0\.0\.0|::1?|host\.docker\.internal")
 _EVERYTHING = frozenset({"*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"})
 _INSTALLER = re.compile(r"/(?:install|setup|bootstrap|configure)(?:\.\w+)?$")
@@ -36,6 +37,11 @@ def is_loopback(host: str | None) -> bool:
     return host is not None and _LOOPBACK.fullmatch(host) is not None
 
 
+def is_aside(path: str) -> bool:
+    """Whether what is written there is shown, though it is not the command's output."""
+    return _ASIDE.fullmatch(path) is not None
+
+
 class Findings:
     """Collects acts. In each method, `by` is a template that holds the command and its flags."""
 
@@ -43,7 +49,7 @@ class Findings:
         self.place = place
         self.allowance = Allowance()
         self.acts: list[Act] = []
-        self.secrecy = Secrecy(self.acts)
+        self.secrecy = Secrecy(self.acts, self.allowance)
         self.written: dict[str, Values] = {}
         self.links: dict[str, str] = {}  # the symlinks that the line made, and their targets
         self.remotes: dict[str, Value] = {}  # the remotes that it named, and their URLs
@@ -80,6 +86,8 @@ class Findings:
         tags: Iterable[str] = NONE,
     ) -> None:
         """The acts on the file or files that `value` names."""
+        if effect == "write" and is_aside(value.text):
+            self.secrecy.sent_aside()
         if _NOT_A_FILE.fullmatch(value.text) and (effect != "delete" or len(value.text) < 2):
             return
         tags = by.tags.union(tags)
@@ -120,11 +128,6 @@ class Findings:
             leads_to = os.path.join(os.path.dirname(path), target.text)
             if HOLE not in leads_to and not scope.site:
                 self.links[path] = self._through_links(leads_to, follow=True)
-
-    def retag(self, start: int, change: Callable[[frozenset[str]], frozenset[str]]) -> None:
-        """Change the tags of the acts from `start` on, now that it is known what they feed."""
-        self.allowance.spend(text=10 * (len(self.acts) - start))
-        self.acts[start:] = [act._replace(tags=change(act.tags)) for act in self.acts[start:]]
 
     def recall(self, value: Value, scope: Scope) -> Values:
         """What this line put in a file, or unpacked from a download into a folder above it."""

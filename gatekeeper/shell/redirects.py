@@ -6,6 +6,7 @@ import re
 
 from gatekeeper.core.hosts import normalise_host
 from gatekeeper.shell.expansion import Expander
+from gatekeeper.shell.findings import is_aside
 from gatekeeper.shell.parsing.syntax import Redirect
 from gatekeeper.shell.values import CONTENT, HOLE, Scope, Value, Values, bounded
 
@@ -21,6 +22,7 @@ class Streams:
         self, expander: Expander, redirects: list[Redirect], scope: Scope, stdin: Values
     ) -> None:
         self.stdin = stdin
+        self.aside = False  # its output goes to the terminal or another descriptor
         self._findings, self._scope = expander.findings, scope
         self._outputs: list[tuple[Value, bool]] = []  # a file, and whether it is appended to
         for redirect in redirects:
@@ -37,6 +39,8 @@ class Streams:
 
     def deliver(self, output: Values) -> Values:
         """What is left of `output` for the next command."""
+        if self.aside:
+            self._findings.secrecy.sent_aside()
         for target, append in self._outputs:
             before = self._findings.recall(target, self._scope) if append else ()
             self._findings.remember(target, self._scope, bounded(before + output))
@@ -44,7 +48,10 @@ class Streams:
 
     def _open(self, redirect: Redirect, target: Value) -> None:
         findings, scope, operator = self._findings, self._scope, redirect.operator
-        if operator.endswith("&") and _DESCRIPTOR.fullmatch(target.text):
+        duplicates = operator.endswith("&") and _DESCRIPTOR.fullmatch(target.text) is not None
+        if ">" in operator and redirect.descriptor in ("", "1"):
+            self.aside |= duplicates or is_aside(target.text)
+        if duplicates:
             return
         if socket := _SOCKET.match(target.text):
             findings.add("send", scope, tags={"local-data"}, host=normalise_host(socket[1]))

@@ -1,76 +1,53 @@
-"""Secrets that a line uses without showing them, as in `KEY=$(grep KEY .env) npm test`.
+"""Secrets that a line uses without showing them, as in `export $(cat .env)`.
 
-A read that fills a variable shows no more than `source .env` does. It is hidden until the value
-goes to a command that may print it, store it or send it away.
+Such a read counts in full if the line may show it after all: by a trace, by a copy that is sent
+aside, or by listing the environment.
 """
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 
-from gatekeeper.core.acts import UNRESOLVED, Act
-from gatekeeper.shell.values import Value, Values
+from gatekeeper.core.acts import Act
+from gatekeeper.shell.limits import Allowance
 
-_HIDDEN = "hidden "  # an origin, followed by the number of the read
 _ENV_FILE = re.compile(r"\.env([.-][\w.-]+)?|\.dev\.vars")
 _PUBLIC_FILE = re.compile("example|sample|template|dist|defaults")
 
 
 class Secrecy:
-    def __init__(self, acts: list[Act]) -> None:
+    def __init__(self, acts: list[Act], allowance: Allowance) -> None:
+        self.tracing = False  # the shell prints what it runs, as after `set -x`
         self._acts = acts
-        self._hidden: dict[str, Act] = {}  # each read as it was, by its origin
+        self._allowance = allowance
+        self._aside = 0  # how many acts there were when output last left its pipe
+        self._loaded: list[Act] = []  # the reads that filled the environment
 
-    def hide(self, start: int, values: Values) -> Values:
-        """Hide the reads from `start` on, and mark the values that came of them."""
-        added = range(start, len(self._acts))
-        if not all(_only_takes_in(self._acts[at]) for at in added):
-            return values
-        origins = set()
-        for at in added:
-            act = self._acts[at]
-            if act.effect == "read" and (act.path or "secret" in act.tags):
-                origins.add(origin := f"{_HIDDEN}{at}")
-                self._hidden.setdefault(origin, act)
-                self._acts[at] = act._replace(tags=act.tags - {"secret"} | {"keys-only"})
-        return tuple(value._replace(origins=value.origins | origins) for value in values)
+    def sent_aside(self) -> None:
+        """Note output that goes to the terminal or another descriptor, and not down the pipe."""
+        self._aside = len(self._acts)
 
-    def show(self, values: Iterable[Value]) -> None:
-        for value in values if self._hidden else ():
-            self._restore(value.origins & self._hidden.keys())
+    def hide(self, start: int, change: Callable[[frozenset[str]], frozenset[str]]) -> None:
+        """Change the tags of the acts from `start` on, if what they read has gone nowhere else."""
+        acts = self._acts[start:]
+        self._allowance.spend(text=10 * len(acts))
+        copied = self._aside > start or any(act.effect in ("write", "send") for act in acts)
+        if not (copied or self.tracing):
+            self._acts[start:] = [act._replace(tags=change(act.tags)) for act in acts]
 
-    def show_all(self) -> None:
-        self._restore(list(self._hidden))
+    def load(self, start: int) -> None:
+        """The reads from `start` on go into the environment."""
+        self._loaded += (act for act in self._acts[start:] if act.effect == "read" and act.path)
+        self.hide(start, lambda tags: tags | {"keys-only"})
 
-    def follow(self, given: Sequence[Value], start: int) -> None:
-        """Show what a command was given, unless its acts, from `start` on, only use it."""
-        if self._hidden:
-            acts = self._acts[start:]
-            if not (any(act.effect in ("execute", "fetch") for act in acts) and _stay_here(acts)):
-                self.show(given)
-
-    def _restore(self, origins: Iterable[str]) -> None:
-        for origin in origins:
-            self._acts[int(origin.removeprefix(_HIDDEN))] = self._hidden.pop(origin)
+    def show_environment(self) -> None:
+        self._acts += self._loaded
+        self._loaded.clear()
 
 
 def is_env_file(path: str) -> bool:
     """Whether the file is a place for secrets, so that reading it is guarded in its turn."""
     name = os.path.basename(path)
     return _ENV_FILE.fullmatch(name) is not None and not _PUBLIC_FILE.search(name)
-
-
-def _only_takes_in(act: Act) -> bool:
-    return act.effect in ("read", "fetch")
-
-
-def _stay_here(acts: list[Act]) -> bool:
-    return all(
-        "loopback" in act.tags
-        or not (
-            act.host or act.effect == "send" or (act.effect == "fetch" and UNRESOLVED in act.tags)
-        )
-        for act in acts
-    )

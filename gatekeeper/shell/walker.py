@@ -171,26 +171,24 @@ class Walker:
         start = len(self.findings.acts)
         words = self._fields(rest, scope, stdin)
         # `export $(cat .env)` shows no more than `source .env` does
-        if name == "export" or (name == "env" and _loads_variables(rest)):
-            self.findings.retag(start, lambda tags: tags | {"keys-only"})
+        if _loads_variables(name, rest):
+            self.findings.secrecy.load(start)
         streams = redirects.Streams(self.expander, node.redirects, scope, stdin)
         inner = scope.copy() if temporary else scope
         for word in assignments:
             self._assign(word, inner, exported=temporary or name == "export")
         if not words:
             self.findings.allowance.spend(commands=1)
-            self.findings.secrecy.show(streams.stdin)
             return streams.deliver(() if streams.stdin is stdin else streams.stdin)  # $(<file)
         if (body := scope.functions.get(words[0].text)) is not None:
             return streams.deliver(self._call(body, tuple(words[1:]), inner, streams.stdin))
         start = len(self.findings.acts)
         output = self.command(words, inner, streams.stdin)
-        if streams.files and all(is_env_file(file.text) for file in streams.files):
-            self.findings.retag(start, lambda tags: tags - {"secret"})  # kept, and not shown
-        elif name not in _TESTS:
-            self.findings.secrecy.follow([*words, *streams.stdin], start)
-        if ENVIRONMENT in origins_of(output) and not (name in _DECLARATIONS and assignments):
-            self.findings.secrecy.show_all()
+        if streams.files and not streams.aside and all(is_env_file(f.text) for f in streams.files):
+            self.findings.secrecy.hide(start, lambda tags: tags - {"secret"})  # kept, and not shown
+        declares = name in _DECLARATIONS and (assignments or not words[-1].text.startswith("-"))
+        if ENVIRONMENT in origins_of(output) and not (declares and len(node.words) > 1):
+            self.findings.secrecy.show_environment()
         return streams.deliver(output)
 
     def _fields(self, words: list[syntax.Word], scope: Scope, stdin: Values) -> list[Value]:
@@ -214,9 +212,7 @@ class Walker:
         is_array = index or any(isinstance(part, syntax.Array) for part in parts)
         if append and not is_array:
             parts = (syntax.Parameter(name, quoted=True), *parts)
-        start = len(self.findings.acts)
         values = self.expander.choices(parts, scope)
-        values = self.findings.secrecy.hide(start, values)
         if is_array and (append or index):
             values = bounded(scope.variables.get(name, ()) + values)
         builtins.assign(self.findings, name, values, scope, exported=exported)
@@ -277,10 +273,18 @@ def _bare(part: syntax.Part) -> str:
     return syntax.plain((part,)) or ""
 
 
-def _loads_variables(words: list[syntax.Word]) -> bool:
-    """`env $(cat .env) program`, where no other word has a substitution."""
-    found = [any(isinstance(part, syntax.Substitution) for part in word) for word in words]
-    return len(words) > 2 and found[1] and not any(found[2:]) and bool(syntax.plain(words[2]))
+def _loads_variables(name: str | None, words: list[syntax.Word]) -> bool:
+    """`export $(cat .env)` or `env $(cat .env) program`, each substitution a whole word."""
+    if name not in ("export", "env"):
+        return False
+    found = [n for n, word in enumerate(words) if any(map(_is_substitution, word))]
+    if any(isinstance(part, syntax.Text) and part.text for n in found for part in words[n]):
+        return False
+    return name == "export" or (found == [1] and len(words) > 2 and bool(syntax.plain(words[2])))
+
+
+def _is_substitution(part: syntax.Part) -> bool:
+    return isinstance(part, syntax.Substitution)
 
 
 def _is_test(node: syntax.Node) -> bool:

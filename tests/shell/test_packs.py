@@ -32,6 +32,25 @@ def test_each_rule_has_a_message_and_both_kinds_of_example(pack):
         assert rule["message"] and rule["examples"]["match"] and rule["examples"]["no_match"]
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "K=$(cat {}) make",
+        "K=$(<{})",
+        "K=$(cat {} >&2)",
+        "read -r K < {}",
+        "export $(cat {})",
+        "env $(cat {}) make",
+        "source {}",
+    ],
+)
+@pytest.mark.parametrize("file", ["~/.ssh/id_ed25519", "~/.aws/credentials"])
+def test_a_credential_that_is_read_into_a_variable_is_denied(host, form, file):
+    command = f"command={form.format(file)}"
+    done = host.cli("check", "--policy", "builtin:coding", "--json", "Bash", command)
+    assert json.loads(done.stdout)["verdict"] == "deny"
+
+
 @pytest.mark.parametrize("corpus", CORPORA, ids=lambda path: path.stem)
 @pytest.mark.parametrize("pack", PASSES)
 def test_labelled_commands(host, pack, corpus):

@@ -12,6 +12,7 @@ rules:
   - {id: flags, when: {command: rm, flags: --recursive}, then: deny, message: No.}
   - {id: hosts, when: {host: "*.corp.example"}, then: deny, message: No.}
   - {id: paths, when: {effect: [write, delete], path: vendor/**}, then: deny, message: No.}
+  - {id: reads, when: {effect: read, path: private/**}, then: deny, message: No.}
   - {id: plain, when: {command: [git status, cat, curl, npm test]}, then: allow}
   - {id: loose, when: {command: wc, tag: unresolved}, then: allow}
 purposes:
@@ -42,6 +43,11 @@ VERDICTS = {
     "git commit -m https://a.corp.example": "pass None",
     "git restore vendor/a": "deny paths",
     "git checkout main -- vendor/a": "deny paths",
+    "K=$(cat private/a) make": "deny reads",
+    "K=$(<private/a)": "deny reads",
+    "read -r K < private/a": "deny reads",
+    "export $(cat private/.env)": "deny reads",
+    "source private/.env": "deny reads",
     "cd src && git status | cat": "allow plain",
     "CI=1 timeout 60 npm test": "allow plain",
     "GIT_DIR=x git status": "pass None",

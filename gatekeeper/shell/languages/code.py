@@ -58,6 +58,7 @@ class Code:
 
     def __init__(self, text: str) -> None:
         self.literals: list[str] = []
+        self.backticked: set[int] = set()  # the numbers of the literals that stood in backticks
         masked = _LITERAL.sub(self._lift, _HOME.sub("'~'", text.replace("<", " ")))
         self.text = _JOINED.sub(self._join, masked)
         # For each name: from where a binding holds, and where its expression starts.
@@ -83,6 +84,8 @@ class Code:
     def _lift(self, match: re.Match[str]) -> str:
         if match["quote"] is None:
             return ""
+        if match["quote"] == "`":
+            self.backticked.add(len(self.literals))
         self.literals.append(_HOME_INSIDE.sub("~", match["text"]))
         return f"<{len(self.literals) - 1}>"
 

@@ -46,8 +46,19 @@ _PATH = re.compile(r"[~./][^\s]{1,300}|[\w.-]{1,99}[./][\w./-]{1,200}")
 _SHELLS = re.compile(
     r"(?:\b(?:system|popen|exec(?:File)?Sync|spawn(?:Sync)?|shell_exec|passthru|getoutput"
     r"|do shell script|System\.cmd)|subprocess\.\w++|(?P<method>\.)?\bexec)"
-    r"\s*+\(?\s*+(?P<words>(?:<\d+>,\s*+)?\[[<>\d,\s]++\]|<\d+>)"
+    r"\s*+\(?\s*+(?P<words>(?:<\d+>,\s*+)?\[[<>\d,\s]++\]|<\d+>(?:,\s*+<\d+>)*+)"
 )
+# In these languages, backticks run a command, as do `qx(…)` and `%x(…)`.
+_HAS_BACKTICKS = re.compile(r"(?:#![^\n]{0,60}[/ ])?(?:perl|j?ruby|rails|php)\b")
+_QUOTED_COMMAND = re.compile(
+    r"(?:\bqx|%x)(?:\(([^()`]*+)\)|\{([^{}`]*+)\}|\[([^\[\]`]*+)\]|/([^/`]*+)/)"
+)
+# Where a value may start. Elsewhere, backticks are likely part of a pattern.
+_VALUE = re.compile(
+    r"(?:^|[\n;=({,]|&&|\|\||\w\| |\b(?:puts|print|say|echo|p|do|if|unless|and|or|return)\b)"
+    r"[ \t]{0,40}+<(\d+)>"
+)
+_HOME_IN_COMMAND = re.compile(r"#\{'~'\}|'~'")
 _STARTS_PROCESSES = re.compile(r"child_process|shelljs|getRuntime")
 
 _EVALUATES = re.compile(r"(?<![.\w])(?:exec|eval)\b")
@@ -80,13 +91,17 @@ _SCRATCH_STORE = re.compile(
 
 
 def judge(call: Call, values: list[Value]) -> None:
-    call.findings.secrecy.show(values)
     for value in values:
-        code = Code(value.text)
+        backticks = _HAS_BACKTICKS.match(call.by.command[0]) or (
+            value.text.startswith("#!") and _HAS_BACKTICKS.match(value.text)
+        )
+        code = Code(_QUOTED_COMMAND.sub(_in_backticks, value.text) if backticks else value.text)
         call.add("execute", {"downloaded"} if _runs_download(call, value, code) else ())
         _changed_files(call, code)
         _named_files(call, code)
         _commands(call, code, has_exec=_STARTS_PROCESSES.search(value.text) is not None)
+        if backticks:
+            _backticked_commands(call, code)
         _network(call, code)
         _secrets(call, code)
         if not _SCRATCH_STORE.search(value.text):
@@ -155,10 +170,24 @@ def _commands(call: Call, code: Code, *, has_exec: bool) -> None:
         words = code.literals_in(match["words"])
         if not words or (match["method"] and not has_exec):  # a regex or a database has `exec` too
             continue
-        if match["words"].endswith("]"):
+        if match["words"].endswith("]") or (len(words) > 1 and " " not in words[0]):
             call.shell.command([Value(word) for word in words], call.scope.copy(), ())
         else:
-            call.shell.script(words[0], call.scope.copy(), ())
+            _run(call, words[0])
+
+
+def _in_backticks(match: re.Match[str]) -> str:
+    return f"`{''.join(match.groups(''))}`"
+
+
+def _backticked_commands(call: Call, code: Code) -> None:
+    for number in map(int, _VALUE.findall(code.text)):
+        if number in code.backticked:
+            _run(call, code.literals[number])
+
+
+def _run(call: Call, script: str) -> None:
+    call.shell.script(_HOME_IN_COMMAND.sub("$HOME", script), call.scope.copy(), ())
 
 
 def _network(call: Call, code: Code) -> None:

@@ -4,12 +4,13 @@ make | gmake:
   operands: task...
   does: execute
   version: -v
-  options: {directory: -C|--directory, installer: -f|--file, text: -I -o -W, flag: -n|--dry-run|--just-print}
+  options: {directory: -C|--directory, installer: -f|--file|--makefile, text: -I -o -W, flag: -n|--dry-run|--just-print}
   cases: [{flags: -n, operands: text...}]
   example: NAME -j4 test => execute
 just | task | invoke | inv | nox | tox | turbo | nx | mage | gulp | grunt | ant | sbt | lein | poe | fab | cap | moon | rush:
   operands: task...
   does: execute
+  options: {installer: -f --justfile -t --taskfile --noxfile --gulpfile --gruntfile}
   cases: [{flags: --dry-run --list -l, operands: text...}, {verb: publishSigned sonatype*Release, does: send publish}]
   example: NAME build => execute
 gradle | gradlew | mvn | mvnw:
@@ -28,6 +29,7 @@ bazel | bazelisk | buck2 | pants | ctest | meson | ninja | scons | xcodebuild | 
   example: NAME build => execute
 cmake:
   does: execute
+  options: {installer: -P}
   cases:
     - {flags: -E, matching: '^(rm|remove|remove_directory) ', operands: text delete..., recursive: always}
   example: [cmake --build b => execute, "cmake -E rm -rf a => execute, delete a"]

@@ -38,6 +38,8 @@ aws | awslocal:
     sql: --sql --statement
     host: --endpoint-url
     upload: --body
+    script: --command
+    script-list: --parameters
   commands:
     s3:
       like: .service
@@ -65,6 +67,8 @@ aws | awslocal:
         create-access-key get-password-data get-token decrypt assume-role assume-role-with-* get-federation-token
       does: fetch, read secret
     - {flags: --with-decryption, does: "fetch, read secret"}
+    - {verb: send-command start-session, does: "send, execute", inside: remote}
+    - {verb: execute-command, does: "send, execute", inside: container}
     - {verb: remove-tags* delete-tags, does: send}
   example: NAME --region x ec2 terminate-instances => destroy
 gcloud:
@@ -108,14 +112,21 @@ rclone:
   example: rclone purge remote:a => destroy
 az | azd:
   like: .service
-  options: {text: -n|--name -g|--resource-group --subscription -o|--output --query}
+  options: {text: -n|--name -g|--resource-group --subscription -o|--output --query, script: --scripts --script --command}
   cases:
+    - {matching: '\brun-command (invoke|create)\b', does: "send, execute", inside: remote}
+    - {matching: '^(container|containerapp) exec\b|^aks command invoke\b', does: "send, execute", inside: container}
     - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string|^ad sp create-for-rbac', does: "fetch, read secret"}
     - {verb: upload upload-batch, does: send local-data}
     - {verb: down, does: destroy cloud}
     - {matching: '^extension remove\b', does: write}
   example: NAME group delete -n a => destroy
-doctl | linode-cli | hcloud | scw | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | stripe | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | auth0 | aiven | avn | render | koyeb | modal:
+doctl:
+  like: .service
+  options: {script: --ssh-command}
+  cases: [{matching: '^compute ssh ', does: "fetch, execute", inside: remote}]
+  example: [doctl thing delete a => destroy, "doctl compute ssh a --ssh-command 'rm /srv/a' => fetch, execute, delete /srv/a"]
+linode-cli | hcloud | scw | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | stripe | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | auth0 | aiven | avn | render | koyeb | modal:
   like: .service
   example: [NAME thing delete a => destroy, NAME thing list => fetch]
 atlas: {like: .service, cases: [{matching: '^schema clean\b', without: --dry-run, does: destroy database}], example: atlas schema clean => destroy}
@@ -202,7 +213,11 @@ ansible:
   options: {text: -m|--module-name -i|--inventory -u -e -l, script: -a|--args}
   cases: [{line: 'state=absent', without: --check -C, does: destroy cloud}]
   example: ansible all -a 'rm /srv/a' => send, execute, delete /srv/a
-ansible-playbook | packer | salt | knife | puppet | act:
+ansible-playbook:
+  operands: installer...
+  does: send, execute
+  example: ansible-playbook site.yml => send, execute
+packer | salt | knife | puppet | act:
   operands: task...
   does: send, execute
   example: NAME site => send, execute

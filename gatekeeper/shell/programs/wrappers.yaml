@@ -12,7 +12,7 @@ sh | bash | zsh | dash | ksh | ash | fish | csh | tcsh:
 source | .:
   operands: shell-file argument...
   stdin: script
-  example: NAME env.sh => execute env.sh
+  example: NAME env.sh => read env.sh, execute env.sh
 eval:
   operands: script...
   inside: shell

@@ -176,7 +176,7 @@ def mounts(call: Call, values: list[Value]) -> None:
 
 def installed(call: Call, values: list[Value]) -> None:
     for value in values:
-        if DOWNLOAD in origins_of(call.findings.recall(value, call.scope)):
+        if DOWNLOAD in origins_of(call.contents(value)):
             call.add("execute", {"downloaded"})
 
 
@@ -207,8 +207,6 @@ def packages(call: Call, values: list[Value]) -> None:
 
 
 def variables(call: Call, values: list[Value]) -> None:
-    for value in values:
-        call.findings.secrecy.show(call.scope.variables.get(value.text, ()))
     if any(is_secret(value.text) for value in values):
         call.origins.add(SECRET)
         call.add("read", {"secret"}, "it prints a secret")
@@ -217,13 +215,13 @@ def variables(call: Call, values: list[Value]) -> None:
 def use_credential(call: Call) -> None:
     """A secret that is piped into a login is not shown to anyone."""
     if call.shell.pipe_start is not None and SECRET in call.origins:
-        call.findings.retag(call.shell.pipe_start, lambda tags: tags - {"secret"})
+        call.findings.secrecy.hide(call.shell.pipe_start, lambda tags: tags - {"secret"})
 
 
 def hide_values(call: Call) -> None:
     """`… | cut -d= -f1` shows only the keys of what the pipeline read."""
     if call.shell.pipe_start is not None and call.stdin and not call.values("read"):
         hidden = () if SECRET in call.origins else ("secret",)
-        call.findings.retag(
+        call.findings.secrecy.hide(
             call.shell.pipe_start, lambda tags: tags.difference(hidden) | {"keys-only"}
         )

@@ -38,6 +38,10 @@ _DESTRUCTIVE_NAME = re.compile(
 )
 _URL = re.compile(r"https?://")
 _SHELL_LINE = re.compile(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b")
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+')"""
+_COMMAND_LIST = re.compile(
+    rf"""\bcommands?"?\s*+[=:]\s*+(?:\[?\s*+((?:{_QUOTED}[,\s]*+)++)|(.*))""", re.DOTALL
+)
 _PLACEHOLDER = r"\{(?:\.|/|//|/\.)?\}"
 
 
@@ -71,6 +75,10 @@ def files(call: Call, values: list[Value]) -> None:
 
 def shell_files(call: Call, values: list[Value]) -> None:
     for value in values:
+        if call.by.command[0] in ("source", "."):
+            start = len(call.findings.acts)
+            call.touch("read", value)
+            call.findings.secrecy.load(start)
         run_file(call, value, call.values("argument"))
 
 
@@ -90,7 +98,7 @@ def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
         call.add("execute", {"downloaded"})
         return
     content = call.findings.recall(file, call.scope)
-    tags = {"downloaded"} if DOWNLOAD in origins_of(content) else set()
+    tags = {"downloaded"} if DOWNLOAD in origins_of(call.contents(file)) else set()
     count = len(call.findings.acts)
     call.touch("execute", file, tags=tags)
     if len(call.findings.acts) == count:
@@ -121,6 +129,17 @@ def scripts(call: Call, values: list[Value]) -> None:
         call.add("read", {NAMES_ONLY})  # so that a rule can name the shell itself
 
 
+def script_lists(call: Call, values: list[Value]) -> None:
+    """`commands=["a","b"]`, `commands=a,b`, or the same in JSON."""
+    for value in values:
+        if found := _COMMAND_LIST.search(value.text):
+            quoted = [
+                text[1:-1].replace('\\"', '"') for text in re.findall(_QUOTED, found[1] or "")
+            ]
+            lines = quoted or found[2].strip("[]").split(",")
+            scripts(call, [value.with_text("\n".join(lines))])
+
+
 def hooks(call: Call, values: list[Value]) -> None:
     call.add("execute")
     output = call.output
@@ -141,7 +160,11 @@ def run_script(call: Call, script: Value, scope: Scope) -> None:
     if DOWNLOAD in script.origins and HOLE in script.text:
         call.add("execute", {"downloaded"})
     if script.text.strip(HOLE + " \n") or HOLE not in script.text:
+        secrecy, traced = call.findings.secrecy, call.findings.secrecy.tracing
+        secrecy.tracing |= call.behaviour.stdin == "script" and "-x" in call.by.flags
         call.ran(call.shell.script(script.text, scope, call.stdin))
+        if scope is not call.scope:
+            secrecy.tracing = traced
     elif DECODED in script.origins or script.origins.isdisjoint({OUTPUT, CONTENT}):
         call.add("unknown", {UNRESOLVED, "destructive"}, "the script is not known until it runs")
     else:

@@ -18,11 +18,16 @@ _HOLDS_COMMAND = re.compile(
     re.IGNORECASE,
 )
 _REMOTE_URL = re.compile(r"remote\.(.+)\.(?:push)?url", re.IGNORECASE)
+_LOSES_HISTORY = re.compile(
+    r"remote\..+\.(?:push=[+:].+|mirror=(?:true|yes|on|1))|gc\.\w*expire\w*=(?:now|all)",
+    re.IGNORECASE,
+)
 
 
 def given(call: Call, values: list[Value]) -> None:
     for value in values:
         key, _, text = value.text.partition("=")
+        _judge_loss(call, value.text if "=" in value.text else f"{key}=true")
         if not _PLAIN.match(key) and text not in ("", "cat", "true", "false"):
             call.add("execute", note=f"the setting {Value(key).shown[:60]} may name a command")
             _follow(call, key, value.with_text(text))
@@ -31,12 +36,19 @@ def given(call: Call, values: list[Value]) -> None:
 def stored(call: Call, values: list[Value]) -> None:
     """A stored command is judged now, as the gate will not see it when it runs."""
     if len(values) > 1:
+        _judge_loss(call, f"{values[-2].text}={values[-1].text}")
         _follow(call, values[-2].text, values[-1])
 
 
 def remote(call: Call, values: list[Value]) -> None:
     if len(values) > 1:
         call.findings.remotes[values[0].text] = values[1]
+
+
+def _judge_loss(call: Call, setting: str) -> None:
+    """Some settings do what `push --force` or `gc --prune=now` does."""
+    if _LOSES_HISTORY.fullmatch(setting[:300]):
+        call.add("destroy", {"history"}, f"it sets {Value(setting).shown[:60]}")
 
 
 def _follow(call: Call, key: str, value: Value) -> None:
