@@ -167,7 +167,6 @@ git:
       cases:
         - {flags: -n, operands: "", does: read}
         - {flags: --cached, operands: "", does: write}
-        - {flags: -f, does: destroy uncommitted}
     reset:
       does: write
       options: {flag: --hard --soft --mixed --merge --keep}
