@@ -99,7 +99,6 @@ CODE_EXTRA = _words("""
 LANGUAGE_LABEL = _words("language-(?:id|name|label) lang-label")
 CODE_REMARK = _names("error meta-line twoslash-(?:error|meta)-line")
 MATH = _words("math katex mathjax mwe-math-element arithmatex latex tex equation formula")
-MATH_BLOCK = _words("display block")
 
 # These come from the class attribute as it is spelt, since `c++` and `objective-c` matter.
 LANGUAGE = re.compile(
