@@ -116,7 +116,12 @@ class _Reader:
         self.incomplete = False
 
     def read(self, source: str, named_at: Position, chain: tuple[str, ...]) -> Items:
-        identity = source if source.startswith(PACK) else os.path.realpath(source)
+        try:
+            identity = source if source.startswith(PACK) else os.path.realpath(source)
+        except ValueError:  # a NUL, or half a surrogate pair
+            hint = "in double quotes a backslash starts an escape; use single quotes"
+            self.fail(named_at, "no file can have this name", hint)
+            return {}
         if identity in chain:
             loop = " → ".join(map(os.path.basename, (*chain[chain.index(identity) :], identity)))
             self.report.error(named_at, f"`extends` forms a cycle: {loop}", "remove one link")

@@ -31,7 +31,7 @@ def play(talk, steps):
         if "prompt" in step:
             talk.prompt(step["prompt"])
         elif "call" in step:
-            attempt = talk.before(step["call"], step.get("args", {}), step.get("reason", ""))
+            attempt = talk.before(step["call"], step.get("args", {}), step.get("reason") or "")
             if attempt.decision.verdict.refuses:
                 talk.denied(attempt)
             elif "error" in step:

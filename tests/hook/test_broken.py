@@ -135,3 +135,11 @@ def test_a_built_in_call_of_the_wrong_shape_is_stopped(under, tool, args):
 def test_half_a_surrogate_pair_is_only_text(under):
     host = under("")
     assert host.send("PreToolUse", call_with(host, r'{"command": "echo \ud83d"}'), "Bash") == {}
+
+
+def test_a_name_that_no_file_can_have_is_an_error_with_its_position(make_host):
+    host = make_host(install=False)
+    policy = host.write(host.project / "policy.yaml", 'extends: ["team\\0a.yaml"]\n')
+    done = host.cli("validate", "--policy", policy)
+    assert done.returncode == 2
+    assert "policy.yaml:1:11: error: no file can have this name" in done.stdout + done.stderr
