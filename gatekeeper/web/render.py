@@ -65,15 +65,15 @@ _NOT_RELAYED = frozenset(
 )
 
 
-def render(reply: Reply, downloader: Downloader, chromium: str) -> Page:
-    """The page as it stands once its scripts have run. Raises `GiveUp`."""
+def render(reply: Reply, downloader: Downloader, chromium: str, *, whole: bool = False) -> Page:
+    """The page once its scripts have run. `whole` is as for `extract`. Raises `GiveUp`."""
     try:
-        return asyncio.run(_render(reply, downloader, chromium))
+        return asyncio.run(_render(reply, downloader, chromium, whole))
     except Error as error:
         raise GiveUp("render_failed", error.message.partition("\n")[0]) from error
 
 
-async def _render(reply: Reply, downloader: Downloader, chromium: str) -> Page:
+async def _render(reply: Reply, downloader: Downloader, chromium: str, whole: bool) -> Page:
     async with async_playwright() as playwright:
         browser = await _launch(playwright, chromium)
         context = await browser.new_context(service_workers="block", accept_downloads=False)
@@ -83,7 +83,7 @@ async def _render(reply: Reply, downloader: Downloader, chromium: str) -> Page:
         try:
             await context.route("**/*", relay.handle)
             await tab.goto(reply.url, wait_until="commit")
-            return await _settled(tab, relay, min(LONGEST, downloader.seconds_left() - 3))
+            return await _settled(tab, relay, min(LONGEST, downloader.seconds_left() - 3), whole)
         finally:
             relay.close()
             await browser.close()
@@ -102,7 +102,7 @@ async def _launch(playwright: Playwright, chromium: str) -> Browser:
     return await launch()
 
 
-async def _settled(tab: Tab, relay: _Relay, seconds: float) -> Page:
+async def _settled(tab: Tab, relay: _Relay, seconds: float, whole: bool) -> Page:
     """Wait until the page has content and has stopped changing, or until waiting is no use."""
     started = changed = time.monotonic()
     state, page = None, None
@@ -117,7 +117,7 @@ async def _settled(tab: Tab, relay: _Relay, seconds: float) -> Page:
             if current != state:
                 state, changed, page = current, now, None
             if late or now - changed >= (SETTLED_WHILE_LOADING if relay.open else SETTLED):
-                page = page or await _snapshot(tab)
+                page = page or await _snapshot(tab, whole)
         except Error:
             if late or tab.is_closed():
                 raise
@@ -126,13 +126,13 @@ async def _settled(tab: Tab, relay: _Relay, seconds: float) -> Page:
             return page
 
 
-async def _snapshot(tab: Tab) -> Page:
+async def _snapshot(tab: Tab, whole: bool) -> Page:
     html = await tab.evaluate(_HTML, SIZE_LIMIT)
     if html is None:
         raise GiveUp("too_large")
     if not tab.url.startswith(("http:", "https:")):
         raise GiveUp("render_failed", "the page left the web")
-    return extract(html, tab.url, scripts_ran=True)
+    return extract(html, tab.url, scripts_ran=True, whole=whole)
 
 
 class _Relay:

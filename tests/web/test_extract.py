@@ -327,3 +327,10 @@ def test_no_word_is_lost_however_broken_the_markup(pieces):
     body = "".join(piece or f" word{n}x " for n, piece in enumerate(pieces))
     text = markdown(f"<main><h1>T</h1>{body}")
     assert [n for n, piece in enumerate(pieces) if not piece and f"word{n}x" not in text] == []
+
+
+def test_the_whole_page_keeps_its_menus_and_comments():
+    body = f"<nav><a href=/>Home</a></nav><main>{STORY}<div id=comments>Nice</div></main><footer>Us"
+    page = extract(body, URL, whole=True).document
+    assert page.markdown.startswith("[Home]") and page.markdown.endswith("Nice\n\nUs\n")
+    assert (page.method, page.notes) == ("verbatim", ())

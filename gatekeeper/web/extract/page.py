@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -42,8 +43,13 @@ class Page:
     is_empty: bool  # there is nothing worth saving
 
 
-def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False) -> Page:
-    """Convert a page. `refresh` is the reply's header of that name. Raises `GiveUp`."""
+def extract(
+    html: str, url: str, *, refresh: str = "", scripts_ran: bool = False, whole: bool = False
+) -> Page:
+    """Convert a page. Raises `GiveUp`.
+
+    `refresh` is the reply's header of that name. With `whole`, all that a visitor sees is kept.
+    """
     root, body = _parse(html)
     title = next((t.text or "" for t in root.iter("title") if not tree.inside(t, "svg")), "")
     base = _base(root, url)
@@ -53,10 +59,18 @@ def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False
     is_unmounted = has_scripts and not scripts_ran and signs.has_empty_mount_point(body)
     places = fragment.places_for(body, url)
 
+    replace_media(body)
+    flatten_code(body)
+    label_tabs(body)
+    adopt_aria_tables(body)
+    everything = deepcopy(body) if whole else None
     method, notes = _keep_content(body, title)
     state = signs.state_of(body, has_scripts=has_scripts, is_unmounted=is_unmounted)
     wall = signs.wall(body, title, url, login_form=login_form) if state.is_scant else None
     title = title.strip() or next(map(tree.text_of, body.iter(*tree.HEADINGS)), "")
+    if everything is not None:
+        body, method, notes = everything, "verbatim", ()
+        places = fragment.places_for(body, url)
     return Page(
         url=url,
         document=Document(title, _markdown(body, base, url, places), method, notes),
@@ -64,7 +78,7 @@ def extract(html: str, url: str, *, refresh: str = "", scripts_ran: bool = False
         wall=wall,
         has_scripts=has_scripts,
         is_shell=state.is_shell,
-        is_empty=state.is_empty,
+        is_empty=not tree.size(body) if whole else state.is_empty,
     )
 
 
@@ -101,10 +115,6 @@ def _base(root: Element, url: str) -> str:
 
 def _keep_content(body: Element, page_title: str) -> tuple[str, tuple[str, ...]]:
     """Cut the page down to its content. Gives the method used, and notes for the model."""
-    replace_media(body)
-    flatten_code(body)
-    label_tabs(body)
-    adopt_aria_tables(body)
     kinds.promote_title(body, page_title)
     passages = kinds.passage_sizes(body)
     landmark = content.find_landmark(body)
