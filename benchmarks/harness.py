@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "gatekeeper/runtime/client")]
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "gatekeeper/daemon/client")]
 
 import gatekeeper_client as client  # noqa: E402
 from support import isolation, rig  # noqa: E402

@@ -12,10 +12,10 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gatekeeper.claude.entries import Reading
-from gatekeeper.claude.history import find_conversations, happenings
+from gatekeeper.hosts.claude.entries import Reading
+from gatekeeper.hosts.claude.history import find_conversations, happenings
 from gatekeeper.reports.forecast import Forecast
-from gatekeeper.runtime.replay import Player, replay
+from gatekeeper.reports.replay import Player, replay
 
 EXAMPLE = Path(__file__).parent.parent / "examples/spec-lookup/spec-lookup.policy.yaml"
 COMMANDS = (

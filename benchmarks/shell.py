@@ -12,11 +12,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from gatekeeper.core.acts import Place
+from gatekeeper.core.acts import PathRoots
 from gatekeeper.shell import analyse, catalog
 
 CORPUS = Path(__file__).parents[1] / "tests/shell/corpus/development.jsonl"
-PLACE = Place(home=("/home/dev",), project=("/home/dev/project",), tmp=("/tmp",))
+PLACE = PathRoots(home=("/home/dev",), project=("/home/dev/project",), tmp=("/tmp",))
 SHAPES: dict[str, Callable[[int], str]] = {
     "list": lambda size: "ls a && " * size + "ls",
     "pipeline": lambda size: "grep a | " * size + "wc",

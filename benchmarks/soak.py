@@ -23,8 +23,8 @@ from typing import Any
 
 from harness import Host, Speaker, call_of, command, megabytes, print_table, scratch_host
 
-from gatekeeper.runtime.audit import log_files
-from gatekeeper.runtime.resident import running_gates
+from gatekeeper.daemon.resident import running_gates
+from gatekeeper.store.audit import log_files
 
 FINDS = 5  # a request's budget
 KILLING, WARM = 0.6, 0.7  # shares of the run

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Protocol
 
-from gatekeeper.core.acts import Place
+from gatekeeper.core.acts import PathRoots
 
 GROUP = "gatekeeper.actions"
 TIME_LIMIT = 40.0  # seconds; after that the gate hands the call back to the tool
@@ -24,7 +24,7 @@ class ActionCall:
     args: Mapping[str, Any]
     options: Mapping[str, Any]  # the rule's `with`
     cwd: str
-    place: Place
+    place: PathRoots
     permission_mode: str  # Claude Code's, such as `default` or `bypassPermissions`
     permission_rules: Mapping[str, tuple[str, ...]]  # its settings' `allow`, `ask` and `deny`
     env: Mapping[str, str]  # the hook's HOME, PATH, and proxy, CA and GATEKEEPER_* settings

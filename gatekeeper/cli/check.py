@@ -9,8 +9,7 @@ from typing import IO, Any
 
 import click
 
-from gatekeeper.claude.events import BadEvent, HookEvent, read_event
-from gatekeeper.claude.tools import own_tools
+from gatekeeper.authoring.lint.names import tool_fault
 from gatekeeper.cli.common import (
     STYLES,
     console,
@@ -22,7 +21,8 @@ from gatekeeper.cli.common import (
 )
 from gatekeeper.core.acts import Act
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
-from gatekeeper.policy.lint.names import tool_fault
+from gatekeeper.hosts.claude.events import BadEvent, HookEvent, read_event
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.policy.references import own_tool_meant
 from gatekeeper.runtime.dry_run import Rehearsal, invocation_here, sound_scene
 from gatekeeper.runtime.gate import Gate, unread

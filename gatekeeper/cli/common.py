@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gatekeeper.folders import StateError
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.problems import PolicyError, Problem
-from gatekeeper.runtime.folders import StateError
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -67,7 +67,7 @@ class ToolName(click.types.StringParamType):
     ) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        from gatekeeper.claude.tools import own_tools
+        from gatekeeper.hosts.claude.tools import own_tools
 
         return [CompletionItem(name) for name in sorted(own_tools()) if name.startswith(incomplete)]
 

@@ -9,8 +9,8 @@ import click
 
 from gatekeeper.cli.common import json_option, plural, print_json, say
 from gatekeeper.core.verdicts import printable
-from gatekeeper.runtime.diagnosis import diagnose
-from gatekeeper.runtime.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.claude.diagnosis import diagnose
+from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
 
 _STYLES = {OK: "green", WARNING: "bold yellow", ERROR: "bold red"}
 

@@ -6,8 +6,8 @@ import os
 
 import click
 
-from gatekeeper.runtime.folders import data_folder
-from gatekeeper.runtime.installation import client_command, copy_client
+from gatekeeper.folders import data_folder
+from gatekeeper.hosts.claude.installation import client_command, copy_client
 
 
 @click.command("hook", hidden=True)

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 import click
 
-from gatekeeper.claude.mcp_servers import Listing, Server, ServerError, configured, normalise
+from gatekeeper.authoring import drafts
 from gatekeeper.cli.common import Failure, inert, json_option, plural, print_json, say, shorten_path
 from gatekeeper.core.model import Policy
-from gatekeeper.policy import drafts
+from gatekeeper.folders import home_of
+from gatekeeper.hosts.claude.mcp_servers import Listing, Server, ServerError, configured, normalise
 from gatekeeper.policy.layers import MANAGED, PROJECT, USER, Source, load
 from gatekeeper.policy.places import layer_folder, role_of
 from gatekeeper.policy.problems import PolicyError, nearest
-from gatekeeper.runtime.folders import home_of
 
 STDOUT = "-"
 
@@ -56,7 +56,7 @@ def survey(names: Sequence[str], yes: bool, timeout: float) -> Survey:
     except ServerError as error:
         raise Failure(str(error)) from None
     chosen = _chosen(servers, names, yes)
-    from gatekeeper.claude.mcp_listing import list_tools  # the SDK takes a second to import
+    from gatekeeper.hosts.claude.mcp_listing import list_tools  # the SDK takes a second to import
 
     found = Survey([], [])
     for server in chosen:
@@ -140,7 +140,7 @@ def _is_file(place: Path) -> bool:
 
 
 def _write_starter(place: Path | None) -> list[dict[str, Any]]:
-    text = files("gatekeeper.policy").joinpath("starter.yaml").read_text(encoding="utf-8")
+    text = files("gatekeeper.authoring").joinpath("starter.yaml").read_text(encoding="utf-8")
     file = place / "policy.yaml" if place and not _is_file(place) else place
     if file and (role_of(str(file.parent)) or file != place) and file.parent.is_dir():
         # In a folder that has a policy, the starter's settings could clash with it.

@@ -12,17 +12,17 @@ from pathlib import Path
 import click
 
 from gatekeeper.cli.common import Failure, json_option, policy_option, print_json, say, shorten_path
+from gatekeeper.daemon.resident import stop_gates
+from gatekeeper.folders import home_of, state_folder
+from gatekeeper.hosts import sharing
+from gatekeeper.hosts.claude.installation import CLIENT_SOURCE, SCOPES, Installation
 from gatekeeper.policy import layers
 from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.places import layer_folder
 from gatekeeper.policy.problems import PolicyError
 from gatekeeper.policy.sources import PACK, PACKS_FOLDER
-from gatekeeper.runtime import sharing
 from gatekeeper.runtime.dry_run import invocation_here, sound_scene
-from gatekeeper.runtime.folders import home_of, state_folder
 from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.installation import CLIENT_SOURCE, SCOPES, Installation
-from gatekeeper.runtime.resident import stop_gates
 
 scope_option = click.option(
     "--scope",

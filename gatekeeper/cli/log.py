@@ -13,13 +13,13 @@ import click
 
 from gatekeeper.cli import common
 from gatekeeper.cli.views.log import show_explanation, show_record, show_summary
+from gatekeeper.folders import state_folder
+from gatekeeper.hosts.claude.registrations import read_registrations
 from gatekeeper.reports import explanation, page
 from gatekeeper.reports.reader import LogReader
 from gatekeeper.reports.records import Filter, Record
 from gatekeeper.reports.summary import summarise
 from gatekeeper.runtime.dry_run import invocation_here
-from gatekeeper.runtime.folders import state_folder
-from gatekeeper.runtime.registrations import read_registrations
 from gatekeeper.runtime.scene import Scene, Scenes
 
 _USUAL = 30  # records

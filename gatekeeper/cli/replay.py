@@ -10,14 +10,14 @@ from pathlib import Path
 
 import click
 
-from gatekeeper.claude import settings
-from gatekeeper.claude.entries import Reading
-from gatekeeper.claude.history import find_conversations, happenings
 from gatekeeper.cli import common
 from gatekeeper.cli.views.forecast import show_call, show_report
+from gatekeeper.folders import home_of
+from gatekeeper.hosts.claude import settings
+from gatekeeper.hosts.claude.entries import Reading
+from gatekeeper.hosts.claude.history import find_conversations, happenings
 from gatekeeper.reports.forecast import Forecast, described, is_notable
-from gatekeeper.runtime.folders import home_of
-from gatekeeper.runtime.replay import Judged, Player, replay
+from gatekeeper.reports.replay import Judged, Player, replay
 
 
 @click.command("replay")

@@ -6,9 +6,9 @@ import json
 
 import click
 
+from gatekeeper.authoring.suites import SUITE
 from gatekeeper.policy.grammar import POLICY
 from gatekeeper.policy.shapes import json_schema
-from gatekeeper.policy.suites import SUITE
 
 
 @click.command("schema")

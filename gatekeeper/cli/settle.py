@@ -12,8 +12,8 @@ from gatekeeper.cli.common import Failure, json_option, print_json, say
 from gatekeeper.core import holds
 from gatekeeper.core.lifecycle import Signal
 from gatekeeper.core.state import Record
-from gatekeeper.runtime.folders import state_folder
-from gatekeeper.runtime.settling import recover, settle, waiting_holds
+from gatekeeper.folders import state_folder
+from gatekeeper.store.settling import recover, settle, waiting_holds
 
 _SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEASED}
 

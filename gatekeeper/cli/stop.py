@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from gatekeeper.cli.common import json_option, print_json, say
-from gatekeeper.runtime.folders import state_folder
-from gatekeeper.runtime.resident import stop_gates
+from gatekeeper.daemon.resident import stop_gates
+from gatekeeper.folders import state_folder
 
 
 @click.command("stop")

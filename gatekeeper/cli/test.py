@@ -9,6 +9,11 @@ from pathlib import Path
 
 import click
 
+from gatekeeper.authoring.coverage import Reach, coverage
+from gatekeeper.authoring.junit import junit
+from gatekeeper.authoring.lint.names import misspelt_calls
+from gatekeeper.authoring.suites import files_below, is_suite, read_suite
+from gatekeeper.authoring.testing import Bench, Outcome
 from gatekeeper.cli.common import (
     Failure,
     json_option,
@@ -17,15 +22,10 @@ from gatekeeper.cli.common import (
     say,
     shorten_path,
 )
-from gatekeeper.policy.coverage import Reach, coverage
-from gatekeeper.policy.junit import junit
 from gatekeeper.policy.layers import PROJECT, PROJECT_FOLDER, USER
-from gatekeeper.policy.lint.names import misspelt_calls
 from gatekeeper.policy.places import layer_folder, role_of, whole_policy
 from gatekeeper.policy.problems import PolicyError, Problem
 from gatekeeper.policy.sources import is_policy_file
-from gatekeeper.policy.suites import files_below, is_suite, read_suite
-from gatekeeper.policy.testing import Bench, Outcome
 
 
 class _Run:

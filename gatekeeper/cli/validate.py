@@ -8,6 +8,9 @@ from collections.abc import Sequence
 
 import click
 
+from gatekeeper.authoring.lint import Subject, lint
+from gatekeeper.authoring.lint.drift import drift
+from gatekeeper.authoring.suites import files_below, is_suite, read_suite
 from gatekeeper.cli.common import (
     json_option,
     plural,
@@ -18,15 +21,12 @@ from gatekeeper.cli.common import (
     shorten_path,
 )
 from gatekeeper.cli.init import server_options, survey
+from gatekeeper.folders import home_of
 from gatekeeper.policy.layers import MANAGED, Loaded, load
-from gatekeeper.policy.lint import Subject, lint
-from gatekeeper.policy.lint.drift import drift
 from gatekeeper.policy.places import role_of, source_of
 from gatekeeper.policy.problems import PolicyError, Position, Problem, warning
 from gatekeeper.policy.sources import PACK
-from gatekeeper.policy.suites import files_below, is_suite, read_suite
 from gatekeeper.runtime.dry_run import invocation_here
-from gatekeeper.runtime.folders import home_of
 from gatekeeper.runtime.scene import Scenes
 
 _WHAT_COUNTS = "only *.yaml and *.yml files count, and only those directly in the folder"

@@ -40,7 +40,7 @@ class Act(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Place:
+class PathRoots:
     """The folders that path patterns name. Each is listed as spelt and with symlinks resolved."""
 
     home: tuple[str, ...]  # ~

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import bracex
 
-from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.core.lazy import lazy
 
 ROOTS = {
@@ -106,7 +106,7 @@ def _regex(pattern: str) -> re.Pattern[str]:
 class PathSet:
     """Some patterns, bound to a place and filed by their folders."""
 
-    def __init__(self, patterns: Iterable[str], place: Place) -> None:
+    def __init__(self, patterns: Iterable[str], place: PathRoots) -> None:
         self.cased = str.lower if place.ignore_case else str
         self.by_folder: dict[str, _Shelf] = {}
         for folder, rest, outside in (glob for each in patterns for glob in bind(each, place)):
@@ -137,7 +137,7 @@ class PathSet:
         return path is not None and self.matches(path)
 
 
-def bind(pattern: str, place: Place) -> list[PathGlob]:
+def bind(pattern: str, place: PathRoots) -> list[PathGlob]:
     """The globs that `pattern` stands for in `place`.
 
     As in .gitignore, a bare name matches at any depth, another relative pattern starts at the

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gatekeeper.core.acts import UNRESOLVED, Act, Place
+from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
 from gatekeeper.core.events import Call
 from gatekeeper.core.hosts import host_matches
 from gatekeeper.core.matching import Slots
@@ -39,7 +39,7 @@ class _Bound:
     towards not matching.
     """
 
-    def __init__(self, condition: Condition, place: Place, restricting: bool) -> None:
+    def __init__(self, condition: Condition, place: PathRoots, restricting: bool) -> None:
         self.condition, self.restricting = condition, restricting
         self.paths = PathSet(condition.paths, place)
 
@@ -118,7 +118,7 @@ class _Alternative:
 class RuleIndex:
     """Each alternative of each `when`, filed under something that a matching act must have."""
 
-    def __init__(self, rules: Sequence[Rule], place: Place) -> None:
+    def __init__(self, rules: Sequence[Rule], place: PathRoots) -> None:
         self.rules, self.ignore_case = rules, place.ignore_case
         self.filed: dict[str, dict[str | None, list[_Alternative]]] = {kind: {} for kind in _KINDS}
         self.reading_reasons: list[Condition] = []

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gatekeeper.claude.tools import TARGETS, own_tools
 from gatekeeper.core.hosts import normalise_host
 from gatekeeper.core.matching import EVERYTHING, Match
 from gatekeeper.core.model import (
@@ -27,6 +26,7 @@ from gatekeeper.core.model import (
 )
 from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
+from gatekeeper.hosts.claude.tools import TARGETS, own_tools
 from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
 from gatekeeper.policy.sources import Draft, Item
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from gatekeeper import folders
+from gatekeeper.facts import project
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import MANAGED, MANAGED_FOLDER, PROJECT, PROJECT_FOLDER, USER, Source
 from gatekeeper.policy.sources import PACK, is_policy_file
-from gatekeeper.runtime import folders, project
 
 
 def layer_folder(scope: str) -> str:

@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from gatekeeper.actions import action_names, load_action
-from gatekeeper.claude.tools import TARGETS, own_tools
 from gatekeeper.core.model import ANY, is_glob
 from gatekeeper.core.schemas import Schema
+from gatekeeper.hosts.claude.tools import TARGETS, own_tools
 from gatekeeper.policy.grammar import OWN_TOOL_KEYS
 from gatekeeper.policy.problems import Position, nearest
 from gatekeeper.policy.shapes import Entry, Report

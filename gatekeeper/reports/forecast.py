@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from gatekeeper.claude.events import PRE_TOOL_USE, HookEvent
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.verdicts import Finding, Verdict
-from gatekeeper.runtime.replay import RECORDED, Judged
+from gatekeeper.hosts.claude.events import PRE_TOOL_USE, HookEvent
+from gatekeeper.hosts.claude.tools import own_tools
+from gatekeeper.reports.replay import RECORDED, Judged
 
 Json = dict[str, Any]
 

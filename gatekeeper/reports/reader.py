@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gatekeeper.reports.records import Record, parse
-from gatekeeper.runtime.audit import VERSION, log_files
+from gatekeeper.store.audit import VERSION, log_files
 
 _PAUSE = 0.2  # seconds between two looks
 

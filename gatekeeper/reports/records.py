@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from gatekeeper.claude.entries import moment
-from gatekeeper.claude.events import BEFORE_A_CALL
+from gatekeeper.hosts.claude.entries import moment
+from gatekeeper.hosts.claude.events import BEFORE_A_CALL
 
 Json = dict[str, Any]
 

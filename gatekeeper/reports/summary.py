@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from gatekeeper.claude.tools import own_tools
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.reports.records import Json, Record, Ruling
 
 MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")

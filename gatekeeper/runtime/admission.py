@@ -9,10 +9,6 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from gatekeeper.claude import transcripts
-from gatekeeper.claude.acts import acts_of, guessed_acts
-from gatekeeper.claude.events import PRE_SKILL_COMMAND, REASON_ARGUMENT
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core import before, budgets, progress
 from gatekeeper.core.acts import Act
 from gatekeeper.core.events import Call
@@ -21,11 +17,15 @@ from gatekeeper.core.lifecycle import Signal
 from gatekeeper.core.model import Layer
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision, Verdict
+from gatekeeper.hosts.claude import transcripts
+from gatekeeper.hosts.claude.acts import acts_of, guessed_acts
+from gatekeeper.hosts.claude.events import PRE_SKILL_COMMAND, REASON_ARGUMENT
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.policy.layers import PROJECT, USER
 from gatekeeper.runtime import origins, serving
-from gatekeeper.runtime.ledger import EVERY_SESSION, Page
 from gatekeeper.runtime.scene import catalog_for
 from gatekeeper.runtime.turn import Turn
+from gatekeeper.store.sqlite.ledger import EVERY_SESSION, Page
 
 Acts = dict[Layer, list[Act]]
 _MISSED = "the gate was out of order when the prompt came, so the prompt must be sent again"

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatekeeper.claude import outcomes
-from gatekeeper.claude.events import POST_TOOL_USE
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core import after, progress
 from gatekeeper.core.events import Call, Outcome, Returned
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision
+from gatekeeper.folders import replace_file
+from gatekeeper.hosts.claude import outcomes
+from gatekeeper.hosts.claude.events import POST_TOOL_USE
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.runtime import origins, serving
-from gatekeeper.runtime.folders import replace_file
-from gatekeeper.runtime.ledger import Page
 from gatekeeper.runtime.turn import Turn
+from gatekeeper.store.sqlite.ledger import Page
 
 _LARGEST_INLINE = 40_000  # characters; Claude Code shows a result of this size whole
 

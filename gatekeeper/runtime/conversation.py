@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 
-from gatekeeper.claude.settings import read_settings
 from gatekeeper.core import briefing, progress
 from gatekeeper.core.lifecycle import Signal
 from gatekeeper.core.model import Layer
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict, printable
+from gatekeeper.hosts.claude.settings import read_settings
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import PROTECT_GATE
 from gatekeeper.runtime import closing, origins
 from gatekeeper.runtime.admission import was_scheduled
-from gatekeeper.runtime.ledger import Page
 from gatekeeper.runtime.turn import Turn
+from gatekeeper.store.sqlite.ledger import Page
 
 _ABANDONED_SECONDS = 86400
 _WAS_BROKEN = "the policy was broken when the prompt came, so the prompt must be sent again"

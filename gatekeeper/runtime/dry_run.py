@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any, NamedTuple
 
-from gatekeeper.claude.events import POST_TOOL_USE, PRE_TOOL_USE, HookEvent, event_from
-from gatekeeper.claude.replies import reply
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.verdicts import Decision
+from gatekeeper.hosts.claude.events import POST_TOOL_USE, PRE_TOOL_USE, HookEvent, event_from
+from gatekeeper.hosts.claude.replies import reply
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.policy.problems import PolicyError
 from gatekeeper.policy.sources import PACK
 from gatekeeper.runtime.gate import Gate

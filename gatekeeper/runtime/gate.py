@@ -9,19 +9,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from gatekeeper.claude import events, outcomes
-from gatekeeper.claude.events import BadEvent, HookEvent
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.after import unreadable
 from gatekeeper.core.lifecycle import Signal
 from gatekeeper.core.patterns import RunawayPattern
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
+from gatekeeper.daemon.client.gatekeeper_rescue import field_in
+from gatekeeper.folders import StateError
+from gatekeeper.hosts.claude import events, outcomes
+from gatekeeper.hosts.claude.events import BadEvent, HookEvent
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.runtime import admission, closing, conversation
-from gatekeeper.runtime.client.gatekeeper_rescue import field_in
-from gatekeeper.runtime.folders import StateError
-from gatekeeper.runtime.ledger import Ledger
 from gatekeeper.runtime.scene import Invocation, Scene, Scenes
 from gatekeeper.runtime.turn import Turn
+from gatekeeper.store.sqlite.ledger import Ledger
 
 # Every event that the gate needs; `install` registers these and no others.
 HANDLERS: dict[str, Callable[[Turn], Decision]] = {

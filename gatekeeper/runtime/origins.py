@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core import origin_checks
 from gatekeeper.core.events import Call, Deferred, Failed, Outcome, Returned
 from gatekeeper.core.hearing import Hearing
@@ -22,8 +21,9 @@ from gatekeeper.core.origins import (
 )
 from gatekeeper.core.state import State
 from gatekeeper.core.verdicts import Decision, Verdict
-from gatekeeper.runtime.ledger import Page
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.runtime.turn import Turn
+from gatekeeper.store.sqlite.ledger import Page
 
 # Beside the pools, which have one row each, these have a row for each call.
 _SEEN = "seen"

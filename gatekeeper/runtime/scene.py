@@ -15,18 +15,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from gatekeeper import shell
-from gatekeeper.claude import settings
-from gatekeeper.claude.tools import TARGETS, own_tools
-from gatekeeper.core.acts import Place
+from gatekeeper import folders, shell
+from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.events import Caller
 from gatekeeper.core.model import Layer, Policy, Rule, names_tool
 from gatekeeper.core.rules import RuleIndex
+from gatekeeper.facts import project
+from gatekeeper.hosts.claude import settings
+from gatekeeper.hosts.claude.tools import TARGETS, own_tools
 from gatekeeper.policy import layers
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.sources import PACK, PACKS_FOLDER
-from gatekeeper.runtime import folders, project
 
 _MOST_CACHED = 32
 # The variables that a scene depends on.
@@ -72,7 +72,7 @@ class Scene:
         managed = Source(layers.MANAGED, layers.MANAGED_FOLDER)
         return [managed, user, *(Source(layers.PROJECT, folder) for folder in projects)]
 
-    def _place(self, env: Mapping[str, str]) -> Place:
+    def _place(self, env: Mapping[str, str]) -> PathRoots:
         added = (
             self.home + each[1:] if each.startswith("~") else os.path.join(self.start, each)
             for each in self.permissions.folders
@@ -86,7 +86,7 @@ class Scene:
             *(path for each in self.loaded for path in each.files.contents),
             *self.settings_files.values(),  # for where they lead, if they are symlinks
         ]
-        return Place(
+        return PathRoots(
             home=project.spellings([self.home]),
             project=project.narrow(trees, self.home),
             tmp=project.temporary_folders(env, self.home),

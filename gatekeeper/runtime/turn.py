@@ -8,16 +8,16 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-from gatekeeper.claude.events import HookEvent
-from gatekeeper.claude.tools import own_tools
 from gatekeeper.core.events import Call, Prompt
 from gatekeeper.core.model import Layer
 from gatekeeper.core.purposes import next_request
 from gatekeeper.core.state import Conversation, Record, State
+from gatekeeper.hosts.claude.events import HookEvent
+from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.policy.layers import USER
-from gatekeeper.runtime.ledger import Ledger, Page
-from gatekeeper.runtime.markers import Markers
 from gatekeeper.runtime.scene import Scene, caller
+from gatekeeper.store.markers import Markers
+from gatekeeper.store.sqlite.ledger import Ledger, Page
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 

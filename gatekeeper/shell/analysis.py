@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatekeeper.core.acts import UNJUDGED, Act, Place
+from gatekeeper.core.acts import UNJUDGED, Act, PathRoots
 from gatekeeper.shell.findings import Findings
 from gatekeeper.shell.limits import MAX_LENGTH, LimitError
 from gatekeeper.shell.specs import Catalog
@@ -10,7 +10,7 @@ from gatekeeper.shell.values import Scope
 from gatekeeper.shell.walker import Walker
 
 
-def analyse(command: str, cwd: str, place: Place, programs: Catalog) -> list[Act]:
+def analyse(command: str, cwd: str, place: PathRoots, programs: Catalog) -> list[Act]:
     """What `command` would do if run in `cwd`. Never raises, and never returns an empty list."""
     findings = Findings(place)
     try:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, Place
+from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.paths import ancestors, is_within
 from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
@@ -45,7 +45,7 @@ def is_aside(path: str) -> bool:
 class Findings:
     """Collects acts. In each method, `by` is a template that holds the command and its flags."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: PathRoots) -> None:
         self.place = place
         self.allowance = Allowance()
         self.acts: list[Act] = []

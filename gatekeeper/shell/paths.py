@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.shell.limits import Allowance
 
 _PATH_MAX = 4096
@@ -19,7 +19,7 @@ def path_act(
     effect: str,
     path: str,
     cwd: str,
-    place: Place,
+    place: PathRoots,
     *,
     tree: bool = False,
     tags: frozenset[str] = frozenset(),
@@ -33,7 +33,7 @@ def path_act(
     )
 
 
-def expand_home(path: str, place: Place) -> str:
+def expand_home(path: str, place: PathRoots) -> str:
     """Replace a leading `~` or `~user`."""
     if not path.startswith("~"):
         return path

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from gatekeeper.core.acts import Place
+from gatekeeper.core.acts import PathRoots
 from gatekeeper.shell.values import HOLE, SECRET, UNKNOWN, Scope, Value, Values
 
 _SECRET = re.compile(
@@ -64,7 +64,7 @@ def steers(name: str, values: Values, *, exported: bool) -> bool:
     return not name.endswith(("PAGER", "EDITOR")) or any(v.text not in _INERT for v in values)
 
 
-def look_up(name: str, scope: Scope, place: Place) -> Values | None:
+def look_up(name: str, scope: Scope, place: PathRoots) -> Values | None:
     """The values that a variable may have, or None if the line does not tell."""
     if name in scope.variables:
         return scope.variables[name]

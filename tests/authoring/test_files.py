@@ -83,7 +83,7 @@ def test_the_schemas_accept_all_that_ships(desk):
     policies, tests = validator(desk), validator(desk, "--tests")
     paths = [*EXAMPLES.glob("*/*.yaml"), *PACKS_FOLDER.glob("*.yaml")]
     assert len(paths) > 10
-    for path in [*paths, ROOT / "gatekeeper/policy/starter.yaml"]:
+    for path in [*paths, ROOT / "gatekeeper/authoring/starter.yaml"]:
         (tests if ".tests." in path.name else policies).validate(plain(path.read_bytes()))
 
 

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from jsonschema import Draft7Validator
 from support import EXAMPLES, GATEKEEPER, rig
 
-from gatekeeper.claude.mcp_servers import Listing, Server, Tool, normalise
+from gatekeeper.authoring.drafts import draft
 from gatekeeper.core.model import Policy
-from gatekeeper.policy.drafts import draft
+from gatekeeper.hosts.claude.mcp_servers import Listing, Server, Tool, normalise
 from gatekeeper.policy.sources import read_policy
 
 SERVER = Path(__file__).with_name("listing_server.py")

@@ -5,8 +5,8 @@ import re
 import pytest
 from support import EXAMPLES, ROOT
 
+from gatekeeper.authoring.lint.regexes import runs_away
 from gatekeeper.policy import layers
-from gatekeeper.policy.runaway import runs_away
 from gatekeeper.policy.sources import pack_files
 
 SHOP = """\
@@ -326,7 +326,7 @@ def test_what_ships_has_no_warning(desk, path):
 
 
 def test_the_manual_lists_every_code():
-    sources = [*ROOT.glob("gatekeeper/policy/lint/*.py"), ROOT / "gatekeeper/cli/validate.py"]
+    sources = [*ROOT.glob("gatekeeper/authoring/lint/*.py"), ROOT / "gatekeeper/cli/validate.py"]
     text = "".join(path.read_text() for path in sources)
     codes = set(re.findall(r'(?:warning\(\s*|code=)"(\w+)"', text))
     manual = (ROOT / "docs/authoring.md").read_text()

@@ -1,12 +1,12 @@
 import pytest
 
-from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.core.hosts import host_matches, url_host
 from gatekeeper.core.matching import Expected, Match
 from gatekeeper.core.paths import PathSet
 from gatekeeper.core.schemas import Schema
 
-PLACE = Place(home=("/tmp/t/home",), project=("/tmp/t/home/app [1]",), tmp=("/tmp",))
+PLACE = PathRoots(home=("/tmp/t/home",), project=("/tmp/t/home/app [1]",), tmp=("/tmp",))
 PROJECT = PLACE.project[0]
 
 
@@ -45,7 +45,7 @@ def test_path_patterns(pattern, path, expected):
 
 def test_case_counts_only_where_the_file_system_minds_it():
     assert not matches(".env", "/a/.ENV")
-    assert matches(".env", "/a/.ENV", Place(home=("/Users/a",), ignore_case=True))
+    assert matches(".env", "/a/.ENV", PathRoots(home=("/Users/a",), ignore_case=True))
 
 
 def test_a_tree_reaches_an_anchored_pattern_below_it_but_not_a_floating_one():

@@ -3,12 +3,12 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gatekeeper.core.acts import Act, Place
+from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.core.events import Call
 from gatekeeper.core.model import Condition, Rule
 from gatekeeper.core.rules import RuleIndex, Subject, _Bound
 
-PLACE = Place(home=("/h",), project=("/h/p",), tmp=("/tmp",))
+PLACE = PathRoots(home=("/h",), project=("/h/p",), tmp=("/tmp",))
 PATTERNS = ["~/.ssh/**", "{project}/**", "**/.env", "/srv/*/a", "/h/p/a", "{tmp}/**", "/**"]
 PATHS = [None, "/", "/h", "/h/.ssh/k", "/h/p", "/h/p/a", "/h/p/.env", "/srv/x/a", "/tmp/a"]
 EFFECTS = ["read", "write", "fetch"]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from gatekeeper.authoring.suites import read_suite
+from gatekeeper.authoring.testing import Bench
 from gatekeeper.core.patterns import Pattern, for_nfkc_text, nfkc
-from gatekeeper.policy.suites import read_suite
-from gatekeeper.policy.testing import Bench
 from gatekeeper.runtime.dry_run import Rehearsal
 from gatekeeper.runtime.gate import Gate
 from gatekeeper.runtime.scene import Invocation

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from gatekeeper.authoring.testing import Bench
 from gatekeeper.policy import grammar
 from gatekeeper.policy.shapes import Record
-from gatekeeper.policy.testing import Bench
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])

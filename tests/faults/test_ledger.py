@@ -18,7 +18,7 @@ from support.faults import (
     ledger_of,
 )
 
-from gatekeeper.runtime import audit
+from gatekeeper.store import audit
 
 DAMAGE = {
     "zero length": lambda data: b"",

@@ -8,8 +8,8 @@ from support.faults import FIND, POLICY, REFUND, STATUS
 from support.host import mcp_result
 from support.mutation import cases, garble, mutate
 
+from gatekeeper.daemon.wire import answer
 from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.wire import answer
 
 PURPOSES = r"""budget: {reselections: 50}
 purposes:

@@ -4,8 +4,8 @@ import json
 
 from support.mutation import cases, garble, mutate
 
-from gatekeeper.claude.events import HookEvent
-from gatekeeper.claude.transcripts import said_before
+from gatekeeper.hosts.claude.events import HookEvent
+from gatekeeper.hosts.claude.transcripts import said_before
 
 
 def entries(name):

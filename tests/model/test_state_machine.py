@@ -15,7 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from support import reference
 from support.host import HEADLINE, TIMEOUT, mcp_result
 
-from gatekeeper.claude.replies import reply
+from gatekeeper.hosts.claude.replies import reply
 from gatekeeper.runtime.gate import Gate
 from gatekeeper.runtime.scene import Invocation
 

@@ -9,11 +9,11 @@ from itertools import islice
 import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, json_lines, run
 
-from gatekeeper.claude.events import HookEvent
 from gatekeeper.core.verdicts import Decision
+from gatekeeper.folders import state_folder
+from gatekeeper.hosts.claude.events import HookEvent
 from gatekeeper.reports.reader import LogReader
-from gatekeeper.runtime import audit
-from gatekeeper.runtime.folders import state_folder
+from gatekeeper.store import audit
 from gatekeeper.web.chromium import find_chromium
 
 MIXED = [{"kind": "order"}, {"kind": "lead"}, {"kind": "lead"}]

@@ -8,9 +8,9 @@ import time
 import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, START, Transcript, json_lines, run
 
-from gatekeeper.claude import entries
-from gatekeeper.claude.entries import Reading
-from gatekeeper.claude.history import find_conversations, happenings
+from gatekeeper.hosts.claude import entries
+from gatekeeper.hosts.claude.entries import Reading
+from gatekeeper.hosts.claude.history import find_conversations, happenings
 
 MIXED = '[{"kind": "order"}, {"kind": "lead"}]'
 OUTCOME_UNKNOWN = 'MCP server "shop" tool "refund" timed out after 60s'

@@ -12,7 +12,7 @@ from operating.tools import SHOP, run
 from support import GATEKEEPER
 from support.rig import Call, converse
 
-from gatekeeper.runtime import sharing
+from gatekeeper.hosts import sharing
 
 MANAGED = Path("/etc/claude-code/managed-settings.json")  # only in an isolated test's own /etc
 NO_DATE = (

@@ -4,12 +4,12 @@ import os
 
 import pytest
 
-from gatekeeper.core.acts import Place
+from gatekeeper.core.acts import PathRoots
 from gatekeeper.shell import analyse, catalog
 
 HOME = "/home/nobody-here"
 PROJECT = f"{HOME}/project"
-PLACE = Place(home=(HOME,), project=(PROJECT,), tmp=("/tmp",), claude=(f"{HOME}/.claude",))
+PLACE = PathRoots(home=(HOME,), project=(PROJECT,), tmp=("/tmp",), claude=(f"{HOME}/.claude",))
 
 
 def _short(act):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatekeeper.core.acts import Place
+from gatekeeper.core.acts import PathRoots
 from gatekeeper.shell import analyse, catalog, path_act
 from gatekeeper.shell.tags import TAGS
 
@@ -225,7 +225,7 @@ def disk(tmp_path):
     ],
 )
 def test_symlinks_and_globs_lead_to_the_real_file(disk, command, lands):
-    acts = analyse(command, f"{disk}/project", Place(home=(str(disk),)), catalog({}))
+    acts = analyse(command, f"{disk}/project", PathRoots(home=(str(disk),)), catalog({}))
     last = [act for act in acts if act.path][-1]
     assert (last.real_path or last.path) == f"{disk}/{lands}"
 
@@ -233,7 +233,7 @@ def test_symlinks_and_globs_lead_to_the_real_file(disk, command, lands):
 def test_a_name_in_inline_code_is_a_path_only_if_it_is_opened_or_exists(disk):
     (disk / "project/real.key").touch()
     code = "print('cache.key', 'real.key', open('new.key'))"
-    acts = analyse(f'python -c "{code}"', f"{disk}/project", Place((str(disk),)), catalog({}))
+    acts = analyse(f'python -c "{code}"', f"{disk}/project", PathRoots((str(disk),)), catalog({}))
     assert {act.path for act in acts} == {
         None,
         *(f"{disk}/project/{n}.key" for n in ("real", "new")),
@@ -245,10 +245,10 @@ def test_a_file_that_was_there_before_a_download_is_not_downloaded_code(disk, na
     (disk / "project/old").touch()
     (disk / "project/setup").touch()
     command = f"curl https://a.example/a.tgz | tar xz && ./{name}"
-    acts = analyse(command, f"{disk}/project", Place((str(disk),)), catalog({}))
+    acts = analyse(command, f"{disk}/project", PathRoots((str(disk),)), catalog({}))
     assert any("downloaded" in act.tags for act in acts) == downloaded
 
 
 def test_a_file_tool_gets_the_same_paths(disk):
-    act = path_act("read", "~/project/./file", "/", Place(home=(str(disk),)))
+    act = path_act("read", "~/project/./file", "/", PathRoots(home=(str(disk),)))
     assert (act.path, act.real_path) == (f"{disk}/project/file", f"{disk}/keys/key")

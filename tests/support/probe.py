@@ -44,8 +44,9 @@ def watch(owner, method, before, after):
 time.time = shifted(time.time, "wall-shift")
 time.clock_gettime = shifted(time.clock_gettime, "uptime-shift")
 
-if "gatekeeper.runtime.server" in sys.orig_argv:
-    from gatekeeper.runtime import clock, database, gate, ledger
+if "gatekeeper.daemon.server" in sys.orig_argv:
+    from gatekeeper.runtime import gate
+    from gatekeeper.store.sqlite import clock, database, ledger
 
     reach("start")
     watch(gate.Gate, "receive", "before the decision", "before the reply")

@@ -4,7 +4,7 @@ import pytest
 from web.sites import Site
 
 from gatekeeper.actions import ActionCall
-from gatekeeper.core.acts import Place
+from gatekeeper.core.acts import PathRoots
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def make_call(tmp_path):
             args={"url": url, "prompt": prompt},
             options={"hosts": list(hosts), **(options or {})},
             cwd="/srv/shop",
-            place=Place(home=(str(tmp_path),)),
+            place=PathRoots(home=(str(tmp_path),)),
             env={"PATH": os.environ["PATH"], "HOME": str(tmp_path), **(env or {})},
             **defaults | fields,
         )

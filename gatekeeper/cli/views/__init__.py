@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from gatekeeper.claude.entries import moment
 from gatekeeper.cli.common import STYLES
 from gatekeeper.core.verdicts import printable
+from gatekeeper.hosts.claude.entries import moment
 
 
 def ruling(verdict: str, code: str | None) -> tuple[str, str]:

@@ -1,0 +1,1 @@
+"""Tools for a policy's author: lint, policy tests and drafts."""

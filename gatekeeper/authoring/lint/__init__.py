@@ -1,0 +1,55 @@
+"""What `validate` finds beyond the loader's errors: things that load, and do not do their job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gatekeeper.authoring.lint import contracts, names, purposes, rules, spelling
+from gatekeeper.authoring.lint.regexes import runs_away
+from gatekeeper.authoring.lint.subject import Subject
+from gatekeeper.authoring.testing import Bench
+from gatekeeper.policy.layers import Loaded
+from gatekeeper.policy.problems import Problem
+from gatekeeper.policy.references import own_tool_meant
+from gatekeeper.policy.shapes import Report
+
+__all__ = ["Subject", "lint"]
+
+
+def lint(subject: Subject) -> list[Problem]:
+    """Every problem of one layer, the loader's included."""
+    draft = subject.loaded.draft
+    problems = [*draft.report.problems, *_runaway(draft.report), *names.look_alike_letters(subject)]
+    problems += spelling.wrong_notation(draft.report)
+    if not draft.incomplete:  # what seems to be missing may be in the file that could not be read
+        for check in (names.unknown_tools, rules.lint, contracts.lint, purposes.lint, _examples):
+            problems += check(subject)
+    return sorted(set(problems))
+
+
+def _runaway(report: Report) -> Iterator[Problem]:
+    hint = (
+        "let each character match in only one way: write a+ for (a+)+, and (\\w+ )* for (\\w+ ?)*"
+    )
+    for kind, source, at in report.references:
+        if kind.endswith("regex") and runs_away(source, ignore_case=kind == "regex"):
+            text = "this regex can take exponential time on a text that nearly matches"
+            yield Problem(at, text, hint, code="runaway_regex")
+
+
+def _examples(subject: Subject) -> Iterator[Problem]:
+    rules = [item.value for item in subject.own("rules")]
+    examples = [e for rule in rules for each in rule.get("examples", {}).values() for e in each]
+    for example in examples:
+        if meant := own_tool_meant(example["call"]):
+            text = f"unknown tool `{example['call']}`"
+            yield Problem(example.where("call"), text, f"did you mean `{meant}`?")
+    if not examples:
+        return
+    source = subject.loaded.source
+    sound = Loaded(source, subject.loaded.files, subject.draft, [subject.layer])
+    for outcome in Bench(source.path, sound).run_examples():
+        if outcome.failure and not any(subject.is_unsure(e.tool) for e, _ in outcome.decisions):
+            hint = "mend the rule or the example; `gatekeeper check` shows a call's acts"
+            text = f"this example fails: {outcome.failure}"
+            yield Problem(outcome.at, text, hint, code="failing_example")

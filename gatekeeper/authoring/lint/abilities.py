@@ -1,0 +1,64 @@
+"""The kinds of act that each tool can give rise to, for telling what a condition can match."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from gatekeeper.core.acts import EFFECTS, LOCAL, WEB
+from gatekeeper.core.model import Contract, Policy, is_glob
+from gatekeeper.hosts.claude.tools import own_tools
+
+_OUTWARD = ("fetch", "send")
+_WILDCARDS = re.compile(r"[*?]|\[.*\]")
+
+
+class Ability(NamedTuple):
+    tool: str  # a name or a glob
+    contract: Contract | None
+    target: str | None = None
+    effect: str | None = None
+    path: bool = False
+    host: bool = False
+    command: bool = False
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether some tool could answer to both names. For two globs this errs towards yes."""
+    if not is_glob(one) or not is_glob(other):
+        return fnmatchcase(one, other) or fnmatchcase(other, one)
+    a, b = _WILDCARDS.split(one), _WILDCARDS.split(other)
+    starts = a[0].startswith(b[0]) or b[0].startswith(a[0])
+    return starts and (a[-1].endswith(b[-1]) or b[-1].endswith(a[-1]))
+
+
+def abilities(policy: Policy, tools: tuple[str, ...]) -> Iterator[Ability]:
+    """Those of the tools that `tools` names; none means any tool."""
+    for name in tools or ("*",):
+        if is_glob(name):
+            contracts = [c for c in policy.contracts.values() if overlap(name, c.name)]
+            yield from (ability for contract in contracts for ability in _of(contract))
+            if not any(is_glob(c.name) and fnmatchcase(name, c.name) for c in contracts):
+                yield Ability(name, None)
+        elif contract := policy.contract(name):
+            yield from _of(contract)
+        else:
+            yield Ability(name, None)
+
+
+def _of(contract: Contract) -> Iterator[Ability]:
+    name, own = contract.name, own_tools().get(contract.name)
+    if own and own.shell:
+        for target in (LOCAL, WEB):
+            yield from (Ability(name, contract, target, e, True, True, True) for e in EFFECTS)
+        return
+    paths, urls = (own.path, own.url) if own else (contract.paths, contract.urls)
+    for case in (contract.worst, *contract.cases):
+        if not case.effects:
+            yield Ability(name, contract)
+        for effect in case.effects:
+            outward = effect in _OUTWARD
+            has_path, has_host = bool(paths) and not outward, bool(urls) and outward
+            yield Ability(name, contract, case.target, effect, has_path, has_host)

@@ -1,0 +1,1 @@
+"""The resident gate: its clients, its server, and the wire between them."""

@@ -1,0 +1,146 @@
+"""The resident gate. With no arguments, it answers one request on standard input instead."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import socket
+import sys
+import sysconfig
+import threading
+import time
+from contextlib import suppress
+
+import gatekeeper
+from gatekeeper.daemon.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
+from gatekeeper.daemon.client.gatekeeper_rescue import signature
+from gatekeeper.daemon.wire import answer
+from gatekeeper.folders import StateError, make_private, state_folder
+from gatekeeper.runtime.gate import Gate
+
+IDLE_SECONDS = 30 * 60
+_TICK = 1.0
+_PRUNE_SECONDS = 3600
+_SPARE_WORKERS = 2
+# One of these changes when the package, a library that it imports late, or a plug-in does.
+_INSTALLATION = (gatekeeper.__file__, sysconfig.get_path("purelib"))
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+class Server:
+    """Each worker waits in `accept` itself, and a new one starts whenever none is left waiting."""
+
+    def __init__(self, name: str, listener: socket.socket, lock: int) -> None:
+        self.gate, self.listener, self.lock = Gate(state_folder()), listener, lock
+        self.socket_path = os.path.abspath(f"{name}.sock")
+        self.socket = _identity(self.socket_path)
+        self.installation = [*map(_identity, _INSTALLATION)]
+        self.ending = threading.Event()
+        self.counts = threading.Lock()
+        self.waiting = self.busy = 0
+        self.last_used = time.monotonic()
+
+    def _is_outdated(self) -> bool:
+        return self.gate.is_impaired or [*map(_identity, _INSTALLATION)] != self.installation
+
+    def _has_socket(self) -> bool:
+        return _identity(self.socket_path) == self.socket
+
+    def run(self) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: self.ending.set())
+        with self.counts:
+            self._add_worker()
+        prune_at = time.monotonic() + 60
+        while not self.ending.wait(_TICK):
+            self._sign_lock()
+            now = time.monotonic()
+            if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
+                break
+            if now > prune_at and not self.busy:
+                prune_at = now + (_TICK if self.gate.prune() else _PRUNE_SECONDS)
+        self.ending.set()
+        if self._has_socket():
+            with suppress(OSError):
+                os.unlink(self.socket_path)
+        os.close(self.lock)  # the next gate may start while this one finishes its work
+        deadline = time.monotonic() + SLOW_DEADLINE
+        while self.busy and time.monotonic() < deadline:
+            time.sleep(0.01)
+        if not self.busy:
+            self.gate.ledger.database.close()
+
+    def _sign_lock(self) -> None:
+        """The client that started this gate could not, if it was killed or the disk was full."""
+        with suppress(OSError):
+            if not os.fstat(self.lock).st_size:
+                os.pwrite(self.lock, signature(os.getpid()).encode(), 0)
+
+    def _add_worker(self) -> None:
+        with suppress(RuntimeError):  # at the limit of threads or memory, clients wait their turn
+            threading.Thread(target=self._work, daemon=True).start()
+            self.waiting += 1
+
+    def _work(self) -> None:
+        while True:
+            try:
+                connection, _ = self.listener.accept()
+            except OSError:  # out of descriptors, or the client has gone
+                time.sleep(0.05)
+                continue
+            with self.counts:
+                self.waiting, self.busy = self.waiting - 1, self.busy + 1
+                if not self.waiting:
+                    self._add_worker()
+            try:
+                with connection, suppress(OSError, ValueError, MemoryError):
+                    self._serve(connection)
+            finally:
+                with self.counts:
+                    self.busy, self.last_used = self.busy - 1, time.monotonic()
+            with self.counts:
+                if self.waiting >= _SPARE_WORKERS:
+                    return
+                self.waiting += 1
+
+    def _serve(self, connection: socket.socket) -> None:
+        if self._is_outdated():
+            self.ending.set()
+        if self.ending.is_set():
+            return  # with no reply, the client starts the next gate
+        connection.settimeout(DEADLINE)
+        with connection.makefile("rb") as request:
+            connection.sendall(answer(self.gate, request, lambda: connection.sendall(b"+")))
+
+
+def _answer_once() -> None:
+    obstacle = None
+    try:
+        make_private(state_folder())
+    except StateError as error:
+        obstacle = error
+    with open(0, "rb") as request, open(os.dup(1), "wb") as output:
+        os.dup2(2, 1)  # a line that a plug-in prints would turn a denial into a pass
+        output.write(answer(Gate(state_folder()), request, lambda: None, obstacle))
+
+
+def main(arguments: list[str]) -> None:
+    os.umask(0o077)
+    if arguments:
+        name, listener, lock = arguments
+        server = Server(name, socket.socket(fileno=int(listener)), int(lock))
+        gc.freeze()
+        server.run()
+    else:
+        _answer_once()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,1 @@
+"""What is on the disk and in the system, gathered before a decision."""

@@ -1,0 +1,1 @@
+"""The agents that the gate serves. Each decodes its events, encodes replies and installs hooks."""

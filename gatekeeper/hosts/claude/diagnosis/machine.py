@@ -1,0 +1,122 @@
+"""Checks what the gate depends on: Claude Code, the policies, its state and a browser."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gatekeeper.folders import StateError, make_private, state_folder
+from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.policy.sources import IMPLIED_PACK
+from gatekeeper.runtime.dry_run import invocation_here
+from gatekeeper.runtime.scene import Scenes
+from gatekeeper.store import audit
+from gatekeeper.store.settling import waiting_holds
+from gatekeeper.store.sqlite import database
+from gatekeeper.web.chromium import SETTING, find_chromium
+
+ON_FAILURE_SINCE = (2, 1, 295)
+_PATIENCE = 20  # seconds
+
+
+def check_claude() -> Finding:
+    needed = ".".join(map(str, ON_FAILURE_SINCE))
+    path = shutil.which("claude")
+    if not path or not (version := _version(path)):
+        text = f"`{path} --version` gives no version." if path else "There is no `claude` on PATH."
+        return Finding(WARNING, "claude_unknown", text, f"See that yours is {needed} or later.")
+    if tuple(map(int, version.split("."))) < ON_FAILURE_SINCE:
+        text = f"Claude Code {version} ignores `onFailure`, so a call runs if its hook crashes."
+        return Finding(ERROR, "claude_too_old", text, f"Run `claude update`, to {needed} or later.")
+    return Finding(OK, "claude", f"Claude Code is {version}.")
+
+
+def _version(path: str) -> str | None:
+    with suppress(OSError, subprocess.TimeoutExpired):
+        done = subprocess.run(
+            [path, "--version"], input=b"", capture_output=True, timeout=_PATIENCE
+        )
+        if found := re.search(rb"\d{1,9}\.\d{1,9}\.\d{1,9}", done.stdout):
+            return found[0].decode()
+    return None
+
+
+def check_policies(names: list[str | None]) -> Iterator[Finding]:
+    """Every layer that applies here, under each --policy that a hook names."""
+    here, scenes = invocation_here(None), Scenes(frozen=True)
+    for name in dict.fromkeys(names):
+        scene = scenes.get(here._replace(policy=name), os.getcwd())
+        for loaded in scene.loaded:
+            path = loaded.source.path
+            if errors := loaded.errors:
+                more = f", and {len(errors) - 1} more" * (len(errors) > 1)
+                option = f" --policy {shlex.quote(path)}" * loaded.source.required
+                text = f"Every call is refused while a policy is broken: {errors[0]}{more}."
+                repair = f"Correct what `gatekeeper validate{option}` reports."
+                yield Finding(ERROR, "policy_broken", text, repair)
+            elif any(layer.monitor for layer in loaded.layers):
+                text = f"{path} is in monitor mode: its verdicts are logged, and change nothing."
+                repair = "When `gatekeeper log --summary` looks right, remove `mode: monitor`."
+                yield Finding(WARNING, "policy_monitored", text, repair)
+            elif loaded.layers:
+                shown = path if loaded.source.required or os.path.exists(path) else IMPLIED_PACK
+                yield Finding(OK, "policy", f"The {loaded.source.role} policy is {shown}.")
+
+
+def check_state() -> Iterator[Finding]:
+    folder = state_folder()
+    try:
+        make_private(folder)
+        _check_writable(folder)
+    except StateError as error:
+        yield Finding(ERROR, "state_unusable", *_cause_and_repair(error))
+        return
+    try:
+        holds = waiting_holds(folder, time.time())
+        _check_ledger(folder)
+    except StateError as error:
+        yield Finding(ERROR, "ledger_unusable", *_cause_and_repair(error))
+        return
+    yield Finding(OK, "state", f"The ledger and the log are in {folder}.")
+    if holds:
+        tools = ", ".join(sorted({hold.tool for hold in holds.values()}))
+        text = f"Changes whose outcome is unknown: {len(holds)}, through {tools}."
+        repair = "Find out what happened, then lift each hold with `gatekeeper settle`."
+        yield Finding(WARNING, "holds_waiting", text, repair)
+
+
+def _check_writable(folder: Path) -> None:
+    for path in (folder, folder / audit.FILE):
+        if path.exists() and not (os.access(path, os.W_OK) and path.is_dir() == (path == folder)):
+            raise StateError(f"{path} cannot be written. Make it writable, or move it aside")
+
+
+def _check_ledger(folder: Path) -> None:
+    """Damage may lie in a table that only a later call will read."""
+    if database.was_made(folder):
+        with database.Database(folder).transaction() as connection:
+            if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise sqlite3.DatabaseError("it fails SQLite's check")  # leaves as a StateError
+
+
+def _cause_and_repair(error: StateError) -> tuple[str, str]:
+    cause, _, repair = str(error).rpartition(". ")
+    if not cause:
+        cause, repair = repair, "Check the disk and the folder's permissions"
+    return f"{cause[0].upper()}{cause[1:]}.", f"{repair}."
+
+
+def check_chromium() -> Finding:
+    if path := find_chromium(os.environ):
+        return Finding(OK, "chromium", f"Chromium is {path}.")
+    cause = f"{SETTING} names no program" if os.environ.get(SETTING) else "There is no Chromium"
+    text = f"{cause}, so pages that are built by script are left to the standard WebFetch."
+    return Finding(WARNING, "no_chromium", text, f"Install Chromium, or set {SETTING} to its path.")

@@ -1,0 +1,76 @@
+"""Sends one call through an installed hook, as Claude Code would."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from gatekeeper.core.verdicts import printable
+from gatekeeper.folders import state_folder
+from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.claude.entries import text_at
+from gatekeeper.hosts.claude.events import PRE_TOOL_USE
+from gatekeeper.hosts.claude.installation import TIMEOUT
+from gatekeeper.hosts.claude.registrations import Registration, command_of
+from gatekeeper.reports.reader import LogReader
+from gatekeeper.reports.records import PROBE_SESSION
+
+_TOOL = "TaskList"  # it has no target, so it meets no purpose and spends no budget
+_LOOK_BACK = 1000  # records
+
+
+def send_call(own: Registration, *, is_explained: bool) -> Finding:
+    """`is_explained`: an error has been found already that would account for a failure."""
+    installation, repair = own.installation, f"Run `{own.reinstall}`."
+    handler = own.handlers.get(PRE_TOOL_USE, [{}])[0]
+    # A repository's settings are a stranger's text, so only what `install` writes is run.
+    is_theirs = installation.scope in ("project", "local")
+    written = replace(installation, scope="project").handler(PRE_TOOL_USE, own.policy)
+    if not handler or (is_theirs and command_of(handler) != command_of(written)):
+        text = f"No call was sent: {installation.path} lacks the hook that `install` writes."
+        return Finding(WARNING, "call_not_sent", text, repair)
+    if cause := _failure(command_of(handler)):
+        cause = printable(" ".join(cause.splitlines()), 400)
+        text = f"A call through the hook in {installation.path} failed: {cause}"
+        repair = "Repair the errors above first." if is_explained else repair
+        return Finding(ERROR, "call_failed", text, repair)
+    return Finding(OK, "call", f"A call went through the {installation.scope} hook and was logged.")
+
+
+def _failure(command: list[str]) -> str | None:
+    call_id, folder = f"doctor-{os.urandom(6).hex()}", os.getcwd()
+    event = {"hook_event_name": PRE_TOOL_USE, "session_id": PROBE_SESSION, "cwd": folder}
+    call = {"tool_name": _TOOL, "tool_input": {}, "tool_use_id": call_id}
+    try:
+        done = subprocess.run(
+            command,
+            input=json.dumps(event | call).encode(),
+            env={**os.environ, "CLAUDE_PROJECT_DIR": folder},
+            capture_output=True,
+            timeout=TIMEOUT,
+        )
+    except subprocess.TimeoutExpired:
+        return "it did not answer in time."
+    except (OSError, ValueError) as error:
+        return f"it could not be started ({error})."
+    if done.returncode:
+        last = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
+        return " ".join([f"it ended with status {done.returncode}.", *last])
+    try:
+        reply = json.loads(done.stdout or "{}")
+    except ValueError:
+        return "its answer is not JSON, and Claude Code would let the call run."
+    reason = text_at(reply, "hookSpecificOutput", "permissionDecisionReason")
+    if "[gate_error]" in reason:
+        return reason
+    return None if _is_logged(call_id) else "it answered, but the gate logged no decision."
+
+
+def _is_logged(call_id: str) -> bool:
+    with suppress(OSError), LogReader(state_folder()) as log:
+        return any(each.text("call") == call_id for each in islice(log.newest_first(), _LOOK_BACK))
+    return False

@@ -1,0 +1,79 @@
+"""A decision, as the JSON that Claude Code takes from a hook."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gatekeeper.core.verdicts import Decision, Verdict
+from gatekeeper.hosts.claude.events import (
+    BEFORE_A_CALL,
+    POST_TOOL_USE,
+    PRE_SKILL_COMMAND,
+    HookEvent,
+)
+from gatekeeper.hosts.claude.tools import own_tools
+
+_PERMISSIONS = {
+    Verdict.ALLOW: "allow",
+    Verdict.ACTION: "deny",
+    Verdict.ASK: "ask",
+    Verdict.REROUTE: "deny",
+    Verdict.DENY: "deny",
+}
+_WHOLE = "It came as a notification, which cannot be filtered, so the model got none of it."
+
+
+def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
+    """Empty when the gate has nothing to say."""
+    answer: dict[str, Any] = {}
+    output: dict[str, Any] = {}
+    context = list(decision.context)
+    if event.name in BEFORE_A_CALL:
+        output = _before(event, decision)
+    elif event.name == "ConfigChange":
+        if decision.verdict.refuses:
+            answer = {"decision": "block", "reason": decision.message}
+    elif event.name == "UserPromptSubmit" and decision.result is not None:
+        answer = {"decision": "block", "reason": f"{decision.message} {_WHOLE}"}
+        output["suppressOriginalPrompt"] = True
+    else:
+        notes = [f.message for f in decision.findings if f.verdict and not f.monitored]
+        if event.name == POST_TOOL_USE and decision.result is not None:
+            output["updatedToolOutput"] = _result(event, decision.result or [decision.message])
+            notes = notes if decision.result else []
+        context += dict.fromkeys(notes)
+    if context:
+        output["additionalContext"] = "\n\n".join(context)
+    if output:
+        answer["hookSpecificOutput"] = {"hookEventName": event.name} | output
+    if decision.notices:
+        answer["systemMessage"] = "\n".join(decision.notices)
+    return answer
+
+
+def _before(event: HookEvent, decision: Decision) -> dict[str, Any]:
+    permission, message = _PERMISSIONS.get(decision.verdict), decision.message
+    if event.name == PRE_SKILL_COMMAND and (permission == "ask" or decision.args is not None):
+        # Here Claude Code can neither ask the user nor run a rewritten command.
+        permission = "deny"
+        message = message or "\n".join(decision.context)
+        message += " A skill's inline command cannot be approved or changed: run it through Bash."
+    output: dict[str, Any] = {}
+    if permission:
+        output = {"permissionDecision": permission, "permissionDecisionReason": message}
+    if permission != "deny" and decision.args is not None:
+        output["updatedInput"] = decision.args
+    return output
+
+
+def _result(event: HookEvent, texts: list[str]) -> Any:
+    """A built-in tool's result is replaced only by one of its own shape."""
+    response, text = event.payload.get("tool_response"), "\n".join(texts)
+    if not isinstance(response, dict) or event.tool not in own_tools():
+        return [{"type": "text", "text": each} for each in texts]
+    if isinstance(file := response.get("file"), dict):
+        lines = text.count("\n") + 1
+        page = {"content": text, "numLines": lines, "startLine": 1, "totalLines": lines}
+        return {"type": "text", "file": {"filePath": file.get("filePath", "")} | page}
+    field = next((name for name in ("stdout", "content") if name in response), "result")
+    return response | {field: text}

@@ -1,0 +1,69 @@
+"""Finds what the assistant said just before a call, in Claude Code's transcript."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from gatekeeper.hosts.claude.events import HookEvent
+
+PATIENCE = 1.0  # seconds; Claude Code writes the transcript up to a tenth of a second late
+_PAUSE = 0.01
+_FIRST_TAIL = 256 * 1024  # only the end is read, so a long conversation costs no more
+
+
+def said_before(event: HookEvent, *, wait: bool) -> str | None:
+    """The text that precedes the call in its own message, if there is any."""
+    path, call_id = event.text("transcript_path"), event.text("tool_use_id")
+    if not path or not call_id:
+        return None
+    if agent := event.text("agent_id"):
+        path = f"{path.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
+    tail = _FIRST_TAIL + 8 * len(json.dumps(event.payload["tool_input"]))
+    deadline = time.monotonic() + PATIENCE * wait
+    while (text := _search(_tail(path, tail), call_id)) is None and time.monotonic() < deadline:
+        time.sleep(_PAUSE)
+        tail = max(tail, 16 * _FIRST_TAIL)  # large results of its batch may have come after it
+    return text or None
+
+
+def _tail(path: str, size: int) -> bytes:
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
+            return file.read(size)
+    except (OSError, ValueError):
+        return b""
+
+
+def _search(data: bytes, call_id: str) -> str | None:
+    """None if the call is not there yet; empty if nothing was said."""
+    if call_id.encode(errors="replace") not in data:
+        return None
+    own: Any = None
+    for message in _messages_backwards(data):
+        if own is not None and message.get("id") != own.get("id"):
+            break
+        for block in reversed(message["content"]):
+            if not isinstance(block, dict):
+                continue
+            if block.get("type") == "tool_use" and block.get("id") == call_id:
+                own = message
+            elif own is not None and isinstance(text := block.get("text"), str) and text.strip():
+                return text
+    return None if own is None else ""
+
+
+def _messages_backwards(data: bytes) -> Iterator[dict[str, Any]]:
+    for line in reversed(data.split(b"\n")):
+        if b'"assistant"' not in line:
+            continue
+        try:
+            entry = json.loads(line)
+            if entry["type"] == "assistant" and isinstance(entry["message"]["content"], list):
+                yield entry["message"]
+        except (ValueError, KeyError, TypeError, RecursionError):
+            continue  # the first line is cut, and the last may be half written
