@@ -31,6 +31,9 @@ class ActionCall:
     objection: Callable[[str], str | None]  # `deny` or `ask` if a policy rule stops that URL
     ran: bool = False  # the tool has run, so Claude Code's own rules and prompt let it through
     response: Any = None  # what the tool returned, if it ran
+    summary: str = ""  # that result as text
+    # Whether the client has itself fetched a host in this conversation, with no prompt.
+    fetched: Callable[[str], bool] = lambda host: False
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class HandedBack:
 
     why: str  # a short fixed word for the audit log, never a value from the call
     again: bool = False  # offer the call to the action once more after the tool has run
+    note: str = ""  # words for the model, given beside the tool's result
 
 
 class Action(Protocol):
