@@ -21,7 +21,7 @@ from gatekeeper.policy.shapes import (
     Text,
 )
 from gatekeeper.shell.outputs import PRINTS
-from gatekeeper.shell.roles import ROLES
+from gatekeeper.shell.role_table import ROLES
 from gatekeeper.shell.tags import TAGS
 
 Fault = tuple[str, str] | None

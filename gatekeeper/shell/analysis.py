@@ -24,3 +24,8 @@ def analyse(command: str, cwd: str, place: PathRoots, programs: Catalog) -> list
     else:
         return findings.acts or [Act("read")]
     return [*findings.acts, Act("unknown", tags=frozenset({UNJUDGED}), note=why)]
+
+
+def analyse_powershell(command: str, cwd: str, roots: PathRoots, programs: Catalog) -> list[Act]:
+    """The same for a PowerShell command, whose simple forms read as the shell's do."""
+    return analyse(command, cwd, roots, programs)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from gatekeeper.core.acts import Act
 from gatekeeper.shell import variables
 from gatekeeper.shell.findings import Findings
+from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.paths import normalise
 from gatekeeper.shell.values import (
     ENVIRONMENT,
@@ -23,10 +24,7 @@ from gatekeeper.shell.values import (
     split_lines,
 )
 
-if TYPE_CHECKING:
-    from gatekeeper.shell.walker import Walker
-
-Builtin: TypeAlias = Callable[["Walker", Sequence[Value], Scope, Values], Values | None]
+Builtin: TypeAlias = Callable[[Interpreter, Sequence[Value], Scope, Values], Values | None]
 
 _READ_OPTION_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
 _TRACES = re.compile(r"[-+](?=[a-zA-Z]*[xv])[a-zA-Z]+")
@@ -59,7 +57,7 @@ def _operands(words: Sequence[Value]) -> list[Value]:
     return [word for word in words[1:] if word.text == "-" or not word.text.startswith("-")]
 
 
-def _cd(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+def _cd(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     name, before = words[0].text, tuple(Value(folder) for folder in scope.folders)
     targets = tuple(_operands(words)) or (Value("~" if name == "cd" else HOLE),)
     level = len(scope.variables.get("DIRSTACK", ()))
@@ -81,7 +79,7 @@ def _cd(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> N
     scope.variables.pop("PWD", None)
 
 
-def _declare(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+def _declare(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     """What is left of `export` and its like when the plain assignments have been made."""
     exported = words[0].text == "export"
     for word in _operands(words):
@@ -95,13 +93,13 @@ def _declare(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values)
     return (Value(HOLE, frozenset({ENVIRONMENT})),)
 
 
-def _unset(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+def _unset(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     for word in _operands(words):
         scope.functions.pop(word.text, None)
         assign(shell.findings, word.text, (Value(""),), scope)
 
 
-def _read(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+def _read(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     is_read = words[0].text == "read"
     if not is_read and any(word.text.startswith("-C") for word in words):
         shell.findings.add("execute", scope, Act(None, command=(words[0].text,)))
@@ -117,7 +115,7 @@ def _read(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) ->
         assign(shell.findings, name, values, scope)
 
 
-def _set(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+def _set(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     texts = [word.text for word in words]
     for before, text in pairwise(texts[: texts.index("--")] if "--" in texts else texts):
         if text in ("xtrace", "verbose") or _TRACES.fullmatch(text):
@@ -127,18 +125,18 @@ def _set(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> 
     return (Value(HOLE, frozenset({ENVIRONMENT})),) if len(words) == 1 else ()
 
 
-def _shift(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+def _shift(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     scope.arguments = scope.arguments[1:] if scope.arguments and len(words) == 1 else None
 
 
-def _alias(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+def _alias(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     for word in _operands(words):
         if body := word.text.partition("=")[2]:
             shell.findings.add("execute", scope, Act(None, command=("alias",)))
             shell.script(body, scope.copy(), ())
 
 
-def _nothing(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+def _nothing(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     """A builtin that touches nothing outside the shell."""
 
 

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from gatekeeper.core.acts import UNRESOLVED, Act
+from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.specs import Behaviour
 from gatekeeper.shell.values import CONTENT, DOWNLOAD, HOLE, NONE, Scope, Value, Values, origins_of
-
-if TYPE_CHECKING:
-    from gatekeeper.shell.walker import Walker
 
 
 class Call:
     def __init__(
-        self, shell: Walker, by: Act, behaviour: Behaviour, scope: Scope, stdin: Values
+        self, shell: Interpreter, by: Act, behaviour: Behaviour, scope: Scope, stdin: Values
     ) -> None:
         self.shell = shell
         self.findings = shell.findings

@@ -6,12 +6,12 @@ import os
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
-from gatekeeper.shell import outputs, roles
+from gatekeeper.shell import outputs, role_table
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.languages import find
+from gatekeeper.shell.interpreter import Interpreter
+from gatekeeper.shell.languages import find, scripts
 from gatekeeper.shell.options import Arguments, assign_roles
 from gatekeeper.shell.roles import network, running
 from gatekeeper.shell.specs import PLAIN, Behaviour, Case, Effect, Spec
@@ -29,9 +29,6 @@ from gatekeeper.shell.values import (
     origins_of,
 )
 
-if TYPE_CHECKING:
-    from gatekeeper.shell.walker import Walker
-
 _SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin")
 _ALARMING = re.compile(r"-[a-zA-Z]*([rR]f|f[rR])[a-zA-Z]*|--(force|hard|delete)|of=.*")
 _ABOUT = frozenset({"--help", "-help", "--version", "-version"})
@@ -47,7 +44,7 @@ _SUPPLIED_BY = {
 }
 
 
-def run_program(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
+def run_program(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     """Report what a command does, and return what is known of its output."""
     folder, slash, name = words[0].text.rpartition("/")
     if HOLE in name or (words[0].glob and name not in ("[", "[[")):
@@ -77,7 +74,7 @@ def run_program(shell: Walker, words: Sequence[Value], scope: Scope, stdin: Valu
     if spec.reader:
         return find.read(call, words[1:])
     _sort(call, arguments)
-    roles.perform(call)
+    role_table.perform(call)
     _declared_effects(call, arguments.spec)
     _doubts(call, arguments)
     return outputs.output(call, arguments.operands)
@@ -101,7 +98,7 @@ def _choose(
     arguments: Arguments,
     operands: tuple[str, ...],
     words: Sequence[Value],
-    shell: Walker,
+    shell: Interpreter,
     scope: Scope,
 ) -> Behaviour:
     for case in arguments.spec.cases:
@@ -185,14 +182,20 @@ def _may_hide_option(arguments: Arguments) -> bool:
 
 
 def _unknown_program(
-    shell: Walker, command: str, words: Sequence[Value], scope: Scope, stdin: Values, *, named: bool
+    shell: Interpreter,
+    command: str,
+    words: Sequence[Value],
+    scope: Scope,
+    stdin: Values,
+    *,
+    named: bool,
 ) -> Values:
     texts = [word.shown for word in words[1:]]
     operands = tuple(text for text in texts if not text.startswith("-"))
     by = Act(None, command=(command,), operands=operands, flags=_spellings(texts))
     call = Call(shell, by, PLAIN, scope, stdin)
     if "/" in command:
-        running.run_file(call, words[0], words[1:])
+        scripts.run_file(call, words[0], words[1:])
     else:
         call.add("execute")
     if not named:
@@ -210,7 +213,7 @@ def _unknown_program(
     return (Value(HOLE, frozenset(call.origins | {OUTPUT})),)
 
 
-def _wrapped_command(shell: Walker, words: Sequence[Value]) -> Sequence[Value]:
+def _wrapped_command(shell: Interpreter, words: Sequence[Value]) -> Sequence[Value]:
     """The command that an unknown wrapper plainly runs: a known program after `--`, or `rm -rf`."""
     for at, (word, following) in enumerate(pairwise(words[1:20]), start=1):
         if word.text == "--" and shell.programs.find(following.text[:100]):
@@ -227,7 +230,7 @@ def _spellings(texts: list[str]) -> frozenset[str]:
 
 
 def _unresolved_program(
-    shell: Walker, words: Sequence[Value], scope: Scope, stdin: Values
+    shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values
 ) -> Values:
     origins = words[0].origins
     if DOWNLOAD in origins or DOWNLOAD in origins_of(stdin):

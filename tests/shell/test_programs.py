@@ -11,7 +11,7 @@ from gatekeeper.policy.program_grammar import PROGRAMS
 from gatekeeper.policy.shapes import Report
 from gatekeeper.shell import catalog
 from gatekeeper.shell.outputs import PRINTS
-from gatekeeper.shell.roles import ROLES
+from gatekeeper.shell.role_table import ROLES
 from gatekeeper.shell.specs import families, split_names
 from gatekeeper.shell.tags import TAGS
 

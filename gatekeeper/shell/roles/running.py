@@ -1,15 +1,13 @@
-"""Roles of words that are run: files, shell text and whole commands."""
+"""Roles of words that are run: shell text and whole commands."""
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell import builtins
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.languages import inline
 from gatekeeper.shell.outputs import listed_paths
 from gatekeeper.shell.roles import network
 from gatekeeper.shell.values import (
@@ -24,7 +22,6 @@ from gatekeeper.shell.values import (
     Value,
     Values,
     joined,
-    origins_of,
     split_lines,
 )
 
@@ -37,7 +34,6 @@ _DESTRUCTIVE_NAME = re.compile(
     r"(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*"
 )
 _URL = re.compile(r"https?://")
-_SHELL_LINE = re.compile(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+')"""
 _COMMAND_LIST = re.compile(
     rf"""\bcommands?"?\s*+[=:]\s*+(?:\[?\s*+((?:{_QUOTED}[,\s]*+)++)|(.*))""", re.DOTALL
@@ -55,11 +51,6 @@ def judge_names(call: Call, names: Iterable[str]) -> None:
         call.add("execute", {"destructive-name"}, f"it is asked to `{name}`")
 
 
-def tasks(call: Call, values: list[Value]) -> None:
-    call.add("execute")
-    judge_names(call, (value.text for value in values))
-
-
 def assignments(call: Call, values: list[Value]) -> None:
     call.scope = call.scope.copy()
     for value in values:
@@ -68,62 +59,18 @@ def assignments(call: Call, values: list[Value]) -> None:
         builtins.assign(call.findings, name, given, call.scope, exported=bool(equals))
 
 
-def files(call: Call, values: list[Value]) -> None:
-    for value in values:
-        run_file(call, value)
-
-
-def shell_files(call: Call, values: list[Value]) -> None:
-    for value in values:
-        if call.by.command[0] in ("source", "."):
-            start = len(call.findings.acts)
-            call.touch("read", value)
-            call.findings.secrecy.load(start)
-        run_file(call, value, call.values("argument"))
-
-
-def written_hooks(call: Call) -> None:
-    """The files that a program runs unasked, such as git's hooks, if this line wrote them."""
-    if call.behaviour.runs:
-        call.findings.allowance.spend(text=len(call.findings.written))
-        for path in list(call.findings.written):
-            if os.path.basename(path) in call.behaviour.runs:
-                run_file(call, Value(path))
-
-
-def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
-    """Run a file. If this line wrote or downloaded it, what it holds is judged too."""
-    if _URL.match(file.text):
-        network.urls(call, [file])
-        call.add("execute", {"downloaded"})
-        return
-    content = call.findings.recall(file, call.scope)
-    tags = {"downloaded"} if DOWNLOAD in origins_of(call.contents(file)) else set()
-    count = len(call.findings.acts)
-    call.touch("execute", file, tags=tags)
-    if len(call.findings.acts) == count:
-        call.add("execute", tags)
-    for piece in () if tags else content:
-        if _is_shell_text(call, piece):
-            scope = _new_shell(call.scope, arguments)
-            scope.variables["0"] = scope.variables["BASH_SOURCE"] = (file,)
-            run_script(call, piece, scope)
-        else:
-            inline.judge(call, [piece])
-
-
-def _is_shell_text(call: Call, text: Value) -> bool:
-    """A file that is run by its path goes to the shell, unless its first line names another."""
-    if "shell-file" in call.roles:
-        return True
-    if "run" in call.roles:
+def run_url(call: Call, file: Value) -> bool:
+    """Run what is at a URL, if `file` is one."""
+    if not _URL.match(file.text):
         return False
-    return not text.text.startswith("#!") or _SHELL_LINE.match(text.text) is not None
+    network.urls(call, [file])
+    call.add("execute", {"downloaded"})
+    return True
 
 
 def scripts(call: Call, values: list[Value]) -> None:
     in_place = call.behaviour.inside == "shell"
-    scope = call.scope if in_place else _new_shell(_inner_scope(call), call.values("argument")[1:])
+    scope = call.scope if in_place else new_shell(_inner_scope(call), call.values("argument")[1:])
     run_script(call, joined(values), scope)
     if not call.effects:
         call.add("read", {NAMES_ONLY})  # so that a rule can name the shell itself
@@ -144,7 +91,7 @@ def hooks(call: Call, values: list[Value]) -> None:
     call.add("execute")
     output = call.output
     for value in values:
-        run_script(call, value, _new_shell(call.scope, ()))
+        run_script(call, value, new_shell(call.scope, ()))
     call.output = output
 
 
@@ -183,8 +130,7 @@ def command(call: Call, words: list[Value]) -> None:
     name = words[0].text
     if name == HOLE and CONTENT in words[0].origins and len(words) > 1:
         command(call, words[1:])  # env $(cat .env) program
-    if _URL.match(name):
-        run_file(call, words[0])
+    if run_url(call, words[0]):
         return
     if " " in name and len(words) == 1:  # several runners take a whole line as one word
         scripts(call, words)
@@ -236,7 +182,7 @@ def _filled(call: Call, word: Value, mark: re.Pattern[str], item: Value) -> Valu
     return Value(item.text.join(pieces), word.origins | item.origins, item.glob)
 
 
-def _new_shell(scope: Scope, arguments: Sequence[Value]) -> Scope:
+def new_shell(scope: Scope, arguments: Sequence[Value]) -> Scope:
     scope = scope.copy()
     scope.arguments = tuple(arguments) or None
     return scope
