@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "gatekeeper/daemon/client")]
+sys.path[:0] = [str(ROOT / "tests"), *map(str, (ROOT / "gatekeeper").glob("**/client"))]
 
 import gatekeeper_client as client  # noqa: E402
 from support import isolation, rig  # noqa: E402
@@ -77,7 +77,7 @@ class Speaker:
         os.environ.clear()  # the client reads this process's environment
         os.environ.update(self.host.env, CLAUDE_PROJECT_DIR=str(self.host.project))
         raw = json.dumps(self.host.payload(event, session_id=self.session, **fields)).encode()
-        header = client.make_header(event, "".join(self.host.policy_option[1:]))
+        header = client.make_header([event, "".join(self.host.policy_option[1:]), "claude"])
         started = time.perf_counter()
         reply = client.deliver(event, header, raw)
         self.took, self.sent = time.perf_counter() - started, self.sent + 1

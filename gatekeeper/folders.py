@@ -10,8 +10,6 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from platformdirs.unix import Unix
-
 APP = "gatekeeper"
 
 
@@ -21,12 +19,12 @@ class StateError(Exception):
 
 def state_folder() -> Path:
     """The ledger, the audit log and the socket."""
-    return Path(Unix(APP).user_state_dir)
+    return Path(_xdg_folder(os.environ, "XDG_STATE_HOME", ".local/state"))
 
 
 def data_folder() -> Path:
     """The copy of the hook client."""
-    return Path(Unix(APP).user_data_dir)
+    return Path(_xdg_folder(os.environ, "XDG_DATA_HOME", ".local/share"))
 
 
 def home_of(env: Mapping[str, str]) -> str:
@@ -35,8 +33,12 @@ def home_of(env: Mapping[str, str]) -> str:
 
 def config_folder(env: Mapping[str, str]) -> str:
     """The user's policies. It comes from the hook's environment, which is not the gate's own."""
-    base = env.get("XDG_CONFIG_HOME", "")
-    return os.path.join(base if base.startswith("/") else f"{home_of(env)}/.config", APP)
+    return _xdg_folder(env, "XDG_CONFIG_HOME", ".config")
+
+
+def _xdg_folder(env: Mapping[str, str], variable: str, default: str) -> str:
+    base = env.get(variable, "")
+    return os.path.join(base if base.startswith("/") else f"{home_of(env)}/{default}", APP)
 
 
 def make_private(folder: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The resident gate. With no arguments, it answers one request on standard input instead."""
+"""The resident gate: a server on a private socket, for the service that it is handed."""
 
 from __future__ import annotations
 
@@ -6,18 +6,17 @@ import gc
 import os
 import signal
 import socket
-import sys
 import sysconfig
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import gatekeeper
 from gatekeeper.daemon.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
 from gatekeeper.daemon.client.gatekeeper_rescue import signature
-from gatekeeper.daemon.wire import answer
+from gatekeeper.daemon.wire import Service, read_request
 from gatekeeper.folders import StateError, make_private, state_folder
-from gatekeeper.runtime.gate import Gate
 
 IDLE_SECONDS = 30 * 60
 _TICK = 1.0
@@ -38,8 +37,8 @@ def _identity(path: str) -> tuple[int, int] | None:
 class Server:
     """Each worker waits in `accept` itself, and a new one starts whenever none is left waiting."""
 
-    def __init__(self, name: str, listener: socket.socket, lock: int) -> None:
-        self.gate, self.listener, self.lock = Gate(state_folder()), listener, lock
+    def __init__(self, service: Service, name: str, listener: socket.socket, lock: int) -> None:
+        self.service, self.listener, self.lock = service, listener, lock
         self.socket_path = os.path.abspath(f"{name}.sock")
         self.socket = _identity(self.socket_path)
         self.installation = [*map(_identity, _INSTALLATION)]
@@ -49,7 +48,7 @@ class Server:
         self.last_used = time.monotonic()
 
     def _is_outdated(self) -> bool:
-        return self.gate.is_impaired or [*map(_identity, _INSTALLATION)] != self.installation
+        return self.service.is_impaired or [*map(_identity, _INSTALLATION)] != self.installation
 
     def _has_socket(self) -> bool:
         return _identity(self.socket_path) == self.socket
@@ -65,7 +64,7 @@ class Server:
             if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
                 break
             if now > prune_at and not self.busy:
-                prune_at = now + (_TICK if self.gate.prune() else _PRUNE_SECONDS)
+                prune_at = now + (_TICK if self.service.prune() else _PRUNE_SECONDS)
         self.ending.set()
         if self._has_socket():
             with suppress(OSError):
@@ -75,7 +74,7 @@ class Server:
         while self.busy and time.monotonic() < deadline:
             time.sleep(0.01)
         if not self.busy:
-            self.gate.ledger.database.close()
+            self.service.close()
 
     def _sign_lock(self) -> None:
         """The client that started this gate could not, if it was killed or the disk was full."""
@@ -116,31 +115,29 @@ class Server:
         if self.ending.is_set():
             return  # with no reply, the client starts the next gate
         connection.settimeout(DEADLINE)
-        with connection.makefile("rb") as request:
-            connection.sendall(answer(self.gate, request, lambda: connection.sendall(b"+")))
+        with connection.makefile("rb") as stream:
+            request = read_request(stream, lambda: connection.sendall(b"+"))
+        connection.sendall(self.service.answer(request) + b"\n")
 
 
-def _answer_once() -> None:
+def _answer_once(make_service: Callable[[], Service]) -> None:
     obstacle = None
     try:
         make_private(state_folder())
     except StateError as error:
         obstacle = error
-    with open(0, "rb") as request, open(os.dup(1), "wb") as output:
+    with open(0, "rb") as stream, open(os.dup(1), "wb") as output:
         os.dup2(2, 1)  # a line that a plug-in prints would turn a denial into a pass
-        output.write(answer(Gate(state_folder()), request, lambda: None, obstacle))
+        output.write(make_service().answer(read_request(stream, obstacle=obstacle)) + b"\n")
 
 
-def main(arguments: list[str]) -> None:
+def serve(make_service: Callable[[], Service], arguments: list[str]) -> None:
+    """`arguments` are the client's. With none, answer one request on standard input instead."""
     os.umask(0o077)
     if arguments:
         name, listener, lock = arguments
-        server = Server(name, socket.socket(fileno=int(listener)), int(lock))
+        server = Server(make_service(), name, socket.socket(fileno=int(listener)), int(lock))
         gc.freeze()
         server.run()
     else:
-        _answer_once()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+        _answer_once(make_service)

@@ -13,9 +13,9 @@ from gatekeeper.core.after import unreadable
 from gatekeeper.core.lifecycle import Signal
 from gatekeeper.core.patterns import RunawayPattern
 from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
-from gatekeeper.daemon.client.gatekeeper_rescue import field_in
 from gatekeeper.folders import StateError
 from gatekeeper.hosts.claude import events, outcomes
+from gatekeeper.hosts.claude.client.last_resort import field_in
 from gatekeeper.hosts.claude.events import BadEvent, HookEvent
 from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.runtime import admission, closing, conversation

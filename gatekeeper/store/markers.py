@@ -9,18 +9,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gatekeeper.core.lifecycle import Signal
-from gatekeeper.daemon.client.gatekeeper_rescue import (
+from gatekeeper.folders import StateError
+from gatekeeper.store.marker_files import (
     CHECKED,
     MISSED,
+    QUIET,
     UNCLOSED,
     marker_name,
     note_missed_prompt,
     note_unclosed,
     unclosed_name,
 )
-from gatekeeper.folders import StateError
 
-QUIET = "quiet"
 _KEEP_SECONDS = 7 * 86400
 # Of two markers for one call, the first of these counts.
 _ENDINGS = (Signal.LOST, Signal.ERROR, Signal.RESULT, Signal.SKIPPED)
@@ -56,7 +56,7 @@ class Markers:
         return os.path.exists(f"{self.folder}/{CHECKED}/{marker_name(tool)}")
 
     def set_quiet(self, session: str, quiet: bool) -> None:
-        """While a conversation is quiet, the hooks that follow a call do not start Python."""
+        """While a conversation is quiet, the hooks that only close a call do not ask the gate."""
         if self.folder is None or not session or marker_name(session) != session:
             return
         if quiet:

@@ -1,6 +1,5 @@
 """Damaged events always get a well-formed reply, and never meet a bug."""
 
-import io
 import json
 
 import pytest
@@ -8,7 +7,8 @@ from support.faults import FIND, POLICY, REFUND, STATUS
 from support.host import mcp_result
 from support.mutation import cases, garble, mutate
 
-from gatekeeper.daemon.wire import answer
+from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.hosts.claude.hook import answer
 from gatekeeper.runtime.gate import Gate
 
 PURPOSES = r"""budget: {reselections: 50}
@@ -68,12 +68,12 @@ def damaged(event, chance):
 def test_a_damaged_event_gets_a_proper_reply_and_meets_no_bug(policy, tmp_path, capsys):
     (tmp_path / "policy.yaml").write_text(policy)
     gate = Gate(tmp_path / "state")
-    variables = [f"HOME={tmp_path}", f"CLAUDE_PROJECT_DIR={tmp_path}/p"]
+    env = {"HOME": str(tmp_path), "CLAUDE_PROJECT_DIR": f"{tmp_path}/p"}
     for seed, chance in cases(400):
         for name, event in story(seed, chance, tmp_path):
             raw = damaged(event, chance)
-            header = "\0".join(["1", name, str(tmp_path / "policy.yaml"), *variables]).encode()
-            line = answer(gate, io.BytesIO(b"%d\n%b%b" % (len(header), header, raw)), lambda: None)
+            request = HookRequest("claude", name, raw, str(tmp_path / "policy.yaml"), env=env)
+            line = answer(gate, request)
             assert not (trace := capsys.readouterr().err), f"{trace}\n{seed} {name} {raw[:900]}"
             reply = json.loads(line) if line.strip() else {}
             output = reply.get("hookSpecificOutput", {"hookEventName": name})

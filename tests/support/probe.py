@@ -44,7 +44,7 @@ def watch(owner, method, before, after):
 time.time = shifted(time.time, "wall-shift")
 time.clock_gettime = shifted(time.clock_gettime, "uptime-shift")
 
-if "gatekeeper.daemon.server" in sys.orig_argv:
+if "gatekeeper.hosts.service" in sys.orig_argv:
     from gatekeeper.runtime import gate
     from gatekeeper.store.sqlite import clock, database, ledger
 

@@ -2,10 +2,12 @@
 
 It runs under `python -I -S` on every event, so it imports only what is built in or nearly so.
 
-Arguments: its own folder, the event's name, and optionally the policy.
-Request:   the header's length and a newline; the header (protocol, event, policy and variables,
-           joined by NUL); the event's bytes, to the end of the stream. Of an event that is too
-           large only the two ends are sent, and the header has the variable OVERSIZED.
+Arguments: its own folder; then the hook's four: event, policy, host and what the hook demands.
+           Any but the first may be empty or left out.
+Request:   the header's length and a newline; the header (the protocol, the hook's four arguments,
+           its group ids and its variables, joined by NUL); the event's bytes, to the end of the
+           stream. Of an event that is too large only the two ends are sent, and the header has
+           the variable OVERSIZED.
 Reply:     a `+` for each slow step that the gate begins; the JSON reply, if any; a newline.
 """
 
@@ -13,18 +15,27 @@ import _socket
 import posix
 import sys
 
-PROTOCOL = b"1"
+TYPE_CHECKING = False  # `typing` is slow to import
+if TYPE_CHECKING:
+    from types import ModuleType
+
+PROTOCOL = b"2"
 MAX_BYTES = 32 * 1024 * 1024
 OVERSIZED = b"OVERSIZED"
 DEADLINE = 10.0  # seconds without a sign of life; GATEKEEPER_DEADLINE can shorten it
 SLOW_DEADLINE = 45.0  # once the gate has begun an action
 _CHUNK = 65536
-# All that the gate learns of the hook's environment, which also holds Claude Code's API key.
+# With its host's, all that the gate learns of an environment that also holds an API key.
 VARIABLES = {
-    *b"HOME PATH TMPDIR XDG_CONFIG_HOME CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CLAUDE_PID".split(),
+    *b"HOME PATH TMPDIR XDG_CONFIG_HOME".split(),
     *b"HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy".split(),
     *b"SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS".split(),
 }
+
+
+def host() -> "ModuleType":
+    """The module that the host's installer puts beside this one."""
+    return __import__("gatekeeper_host")
 
 
 def encode(text: str) -> bytes:
@@ -38,9 +49,23 @@ def state_folder() -> bytes:
     return base + b"/gatekeeper"
 
 
+def group_ids() -> bytes:
+    return b",".join(b"%d" % number for number in (posix.getegid(), *posix.getgroups()))
+
+
 def gate_name() -> str:
-    """Each installation has its own resident gate."""
-    return f"gate-{int.from_bytes(encode(sys.executable)) % 4294967291:08x}"
+    """A gate serves only hooks with its own installation, groups, files and network.
+
+    A container that shares the home folder sees the same sockets, but other projects.
+    """
+    root = posix.stat("/")
+    parts = [encode(sys.executable), group_ids(), b"%d:%d" % (root.st_dev, root.st_ino)]
+    for link in (b"/proc/self/ns/mnt", b"/proc/self/ns/net"):
+        try:
+            parts.append(posix.readlink(link))
+        except OSError:
+            continue
+    return f"gate-{int.from_bytes(b''.join(parts)) % 4294967291:08x}"
 
 
 def deadline() -> float:
@@ -62,10 +87,12 @@ def read_event() -> tuple[bytearray, bool]:
     return event, size <= MAX_BYTES
 
 
-def make_header(event: str, policy: str, is_whole: bool = True) -> bytes:
-    fields = [PROTOCOL, encode(event), encode(policy)] + [OVERSIZED + b"=1"] * (not is_whole)
+def make_header(arguments: list[str], is_whole: bool = True) -> bytes:
+    fields = [PROTOCOL, *map(encode, [*arguments, "", "", ""][:4]), group_ids()]
+    fields += [OVERSIZED + b"=1"] * (not is_whole)
+    wanted = {*VARIABLES, *host().VARIABLES}
     for name, value in posix.environ.items():
-        if name in VARIABLES or name.startswith(b"GATEKEEPER_"):
+        if name in wanted or name.startswith(b"GATEKEEPER_"):
             fields.append(name + b"=" + value)
     header = b"\0".join(fields)
     return b"%d\n%b" % (len(header), header)
@@ -112,9 +139,8 @@ def deliver(name: str, header: bytes, event: bytes | bytearray) -> bytes:
 
 
 def main() -> None:
-    name, policy = [*sys.argv[2:], ""][:2]
     event, is_whole = read_event()
-    reply = deliver(name, make_header(name, policy, is_whole), event)
+    reply = deliver(sys.argv[2], make_header(sys.argv[2:], is_whole), event)
     output = memoryview(reply if reply != b"\n" else b"")
     while output:
         output = output[posix.write(1, output) :]

@@ -18,15 +18,23 @@ from gatekeeper.facts import project
 from gatekeeper.folders import StateError, data_folder, home_of, replace_file
 from gatekeeper.hosts.claude import settings
 from gatekeeper.hosts.claude.events import BEFORE_A_CALL
+from gatekeeper.hosts.claude.registered import EVENTS
 from gatekeeper.policy.files import Files
-from gatekeeper.runtime.gate import HANDLERS
-from gatekeeper.store.markers import QUIET
+from gatekeeper.store.marker_files import QUIET
 
 Json = dict[str, Any]
 
 SCOPES = ("user", "project", "managed")
 SAVED_PAGES = "Read(~/.claude/web-fetch/**)"
-CLIENT_FILES = ("gatekeeper_client.py", "gatekeeper_rescue.py")
+_PACKAGE = Path(__file__).parents[2]
+CLIENT_FILES = {
+    "gatekeeper_host.py": _PACKAGE / "hosts/claude/client/gatekeeper_host.py",
+    "gatekeeper/store/marker_files.py": _PACKAGE / "store/marker_files.py",
+    "gatekeeper/hosts/claude/client/last_resort.py": _PACKAGE
+    / "hosts/claude/client/last_resort.py",
+    "gatekeeper_rescue.py": _PACKAGE / "daemon/client/gatekeeper_rescue.py",
+    "gatekeeper_client.py": _PACKAGE / "daemon/client/gatekeeper_client.py",
+}
 CLIENT_SOURCE = Path(__file__).parents[2] / "daemon/client"
 LAUNCHER = "hook"
 TIMEOUT = 120  # seconds; above all of the client's own deadlines together
@@ -50,7 +58,7 @@ _WANTED = (
 )
 # Without gatekeeper, a call is refused (2), a prompt goes on with a notice (1), the rest is silent.
 _OTHERWISE = dict.fromkeys(BEFORE_A_CALL, f"{_WANTED}2") | {"UserPromptSubmit": f"{_WANTED}1"}
-_CONTAINERS = ("", "hooks", "permissions", "permissions.allow", *(f"hooks.{e}" for e in HANDLERS))
+_CONTAINERS = ("", "hooks", "permissions", "permissions.allow", *(f"hooks.{e}" for e in EVENTS))
 
 
 class SettingsError(StateError):
@@ -82,7 +90,7 @@ class Installation:
         copy_client(self.client_folder)
         if after == (before or {}):
             self._keep_original(None if before is None else self.path.read_bytes())
-        for event in HANDLERS:
+        for event in EVENTS:
             groups = after.setdefault("hooks", {}).setdefault(event, [])
             group = {"hooks": [self.handler(event, policy)]}
             old = (before or {}).get("hooks", {}).get(event, [])
@@ -226,7 +234,7 @@ def copy_client(folder: Path) -> None:
     umask = os.umask(0o022)  # in the managed scope, every user runs these files
     try:
         for name in CLIENT_FILES:
-            replace_file(folder / name, (CLIENT_SOURCE / name).read_bytes())
+            replace_file(folder / name, CLIENT_FILES[name].read_bytes())
             py_compile.compile(str(folder / name))
         python, command = shlex.quote(sys.executable), shlex.join(client_command(folder))
         script = f'[ -x {python} ] && exec {command} "$@"\n'

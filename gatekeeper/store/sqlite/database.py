@@ -12,8 +12,8 @@ from contextlib import closing, contextmanager, suppress
 from hashlib import shake_256
 from pathlib import Path
 
-from gatekeeper.daemon.client.gatekeeper_rescue import LEDGER, note_missed_prompt
 from gatekeeper.folders import StateError, lock_file, make_private
+from gatekeeper.store.marker_files import LEDGER, note_missed_prompt
 from gatekeeper.store.sqlite.salvage import PAGE_BYTES, salvage
 
 VERSION = 1

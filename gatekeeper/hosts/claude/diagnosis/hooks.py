@@ -11,9 +11,9 @@ from pathlib import Path
 
 from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
 from gatekeeper.hosts.claude.events import BEFORE_A_CALL
-from gatekeeper.hosts.claude.installation import CLIENT_FILES, CLIENT_SOURCE
+from gatekeeper.hosts.claude.installation import CLIENT_FILES
+from gatekeeper.hosts.claude.registered import EVENTS
 from gatekeeper.hosts.claude.registrations import Registration
-from gatekeeper.runtime.gate import HANDLERS
 
 
 def check_settings(files: list[Registration]) -> Iterator[Finding]:
@@ -56,7 +56,7 @@ def _setting(key: str, files: list[Registration]) -> Path | None:
 
 def _completeness(own: Registration) -> Finding:
     path, repair = own.installation.path, f"Run `{own.reinstall}`."
-    if missing := [event for event in HANDLERS if event not in own.handlers]:
+    if missing := [event for event in EVENTS if event not in own.handlers]:
         text = f"{path} has no hook for {', '.join(missing)}, or only one under a matcher."
         return Finding(ERROR, "hooks_incomplete", text, repair)
     handlers = (handler for event in BEFORE_A_CALL for handler in own.handlers[event])
@@ -99,7 +99,7 @@ def check_client(own: Registration) -> Iterator[Finding]:
     if None in copies:
         text = f"The hook client in {folder} is missing or unreadable."
         yield Finding(ERROR, "client_missing", text, repair)
-    elif copies != [_content(CLIENT_SOURCE / name) for name in CLIENT_FILES]:
+    elif copies != [*map(_content, CLIENT_FILES.values())]:
         text = f"The hook client in {folder} is not that of this release."
         yield Finding(WARNING, "client_stale", text, repair)
 

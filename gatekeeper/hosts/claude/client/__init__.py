@@ -1,0 +1,1 @@
+"""Claude Code's part of the hook client. `install` copies these files out of the package."""

@@ -1,0 +1,39 @@
+"""The gate's process: it gives each request to the code of the host that sent it."""
+
+from __future__ import annotations
+
+import sys
+
+from gatekeeper.daemon import server
+from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.folders import state_folder
+from gatekeeper.hosts.claude import hook as claude
+from gatekeeper.runtime.gate import Gate
+
+_HOSTS = {"claude": claude.answer}
+
+
+class GateService:
+    def __init__(self) -> None:
+        self.gate = Gate(state_folder())
+
+    @property
+    def is_impaired(self) -> bool:
+        return self.gate.is_impaired
+
+    def answer(self, request: HookRequest) -> bytes:
+        return _HOSTS[request.host or "claude"](self.gate, request)
+
+    def prune(self) -> bool:
+        return self.gate.prune()
+
+    def close(self) -> None:
+        self.gate.ledger.database.close()
+
+
+def main() -> None:
+    server.serve(GateService, sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()
