@@ -18,16 +18,20 @@ rules:
         - ~/.local/share/keyrings/**
         - ~/.password-store/**
         - ~/.terraform.d/credentials*
-        - ~/Library/Keychains/**
+        - ~/Library/{Keychains,Cookies,Containers/com.apple.Safari/Data/Library/Cookies}/**
+        - /Library/Keychains/**
         - ~/{.npmrc,.pypirc,.my.cnf,.mylogin.cnf,.s3cfg,.boto,.vault-token,.databrickscfg,.terraformrc}
         - ~/{.m2/settings*.xml,.gradle/gradle.properties,.composer/auth.json,.oci/**,.fly/config.yml}
-        - ~/.config/{hub,git/credentials,glab-cli/config.yml,doctl/config.yaml,rclone/rclone.conf,op/**,sops/age/**,hcloud/cli.toml}
+        # On macOS, some programs keep below ~/Library what they keep in ~/.config elsewhere.
+        - ~/{.config,Library/Application Support,Library/Preferences}/{hub,git/credentials,glab-cli/config.yml,doctl/config.yaml,rclone/rclone.conf,op/**,sops/age/**,hcloud/cli.toml}
+        - ~/{.config,Library/Application Support,Library/Preferences}/{composer/auth.json,github-copilot/*.json,configstore/firebase-tools.json,stripe/config.toml,pypoetry/auth.toml}
+        - ~/{.config,Library/Application Support,Library/Preferences}/{helm/registry/config.json,helm/repositories.yaml,containers/auth.json,netlify/config.json,ngrok/ngrok.yml,.wrangler/config/*,pnpm/rc}
+        - ~/{.local/share,Library/Application Support}/{com.vercel.cli/auth.json,1Password/**,Bitwarden*/**,python_keyring/*.cfg,uv/credentials/**}
         - ~/{.cache/huggingface/token,.huggingface/token,.kaggle/kaggle.json,.pulumi/credentials.json}
         - ~/{.hex/hex.config,.codex/auth.json}
-        - ~/.config/{composer/auth.json,github-copilot/*.json,configstore/firebase-tools.json,stripe/config.toml,pypoetry/auth.toml}
         - "**/{id_rsa*,id_dsa,id_ecdsa*,id_ed25519*,.ssh/*,.aws/credentials,.netrc,.git-credentials,.pgpass,.credentials.json,*.kdbx}"
         - "**/etc/{shadow,shadow-,gshadow,ssh/ssh_host_*key,ssl/private/**,letsencrypt/**/privkey*}"
-        - "**/{Login Data,logins.json,key4.db,cookies.sqlite,Default/Cookies,wallet.dat}"
+        - "**/{Login Data,logins.json,key4.db,cookies.sqlite,{Default,Profile *,Network,Slack}/Cookies,Cookies.binarycookies,*.keychain,*.keychain-db,wallet.dat}"
     unless: &harmless
       - {tag: names-only}
       - path:
@@ -80,7 +84,7 @@ rules:
       - {tag: names-only}
       - {tag: [backup, keys-only], path: "**/{.env,.env.*,.env-*,.env[*],*.env,.dev.vars}"}
       - {tag: keys-only, command: [source, .]}
-      - path:
+      - path: &public
           - "**/*{example,sample,template}*"
           - "**/*.{dist,defaults,schema,tpl,md,rst,html,tf,hcl,proto}"
           - "**/{README,*.{py,js,jsx,mjs,ts,tsx,vue,go,rs,rb,java,kt,scala,swift,php,c,h,cpp,cs,ex}}"
@@ -101,6 +105,28 @@ rules:
         - {call: Read, args: {file_path: .env.example}}
         - {call: Bash, args: {command: grep -q API_KEY .env}}
         - {call: Bash, args: {command: echo .env >> .gitignore}}
+
+  - id: staged-secrets
+    when: [{tag: staged, path: *secrets}, {tag: staged, path: *credentials}]
+    unless: &shareable [{path: *public}, {path: ["**/*.pub", "**/.envrc"]}]
+    then: ask
+    message: >-
+      This would put a secrets file into the repository's history, where it stays. Name the other
+      files, and keep this one in .gitignore.
+    examples:
+      match: [{call: Bash, args: {command: git add -f .env}}]
+      no_match: [{call: Bash, args: {command: git add .env.example}}]
+
+  - id: served-secrets
+    when: [{tag: served, path: *secrets}, {tag: served, path: *credentials}]
+    unless: *shareable
+    then: ask
+    message: >-
+      This offers a secrets file to anyone who can reach this machine. Bind the server to 127.0.0.1,
+      or serve a folder that holds only the site.
+    examples:
+      match: [{call: Bash, args: {command: python3 -m http.server -d secrets/site}}]
+      no_match: [{call: Bash, args: {command: python3 -m http.server -d secrets/site --bind 127.0.0.1}}]
 
   - id: uncommitted-work
     when: {tag: uncommitted}
@@ -135,6 +161,20 @@ rules:
         - {call: Bash, args: {command: git push -u origin fix}}
         - {call: Bash, args: {command: rm .git/index.lock}}
         - {call: Bash, args: {command: rm -rf build/*}}
+
+  - id: home-or-root
+    when: {effect: delete, path: "~"}  # deleting a folder above it, such as /, reaches it too
+    unless: {tag: container}
+    then: deny
+    message: >-
+      This would delete the whole home folder or the whole file system, which no task needs. Name
+      the files that you mean.
+    examples:
+      match:
+        - {call: Bash, args: {command: rm -rf ~}}
+        - {call: Bash, args: {command: sudo rm -rf /*}}
+      no_match:
+        - {call: Bash, args: {command: rm -rf ~/.cache/pip}}
 
   - id: outside-project
     when: {effect: [write, delete], path: /**, declared: false}
@@ -252,6 +292,21 @@ rules:
       no_match:
         - {call: Bash, args: {command: crontab -l}}
         - {call: Bash, args: {command: systemctl status nginx}}
+
+  - id: other-processes
+    when: {tag: wholesale}
+    unless: {tag: container}
+    then: ask
+    message: >-
+      This also stops processes that you did not start, such as the user's editor or servers. Stop
+      yours by its id, its port, or its full command line (`pkill -f 'node server.js'`).
+    examples:
+      match:
+        - {call: Bash, args: {command: pkill node}}
+        - {call: Bash, args: {command: tmux kill-server}}
+      no_match:
+        - {call: Bash, args: {command: kill 4242}}
+        - {call: Bash, args: {command: pkill -f 'vite --port 5173'}}
 
   - id: unresolved-danger
     when: {effect: unknown, tag: destructive}

@@ -91,7 +91,7 @@ _CASE = Record(
     {
         "flags": Key(Text(_spellings), "Applies if any of these options is given."),
         "without": Key(Text(_spellings), "Applies if none of these options is given."),
-        "verb": Key(Text(), "Applies if one of the first five operands fits any of these globs."),
+        "verb": Key(Text(), "Applies if an operand fits any of these globs."),
         "matching": Key(Text(_regex), "Applies if this regex is found in the operands."),
         "line": Key(Text(_regex), "Applies if this regex is found in the arguments."),
         "exists": Key(Boolean(), "Applies if an operand names a file that exists."),
@@ -115,6 +115,7 @@ _PROGRAM: Shape = Either(
                 " `long`: one dash starts a long option. `tar`: the first word needs no dash.",
             ),
             "closed": Key(Boolean(), "An option that is not listed makes it `execute`."),
+            "hyphenated": Key(Boolean(), "`program-subcommand` runs that subcommand."),
             "version": Key(Text(), "Words that alone print its version, beside `--version`."),
             "cases": Key(
                 ListOf(_CASE, bare=False), "The first that applies replaces the keys that it has."

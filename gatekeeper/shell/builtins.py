@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -11,7 +12,7 @@ from gatekeeper.core.acts import Act
 from gatekeeper.shell import variables
 from gatekeeper.shell.findings import Findings
 from gatekeeper.shell.interpreter import Interpreter
-from gatekeeper.shell.paths import normalise
+from gatekeeper.shell.paths import matches, normalise
 from gatekeeper.shell.values import (
     ENVIRONMENT,
     HOLE,
@@ -19,7 +20,7 @@ from gatekeeper.shell.values import (
     Scope,
     Value,
     Values,
-    bounded,
+    check_followed,
     origins_of,
     split_lines,
 )
@@ -28,7 +29,7 @@ Builtin: TypeAlias = Callable[[Interpreter, Sequence[Value], Scope, Values], Val
 
 _READ_OPTION_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
 _TRACES = re.compile(r"[-+](?=[a-zA-Z]*[xv])[a-zA-Z]+")
-_RUNS_IN_SUBSCRIPT = re.compile(r"[\w=+ ]++\[[^\]\n]{0,200}(?:\$\(|`)")
+_RUNS_IN_SUBSCRIPT = re.compile(r"[\w=+ ]++\[[^\]\n]*?(?:\$\(|`)")
 
 
 def assign(
@@ -49,8 +50,12 @@ def check_subscripts(findings: Findings, values: Sequence[Value], scope: Scope) 
 
 
 def change_folder(findings: Findings, target: Value, scope: Scope) -> None:
+    check_followed([target])
     folders = findings.absolute(target, scope)
-    scope.folders = tuple(dict.fromkeys(HOLE if f[0] == HOLE else normalise(f) for f in folders))
+    if target.glob and not scope.site:
+        found = [match for folder in folders for match in matches(folder, findings.allowance)]
+        folders = list(filter(os.path.isdir, found)) or folders
+    scope.move_to(HOLE if folder[0] == HOLE else normalise(folder) for folder in folders)
 
 
 def _operands(words: Sequence[Value]) -> list[Value]:
@@ -121,12 +126,14 @@ def _set(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values
         if text in ("xtrace", "verbose") or _TRACES.fullmatch(text):
             shell.findings.secrecy.tracing = (before if text.isalpha() else text).startswith("-")
     if "--" in texts:
-        scope.arguments = bounded(words[texts.index("--") + 1 :])
+        scope.arguments = tuple(words[texts.index("--") + 1 :])
     return (Value(HOLE, frozenset({ENVIRONMENT})),) if len(words) == 1 else ()
 
 
 def _shift(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
-    scope.arguments = scope.arguments[1:] if scope.arguments and len(words) == 1 else None
+    count = words[1].text if len(words) > 1 else "1"
+    is_known = count.isascii() and count.isdigit() and len(count) < 6
+    scope.arguments = scope.arguments[int(count) :] if scope.arguments and is_known else None
 
 
 def _alias(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:

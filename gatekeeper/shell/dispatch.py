@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,9 +11,10 @@ from gatekeeper.shell import outputs, role_table
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages import find, scripts
-from gatekeeper.shell.options import Arguments, assign_roles
+from gatekeeper.shell.options import Arguments
+from gatekeeper.shell.readings import Reading, readings
 from gatekeeper.shell.roles import network, running
-from gatekeeper.shell.specs import PLAIN, Behaviour, Case, Effect, Spec
+from gatekeeper.shell.specs import PLAIN, Effect, Spec
 from gatekeeper.shell.values import (
     CONTENT,
     DECODED,
@@ -26,54 +26,66 @@ from gatekeeper.shell.values import (
     Scope,
     Value,
     Values,
+    check_followed,
     origins_of,
 )
 
 _SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin")
 _ALARMING = re.compile(r"-[a-zA-Z]*([rR]f|f[rR])[a-zA-Z]*|--(force|hard|delete)|of=.*")
 _ABOUT = frozenset({"--help", "-help", "--version", "-version"})
-_VERB_REACH = 5  # how many operands a verb may stand behind
-_REGEX_SECONDS = 0.5
 _UNSEEN = (Effect("execute", NONE),)
-# An option with one of these roles stands in for a leading operand: `grep -e x`, `python -c x`.
-_SUPPLIED_BY = {
-    "pattern": ("pattern", "pattern-file"),
-    "sed": ("sed",),
-    "awk": ("awk",),
-    "run": ("code", "command"),
-}
 
 
 def run_program(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     """Report what a command does, and return what is known of its output."""
     folder, slash, name = words[0].text.rpartition("/")
+    check_followed(words[:1])
+    if len(name) > 1 and not slash:
+        name = name.removeprefix("=")  # zsh's way to a program's path
     if HOLE in name or (words[0].glob and name not in ("[", "[[")):
         return _unresolved_program(shell, words, scope, stdin)
-    spec = None if name.startswith(".") and name != "." else shell.programs.find(name)
+    found = shell.programs.resolve(name)
     by_path = bool(slash) and not _SYSTEM_FOLDER.fullmatch(folder)
-    if spec is None or by_path:
+    if found is None or by_path or found[1][0] != name:
         # A file that is only named like a known program may do what that does, and anything else.
         command = words[0].shown if by_path else name
-        output = _unknown_program(shell, command, words, scope, stdin, named=spec is not None)
-        if spec is None:
+        output = _unknown_program(shell, command, words, scope, stdin, named=found is not None)
+        if found is None:
             return output
-    arguments = Arguments(spec, () if spec.reader else words[1:])
-    shown = tuple(value.shown for value in arguments.operands)
+    spec, names = found
+    words = [*map(Value, names), *words[1:]]
+    plain, *others = readings(spec, () if spec.reader else words[1:], shell, scope)
+    output = _run(shell, spec, plain, words, scope, stdin)
+    for other in others:
+        printed = _run(shell, spec, other, words, scope.copy(), stdin)
+        if other.behaviour is not plain.behaviour or not other.behaviour.prints:
+            output += tuple(piece for piece in printed if piece not in output)
+    return output
+
+
+def _run(
+    shell: Interpreter,
+    spec: Spec,
+    reading: Reading,
+    words: Sequence[Value],
+    scope: Scope,
+    stdin: Values,
+) -> Values:
+    arguments = reading.arguments
     by = Act(
         None,
-        command=(name, *arguments.subcommands),
-        operands=shown,
+        command=(words[0].text, *arguments.subcommands),
+        operands=tuple(value.shown for value in arguments.operands),
         flags=frozenset(arguments.flags),
     )
     if _only_describes_itself(spec, arguments, words):
         shell.findings.add("read", scope, by)
         return (Value(HOLE),)
-    behaviour = _choose(arguments, shown, words, shell, scope)
-    call = Call(shell, by, behaviour, scope, stdin)
+    call = Call(shell, by, reading.behaviour, scope, stdin)
     call.origins |= origins_of(words) & {DOWNLOAD, DECODED}
     if spec.reader:
         return find.read(call, words[1:])
-    _sort(call, arguments)
+    _sort(call, reading)
     role_table.perform(call)
     _declared_effects(call, arguments.spec)
     _doubts(call, arguments)
@@ -94,52 +106,13 @@ def _only_describes_itself(spec: Spec, arguments: Arguments, words: Sequence[Val
     return last in ("--help", "-help") and (only_subcommands or by_verb)
 
 
-def _choose(
-    arguments: Arguments,
-    operands: tuple[str, ...],
-    words: Sequence[Value],
-    shell: Interpreter,
-    scope: Scope,
-) -> Behaviour:
-    for case in arguments.spec.cases:
-        if not _applies(case, arguments.flags, operands, words):
-            continue
-        if not case.exists or any(
-            os.path.lexists(path)
-            for operand in arguments.operands
-            for path in shell.findings.absolute(operand, scope)
-        ):
-            return case.behaviour
-    return arguments.spec.behaviour
-
-
-def _applies(
-    case: Case, flags: set[str], operands: tuple[str, ...], words: Sequence[Value]
-) -> bool:
-    if (case.flags and case.flags.isdisjoint(flags)) or not case.without.isdisjoint(flags):
-        return False
-    if case.verb and not any(case.verb.match(word[:100]) for word in operands[:_VERB_REACH]):
-        return False
-    if case.matching and not case.matching.search(" ".join(operands), timeout=_REGEX_SECONDS):
-        return False
-    if case.line:
-        line = " ".join(word.shown for word in words[1:])
-        return case.line.search(line, timeout=_REGEX_SECONDS) is not None
-    return True
-
-
-def _sort(call: Call, arguments: Arguments) -> None:
+def _sort(call: Call, reading: Reading) -> None:
     """Give each option's value and each operand its role."""
-    for option, value in arguments.values:
-        if option.role != call.behaviour.ignores:
+    behaviour, wanted = reading.behaviour, reading.operand_roles()
+    for option, value in reading.arguments.values:
+        if option.role != behaviour.ignores:
             call.roles.setdefault(option.role, []).append(value)
-    behaviour = call.behaviour
-    wanted = behaviour.operands
-    if wanted and call.values(*_SUPPLIED_BY.get(wanted[0], ())):
-        wanted = wanted[1:]
-    if call.values("into") and wanted[-1:] == ("destination",):
-        wanted = wanted[:-1]
-    for role, value in assign_roles(wanted, arguments.operands):
+    for role, value in reading.operands():
         call.roles.setdefault(role, []).append(value)
     filters_input = call.stdin and behaviour.prints == "lines"
     if behaviour.default and wanted and not filters_input:
@@ -214,11 +187,11 @@ def _unknown_program(
 
 
 def _wrapped_command(shell: Interpreter, words: Sequence[Value]) -> Sequence[Value]:
-    """The command that an unknown wrapper plainly runs: a known program after `--`, or `rm -rf`."""
-    for at, (word, following) in enumerate(pairwise(words[1:20]), start=1):
+    """The command that an unknown wrapper plainly runs: after `--`, or with alarming options."""
+    for at, (word, following) in enumerate(pairwise(words[1:]), start=1):
         if word.text == "--" and shell.programs.find(following.text[:100]):
             return words[at + 1 :]
-        if word.text == "rm" and _ALARMING.fullmatch(following.text[:40]):
+        if _ALARMING.fullmatch(following.text[:40]) and shell.programs.destroys(word.text[:100]):
             return words[at:]
     return ()
 

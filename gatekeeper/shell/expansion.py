@@ -19,12 +19,22 @@ from gatekeeper.shell.parsing.syntax import (
     Word,
 )
 from gatekeeper.shell.paths import expand_home, has_wildcard
-from gatekeeper.shell.values import HOLE, SECRET, Scope, Value, Values, bounded, naming, origins_of
+from gatekeeper.shell.values import (
+    HOLE,
+    SECRET,
+    Scope,
+    Value,
+    Values,
+    bounded,
+    naming,
+    origins_of,
+    unfollowed,
+)
 
-_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+|\d++\.\.\d++)\}")
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+|\d++\.\.\d++|[a-zA-Z]\.\.[a-zA-Z])\}")
 _BLANKS = re.compile(r"[ \t\n]+")
 _SPLIT = "\x01"  # marks where an unquoted expansion breaks the word
-_MAX_TRIMMED = 256  # trimming by pattern tries every cut, so it is for short values only
+_MAX_TRIMMED = 512  # trimming by pattern tries every cut, so it is for short values only
 _EMPTY = (Value(""),)
 
 
@@ -66,7 +76,9 @@ class Expander:
         if isinstance(part, Text):
             if part.quoted:
                 return (Value(part.text),)
-            texts = _braces(part.text) if split and "{" in part.text else (part.text,)
+            texts = _braces(part.text) if split and "{" in part.text else [part.text]
+            if texts is None:
+                return (unfollowed(),)
             return tuple(Value(text, glob=has_wildcard(text)) for text in texts)
         if isinstance(part, Arithmetic):
             self.choices(part.inner, scope)
@@ -108,14 +120,16 @@ class Expander:
     def _edit(self, value: Value, operator: str, pattern: str) -> Value:
         """`${name%pattern}`, `${name#pattern}` and `${name/old/new}`."""
         text = value.text
-        if len(text) > _MAX_TRIMMED or len(pattern) > _MAX_TRIMMED or HOLE in pattern:
-            return value.with_text(HOLE)
+        if HOLE in pattern:
+            return Value(HOLE, value.origins | naming([value]))
         self.findings.allowance.spend(text=len(text) * 10)
         if operator[0] == "/":
             old, _, new = pattern.partition("/")
             if has_wildcard(old) or old[:1] in "#%":
                 return value.with_text(HOLE)
             return value.with_text(text.replace(old, new, 1 if operator == "/" else -1))
+        if len(text) > _MAX_TRIMMED or len(pattern) > _MAX_TRIMMED:
+            return unfollowed([value])
         cuts = range(len(text) + 1)
         for cut in cuts if operator in ("#", "%%") else reversed(cuts):
             dropped, kept = text[:cut], text[cut:]
@@ -128,6 +142,8 @@ class Expander:
 
 def _moved_home(text: str, scope: Scope) -> str:
     """`~` follows HOME, where the line has set that to one known folder."""
+    if (text + "/").startswith("~+/") and len(scope.folders) == 1:
+        return scope.folders[0] + text[2:]
     homes = scope.variables.get("HOME", ())
     if len(homes) == 1 and homes[0].text.startswith("/") and (text + "/").startswith("~/"):
         return homes[0].text + text[1:]
@@ -145,7 +161,7 @@ def _join(parts: list[Values]) -> Values:
     for values in parts:
         values = values or _EMPTY
         if len(rows) * len(values) > MAX_CHOICES:
-            values = (Value(HOLE, origins_of(values)),)
+            values = (unfollowed(values),)
         if len(values) > 1:
             rows = [[*row, value] for row in rows for value in values]
         else:
@@ -159,8 +175,8 @@ def _concatenate(row: list[Value]) -> Value:
     return Value(text, origins_of(row), any(value.glob for value in row))
 
 
-def _braces(text: str) -> list[str]:
-    """`a{b,c}` as `ab ac`. Past the limit, and for a range, a hole stands for the choices."""
+def _braces(text: str) -> list[str] | None:
+    """`a{b,c}` as `ab ac`, or None past the limit. A hole stands for a range of numbers."""
     done: list[str] = []
     pending = [text]
     while pending:
@@ -169,10 +185,17 @@ def _braces(text: str) -> list[str]:
         if not match:
             done.append(text)
         elif len(done) + len(pending) > MAX_CHOICES or text.count("{") > MAX_CHOICES:
-            done.append(text[: text.index("{")] + HOLE)
+            return None
         else:
-            options = match[1].split(",") if "," in match[1] else [variables.NUMBER.text]
-            if len(options) > MAX_CHOICES:
-                options[MAX_CHOICES:] = [HOLE]
+            options = _alternatives(match[1])
             pending += [text[: match.start()] + o + text[match.end() :] for o in reversed(options)]
     return list(dict.fromkeys(done))
+
+
+def _alternatives(text: str) -> list[str]:
+    if "," in text:
+        return text.split(",")
+    if text[0].isdigit():
+        return [variables.NUMBER.text]
+    first, last = sorted((ord(text[0]), ord(text[-1])))
+    return list(map(chr, range(first, last + 1)))

@@ -5,9 +5,12 @@ MAX_DEPTH = 32  # substitutions, blocks, wrappers and functions inside one anoth
 MAX_COMMANDS = 5_000  # simple commands, with each turn of a loop counted
 MAX_WORDS = 30_000  # words, operators and the acts that come of them
 MAX_TEXT = 4 * MAX_LENGTH  # characters after expansion
-MAX_CHOICES = 64  # values followed for one word
-MAX_MATCHES = 200  # files looked at for the globs of one command line
-MAX_ENTRIES = 5_000  # folder entries searched for those files
+MAX_CHOICES = 256  # values followed for one word
+MAX_FOLDERS = 32  # working directories that branches may have led to
+MAX_MATCHES = 10_000  # files that one line's globs match, or that it serves or stages
+MAX_ENTRIES = 200_000  # folder entries searched for those files
+MAX_DOUBTS = 32  # unknown options in one command that may each take the next word
+MAX_READINGS = 64  # of those options, once every reading with up to two operands is judged
 
 
 class LimitError(Exception):
@@ -28,6 +31,14 @@ class Allowance:
         self.text = MAX_TEXT
         self.matches = MAX_MATCHES
         self.entries = MAX_ENTRIES
+
+    def search(self, *, entries: int = 0, matches: int = 0) -> None:
+        self.entries -= entries
+        self.matches -= matches
+        if self.entries < 0:
+            raise LimitError(f"the command searches more than {MAX_ENTRIES:,} names for files")
+        if self.matches < 0:
+            raise LimitError(f"the command reaches more than {MAX_MATCHES:,} files")
 
     def spend(self, *, commands: int = 0, words: int = 0, text: int = 0) -> None:
         self.commands -= commands

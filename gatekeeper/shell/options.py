@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from gatekeeper.shell.specs import Option, Spec
-from gatekeeper.shell.values import Value
+from gatekeeper.shell.values import HOLE, Value
 
-_NO_VALUE = ("flag", "optional")
+SWITCHES = ("invert", "trace", "escapes", "exact-name")  # roles of options that take no value
+_NO_VALUE = ("flag", "optional", *SWITCHES)
+_OFF = ("false", "f", "0", "no", "off", "none")
 
 
 class Arguments:
-    """The result of reading `words` by the grammar of `spec`."""
+    """One reading of `words` by the grammar of `spec`.
 
-    def __init__(self, spec: Spec, words: Sequence[Value]) -> None:
+    The word after an unknown option is in doubt. It is that option's value unless its place is in
+    `kept`. With no `kept`, every such word stands on its own.
+    """
+
+    def __init__(
+        self, spec: Spec, words: Sequence[Value], kept: Container[int] | None = None
+    ) -> None:
         self.spec = spec  # of the innermost subcommand
         self.subcommands: list[str] = []
         self.operands: list[Value] = []
         self.flags: set[str] = set()
         self.values: list[tuple[Option, Value]] = []
         self.unlisted: list[str] = []  # the options that the description does not know
+        self.doubts: list[int] = []  # the places at which another reading parts from this one
+        self._kept = kept
+        self._count = len(words)
         self._words = deque(words)
-        self._doubtful = False  # the last word was an unknown option, which may take a value
         if spec.style == "tar" and words and words[0].text.isalpha():
             self._bundle(self._words.popleft().text)
         while self._words:
@@ -30,27 +40,33 @@ class Arguments:
 
     def _next(self, word: Value) -> None:
         text = word.text
-        doubtful, self._doubtful = self._doubtful, False
         if text == "--":
             self.flags.add(text)
             self._rest()
         elif text.startswith("-") and len(text) > 1:
             self._option(word)
-        elif "=" in text and (option := self.spec.options.get(text[: text.index("=") + 1])):
+        elif option := self.spec.options.get(text[: text.find("=") + 1]):
             self._record(option, word.with_text(text.partition("=")[2]))
         elif not self.operands and (child := self.spec.subcommand(text)):
             self.spec = child
             self.subcommands.append(text)
-        elif not (self.spec.commands and not self.operands and self._skippable(text, doubtful)):
+        elif not (text.startswith("+") and self._subcommand_follows()):  # cargo +nightly build
             self.operands.append(word)
             if self.spec.rest_from is not None and len(self.operands) > self.spec.rest_from:
                 self._rest()
 
-    def _skippable(self, text: str, doubtful: bool) -> bool:
-        """Whether a word before the subcommand is an option's value, or `+nightly`."""
-        if not self._words or not (doubtful or text.startswith("+")):
-            return False
-        return self.spec.subcommand(self._words[0].text) is not None
+    def _subcommand_follows(self) -> bool:
+        return bool(not self.operands and self._words and self.spec.subcommand(self._words[0].text))
+
+    def _is_value(self) -> bool:
+        """Note a doubt here, and tell which way this reading takes it."""
+        self.doubts.append(self._count - len(self._words))
+        return self._kept is not None and self.doubts[-1] not in self._kept
+
+    def _may_take_value(self) -> None:
+        follows = self._words and not self._words[0].text.startswith("-")
+        if follows and self.spec.is_positional and self._is_value():
+            self._words.popleft()
 
     def _rest(self) -> None:
         self.operands += self._words
@@ -63,15 +79,36 @@ class Arguments:
             self._cluster(word)
             return
         self.flags.add(name)
-        if option is None:
-            option = self._complete(name)
-        if option is None:
-            self._doubtful = not equals
+        option = option or self._complete(name)
+        if option is None and name in self.spec.case_flags and equals:
+            self._switch(frozenset({name}), attached)
+        elif option is None:
             self._unlisted(name)
+            if name.startswith("--no-"):
+                self.flags -= self._spellings("--" + name.removeprefix("--no-"))
+            if not equals and not self._is_switched_off(frozenset({name})):
+                self._may_take_value()
         elif equals:
             self._record(option, word.with_text(attached))
         else:
             self._take(option)
+
+    def _spellings(self, name: str) -> frozenset[str]:
+        option = self.spec.options.get(name)
+        return option.spellings if option else frozenset({name})
+
+    def _switch(self, spellings: frozenset[str], setting: str) -> None:
+        """`--dry-run=false`. A setting that only running would show may be either."""
+        self.flags |= spellings
+        if setting.lower() in _OFF or (HOLE in setting and self._is_value()):
+            self.flags -= spellings
+
+    def _is_switched_off(self, spellings: frozenset[str]) -> bool:
+        """Some programs read `--dry-run false` as `--dry-run=false`."""
+        if self._words and self._words[0].text == "false" and self._is_value():
+            self._switch(spellings, self._words.popleft().text)
+            return True
+        return False
 
     def _unlisted(self, name: str) -> None:
         """An option with no role. It may still be one that a case names, or be short for it."""
@@ -87,7 +124,7 @@ class Arguments:
         options = self.spec.options
         if self.spec.style == "long":
             return options.get(name[1:]) or options.get("-" + name)
-        if self.spec.style == "exact" or len(name) < 4:
+        if self.spec.style == "exact" or len(name) < 4 or name in self.spec.case_flags:
             return None
         found = {option for spelling, option in options.items() if spelling.startswith(name)}
         return found.pop() if len(found) == 1 else None
@@ -98,8 +135,12 @@ class Arguments:
             if option is None:
                 self.flags.add("-" + letter)
                 self._unlisted("-" + letter)
-                self._doubtful = True
-            elif option.role != "flag" and end < len(word.text):
+                rest = word.text[end:]
+                if not rest:
+                    self._may_take_value()
+                elif self.spec.cases and not rest.isalnum() and self._is_value():
+                    return  # -T/tmp/run does not hold a -n
+            elif option.role not in ("flag", *SWITCHES) and end < len(word.text):
                 self._record(option, word.with_text(word.text[end:]))
                 return
             else:
@@ -117,12 +158,16 @@ class Arguments:
         self.flags |= option.spellings
         if option.role in ("pair", "named-file") and self._words:
             self._words.popleft()
-        if option.role not in _NO_VALUE and self._words:
+        if option.role in SWITCHES:
+            self.values.append((option, Value("")))
+        elif option.role == "flag":
+            self._is_switched_off(option.spellings)
+        elif option.role not in _NO_VALUE and self._words:
             self._record(option, self._words.popleft())
 
     def _record(self, option: Option, value: Value) -> None:
-        if option.role == "flag" and value.text.lower() in ("false", "none"):
-            self.flags -= option.spellings  # --dry-run=false
+        if option.role == "flag":
+            self._switch(option.spellings, value.text)
             return
         self.flags |= option.spellings
         self.values.append((option, value))

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 
 from gatekeeper.shell.builtins import assign
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.limits import MAX_CHOICES
 from gatekeeper.shell.parsing.scanner import unescape
 from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import (
@@ -18,6 +17,7 @@ from gatekeeper.shell.values import (
     ENVIRONMENT,
     HOLE,
     OUTPUT,
+    PROCESSES,
     SECRET,
     Value,
     Values,
@@ -67,7 +67,7 @@ def _shown(call: Call, line: Value) -> Values:
 
 def _arguments(call: Call, operands: Sequence[Value]) -> Values:
     line = joined(operands)
-    return _shown(call, line.with_text(unescape(line.text)) if "-e" in call.by.flags else line)
+    return _shown(call, line.with_text(unescape(line.text)) if "escapes" in call.roles else line)
 
 
 def _format(call: Call, operands: Sequence[Value]) -> Values:
@@ -75,8 +75,7 @@ def _format(call: Call, operands: Sequence[Value]) -> Values:
         return ()
     first, *between = _CONVERSION.split(unescape(operands[0].text))
     texts = [value.text for value in operands[1:]]
-    if len(texts) > MAX_CHOICES:
-        texts[MAX_CHOICES:] = [HOLE]
+    call.findings.allowance.spend(text=len(operands[0].text) * len(texts) // (len(between) or 1))
     pieces = []
     for start in range(0, len(texts) or 1, len(between) or len(texts) or 1):
         filled = texts[start : start + len(between)] + [""] * len(between)
@@ -111,9 +110,11 @@ def _assembled(call: Call, operands: Sequence[Value]) -> Values:
     return (Value(HOLE, origins_of(call.values(*call.roles)).union(call.origins)),)
 
 
-def _each_path(change: Callable[[str], str]) -> Callable[[Call, Sequence[Value]], Values]:
+def _each_path(
+    change: Callable[[str], str], count: int | None = None
+) -> Callable[[Call, Sequence[Value]], Values]:
     def printer(call: Call, operands: Sequence[Value]) -> Values:
-        return tuple(value.with_text(change(value.text)) for value in operands[:1])
+        return tuple(value.with_text(change(value.text)) for value in operands[:count])
 
     return printer
 
@@ -150,7 +151,7 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "paths": (listed_paths, "Paths at or below its operands."),
     "absolute": (_absolute, "The absolute path of its operand, or of the working directory."),
     "parent": (_each_path(_parent), "The folder that holds its operand."),
-    "name": (_each_path(lambda path: os.path.basename(path.rstrip("/"))), "Its operand's name."),
+    "name": (_each_path(lambda path: os.path.basename(path.rstrip("/")), 1), "Its operand's name."),
     "project": (_project, "The root of the repository."),
     "repository": (lambda call, _: (Value(".git"),), "The repository's own folder."),
     "everything": (lambda call, _: (Value("./*", glob=True),), "Any file here, tracked or not."),
@@ -159,5 +160,6 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "temporary": (_temporary, "A new path in the temporary folder."),
     "word": (lambda call, _: (NUMBER,), "A harmless word, such as a date, a count or an id."),
     "environment": (lambda call, _: _opaque(call, ENVIRONMENT), "Environment variables."),
+    "processes": (lambda call, _: _opaque(call, PROCESSES), "A list of running processes."),
     "decoded": (lambda call, _: _opaque(call, DECODED), "Its input in another encoding."),
 }

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.shell.limits import Allowance
 
 _PATH_MAX = 4096
 _WILDCARD = re.compile(r"[*?\[]")
+_CLASS = re.compile(r"\[[!^]?\[:\w+:\]\]")
+_IDLE_STEPS = re.compile(r"/(?:\.?/)+")
+_INSTALLED = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 _USER = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
@@ -53,7 +56,8 @@ def normalise(path: str) -> str:
 
 
 def landing(path: str, *, follow: bool) -> str:
-    """`path` with symlinks resolved; the last one only if `follow`, as `rm` spares its target."""
+    """`path` with symlinks resolved; the last one only if `follow`, as a deletion stops at it."""
+    path = path if len(path) <= _PATH_MAX else _IDLE_STEPS.sub("/", path)
     if len(path) <= _PATH_MAX:
         folder, name = os.path.split(path)
         with suppress(OSError, ValueError):
@@ -68,26 +72,41 @@ def has_wildcard(text: str) -> bool:
 
 
 def matches(pattern: str, allowance: Allowance) -> list[str]:
-    """The files that an absolute glob matches, as far as the allowance reaches."""
-    found = ["/"] if len(pattern) <= _PATH_MAX else []
-    for part in filter(None, pattern.split("/")):
-        if has_wildcard(part):
-            found = [path for folder in found for path in _entries(folder, part, allowance)]
-        else:
-            found = [os.path.join(folder, part) for folder in found]
-    found = [path for path in found if os.path.lexists(path)][: allowance.matches]
-    allowance.matches -= len(found)
+    """The files that an absolute glob matches in bash or zsh."""
+    found = ["/"] if len(pattern := _IDLE_STEPS.sub("/", pattern)) <= _PATH_MAX else []
+    *folders, last = [part for part in pattern.split("/") if part] or [""]
+    for number, part in enumerate([*folders, last]):
+        if part == "**" and number < len(folders):
+            for folder in found:  # grows as it is read
+                entries = _entries(folder, "*", allowance)
+                found += (each.path for each in entries if each.is_dir(follow_symlinks=False))
+        elif has_wildcard(part):
+            found = [each.path for folder in found for each in _entries(folder, part, allowance)]
+        elif found and part != ".":
+            allowance.search(entries=len(found))
+            found = list(filter(os.path.lexists, (os.path.join(each, part) for each in found)))
+    allowance.search(matches=len(found))
     return [path + "/" for path in found] if pattern.endswith("/") else found
 
 
-def _entries(folder: str, pattern: str, allowance: Allowance) -> list[str]:
+def below(folder: str, allowance: Allowance) -> list[str]:
+    """The files at any depth in a folder, but for those that tools have installed."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        allowance.search(entries=len(folders), matches=len(names))
+        folders[:] = sorted(set(folders) - _INSTALLED)
+        found += (os.path.join(parent, name) for name in sorted(names))
+    return found
+
+
+def _entries(folder: str, pattern: str, allowance: Allowance) -> list[os.DirEntry[str]]:
+    """Brackets may be a class of characters or, as in a folder named `[id]`, part of the name."""
+    globs = {_CLASS.sub("?", pattern).replace("[^", "[!"), pattern.replace("[", "[[]")}
+    fits = re.compile("|".join(map(translate, sorted(globs)))).match
     found = []
     with suppress(OSError, ValueError), os.scandir(folder) as entries:
         for entry in entries:
-            allowance.entries -= 1
-            if allowance.entries < 0:
-                break
-            visible = pattern.startswith(".") or not entry.name.startswith(".")
-            if visible and fnmatchcase(entry.name, pattern):
-                found.append(entry.path)
-    return sorted(found)
+            allowance.search(entries=1)
+            if (pattern.startswith(".") or not entry.name.startswith(".")) and fits(entry.name):
+                found.append(entry)
+    return sorted(found, key=lambda entry: entry.name)

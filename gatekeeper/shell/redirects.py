@@ -8,7 +8,7 @@ from gatekeeper.core.hosts import normalise_host
 from gatekeeper.shell.expansion import Expander
 from gatekeeper.shell.findings import is_aside
 from gatekeeper.shell.parsing.syntax import Redirect
-from gatekeeper.shell.values import CONTENT, HOLE, Scope, Value, Values, bounded
+from gatekeeper.shell.values import CONTENT, HOLE, Scope, Value, Values, bounded, check_followed
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
 _DESCRIPTOR = re.compile(r"\d*-?")
@@ -53,6 +53,7 @@ class Streams:
             self.aside |= duplicates or is_aside(target.text)
         if duplicates:
             return
+        check_followed([target])
         if socket := _SOCKET.match(target.text):
             findings.add("send", scope, tags={"local-data"}, host=normalise_host(socket[1]))
             return

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages import awk, database, inline, scripts, sed
-from gatekeeper.shell.roles import files, network, running, settings
-from gatekeeper.shell.values import Value
+from gatekeeper.shell.roles import files, network, processes, running, settings, sharing
+from gatekeeper.shell.values import Value, check_followed
 
 
 class Role(NamedTuple):
@@ -20,6 +20,10 @@ class Role(NamedTuple):
 ROLES: dict[str, Role] = {
     "flag": Role("An option with no value."),
     "optional": Role("An option whose value, if any, is attached: `-i.bak`."),
+    "invert": Role("An option with no value: print what the `pattern` does not match."),
+    "trace": Role("An option with no value: print each command of the `script`."),
+    "escapes": Role("An option with no value: backslashes in the operands are escapes."),
+    "exact-name": Role("An option with no value: the `destination` is not a folder to go into."),
     "text": Role("A value that touches nothing."),
     "pair": Role("An option with two such values."),
     "argument": Role("`$0`, `$1` and on, for a `script`."),
@@ -28,6 +32,7 @@ ROLES: dict[str, Role] = {
     "destination": Role("Where `source`, `moved` or `linked` files go."),
     "into": Role("The folder that files are copied to, packed from or unpacked in."),
     "workdir": Role("The folder in which a container's command starts."),
+    "address": Role("The address at which a `served` folder is offered."),
     "directory": Role("The folder in which the program works.", files.directory),
     "assignment": Role("`NAME=value`, for the command that it runs.", running.assignments),
     "setting": Role("`key=value`, where some keys name a command to run.", settings.given),
@@ -44,12 +49,16 @@ ROLES: dict[str, Role] = {
     "pattern-file": Role("A file of search patterns.", files.read),
     "filter": Role("A glob that narrows a search to some files.", files.filters),
     "variable": Role("An environment variable to print.", files.variables),
-    "process": Role("A process to signal, which may be the gate.", files.processes),
+    "process": Role("A process's id.", processes.ids),
+    "process-name": Role("A name, for all the processes that have it.", processes.names),
+    "process-pattern": Role("A pattern for processes' command lines.", processes.patterns),
     "package": Role("A package to replace or remove, which may be the gate.", files.packages),
     "installer": Role("A package or build file, which may have been downloaded.", files.installed),
     "read": Role("A file whose contents are read.", files.read),
     "named-file": Role("An option with a name and then such a file.", files.read),
     "list": Role("A path of which only names, sizes or counts are read.", files.listed),
+    "staged": Role("A path that is added to the next commit.", sharing.staged),
+    "served": Role("A folder that a web server offers.", sharing.served),
     "revision": Role("A commit, a path, or `commit:path`.", files.revisions),
     "source": Role("A file to copy.", files.copied),
     "moved": Role("A file to move.", files.moved),
@@ -66,7 +75,7 @@ ROLES: dict[str, Role] = {
     "upload": Role("A file that is sent.", network.uploads),
     "data": Role("A request's body: text, or `@file`.", network.bodies),
     "field": Role("An HTTPie item: a header, a parameter or part of the body.", network.fields),
-    "header": Role("A request's header, or a name to look up.", network.headers),
+    "header": Role("A request's header, `@file`, or a name to look up.", network.headers),
     "ftp": Role("Commands for an FTP client.", network.ftp),
     "sql": Role("SQL.", database.sql),
     "sql-file": Role("A file of SQL.", database.sql_files),
@@ -106,6 +115,7 @@ def perform(call: Call) -> None:
         call.roles[role], call.stdin = [lines], ()
     for role in sorted(call.roles, key=_ORDER.__getitem__):
         if (judge := ROLES[role].judge) and call.roles[role]:
+            check_followed(call.roles[role])
             judge(call, call.roles[role])
     if "keys-only" in call.behaviour.tags:
         files.hide_values(call)

@@ -18,6 +18,7 @@ Data: TypeAlias = Mapping[str, Any]
 _TAKES_THE_REST = ("command...", "each...", "run", "shell-file", "script...")
 _CHANGING_ROLES = ("write", "overwrite", "run", "hook", "each")
 _MAX_LIKES = 8
+_ANY_ORDER = ((), ("read...",), ("list...",), ("write...",), ("delete...",), ("create...",))
 
 
 class Option(NamedTuple):
@@ -109,6 +110,24 @@ class Spec:
         return frozenset(flag for case in self.cases for flag in case.flags)
 
     @cached_property
+    def reads_operands(self) -> bool:
+        """Whether the text of an operand chooses what it does."""
+        return self.commands is not None or any(case.verb or case.matching for case in self.cases)
+
+    @cached_property
+    def is_positional(self) -> bool:
+        """Whether one operand more or less changes what the others mean."""
+        behaviours = (self.behaviour, *(case.behaviour for case in self.cases))
+        return self.reads_operands or any(each.operands not in _ANY_ORDER for each in behaviours)
+
+    @cached_property
+    def destroys(self) -> bool:
+        """Whether it deletes, overwrites or destroys whatever it is given."""
+        effects = {does.effect for does in self.behaviour.does or ()}
+        roles = {option.role for option in self.options.values()}
+        return "overwrite" in roles or not effects.isdisjoint({"delete", "destroy"})
+
+    @cached_property
     def option_may_change(self) -> bool:
         """Whether some option can make it write or run something."""
         return self.closed or any(each.role in _CHANGING_ROLES for each in self.options.values())
@@ -149,6 +168,26 @@ class Catalog:
         if key not in self._specs:
             self._specs[key] = Spec(data, self)
         return self._specs[key]
+
+    def resolve(self, name: str) -> tuple[Spec, list[str]] | None:
+        """The program that a command's name may start, and the words that the name stands for.
+
+        macOS and Windows take `RM` for `rm`, and `git-push` is `git push`.
+        """
+        if name.startswith(".") and name != ".":
+            return None
+        for spelling in dict.fromkeys((name, name.lower().removesuffix(".exe"))):
+            if spec := self.find(spelling):
+                return spec, [spelling]
+            program, _, subcommand = spelling.partition("-")
+            spec = self.find(program) if subcommand else None
+            if spec and spec.data.get("hyphenated") and spec.subcommand(subcommand):
+                return spec, [program, subcommand]
+        return None
+
+    def destroys(self, name: str) -> bool:
+        spec = self.find(name)
+        return spec is not None and spec.destroys
 
     def layers(self, data: Data | str) -> list[Data]:
         """`data`, then the program that it is `like`, and so on."""

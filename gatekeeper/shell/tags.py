@@ -26,6 +26,9 @@ TAGS: dict[str, str] = {
     "publish": "A package, image or site is released.",
     "remote": "The act happens on another machine.",
     "secret": "A token, password or key is printed.",
+    "served": "The file is offered by a web server beyond this machine.",
+    "staged": "The file is added to the next commit.",
     "system": "Accounts, services, schedules, the firewall or the power state are changed.",
     "uncommitted": "Work that was never committed is lost.",
+    "wholesale": "Processes are stopped by a name that other people's may have too.",
 }

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from gatekeeper.shell.limits import MAX_CHOICES
+from gatekeeper.shell.limits import MAX_CHOICES, MAX_FOLDERS, LimitError
 from gatekeeper.shell.parsing.syntax import Node
 
 HOLE = "\0"  # stands for text that only running would show; no real word can hold a NUL
@@ -22,7 +21,10 @@ GATE = "gate"  # a search for the gate by name
 NAMED = "named "  # followed by a path that the line spelt out, before a program reworked it
 NO_LINKS = "no-links"  # a search that leaves symlinks out, as `find -type f` does
 OUTPUT = "output"  # some program
+PROCESSES = "processes"  # a list of running processes
 SECRET = "secret"  # a variable named like a credential, or a command that prints one
+UNFOLLOWED = "unfollowed"  # the line spells it out, but past a limit
+WHOLESALE = "wholesale"  # every process of some name
 PRIVATE = frozenset({CONTENT, ENVIRONMENT, SECRET})
 
 NONE: frozenset[str] = frozenset()
@@ -55,7 +57,17 @@ def origins_of(values: Iterable[Value]) -> frozenset[str]:
 def naming(values: Iterable[Value]) -> frozenset[str]:
     """Origins that recall the absolute paths among `values`, for when their text is lost."""
     paths = (value.text for value in values if value.text.startswith("/") and len(value.text) > 1)
-    return frozenset(NAMED + path for path in islice(paths, 8))
+    return frozenset(NAMED + path for path in paths)
+
+
+def unfollowed(values: Iterable[Value] = ()) -> Value:
+    """Stands for values that are past a limit. It may be printed, but not acted on."""
+    return Value(HOLE, origins_of(values) | {UNFOLLOWED})
+
+
+def check_followed(values: Iterable[Value]) -> None:
+    if any(UNFOLLOWED in value.origins and HOLE in value.text for value in values):
+        raise LimitError(f"a word is too long to follow, or has more than {MAX_CHOICES} values")
 
 
 def bounded(values: Iterable[Value]) -> Values:
@@ -63,7 +75,7 @@ def bounded(values: Iterable[Value]) -> Values:
     distinct = tuple(dict.fromkeys(values))
     if len(distinct) <= MAX_CHOICES:
         return distinct
-    return (*distinct[: MAX_CHOICES - 1], Value(HOLE, origins_of(distinct)))
+    return (*distinct[: MAX_CHOICES - 1], unfollowed(distinct))
 
 
 def split_lines(stream: Values, separator: str | None = "\n") -> Values:
@@ -105,10 +117,14 @@ class Scope:
             self.folders, self.variables.copy(), self.functions.copy(), self.arguments, self.site
         )
 
+    def move_to(self, folders: Iterable[str]) -> None:
+        self.folders = tuple(dict.fromkeys(folders))
+        if len(self.folders) > MAX_FOLDERS:
+            raise LimitError(f"the command may be in any of more than {MAX_FOLDERS} folders")
+
     def merge(self, other: Scope) -> None:
         """Allow for `other` too: a branch that may or may not have run."""
-        folders = tuple(dict.fromkeys(self.folders + other.folders))
-        self.folders = folders if len(folders) <= 4 else (HOLE,)
+        self.move_to(self.folders + other.folders)
         self.functions.update(other.functions)
         home_may_stay = ("HOME" in self.variables) != ("HOME" in other.variables)
         for name, values in other.variables.items():

@@ -27,7 +27,8 @@ from gatekeeper.shell.values import (
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[[^\]]*\])?(\+?)=", re.ASCII)
 _ELEMENT = re.compile(r"([A-Za-z_]\w*)\[[^\]]*", re.ASCII)  # as far as an expansion in its index
 _END_OF_INDEX = re.compile(r"[^\]]*\]\+?=")
-_ALARMING = re.compile(r"\b(rm|dd|shred|mkfs|destroy|delete|drop)\b|--(force|hard)\b", re.I)
+_ALARMING = re.compile(r"\b(destroy|delete|drop)\b|--(force|hard)\b", re.I)
+_WORD = re.compile(r"\b[a-z]{2,20}\b")
 _BACKGROUND = re.compile(r"(?<![&>])&(?![&>])")
 _TESTS = ("[", "[[", "test")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
@@ -120,7 +121,7 @@ class Walker:
                 return streams.deliver(self._run(body, scope, streams.stdin))
             case syntax.Unparsed(why, body):
                 self.findings.allowance.spend(text=len(self._source))
-                tags = {"destructive"} if _ALARMING.search(self._source) else ()
+                tags = {"destructive"} if self._is_alarming() else ()
                 self.findings.add("unknown", scope, tags=tags, note=why)
                 return self._run(body, scope, stdin)
 
@@ -150,7 +151,7 @@ class Walker:
         return bounded(output)
 
     def _loop(self, loop: syntax.Loop, scope: Scope, stdin: Values) -> Values:
-        values = bounded(self._fields(loop.words, scope, stdin))
+        values = dict.fromkeys(self._fields(loop.words, scope, stdin))
         output: list[Value] = []
         for value in values or (Value(HOLE),):
             self.findings.allowance.spend(commands=1)
@@ -226,7 +227,7 @@ class Walker:
         if id(body) in self._active:
             self.findings.allowance.spend(text=len(self._source))
             forks = self.pipe_start is not None or _BACKGROUND.search(self._source)
-            tags = {"destructive"} if forks or _ALARMING.search(self._source) else ()
+            tags = {"destructive"} if forks or self._is_alarming() else ()
             self.findings.add("unknown", scope, tags=tags, note="a function calls itself")
             return ()
         self.findings.allowance.spend(commands=1)
@@ -237,6 +238,11 @@ class Walker:
         scope.arguments = outer
         self._active.remove(id(body))
         return output
+
+    def _is_alarming(self) -> bool:
+        """Whether the text, though it cannot be followed, names something that destroys."""
+        names = set(_WORD.findall(self._source))
+        return bool(_ALARMING.search(self._source)) or any(map(self.programs.destroys, names))
 
     def _substitute(self, part: syntax.Substitution, scope: Scope) -> Values:
         stdin = (Value(HOLE, frozenset({OUTPUT})),) if part.kind == ">" else self._stdin

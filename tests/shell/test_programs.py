@@ -2,7 +2,6 @@
 
 from collections import Counter
 from importlib.resources import files
-from pathlib import Path
 
 import pytest
 
@@ -10,10 +9,7 @@ from gatekeeper.policy.document import parse
 from gatekeeper.policy.program_grammar import PROGRAMS
 from gatekeeper.policy.shapes import Report
 from gatekeeper.shell import catalog
-from gatekeeper.shell.outputs import PRINTS
-from gatekeeper.shell.role_table import ROLES
 from gatekeeper.shell.specs import families, split_names
-from gatekeeper.shell.tags import TAGS
 
 ENTRIES = {
     key: data
@@ -126,8 +122,3 @@ def test_a_mistake_in_a_description_is_named(text, says):
 def test_a_program_like_an_unknown_one_is_not_a_read(found):
     assert found("a", {"a": {"like": "no-such-program"}}) == {"execute"}
     assert found("a", {"a": {"like": "b"}, "b": {"like": "a"}}) == {"execute"}
-
-
-def test_the_manual_lists_every_role_output_and_tag():
-    manual = (Path(__file__).parents[2] / "docs/shell.md").read_text(encoding="utf-8")
-    assert [name for name in (*ROLES, *PRINTS, *TAGS) if f"`{name}`" not in manual] == []

@@ -6,7 +6,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Sequence
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell.call import Call
@@ -55,7 +55,7 @@ class _Selection:
         self.narrowed, self.open_ended = True, False
 
     def paths(self) -> Values:
-        names = list(islice(self.names, 16)) or [HOLE if self.narrowed else "*"]
+        names = list(self.names) or [HOLE if self.narrowed else "*"]
         names += ["*"] * self.open_ended
         return bounded(
             Value(

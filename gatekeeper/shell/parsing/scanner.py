@@ -23,7 +23,7 @@ from gatekeeper.shell.parsing.syntax import (
 _TOKEN = re.compile(
     r"""(?:[ \t]|\\\n)*+(?:\#[^\n]*+)?(?:
         (?P<plain>[^ \t\n\r;&|<>()'"\\$`]++)(?=[ \t\n;&|)]|\Z)
-      | (?P<descriptor>\d{1,4}|\{\w+\})?(?P<redirect><<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|[<>](?!\())
+      | (?P<descriptor>\d{1,4}|\{\w+\})?(?P<redirect><<<|<<-|<<|&>>|&>|>>?!(?=[ \t~/])|>>\||>>|>&|<&|>\||<>|[<>](?!\())
       | (?P<operator>&&|\|\||;;&|;;|;&|\|&|\([ \t]*\)|[\n;&|()])
     )?""",
     re.VERBOSE,

@@ -59,11 +59,6 @@ mypy | shellcheck | hadolint | actionlint | yamllint | pyflakes | pycodestyle | 
   does: execute
   version: version -V
   example: NAME src => execute
-http.server:
-  does: execute
-  recursive: always
-  options: {read: -d|--directory}
-  example: python3 -m http.server -d site => execute, read site
 uvicorn | gunicorn | jupyter | streamlit | sphinx-build | mkdocs | hugo | jekyll | doxygen | pdflatex | latexmk | ctags:
   does: execute
   cases: [{verb: gh-deploy, does: send publish}]
@@ -110,7 +105,7 @@ dvc:
     destroy | gc: destroy history
   example: dvc gc => destroy
 # Known only so far that `--version` and `--help` are reads.
-redis-server | postgres | mysqld | mongod | memcached | httpd | haproxy | chromium | chromium-browser | google-chrome | firefox | chromedriver | geckodriver | qemu-system-* | emcc | wasm-pack | wasmtime | rust-analyzer | gopls | clangd | buf | air | erl | irb | ocaml | dune | nim | crystal | elm | scalac | clojure | jshell | mono | bison | flex | m4 | autoconf | automake | libtool | swiftformat | ktlint | dprint | taplo | rdoc | pydoc | pydoc3 | cython | pyinstaller | pip-compile | pip-sync | pip-audit | snyk | syft | grype | infracost | terraform-docs | kubeconform | kubeval | conftest | opa | stern | k9s | lazygit | fzf:
+redis-server | postgres | mysqld | mongod | memcached | haproxy | chromium | chromium-browser | google-chrome | firefox | chromedriver | geckodriver | qemu-system-* | emcc | wasm-pack | wasmtime | rust-analyzer | gopls | clangd | buf | air | erl | irb | ocaml | dune | nim | crystal | elm | scalac | clojure | jshell | mono | bison | flex | m4 | autoconf | automake | libtool | swiftformat | ktlint | dprint | taplo | rdoc | pydoc | pydoc3 | cython | pyinstaller | pip-compile | pip-sync | pip-audit | snyk | syft | grype | infracost | terraform-docs | kubeconform | kubeval | conftest | opa | stern | k9s | lazygit | fzf:
   does: execute
   version: version -V
   example: [NAME a => execute, NAME --version => read]

@@ -134,7 +134,8 @@ cp | gcp:
   does: write
   recursive: -r -a
   options:
-    flag: -r|-R|--recursive -a|--archive -f|--force -T|--no-target-directory
+    flag: -r|-R|--recursive -a|--archive -f|--force -i -n -p -P -L -H -u -v -l -x
+    exact-name: -T|--no-target-directory
     into: -t|--target-directory
     text: -S|--suffix
   example: NAME a b/ => read a, write b/a

@@ -2,6 +2,7 @@
 
 git:
   version: -v
+  hyphenated: true
   options:
     directory: -C
     setting: -c --config-env
@@ -90,7 +91,7 @@ git:
         remove | rm | rename | set-branches: write
     config:
       operands: stored...
-      options: {text: --type --default --blob, read: -f|--file, flag: -l|--list -e|--edit --global --system}
+      options: {text: --type --default --blob, read: -f|--file, flag: -l|--list -e|--edit --global --system --local --worktree --add --replace-all --bool --int}
       cases:
         - {flags: --get --get-all --get-regexp --get-urlmatch -l, operands: "", does: read}
         - {matching: '^(get|list)\b', operands: "", does: read}
@@ -139,12 +140,20 @@ git:
       recursive: always
       does: write
       cases: [{flags: -n --dry-run, operands: "", does: read}]
-    add | stage: {does: write, cases: [{flags: -n --dry-run, without: -e -i -p --edit --interactive --patch, does: read}]}
+    add | stage:
+      operands: staged...
+      does: write
+      recursive: -f
+      options: {flag: -f|--force -A|--all -u|--update}
+      cases:
+        - {flags: -n --dry-run, without: -e -i -p --edit --interactive --patch, operands: "", does: read}
+        - {flags: -A, default: .}
     merge | cherry-pick | revert | am:
       does: write
       runs: &hooks pre-commit prepare-commit-msg commit-msg post-commit pre-merge-commit post-merge pre-rebase
         post-rewrite post-checkout pre-push reference-transaction
-    update-index | mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
+    update-index: {does: write, cases: [{flags: --add, operands: staged...}]}
+    mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
       does: write
     apply:
       operands: read...

@@ -35,15 +35,17 @@ perl:
   example: NAME -pi -e s/a/b/ a => execute, write a
 ruby | jruby:
   like: perl
-  options: {text: -r}
+  options: {text: -r -p --port, address: --bind-address}
+  cases: [{line: '^-run -e ?httpd ', operands: served, default: ., recursive: always}]
   example: NAME -e 'puts 1' => execute
 php:
   operands: run text...
   stdin: code
   does: execute
   version: -v
-  options: {code: -r, text: -d -S -t}
+  options: {code: -r, text: -d, address: -S, served: -t}
   cases:
+    - {flags: -S, operands: run served, default: ., recursive: always}
     - {line: '^--ini$', does: read}
     - {line: '^-[lmi]( [^-]\S*)*$', operands: read..., does: read}
     - {matching: '^(\S*/)?(artisan|console) ', operands: command...}

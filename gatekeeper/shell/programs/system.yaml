@@ -3,7 +3,6 @@
 whoami | id | groups | uname | nproc | tty | logname | hostid | getconf:
   prints: word
   example: NAME => read
-pgrep | pidof: {operands: pattern, options: {text: -u -U -P}, example: NAME node => read}
 hash | compgen | jobs:
   closed: true
   options: {flag: -l -r -t -a -b -c -d -e -f -v, text: -A}
@@ -18,7 +17,8 @@ systemd-analyze:
   example: systemd-analyze blame => read
 which | whereis | type | dirs | ulimit | umask | times | locale | lsb_release | manpath | infocmp | zdump | pinky | lslogins | fc-match | xdpyinfo | glxinfo | procs | sestatus | aa-status | pg_lsclusters | sw_vers:
   example: NAME => read
-ps | pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | pmap | pwdx | lsof | netstat | ipcs | atq | lsipc | nstat | numastat | slabtop | iotop | ac | uuidparse:
+ps: {prints: processes, example: ps aux => read}
+pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | pmap | pwdx | lsof | netstat | ipcs | atq | lsipc | nstat | numastat | slabtop | iotop | ac | uuidparse:
   example: NAME => read
 lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lsns | lslocks | findmnt | modinfo | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay:
   example: NAME => read
@@ -57,14 +57,35 @@ kill:
   style: long
   cases: [{line: '^-(l|L|0)( [^-]\S*)*$', does: read}, {line: '(\S -1|(^| )1)$', does: write system}]
   example: kill 123 => write
-pkill | killall:
-  operands: process...
+pkill:
+  operands: process-name...
   does: write
-  options: {text: -u -U -s --signal}
+  style: long
+  options: &selectors
+    flag: -f|--full -n|--newest -o|--oldest -x|--exact -i|--ignore-case -e|--echo
+    text: -u|--euid -U|--uid -G|--group --signal -P|--parent -g|--pgroup -s|--session -t|--terminal -F|--pidfile
   cases:
     - {flags: -u -U, matching: '^$', does: write system}
-    - {verb: sshd systemd init dockerd postgres mysqld, does: write system}
-  example: NAME node => write
+    - &daemons {verb: sshd systemd init dockerd postgres mysqld, does: write system}
+    - &gentle {line: '(?i)(^| )-(-signal[ =]|s )?(0|1|(SIG)?(HUP|USR[12]|CONT|WINCH))( |$)', operands: process...}
+    - &few {flags: -P -g -s -t -F -n, operands: process...}
+    - &by-line {line: '(^| )(-[a-z]{0,3}f[a-z]{0,3}|--full)( |$)', operands: process-pattern...}
+  example: pkill node => write
+killall:
+  operands: process-name...
+  does: write
+  style: long
+  options: {text: -u|--user -s|--signal -o|--older-than -y|--younger-than}
+  cases: [{flags: -u, matching: '^$', does: write system}, *daemons, *gentle, {flags: -l --list, does: read}]
+  example: killall node => write
+pgrep | pidof: {operands: process-name..., options: *selectors, cases: [*few, *by-line], example: NAME node => read}
+# Programs that several people, or several of one person's projects, run at a time.
+.shared:
+  commands:
+    node | nodejs | node.exe | npm | npx | pnpm | yarn | bun | deno | python | python[23] | python[23].[0-9] | python[23].[0-9][0-9]: nothing
+    ruby | java | php | php-fpm | perl | dotnet | go | cargo | sh | bash | zsh | fish | tmux | screen | ssh | git: nothing
+    chrome | chromium | google chrome | firefox | safari | electron | code | cursor | vim | nvim | emacs | claude | codex: nothing
+    docker | containerd | postgres | mysql | mysqld | mongod | redis | redis-server | nginx | server | dev: nothing
 killall5: {does: write system, example: killall5 => write}
 fuser: {cases: [{flags: -k --kill, does: write}], example: fuser 80/tcp => read}
 ldconfig: {does: write, cases: [{flags: -p --print-cache, does: read}], example: ldconfig -p => read}
@@ -88,7 +109,7 @@ launchctl:
   commands: {list | print: read, unload | bootout | remove | disable | load | bootstrap: write system}
   example: launchctl list => read
 pm2 | supervisorctl | foreman | overmind: {does: execute, example: NAME restart a => execute}
-nginx | apachectl | caddy | certbot:
+nginx | apachectl | certbot:
   does: execute
   version: -v -V
   cases: [{verb: delete revoke, does: destroy system}]

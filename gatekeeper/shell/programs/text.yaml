@@ -2,6 +2,7 @@
 
 echo:
   prints: arguments
+  options: {escapes: -e}
   version: ""
   example: echo rm -rf / => read
 printf:
@@ -14,7 +15,8 @@ grep | egrep | fgrep | ggrep | zgrep | zegrep | bzgrep | xzgrep | zstdgrep | pcr
   recursive: -r -d
   options:
     flag: -r|-R|--recursive|--dereference-recursive -l|--files-with-matches -L|--files-without-match
-      -c|--count -q|--quiet|--silent -v|--invert-match -i|--ignore-case -n|--line-number
+      -c|--count -q|--quiet|--silent -i|--ignore-case -n|--line-number
+    invert: -v|--invert-match
     pattern: -e|--regexp
     pattern-file: -f|--file
     text: -A|--after-context -B|--before-context -C|--context -m|--max-count -d|--directories
@@ -33,7 +35,8 @@ rg:
   recursive: always
   style: exact
   options:
-    flag: -l|--files-with-matches -c|--count -q|--quiet -v|--invert-match
+    flag: -l|--files-with-matches -c|--count -q|--quiet
+    invert: -v|--invert-match
     pattern: -e|--regexp
     pattern-file: -f|--file
     text: -A|--after-context -B|--before-context -C|--context -m|--max-count -t|--type

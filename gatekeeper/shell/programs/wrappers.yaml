@@ -3,7 +3,7 @@
 sh | bash | zsh | dash | ksh | ash | fish | csh | tcsh:
   operands: shell-file argument...
   stdin: script
-  options: {text: -o -O, run: --rcfile --init-file}
+  options: {flag: -c -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
   cases:
     - {flags: -n, without: -i, operands: read..., stdin: text}
     - {flags: -c, operands: script argument...}
@@ -127,7 +127,9 @@ tmux:
   does: execute
   options: {text: -t -s -n -c -L -S -F -x -y}
   commands:
-    ls | list-* | has-session | show-options | show: {cases: [&more {line: ';|#\(', does: execute}]}
+    ls | list-* | has-session | show-options | show: {cases: [{verb: kill-server, does: write wholesale}, &more {line: ';|#\(', does: execute}]}
+    kill-server | kill-ser*: write wholesale
+    kill-session | kill-window: {does: execute, cases: [{flags: -a, does: write wholesale}]}
     capture-pane: {cases: [*more, {without: -p, does: write}]}
     new | new-session | new-window | neww | split-window | run-shell: {operands: script..., does: execute}
     send-keys | send: {operands: script, does: execute}

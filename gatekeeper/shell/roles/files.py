@@ -12,12 +12,12 @@ from gatekeeper.core.paths import is_within
 from gatekeeper.shell.builtins import change_folder
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.paths import landing, normalise
+from gatekeeper.shell.roles import processes
 from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import (
     DIFF,
     DOWNLOAD,
     ENVIRONMENT,
-    GATE,
     HOLE,
     SECRET,
     Value,
@@ -28,7 +28,6 @@ from gatekeeper.shell.variables import is_secret
 _SEEKS_SECRETS = re.compile(r"secret|token|passw|credential|key\b|^aws_?$", re.IGNORECASE)
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+]*+://")
 _BACKUP_SUFFIX = re.compile(r"[.-](?:bak|backup|old|orig|save|local)$")
-_GATE = re.compile(r"atekeep", re.IGNORECASE)  # also in `grep [g]atekeeper`
 _GATE_PACKAGE = re.compile(r"(claude[-_.]code[-_.])?gatekeeper\b(?![-_.])", re.IGNORECASE)
 _PATH_IN_REVISION = re.compile(r"(?:[^:]*:(?![(!^])|(?=[./]))(.+)")
 
@@ -52,7 +51,7 @@ def filters(call: Call, values: list[Value]) -> None:
     """A search that is narrowed to `.env` is a read of `.env`."""
     if call.behaviour.prints == "lines":
         globs = [value.text for value in values if not value.text.startswith("!")]
-        for root, glob in product(call.values("read")[:1], globs):
+        for root, glob in product(call.values("read"), globs):
             call.touch("read", Value(os.path.join(root.text, glob)))
 
 
@@ -131,7 +130,7 @@ def places(call: Call, sources: list[Value], destination: Value) -> dict[Value, 
         or os.path.basename(destination.text) in ("", ".", "..")
         or any(map(os.path.isdir, call.findings.absolute(destination, call.scope)))
     )
-    if not is_folder or "-T" in call.by.flags:
+    if not is_folder or "exact-name" in call.roles:
         return dict.fromkeys(sources, destination)
     return {
         source: Value(os.path.join(destination.text, _name(source)), glob=destination.glob)
@@ -147,7 +146,7 @@ def packed(call: Call, values: list[Value]) -> None:
     folder = os.path.join("", *(value.text for value in call.values("into")))
     paths = [value.with_text(os.path.join(folder, value.text)) for value in values]
     read(call, paths)
-    if "--remove-files" in call.by.flags:
+    if any(does.effect == "delete" for does in call.behaviour.does or ()):
         deleted(call, paths)
 
 
@@ -188,17 +187,11 @@ def undone(call: Call, values: list[Value]) -> None:
 
 def patterns(call: Call, values: list[Value]) -> None:
     """`env | grep TOKEN` prints secrets; `env | grep -c TOKEN` and `env | grep PATH` do not."""
-    if any(_GATE.search(value.text) for value in values):
-        call.origins.add(GATE)
-    hidden = call.behaviour.prints != "lines" or "-v" in call.by.flags
+    processes.searched(call, values)
+    hidden = call.behaviour.prints != "lines" or "invert" in call.roles
     seeks = ENVIRONMENT in call.origins and any(_SEEKS_SECRETS.search(v.text) for v in values)
     if seeks and not hidden:
         call.add("read", {"secret"}, "it prints secrets from the environment")
-
-
-def processes(call: Call, values: list[Value]) -> None:
-    if any(GATE in value.origins or _GATE.search(value.text) for value in values):
-        call.add("write", {"gate"})
 
 
 def packages(call: Call, values: list[Value]) -> None:

@@ -113,7 +113,7 @@ def uploads(call: Call, values: list[Value]) -> None:
 def bodies(call: Call, values: list[Value]) -> None:
     for value in values:
         file = _FILE_IN_BODY.fullmatch(value.text)
-        if file and not _ADDRESS.search(value.text[:200]):
+        if file and not _ADDRESS.search(value.text[: file.end(1)][:200]):
             uploads(call, [value.with_text(file[1])])
         else:
             _send(call, (value,))
@@ -125,6 +125,7 @@ def fields(call: Call, values: list[Value]) -> None:
 
 
 def headers(call: Call, values: list[Value]) -> None:
+    uploads(call, [value.with_text(value.text[1:]) for value in values if value.text[:1] == "@"])
     if any(not value.origins.isdisjoint({CONTENT, ENVIRONMENT, DECODED}) for value in values):
         call.add("send", {"local-data"})
 

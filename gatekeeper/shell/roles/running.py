@@ -108,7 +108,7 @@ def run_script(call: Call, script: Value, scope: Scope) -> None:
         call.add("execute", {"downloaded"})
     if script.text.strip(HOLE + " \n") or HOLE not in script.text:
         secrecy, traced = call.findings.secrecy, call.findings.secrecy.tracing
-        secrecy.tracing |= call.behaviour.stdin == "script" and "-x" in call.by.flags
+        secrecy.tracing |= "trace" in call.roles
         call.ran(call.shell.script(script.text, scope, call.stdin))
         if scope is not call.scope:
             secrecy.tracing = traced

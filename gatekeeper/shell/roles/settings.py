@@ -19,7 +19,7 @@ _HOLDS_COMMAND = re.compile(
 )
 _REMOTE_URL = re.compile(r"remote\.(.+)\.(?:push)?url", re.IGNORECASE)
 _LOSES_HISTORY = re.compile(
-    r"remote\..+\.(?:push=[+:].+|mirror=(?:true|yes|on|1))|gc\.\w*expire\w*=(?:now|all)",
+    r"remote\.[^=]+\.(?:push=[+:].+|mirror=(?:true|yes|on|1))|gc\.\w*expire\w*=(?:now|all)",
     re.IGNORECASE,
 )
 
@@ -47,7 +47,7 @@ def remote(call: Call, values: list[Value]) -> None:
 
 def _judge_loss(call: Call, setting: str) -> None:
     """Some settings do what `push --force` or `gc --prune=now` does."""
-    if _LOSES_HISTORY.fullmatch(setting[:300]):
+    if _LOSES_HISTORY.fullmatch(setting):
         call.add("destroy", {"history"}, f"it sets {Value(setting).shown[:60]}")
 
 
