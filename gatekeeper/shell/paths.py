@@ -91,7 +91,7 @@ def matches(pattern: str, allowance: Allowance) -> list[str]:
 
 def below(folder: str, allowance: Allowance) -> list[str]:
     """The files at any depth in a folder, but for those that tools have installed."""
-    found = []
+    found: list[str] = []
     for parent, folders, names in os.walk(folder):
         allowance.search(entries=len(folders), matches=len(names))
         folders[:] = sorted(set(folders) - _INSTALLED)
