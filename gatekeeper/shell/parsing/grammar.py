@@ -1,9 +1,8 @@
-"""A skeleton's structure, from tree-sitter-bash, with a guard that no command is lost."""
+"""A skeleton's structure, by recursive descent."""
 
 from __future__ import annotations
 
-import tree_sitter
-import tree_sitter_bash
+from collections import deque
 
 from gatekeeper.shell.limits import check_depth
 from gatekeeper.shell.parsing.skeleton import Skeleton
@@ -15,144 +14,157 @@ from gatekeeper.shell.parsing.syntax import (
     Loop,
     Node,
     Pipeline,
-    Redirect,
     Redirected,
     Simple,
     Unparsed,
     plain,
 )
 
-_BASH = tree_sitter.Language(tree_sitter_bash.language())
-_CLAUSES = ("elif_clause", "else_clause")
+_END = ""
+_ENDS_BLOCK = (_END, ")", "}", ";;", "then", "elif", "else", "fi", "do", "done", "esac")
 
 
-class _MisreadError(Exception):
-    """The tree has a shape that no valid skeleton gives."""
+class _InvalidError(Exception):
+    """The tokens are in an order that bash would not accept."""
 
 
 def structure(skeleton: Skeleton, depth: int) -> Node:
     """The statements of a script. If it does not parse, its commands in the order written."""
-    if skeleton.tokens == ["c0"]:
-        return skeleton.runs[0]
-    # A parser holds state, so threads cannot share one.
-    root = tree_sitter.Parser(_BASH).parse(" ".join(skeleton.tokens).encode() + b"\n").root_node
-    if not root.has_error:
-        reader = _Reader(skeleton.runs)
-        try:
-            tree = reader.statement(root, depth)
-        except _MisreadError:
-            pass
-        else:
-            if not reader.unused:
-                return tree
-    return Unparsed("it is not valid shell syntax", Block(list(skeleton.runs)))
+    parser = _Parser(skeleton.tokens, depth)
+    try:
+        tree = parser.block()
+        parser.expect(_END)
+    except _InvalidError:
+        runs: list[Node] = [token for token in skeleton.tokens if isinstance(token, Simple)]
+        return Unparsed("it is not valid shell syntax", Block(runs))
+    return tree.body[0] if len(tree.body) == 1 else tree
 
 
-class _Reader:
-    """Turns tree-sitter's nodes into ours, and ticks off each run of words as it is placed."""
+class _Parser:
+    def __init__(self, tokens: list[str | Simple], depth: int) -> None:
+        self.tokens = deque([*tokens, _END])
+        self.depth = depth
 
-    def __init__(self, runs: list[Simple]) -> None:
-        self.unused = {f"c{number}".encode(): run for number, run in enumerate(runs)}
+    def accept(self, *wanted: str) -> str | None:
+        token = self.tokens[0]
+        if isinstance(token, Simple) or token not in wanted:
+            return None
+        self.tokens.popleft()
+        return token
 
-    def run(self, node: tree_sitter.Node | None) -> Simple:
-        if node is None or node.text not in self.unused:
-            raise _MisreadError
-        return self.unused.pop(node.text)
+    def expect(self, wanted: str) -> None:
+        if self.accept(wanted) is None:
+            raise _InvalidError
 
-    def name(self, node: tree_sitter.Node | None) -> str:
-        run = self.run(node)
-        name = plain(run.words[0]) if len(run.words) == 1 and not run.redirects else None
-        if name is None:
-            raise _MisreadError
-        return name
+    def run(self) -> Simple:
+        token = self.tokens.popleft()
+        if not isinstance(token, Simple):
+            raise _InvalidError
+        return token
 
-    def block(self, nodes: list[tree_sitter.Node], depth: int) -> Block:
+    def block(self) -> Block:
         body: list[Node] = []
-        for node in nodes:
-            if node.is_named:
-                body.append(self.statement(node, depth))
-            elif node.type == "&" and body:
-                body[-1] = Block([body[-1]], isolated=True)
+        while isinstance(self.tokens[0], Simple) or self.tokens[0] not in _ENDS_BLOCK:
+            statement = self.chain()
+            separator = self.accept(";", "&")
+            body.append(Block([statement], isolated=True) if separator == "&" else statement)
+            if not separator:
+                break
         return Block(body)
 
-    def statement(self, node: tree_sitter.Node | None, depth: int) -> Node:
-        if node is None:
-            raise _MisreadError
-        kind, field = node.type, node.child_by_field_name
-        if kind == "command":
-            return self.run(node)
-        check_depth(depth)
-        if kind in ("program", "do_group", "else_clause", "elif_clause"):
-            return self.block(node.children, depth)
-        if kind == "pipeline":
-            return Pipeline([self.statement(stage, depth) for stage in node.named_children])
-        if kind == "list":
-            return self.chain(node, depth)
-        if kind == "redirected_statement":
-            return _redirect_last(self.statement(field("body"), depth), self.redirects(node))
-        return self.compound(node, depth + 1)
+    def block_until(self, closer: str) -> Block:
+        block = self.block()
+        self.expect(closer)
+        return block
 
-    def compound(self, node: tree_sitter.Node, depth: int) -> Node:
-        kind, field = node.type, node.child_by_field_name
-        if kind in ("subshell", "compound_statement"):
-            return Block(self.block(node.children, depth).body, isolated=kind == "subshell")
-        if kind == "for_statement":
-            name, words = self.name(field("variable")), self.run(field("value")).words
-            return Loop(name, words, self.statement(field("body"), depth))
-        if kind == "function_definition":
-            name, body = self.name(field("name")), self.statement(field("body"), depth)
-            return Function(name, Redirected(body, self.redirects(node)))
-        if kind == "while_statement":
-            head = self.block(node.children[:-1], depth)
-            return Branches(head, [self.statement(field("body"), depth)])
-        if kind == "if_statement":
-            return self.conditional(node.children, depth)
-        if kind == "case_statement":
-            return self.case(node, depth)
-        raise _MisreadError
+    def chain(self) -> Node:
+        links = [("", self.pipeline())]
+        while operator := self.accept("&&", "||"):
+            links.append((operator, self.pipeline()))
+        return Chain(links) if len(links) > 1 else links[0][1]
 
-    def redirects(self, node: tree_sitter.Node) -> list[Redirect]:
-        runs = [
-            self.run(child.child_by_field_name("destination"))
-            for child in node.children
-            if child.type == "file_redirect"
-        ]
-        if any(run.words for run in runs):
-            raise _MisreadError
-        return [redirect for run in runs for redirect in run.redirects]
+    def pipeline(self) -> Node:
+        stages = [self.command()]
+        while self.accept("|", "|&"):
+            stages.append(self.command())
+        return Pipeline(stages) if len(stages) > 1 else stages[0]
 
-    def chain(self, node: tree_sitter.Node, depth: int) -> Chain:
-        links = []
-        while node.type == "list":  # nested to the left, as deep as the chain is long
-            node, operator, right = node.children
-            links.append((operator.type, self.statement(right, depth)))
-        links.append(("", self.statement(node, depth)))
-        return Chain(links[::-1])
+    def command(self) -> Node:
+        token = self.tokens.popleft()
+        if isinstance(token, Simple) and not self.accept("()"):
+            node: Node = token
+        else:
+            self.depth += 1
+            check_depth(self.depth)
+            node = self.function(token) if isinstance(token, Simple) else self.compound(token)
+            self.depth -= 1
+        while self.accept(">"):
+            run = self.run()
+            if run.words:
+                raise _InvalidError
+            node = Redirected(node, run.redirects)
+        return node
 
-    def conditional(self, children: list[tree_sitter.Node], depth: int) -> Branches:
-        then = [child.type for child in children].index("then")
-        first = [child for child in children[then:] if child.type not in _CLAUSES]
-        others = [self.statement(child, depth) for child in children if child.type in _CLAUSES]
-        return Branches(self.block(children[:then], depth), [self.block(first, depth), *others])
+    def function(self, heading: Simple) -> Function:
+        if isinstance(self.tokens[0], Simple):
+            raise _InvalidError
+        return Function(_name(heading), self.command())
 
-    def case(self, node: tree_sitter.Node, depth: int) -> Branches:
-        words = list(self.run(node.child_by_field_name("value")).words)
+    def compound(self, keyword: str) -> Node:
+        match keyword:
+            case "(":
+                return Block(self.block_until(")").body, isolated=True)
+            case "{":
+                return self.block_until("}")
+            case "while" | "until":
+                return Branches(self.block_until("do"), [self.block_until("done")])
+            case "if":
+                return self.conditional()
+            case "for":
+                return self.loop()
+            case "case":
+                return self.case()
+        raise _InvalidError
+
+    def conditional(self) -> Branches:
+        head = self.block_until("then")
+        arms: list[Node] = [self.block()]
+        while self.accept("elif"):
+            arms.append(Block([self.block_until("then"), self.block()]))
+        if self.accept("else"):
+            arms.append(self.block())
+        self.expect("fi")
+        return Branches(head, arms)
+
+    def loop(self) -> Loop:
+        name = _name(self.run())
+        self.expect("in")
+        words = self.run().words
+        self.accept(";")
+        if self.accept("{"):
+            return Loop(name, words, self.block_until("}"))
+        self.expect("do")
+        return Loop(name, words, self.block_until("done"))
+
+    def case(self) -> Branches:
+        words = list(self.run().words)
+        self.expect("in")
         arms: list[Node] = []
-        for item in node.named_children[1:]:
-            patterns = item.children_by_field_name("value")
-            for pattern in patterns:
-                words += self.run(pattern).words
-            arms.append(self.block(item.named_children[len(patterns) :], depth))
+        while not self.accept("esac"):
+            self.accept("(")
+            words += self.run().words
+            while self.accept("|"):
+                words += self.run().words
+            self.expect(")")
+            arms.append(self.block())
+            if not self.accept(";;"):
+                self.expect("esac")
+                break
         return Branches(Loop("_", words, Block([])), arms)
 
 
-def _redirect_last(node: Node, redirects: list[Redirect]) -> Node:
-    """tree-sitter hangs a redirection on a whole list; the shell gives it to the last command."""
-    if isinstance(node, Pipeline):
-        node.stages[-1] = _redirect_last(node.stages[-1], redirects)
-    elif isinstance(node, Chain):
-        operator, last = node.links[-1]
-        node.links[-1] = (operator, _redirect_last(last, redirects))
-    else:
-        return Redirected(node, redirects)
-    return node
+def _name(run: Simple) -> str:
+    name = plain(run.words[0]) if len(run.words) == 1 and not run.redirects else None
+    if name is None:
+        raise _InvalidError
+    return name

@@ -1,4 +1,4 @@
-"""A script with each run of words replaced by a name: `c0 && if c1 ; then c2 ; fi >c3`."""
+"""A script as keywords, operators and runs of words: `RUN && if RUN ; then RUN ; fi > RUN`."""
 
 from __future__ import annotations
 
@@ -15,8 +15,7 @@ class Skeleton:
     """Collects the words and operators of one script, as the scanner meets them."""
 
     def __init__(self) -> None:
-        self.tokens: list[str] = []
-        self.runs: list[Simple] = []
+        self.tokens: list[str | Simple] = []
         self.in_test = False  # inside [[ ]], where < and && are not operators
         self.in_pattern = False  # before the ) of a case item
         self.parentheses = 0
@@ -58,8 +57,9 @@ class Skeleton:
         self._run = None
 
     def redirect(self, redirect: Redirect) -> None:
-        run = self._run or self._open(">" if self._ended else "")
-        run.redirects.append(redirect)
+        if self._run is None and self._ended:
+            self.tokens.append(">")  # it belongs to the statement before it
+        (self._run or self._open()).redirects.append(redirect)
 
     def operator(self, operator: str) -> None:
         if operator in ("\n", ";") and self._heading:
@@ -79,10 +79,9 @@ class Skeleton:
         else:
             self.parentheses += (operator == "(") - (operator == ")")
 
-    def _open(self, prefix: str = "") -> Simple:
+    def _open(self) -> Simple:
         self._run = Simple()
-        self.tokens.append(f"{prefix}c{len(self.runs)}")
-        self.runs.append(self._run)
+        self.tokens.append(self._run)
         self._ended, self._timed = True, False
         return self._run
 
