@@ -45,6 +45,15 @@ class Pattern:
         except TimeoutError:
             raise RunawayPattern(self.source) from None
 
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each match stands: its first group, if it has one. A long text gets more time."""
+        timeout, group = TIMEOUT * (1 + len(text) / 1e6), min(self._compiled.groups, 1)
+        try:
+            matches = self._compiled.finditer(text, timeout=timeout, concurrent=True)
+            return [match.span(group) for match in matches if match[group]]
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
+
 
 def nfkc(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
