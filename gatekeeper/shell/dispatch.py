@@ -187,11 +187,16 @@ def _unknown_program(
 
 
 def _wrapped_command(shell: Interpreter, words: Sequence[Value]) -> Sequence[Value]:
-    """The command that an unknown wrapper plainly runs: after `--`, or with alarming options."""
+    """The command that an unknown wrapper plainly runs: a known program, set off by `--`, or
+    followed by one of its subcommands or by alarming options.
+    """
     for at, (word, following) in enumerate(pairwise(words[1:]), start=1):
         if word.text == "--" and shell.programs.find(following.text[:100]):
             return words[at + 1 :]
-        if _ALARMING.fullmatch(following.text[:40]) and shell.programs.destroys(word.text[:100]):
+        spec = shell.programs.find(word.text[:100])
+        if spec and spec.commands and following.text in spec.commands.exact:
+            return words[at:]
+        if _ALARMING.fullmatch(following.text[:40]) and spec and spec.destroys:
             return words[at:]
     return ()
 

@@ -45,6 +45,8 @@ class Arguments:
             self._rest()
         elif text.startswith("-") and len(text) > 1:
             self._option(word)
+        elif text[:1] == "+" and self.spec.rest_from == 0 and "-" + text[1:2] in self.spec.options:
+            self._option(word.with_text("-" + text[1:]))  # a shell's +e
         elif option := self.spec.options.get(text[: text.find("=") + 1]):
             self._record(option, word.with_text(text.partition("=")[2]))
         elif not self.operands and (child := self.spec.subcommand(text)):

@@ -18,7 +18,8 @@ from gatekeeper.shell.specs import Behaviour, Case, Spec
 from gatekeeper.shell.values import Scope, Value, check_followed
 
 _REGEX_SECONDS = 0.5
-_MAY_BE_ABSENT = ("text...", "argument...", "field...", "sql...")
+_MAY_BE_ABSENT = ("text...", "argument...", "field...", "sql...", "parameter...")
+_IN_ORDER = frozenset({"endpoint...", "mirror...", "stored...", "remote...", "redis..."})
 # An option with one of these roles stands in for a leading operand: `grep -e x`, `python -c x`.
 _SUPPLIED_BY = {
     "pattern": ("pattern", "pattern-file"),
@@ -80,7 +81,7 @@ def _is_lost(reading: Reading) -> bool:
     """Whether it finds no subcommand, and there is no more to say of it than that."""
     spec, behaviour = reading.arguments.spec, reading.behaviour
     is_grave = any(does.tags for does in behaviour.does or ())
-    is_bare = behaviour is spec.behaviour and not behaviour.operands
+    is_bare = behaviour is spec.behaviour and not _needed(reading)
     return spec.commands is not None and is_bare and not is_grave
 
 
@@ -108,7 +109,7 @@ def _covers(one: Reading, other: Reading) -> bool:
     """Whether judging `one` finds all that judging `other` would."""
     if one.behaviour is not other.behaviour or one.arguments.values != other.arguments.values:
         return False
-    if one.arguments.spec.rest_from is not None or one.operands()[-1:] != other.operands()[-1:]:
+    if one.arguments.spec.rest_from is not None or not _IN_ORDER.isdisjoint(one.operand_roles()):
         return one.operands() == other.operands()
     return set(one.operands()).issuperset(other.operands())
 

@@ -5,10 +5,11 @@ tar | gtar | bsdtar:
   does: write
   options:
     flag: -c|--create -x|--extract|--get -t|--list -r|--append -u|--update -d|--diff|--compare
-      -O|--to-stdout --remove-files --delete
+      -O|--to-stdout --remove-files --delete -z -j -J -a -v -p -h -k -m -P
     archive: -f|--file
     into: -C|--directory
-    text: --exclude --strip-components --transform --owner --group --mode --mtime -b
+    text: --exclude --strip-components --transform --owner --group --mode --mtime -b|--blocking-factor --xform --sort -H|--format -N|--newer
+      --newer-mtime --suffix --warning -V|--label -K|--starting-file -L|--tape-length --pax-option --exclude-tag --record-size
     read: -T|--files-from -X|--exclude-from
     hook: -I|--use-compress-program --to-command -F|--info-script|--new-volume-script --checkpoint-action
       --rsh-command --rmt-command

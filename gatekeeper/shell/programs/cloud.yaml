@@ -6,10 +6,18 @@
   version: -v -V version
   cases:
     - {flags: --dry-run --dryrun --generate-cli-skeleton, does: fetch}
+    - {flags: --show-secret --show-secrets --show-token --reveal --expose-token, does: "fetch, read secret"}
+    - matching: >-
+        (^| )((print|get|generate|create)-(\w+-)*(token|auth-string|key-string)|oauth-tokens?|connection-string|initial-password)( |$)|(^| )auth[ :]token$|(^| )(tokens?|api-tokens?|api-?keys?|authorizations)[ :](create|issue|generate|mint)\b
+      without: --help
+      does: fetch, read secret
     # What follows a reading verb is a name, even if it is `delete-user`.
     - matching: >-
         ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){0,3}(describe|get|status|show|read|tail|history)(-\S+)? \S*[\w/]-
       does: fetch
+    - matching: >-
+        ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){1,4}create(-\S+)?( \S+){3}
+      does: send
     - verb: >-
         delete delete-* *-delete *:delete destroy destroy-* *:destroy terminate terminate-* purge purge-*
         *:purge remove *:remove rm rb del drop *:drop wipe nuke uninstall teardown prune deregister-*
@@ -27,13 +35,15 @@
     - {flags: --dry-run, does: fetch}
     - {flags: --build-only, does: execute}
     - {matching: '^(deploy|publish|up)\b(?! (list|ls))', does: send publish}
-    - {matching: '^auth[ :]token\b|^tokens create\b', does: "fetch, read secret"}
+    - {matching: '^auth[ :]token\b|^tokens create\b|^login:ci$|^projects api-keys\b|^env[: ]get\b|^env:list\b|^(variables|vars)$', does: "fetch, read secret"}
     - {matching: '^(dev|build|init|serve|emulators:\w+|types)\b', does: execute}
 
 aws | awslocal:
   like: .service
+  operands: parameter...
   options:
-    text: --region --profile --output --query --function-name --name --stack-name --table-name --queue-name --role-name
+    flag: --debug --no-cli-pager --no-paginate --no-sign-request --no-verify-ssl
+    text: --ca-bundle --color --cli-read-timeout --cli-connect-timeout --cli-binary-format --region --profile --output --query --function-name --name --stack-name --table-name --queue-name --role-name
       --log-group-name --bucket --key --cluster --service
     sql: --sql --statement
     host: --endpoint-url
@@ -43,7 +53,11 @@ aws | awslocal:
   commands:
     s3:
       like: .service
-      options: {text: --exclude --include --acl --storage-class --content-type --cache-control --sse}
+      options:
+        flag: --quiet --only-show-errors --no-progress --size-only --exact-timestamps --follow-symlinks
+        text: --exclude --include --acl --grants --storage-class --content-type --cache-control --sse --sse-c --sse-c-key
+          --sse-kms-key-id --content-disposition --content-encoding --content-language --expires --metadata --metadata-directive
+          --website-redirect --source-region --page-size --request-payer --copy-props --checksum-algorithm --expected-size
       commands:
         cp | mv | sync:
           operands: endpoint...
@@ -65,15 +79,22 @@ aws | awslocal:
     - verb: >-
         get-secret-value batch-get-secret-value get-login-password get-authorization-token get-session-token
         create-access-key get-password-data get-token decrypt assume-role assume-role-with-* get-federation-token
+        get-login generate-db-auth-token get-role-credentials get-cluster-credentials* get-credentials-for-identity create-key-pair
+        create-service-specific-credential download-default-key-pair generate-data-key initiate-auth admin-initiate-auth
       does: fetch, read secret
-    - {flags: --with-decryption, does: "fetch, read secret"}
+    - {flags: --with-decryption --include-value --include-values, does: "fetch, read secret"}
     - {verb: send-command start-session, does: "send, execute", inside: remote}
     - {verb: execute-command, does: "send, execute", inside: container}
     - {verb: remove-tags* delete-tags, does: send}
   example: NAME --region x ec2 terminate-instances => destroy
 gcloud:
   like: .service
-  options: {text: --project --zone --region --format --filter --account, hook: --command}
+  options:
+    flag: -q|--quiet --log-http
+    text: --project --zone --region --format --filter --account --configuration --billing-project --verbosity --flatten
+      --impersonate-service-account
+    read: --data-file --flags-file
+    hook: --command
   commands:
     version | info | topic: read
     config: {does: write, cases: [{verb: config-helper, does: read secret}, {verb: list get get-value, does: read}]}
@@ -84,6 +105,7 @@ gcloud:
     - {matching: '^((alpha|beta) )?((app|functions) deploy|builds submit)\b', does: send publish}
     - {matching: '^((alpha|beta) )?run deploy\b', flags: --source, does: send publish}
     - {matching: '^components remove\b', does: write}
+    - {matching: '^compute ssh \S+ \S', flags: --, operands: text text text script..., does: "fetch, execute", inside: remote}
     - {matching: '^compute scp ', operands: text text endpoint...}
   example: gcloud sql instances delete a => destroy
 gsutil | s3cmd | s5cmd | mc | mcli | b2 | azcopy | ossutil:
@@ -102,21 +124,29 @@ gsutil | s3cmd | s5cmd | mc | mcli | b2 | azcopy | ossutil:
   example: NAME cp a s3://b/c => read a, send b
 rclone:
   like: .service
-  options: {text: --config --exclude --include --transfers, flag: -n|--dry-run}
+  options:
+    flag: -n|--dry-run -v|--verbose -P|--progress -q -c -u -i -l -L -M --fast-list
+    text: --config --exclude --include --transfers --checkers --bwlimit --retries --log-level --stats -f|--filter --filter-from
+      --exclude-from --include-from --files-from --max-age --min-age --max-size --min-size --max-depth --max-delete
+      --max-duration --max-transfer --backup-dir --suffix --compare-dest --copy-dest --order-by --modify-window
+    write: --log-file
   commands:
     copy | copyto | move | moveto: {operands: endpoint..., recursive: always, does: write, cases: [{flags: -n, operands: "", does: fetch}]}
     sync | bisync: {operands: mirror..., recursive: always, does: write, cases: [{flags: -n, operands: "", does: fetch}]}
     rcat: send local-data
+    serve: {operands: text served, recursive: always, does: execute, options: {address: --addr}, cases: [{without: --addr, operands: ""}]}
     deletefile | rmdir | rmdirs | cleanup: destroy cloud
     config: {does: write, commands: {show | dump: read secret}}
   example: rclone purge remote:a => destroy
 az | azd:
   like: .service
+  operands: parameter...
   options: {text: -n|--name -g|--resource-group --subscription -o|--output --query, script: --scripts --script --command}
   cases:
     - {matching: '\brun-command (invoke|create)\b', does: "send, execute", inside: remote}
     - {matching: '^(container|containerapp) exec\b|^aks command invoke\b', does: "send, execute", inside: container}
-    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string|^ad sp create-for-rbac', does: "fetch, read secret"}
+    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string|^ad sp create-for-rbac|\b(list-(keys|secrets|connection-strings|publishing-\w+)|generate-sas|admin-key show|env get-values?)\b', does: "fetch, read secret"}
+    - {matching: '^aks get-credentials', line: '(-f|--file)[ =]-( |$)', does: "fetch, read secret"}
     - {verb: upload upload-batch, does: send local-data}
     - {verb: down, does: destroy cloud}
     - {matching: '^extension remove\b', does: write}
@@ -124,9 +154,19 @@ az | azd:
 doctl:
   like: .service
   options: {script: --ssh-command}
-  cases: [{matching: '^compute ssh ', does: "fetch, execute", inside: remote}]
+  cases:
+    - {matching: '^compute ssh ', does: "fetch, execute", inside: remote}
+    - {matching: '\b(docker-config|kubeconfig show)\b|^databases connection\b', does: "fetch, read secret"}
   example: [doctl thing delete a => destroy, "doctl compute ssh a --ssh-command 'rm /srv/a' => fetch, execute, delete /srv/a"]
-linode-cli | hcloud | scw | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | stripe | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | auth0 | aiven | avn | render | koyeb | modal:
+aws-iam-authenticator | kubelogin | gke-gcloud-auth-plugin | saml2aws | oauth2l:
+  does: fetch
+  cases: [{matching: '^((get-)?token|script|fetch|header|$)', does: "fetch, read secret"}]
+  example: NAME token => fetch, read
+stripe | scw:
+  like: .service
+  cases: [{line: '^config (--list|dump|get secret)', does: read secret}]
+  example: NAME thing delete a => destroy
+linode-cli | hcloud | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | auth0 | aiven | avn | render | koyeb | modal:
   like: .service
   example: [NAME thing delete a => destroy, NAME thing list => fetch]
 atlas: {like: .service, cases: [{matching: '^schema clean\b', without: --dry-run, does: destroy database}], example: atlas schema clean => destroy}
@@ -136,6 +176,7 @@ turso | pscale:
   example: [NAME db destroy a => destroy, "NAME db shell a 'drop table t' => destroy, send"]
 tailscale:
   like: .service
+  commands: {ssh: {like: ssh}}
   cases: [{matching: '^funnel (?!status|reset|.*\boff$)', does: send local-data}]
   example: tailscale funnel 80 => send
 consul | nomad | etcdctl:
@@ -160,6 +201,7 @@ fly | flyctl | railway | netlify | ntl | amplify | eas | dokku | kamal | surge:
   example: NAME deploy => send
 vercel | vc:
   like: .platform
+  options: {flag: --prod -y|--yes -d|--debug, text: -S|--scope -t|--token --cwd --target -e|--env -b|--build-env -m|--meta}
   cases: [{matching: '^\.?$', does: send publish}]
   example: NAME --prod => send
 firebase:
@@ -188,7 +230,7 @@ bq:
 terraform | tofu | terragrunt | tf:
   style: long
   version: -v version
-  options: {directory: -chdir, write: -out, text: -var -var-file -target}
+  options: {directory: -chdir, write: -out, text: -var -var-file -target -exclude -state -backup -lock-timeout -parallelism}
   commands:
     version: read
     validate | graph | show: execute  # they start the providers' plug-ins
@@ -223,6 +265,7 @@ packer | salt | knife | puppet | act:
   example: NAME site => send, execute
 restic | borg | kopia | duplicity | tmutil:
   does: execute
+  options: {text: -r|--repo -p|--password-file --cache-dir, hook: --password-command}
   cases:
     - {flags: --dry-run -n, does: execute}
     - {verb: forget prune delete remove-* deletelocalsnapshots, does: destroy history}

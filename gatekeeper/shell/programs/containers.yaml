@@ -4,7 +4,10 @@
 docker | podman | nerdctl:
   style: exact
   version: -v
-  options: {text: --context --config -l|--log-level --format --filter, host: -H|--host}
+  options:
+    flag: -D|--debug --tls --tlsverify
+    text: -c|--context --config -l|--log-level --format --filter --tlscacert --tlscert --tlskey
+    host: -H|--host
   cases: [{flags: -H, does: "fetch, execute"}]
   commands:
     ps | images | logs | inspect | version | info | top | stats | port | diff | history | events: &listing {does: fetch, prints: word}
@@ -22,14 +25,21 @@ docker | podman | nerdctl:
       options:
         mount: -v|--volume --mount
         workdir: -w|--workdir
+        flag: -d|--detach -i|--interactive -t|--tty -T -P -q --rm --init --privileged --read-only --no-deps --build --service-ports
+        write: --cidfile
         text: -e|--env --env-file -p|--publish --name -u|--user --network|--net --entrypoint
           --platform -m|--memory --cpus --gpus --add-host --label --restart --cap-add --cap-drop --device
           -h|--hostname --shm-size --ulimit --security-opt --tmpfs --pull --volumes-from --link --pid --ipc
+          -a|--attach --annotation --cgroup-parent --cgroupns --cpu-period --cpu-quota --cpu-shares --cpuset-cpus --cpuset-mems
+          --detach-keys --dns --dns-option --dns-search --domainname --expose --group-add --health-cmd --health-interval
+          --health-retries --health-start-period --health-timeout --ip --ip6 --isolation --label-file --log-driver --log-opt
+          --mac-address --memory-reservation --memory-swap --network-alias --oom-score-adj --pids-limit --runtime
+          --stop-signal --stop-timeout --storage-opt --sysctl --userns --uts --volume-driver --env-from-file
     exec:
       operands: text command...
       does: execute
       inside: container
-      options: {text: -e|--env --env-file -u|--user -w|--workdir --index}
+      options: {flag: -d|--detach -i|--interactive -t|--tty -T --privileged, text: -e|--env --env-file -u|--user -w|--workdir --index --detach-keys}
     cp: {operands: endpoint..., inside: container, does: write, recursive: always}
     save | export: {options: {write: -o|--output}}
     start | stop | restart | kill | pause | unpause | tag | load | rename | commit | logout: write
@@ -48,12 +58,12 @@ docker | podman | nerdctl:
         prune: {does: delete, cases: [{flags: --volumes -a --all, does: destroy database}]}
     stack | service | swarm | secret | node | machine:
       does: write
-      commands: {ls | list | ps | inspect | logs: fetch, rm | remove | leave | down: destroy cloud}
+      commands: {ls | list | ps | inspect | logs: fetch, rm | remove | leave | down: destroy cloud, join-token | unlock-key: "fetch, read secret"}
     compose: {like: docker-compose}
   example: [NAME ps -a => fetch, "NAME run -v ./a:/x img rm /x/b /etc/c => execute, delete a/b"]
 docker-compose | podman-compose:
   style: exact
-  options: {text: -f|--file -p|--project-name --profile --env-file --project-directory}
+  options: {text: -f|--file -p|--project-name --profile --env-file --project-directory --ansi --parallel --progress}
   commands:
     version: read
     ps | ls | images | top | port: fetch
@@ -65,8 +75,8 @@ docker-compose | podman-compose:
     push: send publish
     down | rm:
       does: delete
-      options: {flag: -v|--volumes -f}
-      cases: [{flags: -v, does: destroy database}]
+      options: {flag: -v|--volumes -f, text: --rmi -t|--timeout}
+      cases: [{flags: --dry-run, does: fetch}, {flags: -v, does: destroy database}]
   example: NAME down -v => destroy
 skopeo | crane | oras | regctl | buildah | cosign | ko:
   like: .service
@@ -77,13 +87,16 @@ kubectl | oc | k | kubecolor:
   does: send
   options:
     text: -n|--namespace --context --kubeconfig --cluster --user -o|--output -l|--selector -c|--container
-      -f|--filename -k --field-selector --as --token --image --replicas
+      -f|--filename -k|--kustomize --field-selector --as --token --image --replicas --as-group --as-uid --cache-dir
+      --certificate-authority --client-certificate --client-key --username --password --profile --profile-output
+      --request-timeout --tls-server-name -v|--v --vmodule --log-flush-frequency --grace-period --timeout --retries
+      --pod-running-timeout --env --labels --annotations --overrides --port --restart --image-pull-policy --template --sort-by
     host: -s|--server
-    flag: --dry-run
+    flag: --dry-run -A|--all-namespaces -i|--stdin -t|--tty -q -R --rm --insecure-skip-tls-verify
   commands:
     get:
       does: fetch
-      cases: [{matching: '(^|,)secrets?\b', line: '(-o|--output)[ =]?(ya?ml|json|go-template|template|custom)', does: "fetch, read secret"}]
+      cases: [{matching: '(^|,)secrets?\b', line: '(-o|--output)[ =]?(k?ya?ml|json|go-template|template|custom)|--template', does: "fetch, read secret"}]
     describe | logs | top | explain | api-* | cluster-info | events | diff | wait | auth | port-forward | proxy: fetch
     version: {does: fetch, cases: [{flags: --client, does: read}]}
     kustomize: {like: kustomize build}
@@ -95,7 +108,8 @@ kubectl | oc | k | kubecolor:
     delete | drain | delete-project: {does: destroy cloud, cases: [{flags: --dry-run, does: fetch}]}
     apply | replace: {does: send, cases: [{flags: --dry-run, does: fetch}, {flags: --prune --force, does: destroy cloud}]}
     scale: {does: send, cases: [{line: '--replicas[ =]0\b', does: destroy cloud}]}
-    create: {does: send, commands: {token: "fetch, read secret"}}
+    create: {does: send, options: {text: --from-literal, read: --from-file --from-env-file}, commands: {token: "fetch, read secret"}}
+    whoami: {does: fetch, cases: [{flags: -t --show-token, does: "fetch, read secret"}]}
     exec | rsh: {operands: text command..., does: "fetch, execute", inside: container}
     run | debug: {operands: text command..., does: "send, execute", inside: new-container}
     cp: {operands: endpoint..., recursive: always, does: fetch}
@@ -108,7 +122,10 @@ k3s | microk8s:
 helmfile: {like: .service, commands: {template | lint | diff | list: execute}, example: helmfile destroy => destroy}
 helm:
   like: .service
-  options: {text: -n|--namespace --kube-context -f|--values --set}
+  options:
+    text: -n|--namespace --kube-context -f|--values --set --kubeconfig --kube-apiserver --kube-as-group --kube-as-user --kube-ca-file
+      --kube-tls-server-name --kube-token --burst-limit --qps --registry-config --repository-cache --repository-config
+      --cascade --description --timeout
   commands:
     version | env | lint | verify: read
     template:
@@ -137,12 +154,30 @@ kubeadm | talosctl:
   like: .service
   cases: [{verb: reset, does: destroy cloud}]
   example: NAME reset => destroy
+devcontainer:
+  does: execute
+  options: {text: --workspace-folder --config --container-id --id-label --remote-env --docker-path --log-level}
+  commands: {exec: {operands: command..., does: execute, inside: container}}
+  example: devcontainer exec --workspace-folder . cat a => execute, read a
+# These share the user's files with the machine.
+distrobox | toolbox | lima | orb | orbctl | ddev | lando | flatpak-spawn | distrobox-host-exec | host-spawn:
+  operands: command...
+  does: execute
+  options: {text: -c|--container -m|--machine -u|--user -s|--service -n|--name}
+  commands:
+    run | exec: {operands: command..., does: execute}
+    enter: {operands: text command..., does: execute}
+    delete | destroy: destroy database
+  example: NAME exec rm a => execute, delete a
 vagrant:
   does: execute
   commands: {destroy: destroy cloud, ssh: {does: execute, inside: container, options: {script: -c|--command}}}
   example: vagrant destroy => destroy
 minikube | kind | k3d | multipass | colima | limactl | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
   does: execute
+  commands:
+    exec | shell: {operands: text command..., does: execute, inside: container}
+    ssh: {operands: script..., does: execute, inside: container}
   cases:
     - {verb: delete destroy purge undefine unregistervm vol-delete vol-wipe pool-delete snapshot-delete, does: destroy cloud}
     - {matching: '^(list|ls|status|version|get (clusters|nodes))$', does: fetch}

@@ -55,7 +55,7 @@ ncdu | gdu | dua:
   example: NAME src => read src
 du | dust | duf | df:
   operands: list...
-  options: {text: -d|--max-depth -t -B --exclude}
+  options: {text: -d|--max-depth -t -B --exclude, read: --files0-from}
   example: NAME src => read src
 wc | md5sum | md5 | sha1sum | sha224sum | sha256sum | sha384sum | sha512sum | shasum | b2sum | b3sum | cksum | sum | xxhsum | crc32:
   operands: list...
@@ -106,17 +106,17 @@ locate | plocate | mlocate | mdfind | mdls:
   does: read names-only
   example: NAME notes => read
 
-rm | grm:
+rm | grm | zf_rm:
   operands: delete...
   does: delete
   recursive: -r
   options: {flag: -r|-R|--recursive -f|--force -d|--dir -v|--verbose}
   example: NAME -rf build => delete build
-rmdir | unlink:
+rmdir | grmdir | zf_rmdir | unlink | gunlink:
   operands: delete...
   does: delete
   example: NAME a => delete a
-shred | srm | wipe:
+shred | gshred | srm | wipe:
   operands: delete...
   does: delete
   recursive: -r
@@ -134,21 +134,21 @@ cp | gcp:
   does: write
   recursive: -r -a
   options:
-    flag: -r|-R|--recursive -a|--archive -f|--force -i -n -p -P -L -H -u -v -l -x
+    flag: -r|-R|--recursive -a|--archive -f|--force -i|--interactive -n|--no-clobber -p -P -L -H -u|--update -v|--verbose -l -x -b -d
     exact-name: -T|--no-target-directory
     into: -t|--target-directory
-    text: -S|--suffix
+    text: -S|--suffix --no-preserve --sparse
   example: NAME a b/ => read a, write b/a
-mv | gmv:
+mv | gmv | zf_mv:
   like: cp
   operands: moved... destination
   recursive: always
   example: NAME a b => delete a, write b
-ln:
+ln | gln | zf_ln:
   like: cp
   options: {flag: -s|--symbolic -r|--relative}
   cases: [{flags: -s, without: -r, operands: linked... destination}]
-  example: ln -s a b => write b
+  example: NAME -s a b => write b
 link | ditto:
   operands: source... destination
   does: write
@@ -172,20 +172,20 @@ mktemp:
   does: write creates
   prints: temporary
   example: mktemp -d => write
-tee | sponge:
+tee | gtee | sponge:
   operands: write...
   prints: input
   options: {flag: -a|--append}
   example: NAME -a log => write log
-truncate | fallocate:
+truncate | gtruncate | fallocate:
   operands: overwrite...
   does: write
   options: {text: -s|--size -l|--length -o, list: -r|--reference}
   example: NAME -s 0 log => write log
-chmod | chown | chgrp | chattr | chflags | chcon:
+chmod | chown | gchmod | gchown | zf_chmod | zf_chown | chgrp | chattr | chflags | chcon:
   operands: text write...
   does: write
-  options: {flag: -R|--recursive, list: --reference}
+  options: {flag: -R|--recursive -c -f -v -h, list: --reference}
   cases: [{line: '(^| )(-[rwxi]+|--reference\S*) ', operands: write...}]
   example: NAME -R x a => write a
 setfacl:
@@ -197,7 +197,7 @@ xattr:
   operands: list...
   cases: [{flags: -c, operands: write...}, {flags: -d -w, operands: text... write}]
   example: xattr -c a => write a
-dd | dcfldd:
+dd | gdd | dcfldd:
   options: {read: if=, overwrite: of=}
   example: NAME if=a of=b bs=1M => read a, write b
 pv:
@@ -210,6 +210,7 @@ split | csplit:
   does: write
   options: {text: -l|--lines -b|--bytes -n -a -C, hook: --filter}
   example: NAME -l 9 a => read a, write
+zmv: {operands: moved destination, does: write, cases: [{flags: -n, operands: "", does: read}], example: "zmv a b => delete a, write b"}
 rename | prename:
   operands: text write...
   does: write

@@ -6,6 +6,7 @@ git:
   options:
     directory: -C
     setting: -c --config-env
+    flag: --no-pager --paginate --bare --no-optional-locks --literal-pathspecs
     text: --git-dir --work-tree --namespace
     run: --exec-path
   cases: [{line: '^(--exec-path|--(html|man|info)-path)?$', does: read}]
@@ -72,6 +73,7 @@ git:
       options:
         flag: -l|--list -d|--delete -v|--verify -f|--force
         optional: -n
+        read: -F|--file
         text: -m|--message --contains --no-contains --merged --no-merged --points-at --sort --format
       cases: [{matching: ., without: -l -v -n, does: write}]
     stash:
@@ -93,6 +95,7 @@ git:
       operands: stored...
       options: {text: --type --default --blob, read: -f|--file, flag: -l|--list -e|--edit --global --system --local --worktree --add --replace-all --bool --int}
       cases:
+        - {matching: '(?i)^(get )?\S+\.\S*(token|password|secret|extraheader)$', without: --unset --unset-all, operands: "", does: read secret}
         - {flags: --get --get-all --get-regexp --get-urlmatch -l, operands: "", does: read}
         - {matching: '^(get|list)\b', operands: "", does: read}
         - {flags: --global, line: '\.[^\s.]++ \S|--(unset|remove|rename|edit)|\bunset\b', matching: '^(?!user\.|safe\.)', does: write system}
@@ -124,7 +127,7 @@ git:
         add: {operands: repository, does: "fetch, write", options: {text: -b --name}}
         update: {does: "fetch, write", cases: [{flags: -f --force, does: "fetch, destroy uncommitted"}]}
         "*": fetch, write
-    notes: {does: read, commands: {list | show: read, "*": write}}
+    notes: {does: read, options: {read: -F|--file}, commands: {list | show: read, "*": write}}
     sparse-checkout: {does: write, commands: {list: read}}
     bisect: {does: write, commands: {log: read, run: {operands: command..., does: write}}}
     lfs:
@@ -183,11 +186,13 @@ git:
     checkout:
       does: write
       runs: *hooks
-      options: {flag: -f|--force -p|--patch --ours --theirs, text: -b -B --orphan}
+      options: {flag: -f|--force -p|--patch -2|--ours -3|--theirs -q|--quiet -m -l, text: -b -B --orphan --conflict}
       cases:
         - {flags: -f, does: destroy uncommitted}
         # With a start point, this moves a branch as `git branch -f` does.
         - {flags: -B, matching: '^(?!HEAD$).', does: destroy history}
+        # Of many files, those with no conflict lose their changes.
+        - {flags: --ours --theirs, matching: &many '(^| )(\.|:/|\S*[/*]|\S*\*\S*|[a-z_/-]+)( |$)', does: destroy uncommitted}
         - {flags: -b -B -t --track --detach --orphan --ours --theirs, does: write}
         - {line: '(^| )checkout( -q)? [^\s-]\S* --$', does: write}
         - {flags: -- -p --pathspec-from-file, operands: write..., does: destroy uncommitted}
@@ -206,7 +211,7 @@ git:
       operands: write...
       does: destroy uncommitted
       options: {flag: -S|--staged -W|--worktree, text: -s|--source}
-      cases: [{flags: -S --ours --theirs, without: -W, operands: "", does: write}]
+      cases: [{flags: --ours --theirs, matching: *many}, {flags: -S --ours --theirs, without: -W, operands: "", does: write}]
     checkout-index: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
     read-tree: {does: write, cases: [{flags: --reset, does: destroy uncommitted}]}
     clean:
@@ -224,7 +229,8 @@ git:
     clone:
       operands: repository create
       does: fetch, write
-      options: {text: -b|--branch --depth -o|--origin --filter -j --reference, hook: -u|--upload-pack}
+      options: {text: -b|--branch --depth -o|--origin --filter -j|--jobs --reference --template --shallow-since --shallow-exclude
+        --separate-git-dir, flag: -q|--quiet -v -n --bare --mirror --recursive --single-branch, hook: -u|--upload-pack}
     fetch | pull:
       operands: repository
       does: fetch, write
@@ -241,8 +247,9 @@ git:
       runs: *hooks
       options:
         flag: -f|--force -d|--delete -n|--dry-run -u|--set-upstream --mirror --prune --tags --all --no-verify
+          -v|--verbose -q|--quiet --follow-tags --atomic
         optional: --force-with-lease
-        text: -o|--push-option
+        text: -o|--push-option --recurse-submodules
         pushed-to: --repo
         hook: --receive-pack --exec
       cases:
@@ -250,6 +257,7 @@ git:
         - {flags: -f -d --mirror --prune --force-with-lease, does: "send, destroy history"}
         - {matching: '(^| )[+:]\S', does: "send, destroy history"}
     send-email: send local-data
+    send-pack | http-push: {like: git push}
     credential | credential-*: {does: write, cases: [{verb: fill get, does: read secret}]}
   example:
     - git -C src log -1 => read
@@ -305,7 +313,7 @@ gh | glab | tea | hub:
     pr | mr | issue: {does: send, cases: *forge, options: {read: -F|--body-file}}
     run | workflow | ci | label | project | org | ruleset | codespace: {does: send, cases: *forge}
     cache: send
-    config | alias | extension: {does: write, commands: {get | list: read}}
+    config | alias | extension: {does: write, commands: {get | list: {cases: [{verb: "*token", does: read secret}]}}}
     repo:
       does: send
       cases:
@@ -318,6 +326,7 @@ gh | glab | tea | hub:
     release:
       does: send
       cases: *forge
+      options: {read: -F|--notes-file}
       commands: {create | upload: send publish}
     gist | snippet:
       does: send
@@ -331,7 +340,7 @@ gh | glab | tea | hub:
       does: fetch, write
       stdin: credential
       commands:
-        token: read secret
+        token | git-credential: read secret
         status: {does: fetch, options: {flag: -t|--show-token}, cases: [{flags: -t, does: "fetch, read secret"}]}
     api:
       does: fetch

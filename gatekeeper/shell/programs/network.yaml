@@ -5,22 +5,31 @@ curl | curlie:
   does: fetch
   options:
     flag: -O|--remote-name|--remote-name-all -G|--get -I|--head -L|--location -s|--silent -f|--fail -k|--insecure
-      -n|--netrc --compressed
+      -n|--netrc --compressed -S|--show-error -v|--verbose -i|--include -N|--no-buffer -g -q -4 -6 -# -J -R -Z -j -l -p -a -0
+      --fail-with-body --create-dirs --retry-connrefused --retry-all-errors --http1.1 --http2
     url: --url
     write: -o|--output -D|--dump-header -c|--cookie-jar --libcurl --etag-save --hsts --alt-svc --trace --trace-ascii --stderr
     directory: --output-dir
     data: -d|--data --data-binary --data-ascii --data-urlencode --data-raw --json -F|--form --form-string
+      --url-query --variable
+    parameter: -w|--write-out
     upload: -T|--upload-file
-    header: -H|--header -A|--user-agent -b|--cookie -e|--referer
-    host: -x|--proxy
+    header: -H|--header --proxy-header -A|--user-agent -b|--cookie -e|--referer
+    host: -x|--proxy --preproxy --socks4 --socks4a --socks5 --socks5-hostname
+    ftp: -Q|--quote
     run: -K|--config
-    text: -X|--request -u|--user -w|--write-out -m|--max-time --connect-timeout --retry --retry-delay
+    text: -X|--request -u|--user -m|--max-time --connect-timeout --retry --retry-delay
       --retry-max-time -r|--range -C|--continue-at -E|--cert --key --cacert --capath --resolve --connect-to
       --max-redirs --limit-rate --proto --oauth2-bearer --unix-socket --noproxy --interface --aws-sigv4
-      --netrc-file -z --max-filesize --mail-from --mail-rcpt
+      --netrc-file -z|--time-cond --max-filesize --mail-from --mail-rcpt -Y|--speed-limit -y|--speed-time --rate
+      --abstract-unix-socket --cert-type --key-type --pass --ciphers --curves --tls-max --tls13-ciphers --crlfile
+      --pinnedpubkey --pubkey --create-file-mode --dns-servers --doh-url --etag-compare --expect100-timeout
+      --happy-eyeballs-timeout-ms --keepalive-time --local-port --parallel-max --proto-default --proto-redir
+      --request-target -U|--proxy-user --proxy-cacert --proxy-cert --proxy-key -P|--ftp-port --ftp-method -t|--telnet-option
   cases:
     - {line: '(?i)DELETE\b.{0,300}:(9200|5984)/|:(9200|5984)/.{0,300} -X ?DELETE', does: destroy database}
     - {line: '(?i)(^| )(-\w*X|--request)[ =]?DELETE\b', does: destroy cloud}
+    - {matching: '/(security-credentials/\S|service-accounts/\S+/token|identity/oauth2/token)', does: "fetch, read secret"}
     - {line: '/_delete_by_query\b', does: destroy database}
     - {flags: -O, operands: saved-url...}
     - {line: '(?i)(^| )(-\w*X|--request)[ =]?(POST|PUT|PATCH)\b', does: send}
@@ -33,11 +42,14 @@ wget | wget2:
     directory: -P|--directory-prefix
     upload: --post-file --body-file
     data: --post-data --body-data
-    header: --header -U|--user-agent
-    read: -i|--input-file
+    header: --header -U|--user-agent --referer
+    read: -i|--input-file --config
     hook: --use-askpass
-    text: -t|--tries -T|--timeout -w|--wait -l|--level -A -R -e --method --user --password
-    flag: -nv -nc -np -nd -nH --spider
+    text: -t|--tries -T|--timeout -w|--wait -l|--level -A|--accept -R|--reject -e|--execute -D|--domains -I -X -Q -B
+      --method --user --password --http-user --http-password --progress --dns-timeout --connect-timeout --read-timeout
+      --waitretry --retry-on-http-error --bind-address --limit-rate --cut-dirs --load-cookies --certificate --private-key
+      --ca-certificate --secure-protocol --accept-regex --reject-regex --restrict-file-names
+    flag: -nv -nc -np -nd -nH --spider -q|--quiet -v -c|--continue -N -S -r -k -m -p -x -E -b -4 -6
   cases:
     - {line: '(?i)--method[ =]DELETE', does: destroy cloud}
     - {flags: -O --spider, operands: url...}
@@ -96,7 +108,11 @@ ssh | autossh | mosh:
   does: fetch, execute
   stdin: script
   inside: remote
-  options: {text: -i -p -l -F -J -L -R -D -W -b -c -E -S -O -M, setting: -o}
+  options:
+    flag: -4 -6 -A -a -C -f -G -g -K -k -M -N -n -q -s -T -t -v -X -x -Y -y
+    text: -B -b -c -D -e -F -I -i -J -L -l -m -O -P -p -Q -R -S -W -w
+    write: -E
+    setting: -o
   cases:
     - {flags: -G -Q, without: -F -E, does: read, operands: ""}
     - {flags: -R, does: "send local-data, execute"}  # opens a local port to the other machine
@@ -105,17 +121,23 @@ scp:
   operands: endpoint...
   recursive: -r
   does: fetch
-  options: {text: -i -P -o -F -J -l -c}
+  options: {flag: -3 -4 -6 -A -B -C -O -p -q -R -r -s -T -v, text: -i -P -o -F -J -l -c -D -X, run: -S}
   example: scp a me@example.com:b => read a, send example.com
 rsync:
   operands: endpoint...
   recursive: -r -a
   does: write
   options:
-    flag: -r|--recursive -a|--archive -n|--dry-run --remove-source-files
-      --delete|--del|--delete-before|--delete-after|--delete-during|--delete-excluded|--delete-delay
+    flag: -r|--recursive -a|--archive -n|--dry-run --remove-source-files -v|--verbose -z|--compress -h -P --progress
+      -q -c -R -b -u -d -l -L -k -K -H -p -E -A -X -o -g -D -t -U -N -O -J -S -W -x -m -I -y -C -F -0 -s -i -4 -6
+      --delete|--del|--delete-before|--delete-after|--delete-during|--delete-excluded|--delete-delay|--delete-missing-args
     text: -e|--rsh --exclude --include -f|--filter --exclude-from --files-from --chmod --chown --port --bwlimit
-    write: --log-file --write-batch --only-write-batch
+      --include-from --info --debug --stderr --suffix --checksum-choice|--cc --rsync-path --max-delete --max-size --min-size
+      --max-alloc --partial-dir --usermap --groupmap --timeout --contimeout --compare-dest --copy-dest --link-dest
+      --compress-choice|--zc --compress-level|--zl --compress-threads --skip-compress --copy-as --address --sockopts --outbuf
+      --out-format --log-file-format --password-file --early-input --stop-after --stop-at --read-batch --protocol --iconv
+      --checksum-seed -B|--block-size -T|--temp-dir -M|--remote-option -@|--modify-window
+    write: --log-file --write-batch --only-write-batch --backup-dir
   cases:
     - {flags: -n, matching: ':', operands: repository..., does: fetch}
     - {flags: -n, without: -e --rsync-path, operands: list..., does: read}
@@ -145,10 +167,18 @@ ssh-copy-id: {operands: host, does: send local-data, options: {text: -i -p -o}, 
 ping | ping6 | traceroute | tracepath | mtr | whois | ssh-keyscan | nmap | iperf3:
   operands: text... host
   does: fetch
-  options: {text: -c -W -w -i -p -t}
+  options: {text: -c -W -w -i -p -t -s -m -I, flag: -n -q -v -4 -6}
   example: NAME example.com => fetch example.com
 dig | nslookup | host | drill:
   version: -v -V
-  operands: header...
+  operands: lookup...
+  options: {upload: -f}
   does: fetch
   example: NAME example.com => fetch
+tsh: {does: execute, commands: {ssh: {like: ssh}, scp: {like: scp}}, example: "tsh ssh example.com rm /srv/a => execute, delete /srv/a"}
+pssh | parallel-ssh | pdsh | clush:
+  operands: script...
+  does: fetch, execute
+  inside: remote
+  options: {text: -h -H -w -g -l -p -t, flag: -i -a -b}
+  example: NAME -w a rm /srv/a => execute, delete /srv/a

@@ -1,11 +1,12 @@
 # Package managers and version managers.
 
-npm | pnpm | cnpm:
+npm | cnpm:
   style: exact
   version: -v
   options:
     directory: -C|--dir
-    text: --prefix -w|--workspace --filter|-F --tag --loglevel
+    flag: -s|--silent -q|--quiet -g|--global -y|--yes -r|--recursive -D --workspaces --if-present --dry-run
+    text: --prefix -w|--workspace --filter|-F --tag --loglevel --access --otp --userconfig --cache --omit --include --scope
     repository: --registry
     write: --logs-dir
   commands:
@@ -34,6 +35,10 @@ npm | pnpm | cnpm:
   operands: command...
   does: execute
   example: [NAME ls => read, NAME publish => send]
+pnpm:
+  like: npm
+  options: {flag: -w|--workspace-root --parallel --stream, text: --filter-prod --reporter --workspace-concurrency}
+  example: pnpm -w publish => send
 yarn | bun:
   like: npm
   options: {directory: --cwd, code: -e|--eval}
@@ -47,7 +52,7 @@ npx | pnpx | bunx:
   does: execute
   style: exact
   version: -v
-  options: {text: -p|--package, script: -c|--call}
+  options: {flag: -y|--yes --no --no-install -q|--quiet --bun --workspaces, text: -p|--package -w|--workspace --prefix, script: -c|--call}
   example: NAME -y rimraf@5 build => execute, delete build
 semantic-release | np | release-it | gh-pages:
   does: send publish
@@ -55,6 +60,7 @@ semantic-release | np | release-it | gh-pages:
   example: NAME => send
 lerna | changeset | vsce | ovsx | jsr | goreleaser | maturin:
   does: execute
+  commands: {exec: {operands: command..., does: execute, options: {text: --scope}}}
   cases:
     - {flags: --dry-run --snapshot, does: execute}
     - {verb: publish release upload, does: send publish}
@@ -84,7 +90,12 @@ uv:
       operands: command...
       does: execute
       stdin: code
-      options: {text: --with --extra --group --package --env-file --with-requirements --index}
+      options:
+        flag: -q -v -n -U -s --frozen --locked --no-sync --no-dev --no-project --isolated --all-extras --all-groups --active
+        text: &resolving --from --spec -p|--python -w|--with --extra --no-extra --group --no-group --only-group --package --env-file
+          --with-editable --with-requirements --python-platform --index --default-index -i|--index-url --extra-index-url
+          -f|--find-links --index-strategy -P|--upgrade-package --resolution --prerelease --exclude-newer --reinstall-package
+          --refresh-package --link-mode -C|--config-setting --no-build-package --no-binary-package --cache-dir --color --config-file
     pip: {like: pip}
     tool:
       operands: package...
@@ -95,13 +106,14 @@ uv:
     cache: {does: write, commands: {dir: read}}
     remove: {operands: package..., does: write}
     sync | add | lock | venv | init | build | export | tree: fetch, write, execute
-    publish: send publish
+    publish: {does: send publish, cases: [{flags: --dry-run, does: fetch}]}
+    auth: {does: write, commands: {token: read secret}}
   example: uv run --with x rm a => execute, delete a
 uvx:
   operands: command...
   does: fetch, execute
   style: exact
-  options: {text: --from --with -p|--python --spec --index}
+  options: {flag: -q -v -n -U --isolated, text: *resolving}
   example: uvx --from x rm a => fetch, execute, delete a
 pipx:
   operands: package...
@@ -129,7 +141,7 @@ conda | mamba | micromamba:
     env: {does: write, commands: {list: read, export: {options: {write: -f|--file}}}}
     run: {operands: command..., does: execute}
   example: NAME run -n x rm a => execute, delete a
-nvm | fnm | pyenv | rbenv | nodenv | goenv | asdf | mise | volta | rustup | sdk | rvm | corepack | tfenv | ghcup:
+nvm | fnm | pyenv | rbenv | nodenv | goenv | asdf | mise | sdk | rvm | corepack | tfenv | ghcup:
   does: fetch, write, execute
   commands:
     ls | list | current | which | where | versions | version | show | root | prefix: read
@@ -140,7 +152,10 @@ nvm | fnm | pyenv | rbenv | nodenv | goenv | asdf | mise | volta | rustup | sdk 
     alias | settings: {cases: [{matching: '\S \S', does: write}]}
     toolchain | target | component: {does: "fetch, write", commands: {list: read}}
     run: {operands: task}
+    npm | pnpm | yarn: {like: pnpm}
   example: NAME list => read
+rustup: {like: nvm, commands: {run: {operands: text command..., does: execute}}, example: "rustup run stable rm a => execute, delete a"}
+volta: {like: nvm, commands: {run: {operands: command..., does: execute, options: {text: --node --npm --yarn}}}, example: "volta run rm a => execute, delete a"}
 cargo:
   style: exact
   options: {text: --manifest-path -p|--package -Z, setting: --config, directory: -C}
@@ -201,6 +216,7 @@ dotnet:
   example: dotnet ef database drop => destroy
 nuget | pod | dart | flutter | swift | cabal | stack | opam | luarocks | cpan | cpanm | conan | vcpkg | nimble:
   does: execute
+  commands: {exec: {operands: command..., does: execute}}
   cases: [{flags: --dry-run, does: execute}, {verb: publish push upload, does: send publish}]
   example: NAME install => execute
 brew | port:
@@ -253,6 +269,7 @@ nix-shell: {does: execute, options: {script: --run --command}, example: "nix-she
 huggingface-cli | hf | kaggle | wandb | ollama:
   does: fetch, write
   cases:
+    - {matching: '^auth token$', does: read secret}
     - {verb: upload upload-large-folder push, does: send publish}
     - {verb: delete, does: destroy cloud}
   example: NAME push a => send

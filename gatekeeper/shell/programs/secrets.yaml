@@ -41,6 +41,7 @@ gpg | gpg2:
 age | sops | ansible-vault | git-crypt:
   does: write
   options: {write: -o|--output}
+  commands: {exec-env | exec-file: {operands: text script, does: execute}}
   cases: [{flags: -d --decrypt, does: "read secret, write"}, {verb: decrypt view export-key, does: "read secret, write"}]
   example: NAME decrypt a => read, write
 security:

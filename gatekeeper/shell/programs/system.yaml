@@ -36,7 +36,7 @@ hostnamectl | timedatectl | localectl | loginctl | resolvectl | networkctl:
 ss: {cases: [{flags: -K --kill -D --diag, does: write}], example: ss -ltnp => read}
 dmesg: {cases: [{flags: -c -C --clear --read-clear, does: delete system}, {flags: -n -D -E --console-level --console-off --console-on, does: write system}], example: dmesg => read}
 rocm-smi: {closed: true, options: {flag: -a --showuse --showmemuse --showtemp --showproductname --json, text: --showmeminfo}, example: rocm-smi => read}
-wsl | wsl.exe: {does: execute, cases: [{flags: --unregister, does: destroy disk}], example: NAME --unregister a => destroy}
+wsl | wsl.exe: {operands: command..., does: execute, options: {flag: -e|--exec, text: -d|--distribution -u|--user --cd}, cases: [{flags: --unregister, operands: "", does: destroy disk}], example: NAME --unregister a => destroy}
 nvidia-smi:
   style: long
   closed: true
@@ -108,7 +108,11 @@ launchctl:
   does: write
   commands: {list | print: read, unload | bootout | remove | disable | load | bootstrap: write system}
   example: launchctl list => read
-pm2 | supervisorctl | foreman | overmind: {does: execute, example: NAME restart a => execute}
+pm2 | supervisorctl | foreman | overmind:
+  does: execute
+  commands: {run: {operands: command..., does: execute}}
+  cases: [{matching: '^(stop|delete|del) all$|^(kill|shutdown)$', does: write wholesale}]
+  example: NAME restart a => execute
 nginx | apachectl | certbot:
   does: execute
   version: -v -V

@@ -5,22 +5,26 @@ echo:
   options: {escapes: -e}
   version: ""
   example: echo rm -rf / => read
-printf:
+print:
+  prints: arguments
+  options: {flag: -r -n -l -P -N, text: -u -C -f, result: -v}
+  example: print -r rm -rf / => read
+printf | gprintf:
   prints: format
   options: {result: -v}
-  example: printf %s x => read
+  example: NAME %s x => read
 grep | egrep | fgrep | ggrep | zgrep | zegrep | bzgrep | xzgrep | zstdgrep | pcregrep | pcre2grep | pdfgrep:
   operands: pattern read...
   prints: lines
   recursive: -r -d
   options:
     flag: -r|-R|--recursive|--dereference-recursive -l|--files-with-matches -L|--files-without-match
-      -c|--count -q|--quiet|--silent -i|--ignore-case -n|--line-number
+      -c|--count -q|--quiet|--silent -i|--ignore-case -n|--line-number -E -F -G -P -w -x -z -s -b -H -h -o -a -I -Z
     invert: -v|--invert-match
     pattern: -e|--regexp
     pattern-file: -f|--file
     text: -A|--after-context -B|--before-context -C|--context -m|--max-count -d|--directories
-      --exclude --exclude-dir --exclude-from --label
+      --exclude --exclude-dir --exclude-from --label --binary-files -D|--devices --group-separator
     filter: --include
   cases:
     - {flags: -l -L, prints: paths, default: ., tags: keys-only}
@@ -35,7 +39,7 @@ rg:
   recursive: always
   style: exact
   options:
-    flag: -l|--files-with-matches -c|--count -q|--quiet
+    flag: -l|--files-with-matches -c|--count -q|--quiet -n -N -i -S -s -w -x -F -P -U -o -u -a -H -I -L -z -0 --hidden --no-ignore
     invert: -v|--invert-match
     pattern: -e|--regexp
     pattern-file: -f|--file
@@ -73,7 +77,7 @@ sed | gsed:
     run: -f|--file
     optional: -i|--in-place -I
     text: -l|--line-length
-    flag: -n|--quiet|--silent -E|-r|--regexp-extended
+    flag: -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -z|--null-data
   cases:
     - {flags: -f, line: '(^| )(-\w*i|--in)', operands: write...}
     - {flags: -f, operands: read...}
@@ -265,7 +269,11 @@ convert | magick | ffmpeg | sox | rsvg-convert | gs | qpdf | pdftk | tesseract:
   operands: text... write
   style: long
   does: write
-  options: {read: -i, write: -o}
+  options:
+    read: -i
+    write: -o
+    flag: -y -n -an -vn -strip -flatten -trim -auto-orient -hide_banner -shortest -append
+    text: -c -c:v -c:a -b:v -b:a -vf -af -f -r -s -t -ss -to -map -crf -preset -pix_fmt -movflags -loglevel -resize -quality -density
   cases: [{matching: '^identify ', without: -write, operands: text read..., does: read}]
   example: NAME a b => write b
 mogrify | optipng | jpegoptim | pngquant | svgo:

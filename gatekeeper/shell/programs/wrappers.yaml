@@ -1,9 +1,9 @@
 # Shells, and programs that run another command.
 
-sh | bash | zsh | dash | ksh | ash | fish | csh | tcsh:
+sh | bash | zsh | dash | ksh | ash | fish | csh | tcsh | rbash | bash[0-9]* | bash-[0-9]* | zsh[0-9]* | zsh-[0-9]* | ksh[0-9]* | mksh | lksh | oksh | pdksh | loksh | yash | posh | hush | osh | ysh | brush | nu | elvish | xonsh | ion | murex | bsd-csh:
   operands: shell-file argument...
   stdin: script
-  options: {flag: -c -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
+  options: {hook: --init-command, flag: -c|--command|--commands -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
   cases:
     - {flags: -n, without: -i, operands: read..., stdin: text}
     - {flags: -c, operands: script argument...}
@@ -26,18 +26,20 @@ command:
   cases: [{flags: -v -V, operands: text...}]
   example: [command rm a => delete a, command -v rm => read]
 exec: {operands: command..., options: {text: -a}, example: exec rm a => delete a}
-builtin | busybox | toybox | setsid | unbuffer | chronic | nocache | eatmydata | fakeroot | torsocks | proxychains | proxychains4 | rlwrap | noglob | ifne:
+builtin | busybox | toybox | setsid | unbuffer | chronic | nocache | eatmydata | fakeroot | torsocks | proxychains | proxychains4 | rlwrap | noglob | ifne | nocorrect | coproc | - | and | or | not | coreutils | uutils | gnohup | dumb-init | tini | lvm:
   operands: command...
   example: NAME rm a => delete a
+repeat: {operands: text command..., example: repeat 2 rm a => delete a}
+emulate: {options: {script: -c}, example: "emulate sh -c 'rm a' => delete a"}
 nohup: {operands: command..., example: nohup rm a => delete a}
-sudo | doas | pkexec | run0:
+sudo | sudo-rs | doas | pkexec | run0 | gsudo | please:
   operands: command...
   does: read privileged
   stdin: script
   options:
-    text: -u|--user -g|--group -p|--prompt -h|--host -C -U -T -r -t
+    text: -u|--user -g|--group -p|--prompt -h|--host -C|--close-from -U|--other-user -T|--command-timeout -r|--role -t|--type -R|--chroot
     directory: -D|--chdir
-    flag: -e|--edit -s|--shell -i|--login -l|--list
+    flag: -e|--edit -s|--shell -i|--login -l|--list -A -b -E -H -k -n -P -S
   cases:
     - {flags: -e, operands: write...}
     - {flags: -l, operands: text...}
@@ -49,30 +51,30 @@ su | runuser:
   options: {script: -c|--command, text: -s|--shell -u|--user -g}
   cases: [{flags: -u, operands: command...}]
   example: NAME -c 'rm a' root => delete a, execute
-env:
+env | genv:
   operands: command...
   prints: environment
   does: read names-only
-  options: {assignment: -u|--unset, directory: -C|--chdir, script: -S|--split-string}
-  example: env TZ=UTC rm a => delete a
+  options: {flag: -i -0 -v, text: -P -a|--argv0, assignment: -u|--unset, directory: -C|--chdir, script: -S|--split-string}
+  example: NAME TZ=UTC rm a => delete a
 printenv:
   operands: variable...
   cases: [{matching: '^$', prints: environment}]
   example: printenv PATH => read
 timeout | gtimeout:
   operands: text command...
-  options: {text: -k|--kill-after -s|--signal}
+  options: {flag: -v --foreground --preserve-status, text: -k|--kill-after -s|--signal}
   example: NAME -k 1 5 rm a => delete a
 time | gtime:
   operands: command...
   options: {text: -f|--format, write: -o|--output}
   example: /usr/bin/NAME -o t rm a => delete a, write t
-nice | ionice | stdbuf | caffeinate | arch:
+nice | gnice | ionice | stdbuf | gstdbuf | caffeinate | arch:
   operands: command...
   options: {text: -n|--adjustment -c|--class -o -e -t -w}
   cases: [{flags: -p, does: write}]
   example: NAME -n 5 rm a => delete a
-taskset | chrt | chroot | gosu | su-exec | setarch:
+taskset | chrt | chroot | gosu | su-exec | setarch | faketime | setuidgid | s6-setuidgid | envdir | s6-envdir | setlock | lckdo | envchain:
   operands: text command...
   does: execute
   example: NAME 1 rm a => delete a, execute
@@ -88,6 +90,7 @@ xargs | gxargs:
   operands: each...
   options:
     placeholder: -I -J
+    flag: -0|--null -r|--no-run-if-empty -t -p -x -o
     optional: -i|--replace -l -e
     text: -n|--max-args -P|--max-procs -d|--delimiter -L -s -E
     read: -a|--arg-file
@@ -99,7 +102,7 @@ parallel:
   options: {placeholder: -I, text: -j|--jobs|-P -n -N --colsep --halt --timeout, write: --joblog --results, host: -S|--sshlogin}
   cases: [{matching: ., stdin: text}]
   example: 'parallel rm ::: a => delete a'
-strace | ltrace | valgrind | catchsegv | xvfb-run | firejail | unshare | nsenter | systemd-run | numactl | prlimit | setpriv | entr | dotenv | env-cmd | cross-env | mpirun | mpiexec | srun | ccache | bear:
+strace | ltrace | valgrind | catchsegv | xvfb-run | firejail | unshare | nsenter | systemd-run | numactl | prlimit | setpriv | entr | dotenv | env-cmd | cross-env | mpirun | mpiexec | srun | ccache | bear | chpst | cpulimit | trickle | daemonize | proot | sandbox-exec | systemd-inhibit | dbus-run-session | dbus-launch | cgexec | schroot | retry | tsp | gamemoderun | dtruss | with-contenv | winpty | wine:
   operands: command...
   does: execute
   options: {write: -o, text: -e -p -s -t -n -np -u -c --target --unit}
@@ -145,6 +148,15 @@ at | batch:
   stdin: script
   cases: [{flags: -l -c, without: -r -d, does: read}]
   example: NAME now => write
+bwrap:
+  operands: command...
+  does: execute
+  options: {pair: --bind --ro-bind --dev-bind --bind-try --ro-bind-try --symlink --setenv, text: --proc --dev --tmpfs --dir, directory: --chdir}
+  example: bwrap --bind / / rm a => delete a, execute
+dotenvx | honcho | pueue | teller | envx:
+  does: execute
+  commands: {run | add | exec: {operands: command..., does: execute, options: {text: -f -e}}, get | decrypt: "execute, read secret"}
+  example: NAME run -- rm a => delete a, execute
 direnv:
   commands:
     exec: {operands: text command..., does: execute}

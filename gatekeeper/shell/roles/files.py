@@ -27,6 +27,7 @@ from gatekeeper.shell.variables import is_secret
 
 _SEEKS_SECRETS = re.compile(r"secret|token|passw|credential|key\b|^aws_?$", re.IGNORECASE)
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+]*+://")
+_FILE_PARAMETER = re.compile(r"(?:[\w.-]*+=?@|fileb?://)(.+)")
 _BACKUP_SUFFIX = re.compile(r"[.-](?:bak|backup|old|orig|save|local)$")
 _GATE_PACKAGE = re.compile(r"(claude[-_.]code[-_.])?gatekeeper\b(?![-_.])", re.IGNORECASE)
 _PATH_IN_REVISION = re.compile(r"(?:[^:]*:(?![(!^])|(?=[./]))(.+)")
@@ -45,6 +46,12 @@ def read(call: Call, values: list[Value]) -> None:
             call.add("fetch")
         else:
             call.read(value, tree=call.recursive)
+
+
+def parameters(call: Call, values: list[Value]) -> None:
+    for value in values:
+        if file := _FILE_PARAMETER.fullmatch(value.text):
+            call.read(value.with_text(file[1]))
 
 
 def filters(call: Call, values: list[Value]) -> None:

@@ -27,6 +27,7 @@ _REMOTE = re.compile(r"[a-z][a-z0-9+]*://|(?:[^/@:]+@)?(?:\[[0-9a-f:]+\]|[^/:]+)
 _URL = re.compile(r"(?:[\w-]++=)?((?!file:)[a-z][a-z0-9+]*+://\S++)")
 _REGISTRY = re.compile(r"(?:localhost|[\w-]++(?:\.[\w-]++)++)(?::\d+)?/")
 _FILE_IN_BODY = re.compile(r"(?:[\w.\[\]-]*+(?::?=)?@|[\w.\[\]-]++=<)([^;]+)(?:;.*)?")
+_FILE_IN_HEADER = re.compile(r"(?:[\w-]++(?::|==))?@(.+)")
 _FTP_UPLOAD = re.compile(r"\b(?:m?put|reput|--reverse)\b|\s-[a-z]{0,9}R")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.(?:com|org|net|io)")
 
@@ -125,7 +126,12 @@ def fields(call: Call, values: list[Value]) -> None:
 
 
 def headers(call: Call, values: list[Value]) -> None:
-    uploads(call, [value.with_text(value.text[1:]) for value in values if value.text[:1] == "@"])
+    named = ((value, _FILE_IN_HEADER.fullmatch(value.text)) for value in values)
+    uploads(call, [value.with_text(file[1]) for value, file in named if file])
+    lookups(call, values)
+
+
+def lookups(call: Call, values: list[Value]) -> None:
     if any(not value.origins.isdisjoint({CONTENT, ENVIRONMENT, DECODED}) for value in values):
         call.add("send", {"local-data"})
 
