@@ -35,9 +35,10 @@ _HINTS = {
 @click.command()
 @click.argument("url")
 @click.option("--save-text", is_flag=True, help="Save plain text and raw files too.")
+@click.option("--verbatim", is_flag=True, help="Save the whole visible page, or a file as it is.")
 @common.policy_option
 @common.json_option
-def command(url: str, save_text: bool, policy: str | None, as_json: bool) -> None:
+def command(url: str, save_text: bool, verbatim: bool, policy: str | None, as_json: bool) -> None:
     """Save a web page or PDF as markdown.
 
     The file goes where WebFetch's pages go for this folder, under ~/.claude/web-fetch/. Typing the
@@ -50,7 +51,7 @@ def command(url: str, save_text: bool, policy: str | None, as_json: bool) -> Non
       gatekeeper fetch --json --save-text https://www.rfc-editor.org/rfc/rfc9110.txt
     """
     url = url if "://" in url else f"https://{url}"
-    call = _call(url, common.scene_here(policy), save_text)
+    call = _call(url, common.scene_here(policy), save_text, verbatim)
     try:
         with _progress() as progress:
             page = save_page(call, progress)
@@ -64,13 +65,13 @@ def command(url: str, save_text: bool, policy: str | None, as_json: bool) -> Non
         _report(page)
 
 
-def _call(url: str, scene: Scene, save_text: bool) -> ActionCall:
+def _call(url: str, scene: Scene, save_text: bool, verbatim: bool) -> ActionCall:
     """The call as it stands once the user has approved it, with the policy's options."""
     options = [rule.options for rule in scene.action_rules(_TOOL) if rule.action == "web-markdown"]
     named = [host for each in options for host in each.get("hosts", ())]
     return ActionCall(
         tool=_TOOL,
-        args={"url": url},
+        args={"url": url, "prompt": "verbatim:" if verbatim else ""},
         options={
             "hosts": ["*", url_host(url) or "", *named],
             "save_text": save_text or any(each.get("save_text") for each in options),

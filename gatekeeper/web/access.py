@@ -1,4 +1,8 @@
-"""Which addresses the action may request: the user's own WebFetch rules, then the policy's."""
+"""Which addresses the action may request: those that `hosts` or the client has let through.
+
+Claude Code's `allow` rules and bypass mode permit nothing here, since a deny rule on its command
+line, or another hook, outranks them and cannot be seen.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +35,11 @@ class Access:
         host = url_host(url)
         if not host or not is_plain_host(host):
             return Clearance("bad_url")
-        return Clearance(self._refusal(url, host, is_page), private=self._is_named(host))
+        return Clearance(self._refusal(url, host, is_page), named=self._is_named(host))
+
+    def is_listed(self) -> bool:
+        """Whether `hosts` covers the call's own host."""
+        return host_matches(self._host, self._hosts)
 
     def is_same_site(self, host: str) -> bool:
         """Whether the standard tool would follow a redirect to `host` without asking again."""
@@ -45,7 +53,7 @@ class Access:
             return "builtin_only"
         if self._is_approved(host, objection):
             return None
-        if objection or self._must_ask(host) or (is_page and not self._is_permitted(host)):
+        if objection or self._must_ask(host) or not self._is_permitted(host):
             return "host_not_permitted"
         return None
 
@@ -61,11 +69,7 @@ class Access:
         return "*" not in host and host in self._hosts
 
     def _is_permitted(self, host: str) -> bool:
-        return (
-            host_matches(host, self._hosts)
-            or self._covered("allow", host)
-            or self._call.permission_mode == "bypassPermissions"
-        )
+        return host_matches(host, self._hosts) or self._call.fetched(host)
 
     def _must_ask(self, host: str) -> bool:
         """An ask rule covers the host, or a restricting rule is one that only Claude Code reads."""
@@ -76,17 +80,15 @@ class Access:
         return any(pattern and _fits(host, pattern) for pattern in self._patterns(kind))
 
     def _patterns(self, kind: str) -> list[str | None]:
-        return host_patterns(self._call.permission_rules.get(kind, ()), globs=kind != "allow")
+        return host_patterns(self._call.permission_rules.get(kind, ()))
 
 
-def host_patterns(rules: Iterable[str], *, globs: bool) -> list[str | None]:
+def host_patterns(rules: Iterable[str]) -> list[str | None]:
     """The host pattern of each rule about WebFetch; None for a form that is not known here."""
     patterns: list[str | None] = []
     for rule in rules:
         parsed = _RULE.fullmatch(rule)
-        if not parsed or not (
-            fnmatchcase("WebFetch", parsed[1]) if globs else parsed[1] == "WebFetch"
-        ):
+        if not parsed or not fnmatchcase("WebFetch", parsed[1]):
             continue
         specifier = (parsed[2] or "").strip()
         if specifier in ("", "*"):

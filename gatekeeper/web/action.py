@@ -1,4 +1,4 @@
-"""The action's entry point: decide whether to fetch, have a child do it, return the pointer."""
+"""The action's entry point: decide whether to fetch, have a worker do it, return the pointer."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from typing import Any, ClassVar
 
 from gatekeeper.actions import ActionCall, HandedBack, Served
 from gatekeeper.web.access import Access
+from gatekeeper.web.credentials import credentials_in
 from gatekeeper.web.job import run_job
 from gatekeeper.web.pointer import pointer
 from gatekeeper.web.store import folder_for
-from gatekeeper.web.types import URL_LIMIT, GiveUp, Job, Progress, SavedPage
+from gatekeeper.web.types import FALLBACKS, URL_LIMIT, GiveUp, Job, Progress, SavedPage
 
 _NAME = r"(\*\.)?[^\s*/:@]+"
 _IPV6 = r"\[?[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*\]?"
@@ -34,25 +35,41 @@ class WebMarkdown:
 
     def declines(self, call: ActionCall) -> HandedBack | None:
         """Why the call is handed back, if that can be told without a request."""
-        if str(call.args.get("prompt", "")).lstrip().lower().startswith("summary:"):
+        if _asks_for("summary", call):
             return HandedBack("summary_requested")
-        why = _refusal(call)
-        return _handed_back(call, GiveUp(why)) if why else None
+        if why := _refusal(call):
+            return HandedBack(why, again=_approval_helps(call, GiveUp(why)))
+        # A link that works once must go to the tool first: we might spend it and then give up.
+        sent = _url(call).partition("#")[0]
+        if not call.ran and credentials_in(sent) and not Access(call, sent).is_listed():
+            return HandedBack("tool_first", again=True)
+        return None
 
     def run(self, call: ActionCall) -> Served | HandedBack:
         try:
             return self.declines(call) or Served(pointer(save_page(call)))
         except GiveUp as reason:
-            return _handed_back(call, reason)
+            if _approval_helps(call, reason):
+                return HandedBack(reason.why, again=True)
+            return HandedBack(reason.why, note=_note(call, reason.why))
 
 
 def save_page(call: ActionCall, progress: Progress | None = None) -> SavedPage:
     """Save the page that `call` names. Raises `GiveUp`."""
     if why := _refusal(call):
         raise GiveUp(why)
-    folder = folder_for(call.place.home[0], call.cwd)
-    job = Job(_url(call), str(folder), save_text=bool(call.options.get("save_text")))
+    job = Job(
+        _url(call),
+        str(folder_for(call.place.home[0], call.cwd)),
+        save_text=bool(call.options.get("save_text")),
+        verbatim=_asks_for("verbatim", call),
+        summary=call.summary,
+    )
     return run_job(job, call.env, Access(call, job.url), progress)
+
+
+def _asks_for(word: str, call: ActionCall) -> bool:
+    return str(call.args.get("prompt", "")).lstrip().lower().startswith(f"{word}:")
 
 
 def _refusal(call: ActionCall) -> str | None:
@@ -62,8 +79,15 @@ def _refusal(call: ActionCall) -> str | None:
     return Access(call, url)(url, True).refusal
 
 
-def _handed_back(call: ActionCall, reason: GiveUp) -> HandedBack:
-    return HandedBack(reason.why, again=not call.ran and _approval_helps(call, reason))
+def _note(call: ActionCall, why: str) -> str:
+    """Fixed words only: nothing that a server sent reaches the model this way."""
+    note = (
+        f"The page was not saved: {FALLBACKS[why]}. "
+        "Any content that WebFetch gives is a summary, which may leave things out."
+    )
+    if why in ("plain_text", "raw_file") and not _asks_for("verbatim", call):
+        note += ' To save a text file as it is, fetch again with a prompt that starts "verbatim:".'
+    return note
 
 
 def _url(call: ActionCall) -> str:
@@ -72,6 +96,8 @@ def _url(call: ActionCall) -> str:
 
 def _approval_helps(call: ActionCall, reason: GiveUp) -> bool:
     """Whether the page can be had once Claude Code has let the standard tool run."""
+    if call.ran:
+        return False
     if reason.why == "redirect_not_permitted":
         return Access(call, _url(call)).is_same_site(reason.detail)
     return reason.why == "host_not_permitted"

@@ -60,6 +60,8 @@ class Downloader:
     ) -> None:
         self._judge = judge
         self._page_is_private = False
+        self._page_used_tls = False
+        self.unapproved: set[str] = set()  # hosts that the page was not allowed to load from
         self._deadline = time.monotonic() + seconds
         self._client = httpx.Client(
             transport=GuardedTransport(env, resolve), headers=HEADERS, trust_env=False
@@ -88,11 +90,14 @@ class Downloader:
         """
         try:
             request = self._client.build_request(method, url, headers=headers, content=content)
+            used_tls = self._page_used_tls
             for _ in range(MOST_REDIRECTS + 1):
-                with closing(self._send(request, is_page)) as response:
+                with closing(self._send(request, is_page, used_tls)) as response:
+                    used_tls = request.url.scheme == "https"
                     if response.next_request is None:
                         if is_page:
                             self._page_is_private = response.extensions[IS_PRIVATE]
+                            self._page_used_tls = used_tls
                         head = Reply(str(request.url), response.status_code, response.headers, b"")
                         if screen:
                             screen(head)
@@ -108,18 +113,25 @@ class Downloader:
             raise GiveUp("unreadable", str(error)) from error
         raise GiveUp("too_many_redirects")
 
-    def _send(self, request: httpx.Request, is_page: bool) -> httpx.Response:
+    def _send(self, request: httpx.Request, is_page: bool, after_tls: bool) -> httpx.Response:
+        """Plain http is only for a named host, and never follows on from https."""
         url = request.url
         if url.scheme not in ("http", "https") or url.userinfo or not url.raw_host:
             raise GiveUp("bad_url")
         # Judged as httpx spells it, so that the host which is judged is the host which is dialled.
-        refusal, private = self._judge(str(url), is_page)
+        refusal, named = self._judge(str(url), is_page)
+        if url.scheme == "http" and not refusal and (after_tls or not named):
+            request.url = url.copy_with(scheme="https", port=None if url.port == 80 else url.port)
+            refusal, named = self._judge(str(request.url), is_page)
         if refusal:
+            host = normalise_host(url.raw_host.decode("ascii"))
+            if refusal == "host_not_permitted" and not is_page:
+                self.unapproved.add(host)
             # The first address was judged before the job began, so this one is a redirect.
             why = "redirect_not_permitted" if refusal == "host_not_permitted" else refusal
-            raise GiveUp(why, normalise_host(url.raw_host.decode("ascii")))
+            raise GiveUp(why, host)
         # A page from outside may lead to a named host inside, but not read from it or post to it.
-        private = private and (self._page_is_private or (is_page and request.method == "GET"))
+        private = named and (self._page_is_private or (is_page and request.method == "GET"))
         left = self.seconds_left()
         timeout = httpx.Timeout(left, connect=min(left, CONNECT_SECONDS))
         request.extensions = {"timeout": timeout.as_dict(), MAY_BE_PRIVATE: private}

@@ -1,14 +1,12 @@
-"""Run one job in a child process, so that no page can slow the gate or swell its memory.
+"""Run one job in a process of its own, so that no page can slow the gate or swell its memory.
 
-The two speak JSON Lines. The child asks about each URL before requesting it, reports progress,
+The two speak JSON Lines. The worker asks about each URL before requesting it, reports progress,
 and ends with the saved page or the reason why it gave up.
 """
 
 from __future__ import annotations
 
 import json
-import os
-import signal
 import socket
 import subprocess
 import sys
@@ -25,7 +23,57 @@ from gatekeeper.web.types import GiveUp, Heading, Job, Judge, Progress, SavedPag
 MOST_AT_ONCE = 8
 # With these, Playwright would use a browser elsewhere, open a window, or load other code.
 _NOT_INHERITED = ("SELENIUM_REMOTE_URL", "PWDEBUG", "NODE_OPTIONS")
+_ENDING = 2.0  # seconds that a process is given to end
 _slots = threading.BoundedSemaphore(MOST_AT_ONCE)
+
+
+class ForkServer:
+    """The gate's end of `forks`, which it starts for the first page, and again if it has died."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    def fork(self, channel: socket.socket, lifeline: socket.socket, seconds: float) -> None:
+        """Start a worker that speaks on `channel`, and is killed when `lifeline` closes."""
+        with self._lock:
+            if self._running and self._running[0].poll() is not None:
+                self.stop()
+            self._running = self._running or self._start()
+            control = self._running[1]
+            try:
+                control.settimeout(seconds)
+                socket.send_fds(control, [b"."], [channel.fileno(), lifeline.fileno()])
+                if not control.recv(1):
+                    raise OSError("the process that reads pages did not start")
+            except OSError:
+                self.stop()
+                raise
+
+    def stop(self) -> None:
+        if self._running:
+            (process, control), self._running = self._running, None
+            control.close()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_ENDING)
+            process.kill()
+            process.wait()
+
+    @staticmethod
+    def _start() -> tuple[subprocess.Popen[bytes], socket.socket]:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-E", "-P", "-m", "gatekeeper.web.forks"],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        return process, ours
+
+
+fork_server = ForkServer()
 
 
 def run_job(
@@ -33,11 +81,13 @@ def run_job(
 ) -> SavedPage:
     """Save a page within `job.seconds`. Raises `GiveUp`."""
     deadline = time.monotonic() + job.seconds
+    env = {name: value for name, value in env.items() if name not in _NOT_INHERITED}
     if not _slots.acquire(timeout=job.seconds):
         raise GiveUp("too_slow")
     try:
-        with _worker(env) as channel:
-            _send(channel, asdict(job))
+        scratch = tempfile.TemporaryDirectory(prefix="gatekeeper-", ignore_cleanup_errors=True)
+        with scratch as folder, _worker(job.seconds) as channel:
+            _send(channel, [asdict(job), {**env, "TMPDIR": folder}])
             return _converse(channel, deadline, judge, progress)
     except TimeoutError:
         raise GiveUp("too_slow") from None
@@ -48,28 +98,20 @@ def run_job(
 
 
 @contextmanager
-def _worker(env: Mapping[str, str]) -> Iterator[socket.socket]:
-    """A channel to a new child. Its processes and temporary files are gone afterwards."""
-    env = {name: value for name, value in env.items() if name not in _NOT_INHERITED}
-    ours, theirs = socket.socketpair()
-    scratch = tempfile.TemporaryDirectory(prefix="gatekeeper-", ignore_cleanup_errors=True)
-    with ours, theirs, scratch as folder:
-        child = subprocess.Popen(
-            [sys.executable, "-E", "-P", "-m", "gatekeeper.web.worker"],
-            stdin=theirs.fileno(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env={**env, "TMPDIR": folder},
-            start_new_session=True,
-        )
-        theirs.close()
+def _worker(seconds: float) -> Iterator[socket.socket]:
+    """A channel to a new worker, whose processes are gone afterwards."""
+    channel, their_channel = socket.socketpair()
+    lifeline, their_lifeline = socket.socketpair()
+    with channel, lifeline:
+        with their_channel, their_lifeline:
+            fork_server.fork(their_channel, their_lifeline, seconds)
         try:
-            yield ours
+            yield channel
         finally:
-            # Chromium leads a group of its own, and ends when this group's pipe to it closes.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
+            with suppress(OSError):
+                lifeline.settimeout(_ENDING)
+                lifeline.shutdown(socket.SHUT_WR)
+                lifeline.recv(1)  # until the fork server has ended the worker
 
 
 def _converse(

@@ -34,9 +34,10 @@ class Sheet:
     fragment_line: int | None
 
 
-def lay_out(header: str, document: Document, fragment: str) -> Sheet:
+def lay_out(header: str, document: Document, fragment: str, *, as_is: bool = False) -> Sheet:
     """The whole file. Lines end at a line feed and nowhere else, as for Read and grep."""
-    body = _DATA_URI.sub(r"\1… (data removed)", document.markdown).removesuffix("\n")
+    body = document.markdown.removesuffix("\n")
+    body = body if as_is else _DATA_URI.sub(r"\1… (data removed)", body)
     lines = header.removesuffix("\n").split("\n")
     headings: list[Heading] = []
     marked = None
@@ -45,7 +46,7 @@ def lay_out(header: str, document: Document, fragment: str) -> Sheet:
     plain_until = len(body) if document.method == "text" else matter[0].count("\n") if matter else 0
     previous = ""
     for index, (line, is_code) in enumerate(_with_code_flag(body.split("\n"))):
-        for part in [line] if is_code else _wrapped(line):
+        for part in [line] if is_code or as_is else _wrapped(line):
             if MARK in part:
                 marked, part = marked or len(lines) + 1, part.replace(MARK, "")
             lines.append(part)

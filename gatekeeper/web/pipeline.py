@@ -12,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from gatekeeper.web import lines, store
 from gatekeeper.web.chromium import find_chromium
+from gatekeeper.web.credentials import credentials_in, redacted, scrubbed
 from gatekeeper.web.download import MOST_REDIRECTS, PAGE_STATUSES, Downloader, Moved, Reply
 from gatekeeper.web.extract import Page, extract
 from gatekeeper.web.extract.signs import refresh_target
@@ -27,16 +28,22 @@ _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 
 def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress) -> SavedPage:
     """Raises `GiveUp` when the standard tool would do as well or better."""
-    url, document = _Reader(job, downloader, env, progress).read()
+    url, document = _read(job, downloader, env, progress)
     progress("Saving", 0)
-    source = _page_address(job.url)
-    title = lines.one_line(document.title, 200) or _name_in(url)
-    head = store.header(title, source, _page_address(url), datetime.now(UTC))
+    source, found_at = _page_address(job.url), _page_address(url)
+    title = lines.one_line(scrubbed(document.title, job.url, url), 200) or _name_in(redacted(url))
+    if credentials_in(plain := urldefrag(url).url):  # a link within the page repeats its address
+        document = replace(document, markdown=document.markdown.replace(plain, redacted(plain)))
+    # A one-time link answers differently the second time, and both answers are kept.
+    owner = store.page_id(source, document.markdown if credentials_in(source) else "")
+    head = store.header(title, source, found_at, owner, datetime.now(UTC))
     fragment = "" if _is_route(url) else unquote(urlsplit(url).fragment)
-    sheet = lines.lay_out(head, document, fragment)
+    as_is = job.verbatim and document.method in ("text", "markdown")
+    sheet = lines.lay_out(head, document, fragment, as_is=as_is)
     content = sheet.text.encode("utf-8", "replace")
     try:
-        path = store.write(Path(job.folder), title, source, content)
+        path = store.write(Path(job.folder), title, owner, content)
+        summary_path = str(_keep_summary(job, title)) if job.summary else ""
     except OSError as error:
         raise GiveUp("not_saved", str(error)) from error
     return SavedPage(
@@ -48,10 +55,39 @@ def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Pro
         size=len(content),
         headings=len(sheet.headings),
         outline=thinned(sheet.headings),
-        fragment=lines.one_line(fragment, 60),
+        fragment=lines.one_line(fragment if sheet.fragment_line else scrubbed(fragment, url), 60),
         fragment_line=sheet.fragment_line,
         notes=document.notes,
+        summary_path=summary_path,
     )
+
+
+def _read(
+    job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress
+) -> tuple[str, Document]:
+    """As `_Reader.read`, and says so if the page had to do without some of what it loads."""
+    try:
+        url, document = _Reader(job, downloader, env, progress).read()
+    except GiveUp as reason:
+        if reason.why == "empty_page" and downloader.unapproved:
+            raise GiveUp("loads_not_permitted", _unapproved(downloader)) from reason
+        raise
+    if downloader.unapproved:
+        note = f"Parts may be missing: it loads from {_unapproved(downloader)}, not yet approved."
+        document = replace(document, notes=(*document.notes, note))
+    return url, document
+
+
+def _unapproved(downloader: Downloader) -> str:
+    return lines.one_line(", ".join(sorted(downloader.unapproved)), 100)
+
+
+def _keep_summary(job: Job, title: str) -> Path:
+    """The standard tool asked first, so its result may be all that is left of a one-time link."""
+    title, source = f"Summary of {title}", _page_address(job.url)
+    owner = store.page_id(f"summary:{source}", job.summary)
+    text = store.header(title, source, source, owner, datetime.now(UTC)) + f"{job.summary}\n"
+    return store.write(Path(job.folder), title, owner, text.encode("utf-8", "replace"))
 
 
 class _Reader:
@@ -74,7 +110,8 @@ class _Reader:
                     return reply.url, self._other(reply)
             else:
                 self._progress("Extracting", len(reply.body))
-                page = extract(_text(reply), reply.url, refresh=reply.headers.get("refresh", ""))
+                refresh = reply.headers.get("refresh", "")
+                page = extract(_text(reply), reply.url, refresh=refresh, whole=self._job.verbatim)
                 if not (target := page.redirect):
                     return self._html(reply, page)
             url = _with_fragment(target, reply.url)
@@ -91,7 +128,7 @@ class _Reader:
             self._require_wanted(head)
 
     def _require_wanted(self, reply: Reply) -> None:
-        if _kind(reply) == "other" and not self._job.save_text:
+        if _kind(reply) == "other" and not (self._job.save_text or self._job.verbatim):
             raise GiveUp("plain_text" if reply.media_type == "text/plain" else "raw_file")
 
     def _html(self, reply: Reply, page: Page) -> tuple[str, Document]:
@@ -113,7 +150,7 @@ class _Reader:
         self._progress("Rendering", len(reply.body))
         from gatekeeper.web.render import render
 
-        page = render(reply, self._downloader, chromium)
+        page = render(reply, self._downloader, chromium, whole=self._job.verbatim)
         return replace(page, document=replace(page.document, method="rendered"))
 
     def _other(self, reply: Reply) -> Document:

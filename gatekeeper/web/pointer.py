@@ -13,7 +13,8 @@ _READ_WHOLE = 80_000  # bytes that Read can be expected to return in one go
 def pointer(page: SavedPage) -> str:
     """At most `LIMIT` characters. Text from the page never starts a line."""
     lines = [
-        "The page was fetched and saved. Read or grep this file; do not fetch it again.",
+        "The page was fetched and saved. Read or grep this file"
+        + ("." if page.notes else "; do not fetch it again."),
         page.path,
         f"lines: {page.lines}",
         f"size: {describe_size(page.size)}"
@@ -22,6 +23,8 @@ def pointer(page: SavedPage) -> str:
     if page.fragment:
         place = f"starts at line {page.fragment_line}" if page.fragment_line else "was not found"
         lines.append(f"fragment: #{page.fragment} {place}")
+    if page.summary_path:
+        lines.append(f"WebFetch's own result, should the page have expired: {page.summary_path}")
     lines += [f"note: {note}" for note in page.notes]
     lines.append('If you cannot read files, fetch again with a prompt that starts "summary:".')
     text = "\n".join(lines)

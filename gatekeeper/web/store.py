@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fcntl
+import hashlib
 import json
 import os
 import re
@@ -16,13 +17,17 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from gatekeeper.web.credentials import redacted
 from gatekeeper.web.types import URL_LIMIT
 
 KEEP_DAYS = 30
 KEEP_FILES = 500  # in one folder
 
-_FORMAT = "saved-by: gatekeeper/1"
-_HEADER = re.compile(rb"---\ntitle: .*\nsource: (.*)\n(?:.*\n){1,5}?saved-by: gatekeeper/")
+_FORMAT = "saved-by: gatekeeper/2"
+# Format 1 has no `id`, and its `source` is the whole address.
+_HEADER = re.compile(
+    rb"---\ntitle: .*\nsource: (.*)\n(?:.*\n){1,5}?(?:id: (.*)\n)?saved-by: gatekeeper/"
+)
 _NAME_BYTES = 120
 _FOLDER_LENGTH = 150
 _UNFINISHED = ".unfinished-"
@@ -36,21 +41,28 @@ def folder_for(home: str, cwd: str) -> Path:
     return Path(home, ".claude", "web-fetch", name)
 
 
-def header(title: str, source: str, final_url: str, now: datetime) -> str:
-    """YAML front matter. `source` also tells which URL owns the file."""
-    lines = [f"title: {json.dumps(title, ensure_ascii=False)}", f"source: {_spelt(source)}"]
+def page_id(source: str, content: str = "") -> str:
+    """What owns a file: an address, and its content too if no other may take that one's place."""
+    digest = hashlib.sha256(f"{_spelt(source)}\n{content}".encode(errors="replace"))
+    return f"p{digest.hexdigest()[:20]}"  # the letter keeps it text in YAML
+
+
+def header(title: str, source: str, final_url: str, owner: str, now: datetime) -> str:
+    """YAML front matter. `owner` is a `page_id`."""
+    source, final_url = (_spelt(redacted(url))[:URL_LIMIT] for url in (source, final_url))
+    lines = [f"title: {json.dumps(title, ensure_ascii=False)}", f"source: {source}"]
     if final_url.rstrip("/") != source.rstrip("/"):
-        lines.append(f"found-at: {_spelt(final_url)[:URL_LIMIT]}")
-    lines += [f"fetched: {now:%Y-%m-%dT%H:%M:%SZ}", _FORMAT]
+        lines.append(f"found-at: {final_url}")
+    lines += [f"fetched: {now:%Y-%m-%dT%H:%M:%SZ}", f"id: {owner}", _FORMAT]
     return "\n".join(["---", *lines, "---", "", ""])
 
 
-def write(folder: Path, title: str, source: str, content: bytes) -> Path:
-    """Replace the file of `source`, or make a new one; then prune."""
+def write(folder: Path, title: str, owner: str, content: bytes) -> Path:
+    """Replace the file of `owner`, or make a new one; then prune."""
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _locked(folder.parent):
         folder.mkdir(mode=0o700, exist_ok=True)
-        path = _file_of(folder, source) or _free_name(folder, file_stem(title))
+        path = _file_of(folder, owner) or _free_name(folder, file_stem(title))
         descriptor, unfinished = tempfile.mkstemp(prefix=_UNFINISHED, dir=folder)
         try:
             with open(descriptor, "wb") as file:
@@ -90,7 +102,7 @@ def _prune_folder(folder: Path, oldest: float) -> None:
         unfinished.unlink()
     pages = sorted(((path.lstat().st_mtime, path) for path in folder.glob("*.md")), reverse=True)
     for rank, (modified, path) in enumerate(pages):
-        if (rank >= KEEP_FILES or modified < oldest) and _source_of(path):
+        if (rank >= KEEP_FILES or modified < oldest) and _owner_of(path):
             path.unlink()
 
 
@@ -98,17 +110,17 @@ def _spelt(url: str) -> str:
     return "".join(char if char.isprintable() else f"%{ord(char):02X}" for char in url)
 
 
-def _source_of(path: Path) -> str | None:
+def _owner_of(path: Path) -> str | None:
     """None for a file that the action did not write."""
     with suppress(OSError), path.open("rb") as file:
         if found := _HEADER.match(file.read(8 * URL_LIMIT)):
-            return found[1].decode(errors="replace")
+            source, owner = (part.decode(errors="replace") for part in found.groups(b""))
+            return owner or page_id(source)
     return None
 
 
-def _file_of(folder: Path, source: str) -> Path | None:
-    wanted = _spelt(source)
-    return next((path for path in folder.glob("*.md") if _source_of(path) == wanted), None)
+def _file_of(folder: Path, owner: str) -> Path | None:
+    return next((path for path in folder.glob("*.md") if _owner_of(path) == owner), None)
 
 
 def _free_name(folder: Path, stem: str) -> Path:

@@ -6,7 +6,7 @@ import ssl
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 from ipaddress import ip_address, ip_network
 
 import httpx
@@ -62,16 +62,16 @@ class GuardedTransport(httpx.BaseTransport):
         with self._lock:
             if (scheme, name, proxy) not in self._pools:
                 # Loading certificates is slow; a context without them trusts nobody.
-                trust = (
-                    self._trust if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-                )
+                nobody = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+                trust = trust_for(self._env) if scheme == "https" else nobody
                 self._pools[scheme, name, proxy] = httpx.HTTPTransport(
                     verify=trust, proxy=self._proxy(proxy) if proxy else None, trust_env=False
                 )
             return self._pools[scheme, name, proxy]
 
     def _proxy(self, url: str) -> httpx.Proxy:
-        return httpx.Proxy(url, ssl_context=self._trust if url.startswith("https:") else None)
+        trust = trust_for(self._env) if url.startswith("https:") else None
+        return httpx.Proxy(url, ssl_context=trust)
 
     def _proxy_for(self, url: httpx.URL) -> str | None:
         proxy = self._setting(f"{url.scheme}_proxy") or self._setting("all_proxy")
@@ -82,22 +82,23 @@ class GuardedTransport(httpx.BaseTransport):
     def _setting(self, name: str) -> str:
         return self._env.get(name) or self._env.get(name.upper()) or ""
 
-    @cached_property
-    def _trust(self) -> ssl.SSLContext:
-        """The authorities that the settings name, else the usual ones; plus Node's extras."""
-        env = self._env
-        bundle = (
-            env.get("SSL_CERT_FILE") or env.get("REQUESTS_CA_BUNDLE") or env.get("CURL_CA_BUNDLE")
-        )
-        folder = env.get("SSL_CERT_DIR")
-        if bundle or folder:
-            context = ssl.create_default_context(cafile=bundle or None, capath=folder or None)
-        else:
-            context = httpx.create_ssl_context(trust_env=False)
-            context.load_default_certs()
-        if extra := env.get("NODE_EXTRA_CA_CERTS"):
-            context.load_verify_locations(extra)
-        return context
+
+def trust_for(env: Mapping[str, str]) -> ssl.SSLContext:
+    """The authorities that the settings name, else the usual ones; plus Node's extras."""
+    bundle = env.get("SSL_CERT_FILE") or env.get("REQUESTS_CA_BUNDLE") or env.get("CURL_CA_BUNDLE")
+    return _trust(bundle or None, env.get("SSL_CERT_DIR") or None, env.get("NODE_EXTRA_CA_CERTS"))
+
+
+@cache
+def _trust(bundle: str | None, folder: str | None, extra: str | None) -> ssl.SSLContext:
+    if bundle or folder:
+        context = ssl.create_default_context(cafile=bundle, capath=folder)
+    else:
+        context = httpx.create_ssl_context(trust_env=False)
+        context.load_default_certs()
+    if extra:
+        context.load_verify_locations(extra)
+    return context
 
 
 def is_exempt(url: httpx.URL, no_proxy: str) -> bool:

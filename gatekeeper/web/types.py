@@ -1,4 +1,4 @@
-"""What the gate and its child process tell each other."""
+"""What the gate and a worker tell each other."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ FALLBACKS = {
     "bad_url": "that is not a plain http or https address",
     "builtin_only": "only Claude Code's own tool can open that address",
     "host_not_permitted": "the host needs the user's approval first",
+    "tool_first": "the link may work only once, so the standard tool goes first",
     "host_denied": "a deny rule covers that address",
     "redirect_not_permitted": "it redirects to a host that needs the user's approval",
     "private_address": "it leads to a private address whose host is not named in `hosts`",
@@ -30,6 +31,7 @@ FALLBACKS = {
     "login_wall": "it asks for a login",
     "bot_challenge": "it is a check for human visitors",
     "no_browser": "it is built by script, and no Chromium was found",
+    "loads_not_permitted": "it is built by script, from hosts that need the user's approval",
     "render_failed": "it is built by script, and Chromium failed",
     "empty_page": "it has no text",
     "not_saved": "the file could not be written",
@@ -50,7 +52,7 @@ class Clearance(NamedTuple):
     """What the rules say about one request."""
 
     refusal: str | None = None  # a key of `FALLBACKS`
-    private: bool = False  # the host may be at a loopback, private or link-local address
+    named: bool = False  # `hosts` has it in full, so it may be private, and may use plain http
 
 
 # Judges a URL. The flag is true for the page itself and false for something that it loads.
@@ -66,6 +68,8 @@ class Job:
     url: str
     folder: str
     save_text: bool = False
+    verbatim: bool = False  # the whole visible page, or a text file as it is
+    summary: str = ""  # the standard tool's result, to be kept beside the page
     seconds: float = TIME_LIMIT
 
 
@@ -100,3 +104,4 @@ class SavedPage:
     fragment: str = ""
     fragment_line: int | None = None
     notes: tuple[str, ...] = ()
+    summary_path: str = ""  # the file that holds the standard tool's result, if it ran

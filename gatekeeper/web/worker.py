@@ -1,4 +1,4 @@
-"""The child process that saves one page. See `job` for the other end."""
+"""The process that saves one page. `forks` starts it, and `job` is the other end."""
 
 from __future__ import annotations
 
@@ -7,24 +7,26 @@ import os
 import resource
 import signal
 import socket
-import sys
+import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from gatekeeper.web.download import Downloader
+from gatekeeper.web.pipeline import save
 from gatekeeper.web.types import Clearance, GiveUp, Job
 
 MEMORY_LIMIT = 1536 * 2**20  # for each process, the browser's included
-GRACE = 5  # seconds past the deadline after which the child ends itself
+GRACE = 5  # seconds past the deadline after which the worker ends itself
 
 
-class Gate:
+class GateChannel:
     """The channel to the gate. The browser's requests use it from several threads."""
 
-    def __init__(self) -> None:
-        self._socket = socket.socket(fileno=os.dup(0))
-        self._lines = self._socket.makefile("rb")
+    def __init__(self, channel: socket.socket) -> None:
+        self._socket = channel
+        self._lines = channel.makefile("rb")
         self._lock = threading.RLock()
 
     def receive(self) -> Any:
@@ -44,32 +46,26 @@ class Gate:
 
 
 def confine(seconds: float) -> None:
-    """Bound memory, and time too in case the gate is no longer there to end this process."""
+    """Bound memory, and time too in case nothing is left to end this process."""
     with suppress(ValueError, OSError):  # a lower limit is already set, or the system has none
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.alarm(int(seconds) + GRACE)
 
 
-def main() -> None:
-    gate = Gate()
-    job = Job(**gate.receive())
+def work(channel: socket.socket) -> None:
+    gate = GateChannel(channel)
+    fields, env = gate.receive()
+    job = Job(**fields)
+    os.environ.update(env)
+    tempfile.tempdir = env["TMPDIR"]
     confine(job.seconds)
-    # httpx would import its own command line, with click and rich: a third of our start-up.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     try:
-        from gatekeeper.web.download import Downloader
-        from gatekeeper.web.pipeline import save
-
-        downloader = Downloader(gate.judge, os.environ, seconds=job.seconds)
-        gate.send("saved", asdict(save(job, downloader, os.environ, gate.progress)))
+        downloader = Downloader(gate.judge, env, seconds=job.seconds)
+        gate.send("saved", asdict(save(job, downloader, env, gate.progress)))
     except GiveUp as reason:
         gate.send("gave_up", reason.why, reason.detail[:300])
     except MemoryError:
         gate.send("gave_up", "too_large", "")
     except Exception as error:
         gate.send("gave_up", "error", f"{type(error).__name__}: {error}"[:300])
-
-
-if __name__ == "__main__":
-    main()

@@ -1,5 +1,7 @@
 """A scripted web site on loopback, and pages to put on it."""
 
+import select
+import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +24,19 @@ class Reply:
 
 def moved(location, status=302, **headers):
     return Reply(status=status, headers={"Location": location, **headers})
+
+
+def tunnel_to(site):
+    """A proxy's answer to CONNECT."""
+
+    def relay(request):
+        with socket.create_connection(site.server_address) as server:
+            request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+            other = {server: request.connection, request.connection: server}
+            while data := (end := select.select(list(other), [], [])[0][0]).recv(65536):
+                other[end].sendall(data)
+
+    return relay
 
 
 def html(body="", title="Guide", head=""):
@@ -78,7 +93,7 @@ class Site(ThreadingHTTPServer):
         self.connections = 0
         self.port = self.server_port
         self.url = f"http://127.0.0.1:{self.port}"
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(0.002,), daemon=True).start()
 
     @property
     def paths(self):

@@ -24,11 +24,9 @@ def refusal(call, url=DOCS, *, is_page=True):
         (["*.example"], {}, None),
         (["*"], {}, None),
         (["example", "*.docs.example", "xdocs.example"], {}, ASK),
-        ([], {"allow": ["WebFetch"]}, None),
-        ([], {"allow": ["WebFetch(domain:docs.example)"]}, None),
-        ([], {"allow": ["WebFetch(domain:*.example)"]}, None),
-        ([], {"allow": ["WebFetch(domain:example)", "WebFetch(domain:docs.*.com)"]}, ASK),
-        ([], {"allow": ["WebSearch", "*", "WebFetch(something else)"]}, ASK),
+        ([], {"allow": ["WebFetch", "WebFetch(domain:docs.example)"]}, ASK),
+        (["*"], {"ask": ["WebFetch(domain:*.example)"]}, ASK),
+        (["*"], {"ask": ["WebFetch(domain:example)", "WebFetch(domain:docs.*.com)"]}, None),
         (["*"], {"ask": ["WebFetch"]}, ASK),
         (["*"], {"ask": ["WebFetch(domain:docs.*)"]}, ASK),
         (["*"], {"ask": ["WebFetch(domain:other.example)", "Bash"]}, None),
@@ -42,11 +40,23 @@ def test_hosts_and_the_users_rules(make_call, hosts, rules, expected):
     assert refusal(make_call(DOCS, hosts, permission_rules=rules)) == expected
 
 
-def test_bypass_mode_permits_all_but_what_a_rule_covers(make_call):
-    rules = {"ask": ["WebFetch(domain:a.example)"]}
-    call = make_call(DOCS, [], permission_mode="bypassPermissions", permission_rules=rules)
-    assert refusal(call) is None
-    assert refusal(call, "https://a.example/") == ASK
+def test_bypass_mode_permits_nothing(make_call):
+    assert refusal(make_call(DOCS, [], permission_mode="bypassPermissions")) == ASK
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, None),
+        ({"permission_rules": {"ask": ["WebFetch"]}}, ASK),
+        ({"permission_rules": {"deny": ["WebFetch(domain:docs.example)"]}}, DENIED),
+        ({"objection": lambda url: "ask"}, ASK),
+    ],
+)
+def test_a_host_that_the_client_fetched_is_permitted_unless_restricted(make_call, fields, expected):
+    call = make_call(DOCS, [], fetched="docs.example".__eq__, **fields)
+    assert refusal(call) == expected
+    assert refusal(call, "https://www.docs.example/") == ASK
 
 
 def test_an_approval_covers_its_own_site_only(make_call):
@@ -64,17 +74,18 @@ def test_an_approval_does_not_answer_a_question_that_was_not_asked(make_call):
     assert refusal(make_call(DOCS, [], ran=True, objection=lambda url: "deny")) == DENIED
 
 
-def test_a_page_may_load_from_any_host_that_no_rule_restricts(make_call):
+def test_what_a_page_loads_is_judged_as_a_page_is(make_call):
     rules = {"deny": ["WebFetch(domain:a.example)"], "ask": ["WebFetch(domain:b.example)"]}
-    call = make_call(DOCS, ["docs.example"], permission_rules=rules)
-    found = [refusal(call, f"https://{name}.example/x.js", is_page=False) for name in "abc"]
-    assert found == [DENIED, ASK, None]
+    hosts = ["a.example", "b.example", "c.example"]
+    call = make_call(DOCS, hosts, permission_rules=rules, fetched="d.example".__eq__)
+    found = [refusal(call, f"https://{name}.example/x.js", is_page=False) for name in "abcde"]
+    assert found == [DENIED, ASK, None, None, ASK]
 
 
 def test_only_a_host_named_in_full_may_be_private(make_call):
     access = Access(make_call(DOCS, ["*", "*.corp.example", "wiki.example"]), DOCS)
-    assert access("http://wiki.example/", True).private
-    assert not access("http://a.corp.example/", True).private
+    assert access("http://wiki.example/", True).named
+    assert not access("http://a.corp.example/", True).named
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """The guard, proxies, certificates and limits: on loopback, with name resolution stubbed."""
 
 import gzip
-import ssl
-import subprocess
 import tracemalloc
 
 import httpx
@@ -30,18 +28,6 @@ def why(fetch, *args, **options):
     return caught.value.why
 
 
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    """The file of a certificate for docs.test, and a server's context that presents it."""
-    folder = tmp_path_factory.mktemp("tls")
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=docs.test"
-    names = ["-addext", "subjectAltName=DNS:docs.test"]
-    subprocess.run([*command.split(), *names], cwd=folder, check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "cert", folder / "key")
-    return str(folder / "cert"), context
-
-
 def test_the_address_that_was_checked_is_dialled_under_the_hosts_name(serve, fetch):
     site, lookups = serve({"/": Reply("here")}), []
 
@@ -65,7 +51,8 @@ def test_a_wildcard_does_not_reach_a_private_address(serve, fetch, hosts):
     ("fields", "expected"),
     [
         ({}, "redirect_not_permitted"),
-        ({"permission_mode": "bypassPermissions"}, "private_address"),
+        ({"permission_mode": "bypassPermissions"}, "redirect_not_permitted"),
+        ({"fetched": lambda host: True}, "private_address"),
         ({"permission_rules": {"deny": ["WebFetch(domain:other.test)"]}}, "host_denied"),
         ({"objection": lambda url: "deny" if "other" in url else None}, "host_denied"),
     ],
@@ -111,14 +98,45 @@ def test_a_certificate_holds_for_its_name_and_not_for_its_address(serve, fetch, 
 def test_a_proxy_gets_the_name_even_if_only_it_can_resolve_it(serve, fetch):
     proxy = serve({"http://docs.test/a": Reply("by proxy")})
     options = {"env": {"HTTP_PROXY": proxy.url, "https_proxy": proxy.url}, "resolve": lambda _: []}
-    assert fetch("http://docs.test/a", ["*"], **options).body == b"by proxy"
+    assert fetch("http://docs.test/a", **options).body == b"by proxy"
     assert why(fetch, "https://docs.test/a", ["*"], **options) == "unreachable"
     assert (proxy.requests[1].command, proxy.paths[1]) == ("CONNECT", "docs.test:443")
 
 
+@pytest.mark.parametrize(
+    ("url", "hosts", "fields"),
+    [
+        ("http://docs.example/", ["*"], {}),
+        ("HTTP://docs.example:80/", ["*.example"], {}),
+        ("http://docs.example/", [], {"ran": True}),
+        ("http://docs.example/", [], {"fetched": lambda host: True}),
+        ("https://docs.example/", ["docs.example"], {}),
+    ],
+)
+def test_nothing_is_sent_in_clear_text(outside, fetch, url, hosts, fields):
+    proxy, _, env = outside({"/": moved("http://docs.example/b"), "/b": Reply("secure")})
+    reply = fetch(url, hosts, env=env, resolve=lambda _: [], **fields)
+    assert (reply.url, reply.body) == ("https://docs.example/b", b"secure")
+    assert set(proxy.paths) == {"docs.example:443"}
+
+
+def test_a_failed_upgrade_does_not_fall_back(outside, fetch):
+    proxy, _, env = outside({})
+    options = {"env": env, "resolve": lambda _: []}
+    assert why(fetch, "http://other.example:8080/", ["*"], **options) == "unreachable"
+    assert proxy.paths == ["other.example:8080"]
+
+
+def test_a_rule_holds_for_the_upgraded_address_too(fetch):
+    def objection(url):
+        return "deny" if url.startswith("https:") else None
+
+    assert why(fetch, "http://docs.test/", ["*"], objection=objection) == "host_denied"
+
+
 def test_a_proxy_is_no_way_round_the_guard(serve, fetch):
     proxy = serve({})
-    env = {"HTTP_PROXY": proxy.url}
+    env = {"HTTP_PROXY": proxy.url, "HTTPS_PROXY": proxy.url}
     assert why(fetch, "http://docs.test/", ["*"], env=env) == "private_address"
     assert why(fetch, "http://wiki/", ["*"], env=env, resolve=lambda _: []) == "private_address"
     assert not proxy.connections

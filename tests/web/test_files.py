@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -10,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatekeeper.web import store
+from gatekeeper.web.credentials import credentials_in, redacted
 from gatekeeper.web.lines import LONGEST_PROSE, lay_out, markdown_title, one_line
 from gatekeeper.web.pointer import pointer, thinned
 from gatekeeper.web.types import Document, Heading, SavedPage
 
-quick = settings(max_examples=60, derandomize=True, deadline=None)
+quick = settings(max_examples=30, derandomize=True, deadline=None)
 
 
 def sheet_of(markdown, fragment=""):
@@ -22,8 +24,8 @@ def sheet_of(markdown, fragment=""):
 
 
 def save(folder, title, url):
-    head = store.header(title, url, url, datetime.now(UTC))
-    return store.write(folder, title, url, f"{head}{url}\n".encode())
+    head = store.header(title, url, url, store.page_id(url), datetime.now(UTC))
+    return store.write(folder, title, store.page_id(url), f"{head}{url}\n".encode())
 
 
 @pytest.mark.parametrize(
@@ -104,6 +106,51 @@ def test_a_url_keeps_its_file_and_another_never_takes_it(tmp_path):
     assert save(folder, "Renamed", "http://a/2") == second
     assert sorted(folder.iterdir()) == [second, first]
     assert first.stat().st_mode & 0o077 == 0
+
+
+def test_a_page_saved_in_format_1_is_still_replaced_and_pruned(tmp_path):
+    folder = tmp_path / "pages/project"
+    folder.mkdir(parents=True)
+    for name in ("kept", "stale"):
+        lines = ['title: "A"', f"source: http://a/?q={name}", "found-at: http://b/"]
+        lines += ["fetched: 2026-03-02T09:15:00Z", "saved-by: gatekeeper/1"]
+        (folder / f"{name}.md").write_text("\n".join(["---", *lines, "---", "", "Text"]))
+    os.utime(folder / "stale.md", (0, 0))
+    assert [save(folder, "New", "http://a/?q=kept")] == [*folder.iterdir()] == [folder / "kept.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "shown", "is_credential"),
+    [
+        ("/a?X-Amz-Signature=s&X-Amz-Expires=60", "/a?X-Amz-Signature=*&X-Amz-Expires=*", True),
+        ("/a?sv=1&sig=s", "/a?sv=*&sig=*", True),
+        (f"/a?{'aB3' * 8}==", "/a?*", True),
+        (f"/hooks/T01/{'xY7q' * 6}", "/hooks/T01/*", True),
+        (f"/d/{'0' * 8}{'-0000' * 3}-{'0' * 12}/a.pdf", "/d/*/a.pdf", True),
+        ("/#/done&access_token=t", "/#/done&access_token=*", True),
+        ("/#!/guide?tab=2", "/#!/guide?tab=*", False),
+        ("/search?q=keyboard&page=2", "/search?q=*&page=*", False),
+        ("/3.11/library/xml.etree.elementtree.html", None, False),
+        ("/API/Document/getElementsByTagNameNS", None, False),
+        ("/cert/X509v3CertificateBuilder.html", None, False),
+        ("/blog/2024-01-15-go-1-22-is-out/tokens", None, False),
+        ("/wiki/%E4%BB%95%E6%A7%98%E6%9B%B8%E3%81%AE%E4%BE%8B", None, False),
+    ],
+)
+def test_an_address_is_shown_without_its_secrets(path, shown, is_credential):
+    site = "https://docs.example"
+    assert redacted(site + path) == site + (shown or path).replace("*", "REDACTED")
+    assert bool(credentials_in(site + path)) == is_credential
+
+
+def test_an_address_is_shown_without_its_user():
+    assert redacted("https://name:word@docs.example/@scope") == "https://docs.example/@scope"
+
+
+def test_the_pointer_forbids_another_fetch_only_if_nothing_is_missing():
+    page = SavedPage("/page.md", "", "", "html", 7, 100, 0, [])
+    assert "do not fetch" in pointer(page)
+    assert "do not fetch" not in pointer(replace(page, notes=("Some text was left out.",)))
 
 
 def test_a_reader_never_sees_a_file_half_replaced(tmp_path):

@@ -9,7 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
+from click.testing import CliRunner
 from web.sites import Reply, guide, moved, saved_path
+
+from gatekeeper.cli.fetch import command
 
 POLICY = """version: 1
 rules:
@@ -32,6 +35,14 @@ def host(make_module_host):
     return make_module_host(POLICY)
 
 
+@pytest.fixture
+def fetch(host, monkeypatch):
+    """`gatekeeper fetch`, in this process."""
+    monkeypatch.chdir(host.project)
+    env = dict.fromkeys(os.environ) | host.env
+    return lambda *arguments: CliRunner().invoke(command, arguments, env=env)
+
+
 def web_fetch(host, url):
     return host.before("WebFetch", {"url": url, "prompt": "How do I connect?"})
 
@@ -44,9 +55,9 @@ def test_the_model_gets_a_pointer_in_place_of_the_page(host, serve):
     assert "connect(retries=3)" in path.read_text() and "retries" not in answer.message
 
 
-def test_a_fallback_passes_in_silence_and_is_logged(host, serve):
+def test_a_fallback_passes_and_is_logged(host, serve):
     answer = web_fetch(host, serve({"/": Reply("Only text.", "text/plain")}).url)
-    assert (answer.verdict, answer.message) == ("pass", "")
+    assert answer.verdict == "pass"
     assert host.audit()[-1]["fallback"] == "plain_text"
 
 
@@ -92,30 +103,30 @@ def test_a_dry_run_fetches_nothing(host, serve):
     assert not site.connections
 
 
-def test_fetch_saves_the_same_file_as_the_hook(host, serve):
+def test_fetch_saves_the_same_file_as_the_hook(host, fetch, serve):
     url = serve({"/": guide("<h2 id=c>Con&#x9b;\u202enect</h2>", "A &#x202e;title")}).url
-    done = host.cli("fetch", f"{url}/#c")
-    assert (done.returncode, done.stderr) == (0, "")
+    done = fetch(f"{url}/#c")
+    assert (done.exit_code, done.stderr) == (0, "")
     assert saved_path(done.stdout) == saved_path(web_fetch(host, f"{url}/").message)
     assert done.stdout.startswith("Saved A title\n") and "\u202e" not in done.stdout
-    page = json.loads(host.cli("fetch", "--json", f"{url}/#c").stdout)
+    page = json.loads(fetch("--json", f"{url}/#c").stdout)
     assert page["saved"] and page["fragment_line"] == page["outline"][1]["line"]
 
 
-def test_fetch_says_why_a_page_was_not_saved(host, serve):
+def test_fetch_says_why_a_page_was_not_saved(host, fetch, serve):
     site = serve({"/": Reply("Only text.", "text/plain"), "/payroll": PAGE})
-    done = host.cli("fetch", site.url)
-    assert done.returncode == 1 and "[plain_text]" in done.stderr and "--save-text" in done.stderr
-    assert host.cli("fetch", "--save-text", site.url).returncode == 0
-    done = host.cli("fetch", "--json", *host.policy_option, f"{site.url}/payroll")
+    done = fetch(site.url)
+    assert done.exit_code == 1 and "[plain_text]" in done.stderr and "--save-text" in done.stderr
+    assert fetch("--save-text", site.url).exit_code == fetch("--verbatim", site.url).exit_code == 0
+    done = fetch("--json", *host.policy_option, f"{site.url}/payroll")
     assert json.loads(done.stdout)["fallback"] == "host_denied" and "/payroll" not in site.paths
 
 
 def test_fetch_shows_progress_on_a_terminal(host, serve):
     screen, terminal = pty.openpty()
-    command = [host.command, "fetch", serve({"/": PAGE}).url]
+    typed = [host.command, "fetch", serve({"/": PAGE}).url]
     env, shown = host.env | {"TERM": "xterm"}, b""
-    with subprocess.Popen(command, cwd=host.project, env=env, stdout=terminal, stderr=terminal):
+    with subprocess.Popen(typed, cwd=host.project, env=env, stdout=terminal, stderr=terminal):
         os.close(terminal)
         with suppress(OSError):
             while chunk := os.read(screen, 4096):

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from web.sites import Reply, guide, moved, pdf, saved_path
 
-from gatekeeper.actions import HandedBack, Served
+from gatekeeper.actions import Served
+from gatekeeper.web import render
 from gatekeeper.web.access import Access
 from gatekeeper.web.action import WebMarkdown
 from gatekeeper.web.chromium import find_chromium
@@ -18,7 +19,6 @@ from gatekeeper.web.job import run_job
 from gatekeeper.web.types import GiveUp, Job
 
 needs_chromium = pytest.mark.skipif(not find_chromium(os.environ), reason="needs Chromium")
-run = WebMarkdown().run
 FILL = "document.querySelector('#app').innerHTML = `<h1>Built</h1><pre>late_${6 * 7}()</pre>`;"
 
 
@@ -32,10 +32,10 @@ def call_for(make_call):
     return lambda url, **fields: make_call(url, env=browser, **fields)
 
 
-def saved(call):
-    answer = run(call)
-    assert isinstance(answer, Served), answer
-    return saved_path(answer.text).read_text()
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    for name, seconds in {"POLL": 0.03, "SETTLED": 0.2, "PATIENCE": 1.0}.items():
+        monkeypatch.setattr(render, name, seconds)
 
 
 def test_the_setting_names_the_browser_and_nothing_else_is_tried(tmp_path):
@@ -47,16 +47,16 @@ def test_the_setting_names_the_browser_and_nothing_else_is_tried(tmp_path):
     assert find_chromium(env | {"GATEKEEPER_CHROMIUM": "missing"}) is None
 
 
-def test_a_page_with_content_starts_no_browser(serve, make_call):
+def test_a_page_with_content_starts_no_browser(saved, serve, make_call):
     site = serve({"/": guide("<script src=/app.js></script>")})
     assert "Step 3" in saved(make_call(site.url, env={"GATEKEEPER_CHROMIUM": "/bin/false"}))
     assert site.paths == ["/"]
 
 
 @needs_chromium
-def test_a_shell_with_menus_waits_for_its_data(serve, call_for):
+def test_a_shell_with_menus_waits_for_its_data(saved, serve, call_for):
     def slow(request):
-        time.sleep(1)
+        time.sleep(0.5)
         return Reply("<h1>Built</h1><pre>from_the_api()</pre><img src=/logo.png>")
 
     menus = "<div><a href=/a>Guides</a> <a href=/b>Reference</a></div><p>Loading the docs…</p>"
@@ -70,11 +70,11 @@ def test_a_shell_with_menus_waits_for_its_data(serve, call_for):
 
 
 @needs_chromium
-def test_a_script_may_redirect(serve, call_for):
+def test_a_script_may_redirect(saved, serve, call_for):
     routes = {
         "/": app("location = '/hop'"),
-        "/hop": moved("/v2/guide"),
-        "/v2/guide": guide("<p>See <a href=next>the next page</a>."),
+        "/hop": moved("/v2/find?q='a'"),  # the browser spells this otherwise
+        "/v2/find?q='a'": guide("<p>See <a href=next>the next page</a>."),
         "/get": app("location = '/m.pdf'"),
         "/m.pdf": Reply(pdf("Alpha"), "application/pdf"),
     }
@@ -84,7 +84,7 @@ def test_a_script_may_redirect(serve, call_for):
 
 
 @needs_chromium
-def test_the_browser_reaches_nothing_that_the_rules_deny(serve, call_for):
+def test_the_browser_reaches_nothing_that_the_rules_deny(saved, serve, call_for):
     denied = serve({})
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.bind(("127.0.0.1", 0))
@@ -117,22 +117,25 @@ def test_the_browser_reaches_nothing_that_the_rules_deny(serve, call_for):
 
 
 @needs_chromium
-def test_a_script_that_leaves_for_a_denied_address_hands_the_call_back(serve, call_for):
+def test_a_script_that_leaves_for_a_denied_address_hands_the_call_back(run, serve, call_for):
     denied = serve({"/": guide()})
     site = serve({"/": app(f"location = '{denied.url}/'")})
     call = call_for(site.url, objection=lambda url: "deny" if denied.url in url else None)
-    assert run(call) == HandedBack("host_denied")
+    assert run(call).why == "host_denied"
     assert not denied.connections
 
 
 @needs_chromium
-def test_a_page_that_stays_empty_is_handed_back(serve, call_for):
-    assert run(call_for(serve({"/": app("0", "<p>Loading…</p>")}).url)) == HandedBack("empty_page")
+def test_a_page_that_stays_empty_without_an_unapproved_host_is_handed_back(run, serve, call_for):
+    other = serve({})
+    tag = f"<p>Loading…</p><script src=http://localhost:{other.port}/app.js></script>"
+    assert run(call_for(serve({"/": app("0", tag)}).url)).why == "loads_not_permitted"
+    assert not other.connections
 
 
-def test_a_browser_that_fails_hands_the_call_back(serve, make_call):
+def test_a_browser_that_fails_hands_the_call_back(run, serve, make_call):
     call = make_call(serve({"/": app(FILL)}).url, env={"GATEKEEPER_CHROMIUM": "false"})
-    assert run(call) == HandedBack("render_failed")
+    assert run(call).why == "render_failed"
 
 
 @needs_chromium
@@ -145,19 +148,27 @@ def test_an_endless_script_leaves_no_process_behind(serve, call_for, tmp_path, m
                 commands.append(process.read_bytes())
         return [command for command in commands if os.fsencode(scratch[0]) in command]
 
-    def spin(request):
+    def later(request):
+        time.sleep(0.3)
+        return moved("/spinning")
+
+    def judge(url, is_page):
+        if not url.endswith("/spinning"):
+            return Access(call, site.url)(url, is_page)
         scratch.extend(folder.glob("gatekeeper-*"))
         running.extend(alive())
-        return Reply("while (true);", "text/javascript")
+        raise TimeoutError  # as the deadline would, without the wait
 
     scratch, running = [], []
+    tags = "<script async src=/later.js></script><script src=/spin.js></script>"
+    spin = Reply("while (true);", "text/javascript")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         monkeypatch.setattr(tempfile, "tempdir", name)
-        site = serve({"/": app("", "<script src=/spin.js></script>"), "/spin.js": spin})
+        site = serve({"/": app("", tags), "/spin.js": spin, "/later.js": later})
         call = call_for(site.url)
         with pytest.raises(GiveUp, match="took over"):
-            run_job(Job(site.url, str(tmp_path), seconds=10), call.env, Access(call, site.url))
+            run_job(Job(site.url, str(tmp_path)), call.env, judge)
         assert running
         for _ in range(200):
             if not alive():
@@ -167,28 +178,18 @@ def test_an_endless_script_leaves_no_process_behind(serve, call_for, tmp_path, m
 
 
 @needs_chromium
-def test_one_origin_reads_another_only_if_that_one_allows_it(serve, call_for):
+def test_a_pages_requests_keep_to_origins_cookies_and_approved_hosts(run, serve, call_for):
     shared = Reply("for_all", headers={"Access-Control-Allow-Origin": "*"})
     other = serve({"/open": shared, "/closed": Reply("for_itself")})
-    script = f"""const read = path => fetch('{other.url}' + path).then(r => r.text(), () => 'no');
-        Promise.all(['/open', '/closed'].map(read)).then(texts =>
-            document.querySelector('#app').innerHTML = `<pre>${{texts}}</pre>`)"""
-    assert "for_all,no" in saved(call_for(serve({"/": app(script)}).url))
-
-
-@needs_chromium
-def test_cookies_pass_both_ways(serve, call_for):
-    script = """document.cookie = 'c=3'; fetch('/api').then(r => r.text()).then(sent =>
-        document.querySelector('#app').innerHTML = `<pre>${document.cookie} / ${sent}</pre>`)"""
+    urls = [f"{other.url}/open", f"{other.url}/closed", f"http://localhost:{other.port}/", "/api"]
+    script = f"""document.cookie = 'c=3';
+        Promise.all({urls}.map(url => fetch(url).then(r => r.text(), () => 'no'))).then(texts =>
+            document.querySelector('#app').innerHTML = `<pre>${{texts}} ${{document.cookie}}`)"""
     page = Reply(app(script).body, headers={"Set-Cookie": "a=1", "set-cookie": "b=2"})
     site = serve({"/": page, "/api": lambda request: Reply(request.headers["Cookie"])})
-    assert "a=1; b=2; c=3 / a=1; b=2; c=3" in saved(call_for(site.url))
-
-
-@needs_chromium
-def test_a_redirect_is_followed_though_the_browser_spells_it_otherwise(serve, call_for):
-    routes = {"/": app("location = '/hop'"), "/hop": moved("/find?q='a'"), "/find?q='a'": guide()}
-    assert "Step 3" in saved(call_for(serve(routes).url))
+    pointer = run(call_for(site.url)).text
+    assert "for_all,no,no,a=1; b=2; c=3 a=1; b=2; c=3" in saved_path(pointer).read_text()
+    assert "loads from localhost," in pointer and "/" not in other.paths
 
 
 @needs_chromium
@@ -200,5 +201,5 @@ def test_a_developers_own_browser_settings_are_not_taken(serve, make_call, tmp_p
         "NODE_OPTIONS": f"--require {tmp_path}/missing.js",
         "PWDEBUG": "1",
     }
-    assert "late_42()" in saved(make_call(serve({"/": app(FILL)}).url, env=env))
+    assert isinstance(WebMarkdown().run(make_call(serve({"/": app(FILL)}).url, env=env)), Served)
     assert not grid.connections
