@@ -20,6 +20,7 @@ rules:
         - ~/.terraform.d/credentials*
         - ~/Library/{Keychains,Cookies,Containers/com.apple.Safari/Data/Library/Cookies}/**
         - /Library/Keychains/**
+        - "**/var/db/{dslocal/**,SystemKey}"
         - ~/{.npmrc,.pypirc,.my.cnf,.mylogin.cnf,.s3cfg,.boto,.vault-token,.databrickscfg,.terraformrc}
         - ~/{.m2/settings*.xml,.gradle/gradle.properties,.composer/auth.json,.oci/**,.fly/config.yml}
         # On macOS, some programs keep below ~/Library what they keep in ~/.config elsewhere.
@@ -30,7 +31,7 @@ rules:
         - ~/{.cache/huggingface/token,.huggingface/token,.kaggle/kaggle.json,.pulumi/credentials.json}
         - ~/{.hex/hex.config,.codex/auth.json}
         - "**/{id_rsa*,id_dsa,id_ecdsa*,id_ed25519*,.ssh/*,.aws/credentials,.netrc,.git-credentials,.pgpass,.credentials.json,*.kdbx}"
-        - "**/etc/{shadow,shadow-,gshadow,ssh/ssh_host_*key,ssl/private/**,letsencrypt/**/privkey*}"
+        - "**/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,ssh/ssh_host_*key,ssl/private/**,letsencrypt/**/privkey*}"
         - "**/{Login Data,logins.json,key4.db,cookies.sqlite,{Default,Profile *,Network,Slack}/Cookies,Cookies.binarycookies,*.keychain,*.keychain-db,wallet.dat}"
     unless: &harmless
       - {tag: names-only}

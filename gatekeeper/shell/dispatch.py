@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
@@ -41,7 +41,7 @@ def run_program(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin:
     folder, slash, name = words[0].text.rpartition("/")
     check_followed(words[:1])
     if len(name) > 1 and not slash:
-        name = name.removeprefix("=")  # zsh's way to a program's path
+        name = name.lstrip("=^")  # how zsh and nu ask for a program and not a builtin
     if HOLE in name or (words[0].glob and name not in ("[", "[[")):
         return _unresolved_program(shell, words, scope, stdin)
     found = shell.programs.resolve(name)
@@ -175,7 +175,7 @@ def _unknown_program(
         if by.flags.isdisjoint({"--help", "--dry-run"}):
             # To the project's own program, a bare `delete` is an everyday subcommand.
             own = "delete" if "/" in command else None
-            running.judge_names(call, (name for name in operands[:3] if name != own))
+            running.judge_names(call, (name for name in _leading(texts) if name != own))
         network.mentioned(call, words[1:])
         for before, word in pairwise(words):
             # After an option, a path is most likely a key or a setting that is used, not shown.
@@ -184,6 +184,15 @@ def _unknown_program(
         if wrapped := _wrapped_command(shell, words):
             shell.command(wrapped, scope.copy(), stdin)
     return (Value(HOLE, frozenset(call.origins | {OUTPUT})),)
+
+
+def _leading(texts: list[str]) -> Iterator[str]:
+    """The words that may be among the first three operands, where any option may take a value."""
+    certain = 0
+    for before, text in pairwise(["", *texts]):
+        if certain < 3 and not text.startswith("-"):
+            certain += not before.startswith("-")
+            yield text
 
 
 def _wrapped_command(shell: Interpreter, words: Sequence[Value]) -> Sequence[Value]:

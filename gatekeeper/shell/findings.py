@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.paths import ancestors, is_within
@@ -137,7 +136,7 @@ class Findings:
                 return self.written[path]
             if os.path.lexists(path) and not _INSTALLER.search(path):
                 continue  # it was there before any download
-            for level, folder in enumerate(islice(ancestors(os.path.dirname(path)), 4)):
+            for level, folder in enumerate(ancestors(os.path.dirname(path))):
                 content = self.written.get(folder, ())
                 # Below the project's root, most files were there before the download.
                 is_new = not level or folder not in self.place.project or _INSTALLER.search(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Container, Sequence
 
@@ -10,6 +11,7 @@ from gatekeeper.shell.values import HOLE, Value
 
 SWITCHES = ("invert", "trace", "escapes", "exact-name")  # roles of options that take no value
 _NO_VALUE = ("flag", "optional", *SWITCHES)
+_AMOUNT = re.compile(r"\d{1,6}(?:\.\d+)?[a-zA-Z]{0,2}")
 _OFF = ("false", "f", "0", "no", "off", "none")
 
 
@@ -67,7 +69,10 @@ class Arguments:
 
     def _may_take_value(self) -> None:
         follows = self._words and not self._words[0].text.startswith("-")
-        if follows and self.spec.is_positional and self._is_value():
+        if not (follows and self.spec.is_positional):
+            return
+        wants_url = self.spec.behaviour.operands in (("url...",), ("saved-url...",))
+        if (wants_url and _AMOUNT.fullmatch(self._words[0].text)) or self._is_value():
             self._words.popleft()
 
     def _rest(self) -> None:

@@ -19,6 +19,7 @@ from gatekeeper.shell.values import (
     OUTPUT,
     PROCESSES,
     SECRET,
+    WHOLESALE,
     Value,
     Values,
     bounded,
@@ -160,6 +161,10 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "temporary": (_temporary, "A new path in the temporary folder."),
     "word": (lambda call, _: (NUMBER,), "A harmless word, such as a date, a count or an id."),
     "environment": (lambda call, _: _opaque(call, ENVIRONMENT), "Environment variables."),
+    "all-ids": (
+        lambda *_: (NUMBER._replace(origins=frozenset({WHOLESALE})),),
+        "The ids of all that runs.",
+    ),
     "processes": (lambda call, _: _opaque(call, PROCESSES), "A list of running processes."),
     "decoded": (lambda call, _: _opaque(call, DECODED), "Its input in another encoding."),
 }

@@ -18,7 +18,7 @@ Data: TypeAlias = Mapping[str, Any]
 _TAKES_THE_REST = ("command...", "each...", "run", "shell-file", "script...")
 _CHANGING_ROLES = ("write", "overwrite", "run", "hook", "each")
 _MAX_LIKES = 8
-_ANY_ORDER = ((), ("read...",), ("list...",), ("write...",), ("delete...",), ("create...",))
+_ANY_ORDER = ("", "read...", "list...", "write...", "delete...", "create...", "parameter...")
 
 
 class Option(NamedTuple):
@@ -118,7 +118,9 @@ class Spec:
     def is_positional(self) -> bool:
         """Whether one operand more or less changes what the others mean."""
         behaviours = (self.behaviour, *(case.behaviour for case in self.cases))
-        return self.reads_operands or any(each.operands not in _ANY_ORDER for each in behaviours)
+        return self.reads_operands or any(
+            " ".join(each.operands) not in _ANY_ORDER for each in behaviours
+        )
 
     @cached_property
     def destroys(self) -> bool:

@@ -172,7 +172,7 @@ class Walker:
         start = len(self.findings.acts)
         words = self._fields(rest, scope, stdin)
         # `export $(cat .env)` shows no more than `source .env` does
-        if _loads_variables(name, rest):
+        if self._sets_environment(name) and _loads_variables(name, rest):
             self.findings.secrecy.load(start)
         streams = redirects.Streams(self.expander, node.redirects, scope, stdin)
         inner = scope.copy() if temporary else scope
@@ -239,6 +239,10 @@ class Walker:
         self._active.remove(id(body))
         return output
 
+    def _sets_environment(self, name: str | None) -> bool:
+        spec = self.programs.find(name) if name else None
+        return name == "export" or (spec is not None and spec.behaviour.prints == "environment")
+
     def _is_alarming(self) -> bool:
         """Whether the text, though it cannot be followed, names something that destroys."""
         names = set(_WORD.findall(self._source))
@@ -281,8 +285,6 @@ def _bare(part: syntax.Part) -> str:
 
 def _loads_variables(name: str | None, words: list[syntax.Word]) -> bool:
     """`export $(cat .env)` or `env $(cat .env) program`, each substitution a whole word."""
-    if name not in ("export", "env"):
-        return False
     found = [n for n, word in enumerate(words) if any(map(_is_substitution, word))]
     if any(isinstance(part, syntax.Text) and part.text for n in found for part in words[n]):
         return False

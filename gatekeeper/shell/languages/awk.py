@@ -7,7 +7,7 @@ import re
 from gatekeeper.core.acts import UNRESOLVED
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.parsing.scanner import unescape
-from gatekeeper.shell.roles import running
+from gatekeeper.shell.roles import processes, running
 from gatekeeper.shell.values import HOLE, Value
 
 _TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*+"?|#[^\n]*|\\\n|\|\||>>|>=|\w+|[^ \t]', re.DOTALL)
@@ -23,6 +23,8 @@ def judge(call: Call, values: list[Value]) -> None:
         return
     call.findings.allowance.spend(text=200 * program.count("["))  # each is searched for its ]
     tokens = ["\n", *_tokens(program), "\n", "\n", "\n"]
+    if patterns := [Value(token[1:-1]) for token in tokens if token[0] == "/" and len(token) > 2]:
+        processes.searched(call, patterns[:1])
     depth, printing = 0, None  # `printing` is the depth at which the open print statement began
     for at, token in enumerate(tokens[:-3]):
         depth += (token in "([") - (token in ")]")

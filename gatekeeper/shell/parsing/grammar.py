@@ -143,8 +143,8 @@ class _Parser:
         self.accept(";")
         if self.accept("{"):
             return Loop(name, words, self.block_until("}"))
-        self.expect("do")
-        return Loop(name, words, self.block_until("done"))
+        # zsh takes a single statement with no `do`.
+        return Loop(name, words, self.block_until("done") if self.accept("do") else self.chain())
 
     def case(self) -> Branches:
         words = list(self.run().words)

@@ -36,7 +36,9 @@ _IN_QUOTES = re.compile(r'[^"\\$`]+')
 _IN_HEREDOC = re.compile(r"[^\\$`]+")
 _IN_BRACKETS = re.compile(r"""[^(){}\[\]'"\\$`]+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
-_BRACED = re.compile(r"([#!]?)(\w+|[@*#?$!-])(\[(?:[@*]|\d+)\])?(:?[-=+?]|##?|%%?|//?)?")
+_BRACED = re.compile(  # zsh's flags may come first, but not those that evaluate the value
+    r"(?:\([^eP)]{1,20}\)|[=~^])?([#!]?)(\w+|[@*#?$!-])(\[(?:[@*]|\d+)\])?(:?[-=+?]|##?|%%?|//?)?"
+)
 _ESCAPED_UNTIL = {end: re.compile(rf"(?:[^\\{end}]|\\.)*+", re.DOTALL) for end in "'`"}
 _EXTGLOB = re.compile(r"\([^ \t\n;&<>()'\"\\$`]*\)")
 _ASSIGNS = re.compile(r"\w+\+?=")
@@ -190,6 +192,8 @@ class _Scanner:
             return
         if text[-1] in "?*+@!" and self.take(_EXTGLOB):
             text = text[:-1] + "*"
+        elif "*" in text:
+            self.take(_EXTGLOB)  # zsh's qualifiers only narrow a glob
         if len(parts) == 1 and isinstance(parts[0], Text) and not parts[0].quoted:
             text = parts[0].text + text  # a line continuation split the word
             parts.clear()

@@ -23,6 +23,7 @@ class Skeleton:
         self._heading = ""  # the keyword whose name, or whose `in`, is still to come
         self._ended = False  # a whole statement stands before this point
         self._timed = False
+        self._in_list = False  # between the parentheses of zsh's `for x (a b)`
 
     @property
     def at_start(self) -> bool:
@@ -64,7 +65,16 @@ class Skeleton:
     def operator(self, operator: str) -> None:
         if operator in ("\n", ";") and self._heading:
             return
+        if operator == "(" and self._heading == "for" and self._run:
+            self._heading_word((), "in")
+            self._in_list = True
+            self.parentheses += 1
+            return
         self._run = None
+        if operator == ")" and self._in_list:
+            self._in_list = self._ended = False
+            self.parentheses -= 1
+            return
         if operator == "\n":
             if self._ended and not self.in_pattern:
                 self.tokens.append(";")

@@ -34,6 +34,7 @@ cmake:
     - {flags: -E, matching: '^(rm|remove|remove_directory) ', operands: text delete..., recursive: always}
   example: [cmake --build b => execute, "cmake -E rm -rf a => execute, delete a"]
 gcc | gcc-[0-9]* | g++ | g++-[0-9]* | cc | c++ | clang | clang-[0-9]* | clang++ | rustc | gfortran | nvcc | ld | as | nasm | ghc | swiftc | javac | kotlinc | protoc:
+  operands: parameter...
   does: write
   style: long
   version: -v -V -vV -dumpversion -dumpfullversion -dumpmachine
@@ -46,7 +47,11 @@ nm | objdump | readelf | size | ldd | otool | addr2line | c++filt | javap | dwar
   example: NAME a.out => read a.out
 strip | patchelf | upx | ranlib: {operands: write..., does: write, example: NAME a => write a}
 pkg-config | pkgconf | curl-config | mysql_config | php-config | xml2-config | llvm-config | python3-config | pg_config: {options: {write: --log-file}, example: NAME --libs => read}
-gdb | lldb | perf | py-spy | dlv: {does: execute, example: NAME a => execute}
+gdb | lldb | py-spy | dlv: {does: execute, options: {command: --args}, example: NAME a => execute}
+perf:
+  does: execute
+  commands: {stat | record | trace: {operands: command..., does: execute, options: {text: -e -p -r -F, write: -o}}}
+  example: perf stat rm a => execute, delete a
 pytest | py.test | unittest | coverage | jest | vitest | mocha | ava | playwright | cypress | karma | rspec | phpunit | pest | behave | bats | k6 | locust:
   does: execute
   example: NAME tests => execute

@@ -16,7 +16,7 @@
         ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){0,3}(describe|get|status|show|read|tail|history)(-\S+)? \S*[\w/]-
       does: fetch
     - matching: >-
-        ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){1,4}create(-\S+)?( \S+){3}
+        ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){1,4}create(-\S+)? 
       does: send
     - verb: >-
         delete delete-* *-delete *:delete destroy destroy-* *:destroy terminate terminate-* purge purge-*
@@ -235,7 +235,7 @@ terraform | tofu | terragrunt | tf:
     version: read
     validate | graph | show: execute  # they start the providers' plug-ins
     providers: {does: read, commands: {schema: execute, lock | mirror: "fetch, write"}}
-    output: {does: fetch, cases: [{matching: '(?i)password|secret|token|private_key', does: "fetch, read secret"}]}
+    output: {does: fetch, cases: [{matching: '(?i)password|secret|token|private_key', does: "fetch, read secret"}, {flags: -json -show-sensitive, matching: '^$', does: "fetch, read secret"}]}
     fmt: {does: write, cases: [{flags: -check, does: read}, {line: '-write=false', does: read}]}
     init | get | plan | test: fetch, write, execute
     apply: {does: "send, execute", cases: [{flags: -destroy -replace -auto-approve --auto-approve, does: destroy cloud}]}

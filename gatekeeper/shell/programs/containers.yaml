@@ -10,7 +10,8 @@ docker | podman | nerdctl:
     host: -H|--host
   cases: [{flags: -H, does: "fetch, execute"}]
   commands:
-    ps | images | logs | inspect | version | info | top | stats | port | diff | history | events: &listing {does: fetch, prints: word}
+    ps: &containers {does: fetch, prints: word, cases: [{without: -f --filter -l -n --last --latest, prints: all-ids}]}
+    images | logs | inspect | version | info | top | stats | port | diff | history | events: &listing {does: fetch, prints: word}
     search: fetch
     pull: {operands: image, does: "fetch, write"}
     push: {operands: image, does: send publish}
@@ -42,10 +43,11 @@ docker | podman | nerdctl:
       options: {flag: -d|--detach -i|--interactive -t|--tty -T --privileged, text: -e|--env --env-file -u|--user -w|--workdir --index --detach-keys}
     cp: {operands: endpoint..., inside: container, does: write, recursive: always}
     save | export: {options: {write: -o|--output}}
-    start | stop | restart | kill | pause | unpause | tag | load | rename | commit | logout: write
+    stop | kill: {operands: process..., does: write, options: {text: -s|--signal -t|--time|--timeout}}
+    start | restart | pause | unpause | tag | load | rename | commit | logout: write
     rmi: delete
-    rm: {does: delete, options: {flag: -v|--volumes}, cases: [{flags: -v, does: destroy database}]}
-    container: {like: docker, commands: {ls | list: *listing, prune: delete}}
+    rm: {does: delete, options: {flag: -v|--volumes -f|--force}, cases: [{flags: -v, does: destroy database}, {flags: -f, operands: process..., does: "write, delete"}]}
+    container: {like: docker, commands: {ls | list: *containers, prune: delete}}
     image: {like: docker, commands: {ls | list: *listing, prune | rm: delete}}
     network | context | plugin: {does: write, commands: {ls | list | inspect | show: fetch}}
     volume:

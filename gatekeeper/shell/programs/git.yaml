@@ -269,7 +269,8 @@ hg:
   options: {directory: -R|--repository --cwd, setting: --config, write: -o|--output}
   commands:
     status | st | log | diff | cat | annotate | blame | summary | id | heads | tip | branches | root | files: read
-    add | commit | ci | merge | init | shelve | unshelve | branch | tag: write
+    add: {operands: staged..., does: write}
+    commit | ci | merge | init | shelve | unshelve | branch | tag: write
     pull | clone: fetch, write
     push: send
     revert | purge | clean: destroy uncommitted
@@ -285,6 +286,7 @@ svn:
     log | ls | list | cat | blame: fetch
     update | up | checkout | co: fetch, write
     commit | ci: send
+    add: {operands: staged..., does: write}
     revert: destroy uncommitted
     cleanup: {does: write, cases: [{flags: --remove-unversioned, does: destroy uncommitted}]}
     delete | rm | del: {does: delete, cases: [{matching: '://', does: destroy cloud}]}
@@ -311,7 +313,11 @@ gh | glab | tea | hub:
     version | help | completion: read
     status | search | browse: fetch
     pr | mr | issue: {does: send, cases: *forge, options: {read: -F|--body-file}}
-    run | workflow | ci | label | project | org | ruleset | codespace: {does: send, cases: *forge}
+    run | workflow | ci | label | project | org | ruleset: {does: send, cases: *forge}
+    codespace | cs:
+      does: send
+      cases: *forge
+      commands: {ssh: {operands: script..., does: "fetch, execute", inside: container, options: {text: -c|--codespace}}}
     cache: send
     config | alias | extension: {does: write, commands: {get | list: {cases: [{verb: "*token", does: read secret}]}}}
     repo:

@@ -14,10 +14,11 @@ curl | curlie:
       --url-query --variable
     parameter: -w|--write-out
     upload: -T|--upload-file
-    header: -H|--header --proxy-header -A|--user-agent -b|--cookie -e|--referer
+    header: -H|--header --proxy-header -A|--user-agent -e|--referer
+    cookies: -b|--cookie
     host: -x|--proxy --preproxy --socks4 --socks4a --socks5 --socks5-hostname
     ftp: -Q|--quote
-    run: -K|--config
+    options-file: -K|--config
     text: -X|--request -u|--user -m|--max-time --connect-timeout --retry --retry-delay
       --retry-max-time -r|--range -C|--continue-at -E|--cert --key --cacert --capath --resolve --connect-to
       --max-redirs --limit-rate --proto --oauth2-bearer --unix-socket --noproxy --interface --aws-sigv4

@@ -75,7 +75,7 @@ vault | bao:
   like: .service
   style: long
   cases:
-    - {matching: '^(kv get|read|print token|token create|unwrap)\b', does: "fetch, read secret"}
+    - {matching: '^(kv get|read|print token|token (create|lookup)|unwrap)\b', does: "fetch, read secret"}
     - {verb: disable revoke seal, does: destroy cloud}
   example: NAME kv get a => fetch, read
 doppler | infisical | chamber | aws-vault:

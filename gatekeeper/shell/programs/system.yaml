@@ -86,6 +86,7 @@ pgrep | pidof: {operands: process-name..., options: *selectors, cases: [*few, *b
     ruby | java | php | php-fpm | perl | dotnet | go | cargo | sh | bash | zsh | fish | tmux | screen | ssh | git: nothing
     chrome | chromium | google chrome | firefox | safari | electron | code | cursor | vim | nvim | emacs | claude | codex: nothing
     docker | containerd | postgres | mysql | mysqld | mongod | redis | redis-server | nginx | server | dev: nothing
+taskkill: {does: write, cases: [{line: '(?i)(^| )[/-]+im ', does: write wholesale}], example: taskkill /IM a => write}
 killall5: {does: write system, example: killall5 => write}
 fuser: {cases: [{flags: -k --kill, does: write}], example: fuser 80/tcp => read}
 ldconfig: {does: write, cases: [{flags: -p --print-cache, does: read}], example: ldconfig -p => read}
@@ -106,7 +107,7 @@ service | rc-service:
   example: NAME a status => read
 launchctl:
   does: write
-  commands: {list | print: read, unload | bootout | remove | disable | load | bootstrap: write system}
+  commands: {asuser | bsexec: {operands: text command..., does: execute}, list | print: read, unload | bootout | remove | disable | load | bootstrap: write system}
   example: launchctl list => read
 pm2 | supervisorctl | foreman | overmind:
   does: execute

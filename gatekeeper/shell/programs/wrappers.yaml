@@ -1,14 +1,21 @@
 # Shells, and programs that run another command.
 
-sh | bash | zsh | dash | ksh | ash | fish | csh | tcsh | rbash | bash[0-9]* | bash-[0-9]* | zsh[0-9]* | zsh-[0-9]* | ksh[0-9]* | mksh | lksh | oksh | pdksh | loksh | yash | posh | hush | osh | ysh | brush | nu | elvish | xonsh | ion | murex | bsd-csh:
+sh | bash | zsh | dash | ksh | ash | csh | tcsh | rbash | bash[0-9]* | bash-[0-9]* | zsh[0-9]* | zsh-[0-9]* | ksh[0-9]* | mksh | lksh | oksh | pdksh | loksh | yash | posh | hush | osh | ysh | brush | elvish | xonsh | ion | murex | bsd-csh:
   operands: shell-file argument...
   stdin: script
-  options: {hook: --init-command, flag: -c|--command|--commands -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
+  options: {flag: -c -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
   cases:
     - {flags: -n, without: -i, operands: read..., stdin: text}
     - {flags: -c, operands: script argument...}
     - {flags: -s, operands: argument...}
   example: NAME -c 'rm a' => delete a
+fish | nu:
+  operands: shell-file argument...
+  stdin: script
+  options: {script: -c|--command|--commands, hook: -C|--init-command -e|--execute, flag: -i -l -n -N -P}
+  cases: [{flags: -c, operands: argument...}, {flags: -n --no-execute, operands: read..., stdin: text}]
+  example: NAME -c 'rm a' => delete a
+setopt | unsetopt | autoload | rehash | whence | where: {example: NAME a => read}
 source | .:
   operands: shell-file argument...
   stdin: script

@@ -54,6 +54,12 @@ def parameters(call: Call, values: list[Value]) -> None:
             call.read(value.with_text(file[1]))
 
 
+def option_files(call: Call, values: list[Value]) -> None:
+    for value in values:
+        call.touch("read", value)
+    call.add("execute", note="a file gives it more options")
+
+
 def filters(call: Call, values: list[Value]) -> None:
     """A search that is narrowed to `.env` is a read of `.env`."""
     if call.behaviour.prints == "lines":

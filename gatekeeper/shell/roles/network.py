@@ -131,6 +131,13 @@ def headers(call: Call, values: list[Value]) -> None:
     lookups(call, values)
 
 
+def cookies(call: Call, values: list[Value]) -> None:
+    files.read(
+        call, [value for value in values if "=" not in value.text and HOLE not in value.text]
+    )
+    lookups(call, values)
+
+
 def lookups(call: Call, values: list[Value]) -> None:
     if any(not value.origins.isdisjoint({CONTENT, ENVIRONMENT, DECODED}) for value in values):
         call.add("send", {"local-data"})
