@@ -131,6 +131,7 @@ rules:
 
   - id: uncommitted-work
     when: {tag: uncommitted}
+    unless: {tag: loses-nothing}
     then: ask
     message: >-
       This discards work that was never committed. Keep it with `git stash push -u` or a commit, or
@@ -148,7 +149,7 @@ rules:
       - {tag: history}
       - {effect: delete, path: "{project}/.git/**"}
       - {effect: write, path: "{project}/.git/{HEAD,index,packed-refs,objects/**,refs/**,logs/**}"}
-    unless: {path: "**/.git/{**/*.lock,hooks/*,*MSG,.*.swp,gc.log}"}
+    unless: [{tag: loses-nothing}, {path: "**/.git/{**/*.lock,hooks/*,*MSG,.*.swp,gc.log}"}]
     then: ask
     message: >-
       This loses or rewrites history. Add a commit (`git revert`), push to a new branch, or use

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gatekeeper.core.git_use import GitUse
+
 EFFECTS = ("read", "log", "write", "delete", "destroy", "fetch", "send", "execute", "unknown")
 CHANGES = frozenset(EFFECTS) - {"read", "log", "fetch"}
 
@@ -31,6 +33,11 @@ class Act(NamedTuple):
     flags: frozenset[str] = frozenset()  # every spelling of each option given: -f and --force
     tags: frozenset[str] = frozenset()  # finer kinds of effect, for a rule's `tag`
     note: str = ""  # a few words for people, such as why the effect is unknown
+    source: str | None = None  # what is copied or unpacked to the path; "" if that is not known
+    git: GitUse | None = None
+    # These two are filled in from the repository's state.
+    branches: tuple[str, ...] = ()  # those that the act changes
+    stake: str = ""  # a digest of all that a discard would lose; "" if that is not known
 
     def describe(self) -> str:
         """The act in a few words, such as `delete /srv/data (rm)`."""

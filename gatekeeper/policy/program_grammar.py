@@ -22,6 +22,7 @@ from gatekeeper.policy.shapes import (
 )
 from gatekeeper.shell.outputs import PRINTS
 from gatekeeper.shell.role_table import ROLES
+from gatekeeper.shell.roles.git import JOBS
 from gatekeeper.shell.tags import TAGS
 
 Fault = tuple[str, str] | None
@@ -77,8 +78,9 @@ _BEHAVIOUR = {
     "default": Key(Text(), "The last operand, when it is left out."),
     "recursive": Key(Text(), "Options that make it reach below a folder, or `always`."),
     "ignores": Key(Choice(ROLES, "role"), "Options of this role count as `text`."),
-    "tags": Key(Text(_tags), "Tags for its reads of files."),
+    "tags": Key(Text(_tags), "Tags for its reads of files; `keeps-content` goes on its changes."),
     "runs": Key(Text(), "Names of files that it runs unasked. Judged if the line wrote them."),
+    "repository": Key(Choice(JOBS, "job"), "For git and its like: how to read its words."),
     "stdin": Key(Choice(ROLES, "role"), "The role of its standard input."),
     "prints": Key(Choice(PRINTS, "output"), "What it prints, for a pipe or a substitution."),
     "inside": Key(

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from gatekeeper.core.acts import UNRESOLVED, Act
 from gatekeeper.shell.interpreter import Interpreter
+from gatekeeper.shell.paths import normalise
 from gatekeeper.shell.specs import Behaviour
 from gatekeeper.shell.values import CONTENT, DOWNLOAD, HOLE, NONE, Scope, Value, Values, origins_of
 
@@ -59,10 +60,21 @@ class Call:
             self.findings.add(effect, self.scope, self.by, tags=own, host=host, note=note)
 
     def touch(
-        self, effect: str, value: Value, *, tree: bool = False, tags: Iterable[str] = NONE
+        self,
+        effect: str,
+        value: Value,
+        *,
+        tree: bool = False,
+        tags: Iterable[str] = NONE,
+        source: Value | None = None,
     ) -> None:
-        count = len(self.findings.acts)
-        self.findings.touch(effect, value, self.scope, self.by, tree=tree, tags=tags)
+        count, by = len(self.findings.acts), self.by
+        if source is not None:
+            path, *others = self.findings.absolute(source, self.scope)
+            by = by._replace(source="" if others or HOLE in path else normalise(path))
+        if effect != "read":
+            tags = self.behaviour.tags.intersection({"keeps-content"}).union(tags)
+        self.findings.touch(effect, value, self.scope, by, tree=tree, tags=tags)
         if len(self.findings.acts) > count:
             self.effects.add(effect)
 
@@ -72,8 +84,8 @@ class Call:
         if value.text != "-":
             self.origins |= origins_of(self.findings.recall(value, self.scope)) | {CONTENT}
 
-    def write(self, value: Value, tags: Iterable[str] = NONE) -> None:
-        self.touch("write", value, tags=tags)
+    def write(self, value: Value, tags: Iterable[str] = NONE, source: Value | None = None) -> None:
+        self.touch("write", value, tags=tags, source=source)
         if self.behaviour.prints == "input" and self.stdin:  # tee
             self.findings.remember(value, self.scope, self.stdin)
         elif DOWNLOAD in self.origins:

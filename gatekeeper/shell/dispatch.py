@@ -13,7 +13,7 @@ from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages import find, scripts
 from gatekeeper.shell.options import Arguments
 from gatekeeper.shell.readings import Reading, readings
-from gatekeeper.shell.roles import network, running
+from gatekeeper.shell.roles import git, network, running
 from gatekeeper.shell.specs import PLAIN, Effect, Spec
 from gatekeeper.shell.values import (
     CONTENT,
@@ -85,10 +85,13 @@ def _run(
     call.origins |= origins_of(words) & {DOWNLOAD, DECODED}
     if spec.reader:
         return find.read(call, words[1:])
+    start = len(shell.findings.acts)
     _sort(call, reading)
     role_table.perform(call)
     _declared_effects(call, arguments.spec)
     _doubts(call, arguments)
+    if spec.behaviour.repository:
+        git.describe(call, arguments, words, scope, start)
     return outputs.output(call, arguments.operands)
 
 

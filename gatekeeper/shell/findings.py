@@ -12,8 +12,10 @@ from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
 from gatekeeper.shell.secrecy import Secrecy
 from gatekeeper.shell.values import (
+    ANY_DEPTH,
     DECODED,
     DOWNLOAD,
+    EMPTY,
     HOLE,
     NAMED,
     NO_LINKS,
@@ -52,6 +54,9 @@ class Findings:
         self.written: dict[str, Values] = {}
         self.links: dict[str, str] = {}  # the symlinks that the line made, and their targets
         self.remotes: dict[str, Value] = {}  # the remotes that it named, and their URLs
+        self.switches: list[tuple[str | None, tuple[str, ...]]] = []  # a folder, and its new branch
+        self.git_changed = NONE  # what the first `git_seen` acts may have changed in a repository
+        self.git_seen = 0
 
     def add(
         self,
@@ -89,7 +94,8 @@ class Findings:
             self.secrecy.sent_aside()
         if _NOT_A_FILE.fullmatch(value.text) and (effect != "delete" or len(value.text) < 2):
             return
-        tags = by.tags.union(tags)
+        tags = by.tags.union(tags, ["keeps-content"] * (EMPTY in value.origins))
+        deep = {"any-depth"} if ANY_DEPTH in value.origins else NONE
         for path in self.absolute(value, scope):
             if path.startswith(HOLE):
                 self._unresolved(effect, path, scope, by, tags)
@@ -100,7 +106,7 @@ class Findings:
                 tags |= {UNRESOLVED}
             if value.glob and _covers_folder(effect, path):
                 self._file(effect, os.path.dirname(path.rstrip("/")) + "/", scope, by, True, tags)
-            self._file(effect, path.replace(HOLE, "*"), scope, by, tree, tags)
+            self._file(effect, path.replace(HOLE, "*"), scope, by, tree, tags | deep)
             # An unknown folder is looked for on disk. An unknown name would match too much.
             is_pattern = value.glob or (HOLE in path and HOLE not in os.path.basename(path))
             if is_pattern and not scope.site and NAMES_ONLY not in tags:

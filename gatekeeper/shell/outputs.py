@@ -9,8 +9,10 @@ from collections.abc import Callable, Sequence
 from gatekeeper.shell.builtins import assign
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.parsing.scanner import unescape
+from gatekeeper.shell.roles.git import current_branch
 from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import (
+    ANY_DEPTH,
     DECODED,
     DIFF,
     DOWNLOAD,
@@ -47,8 +49,10 @@ def output(call: Call, operands: Sequence[Value]) -> Values:
 def listed_paths(call: Call, operands: Sequence[Value] = ()) -> Values:
     """Paths at or below those that the command was given."""
     roots = call.values("list", "read") or [Value(".")]
+    deep = frozenset({ANY_DEPTH})
     return bounded(
-        root if root.glob or _is_file(root.text) else Value(f"{root.text}/{HOLE}") for root in roots
+        root if root.glob or _is_file(root.text) else Value(f"{root.text}/{HOLE}", deep)
+        for root in roots
     )
 
 
@@ -155,6 +159,7 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "name": (_each_path(lambda path: os.path.basename(path.rstrip("/")), 1), "Its operand's name."),
     "project": (_project, "The root of the repository."),
     "repository": (lambda call, _: (Value(".git"),), "The repository's own folder."),
+    "branch": (current_branch, "The name of the branch that is checked out."),
     "everything": (lambda call, _: (Value("./*", glob=True),), "Any file here, tracked or not."),
     "changes": (lambda call, _: _opaque(call, DIFF), "A patch of the uncommitted work."),
     "download": (lambda call, _: _opaque(call, DOWNLOAD), "Something from the network."),

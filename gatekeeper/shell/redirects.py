@@ -61,8 +61,7 @@ class Streams:
             findings.touch("read", target, scope)
             self.stdin = findings.recall(target, scope) or _FROM_A_FILE
         if ">" in operator:
-            findings.touch(
-                "write", target.with_text("./-") if target.text == "-" else target, scope
-            )
+            file = target.with_text("./-") if target.text == "-" else target
+            findings.touch("write", file, scope, tags=["keeps-content"] * (">>" in operator))
             if redirect.descriptor in ("", "1"):
                 self._outputs.append((target, ">>" in operator))

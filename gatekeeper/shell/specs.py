@@ -44,6 +44,7 @@ class Behaviour(NamedTuple):
     ignores: str | None
     tags: frozenset[str]
     runs: frozenset[str]
+    repository: str | None
 
 
 class Case(NamedTuple):
@@ -260,6 +261,7 @@ def _behaviour(data: Data) -> Behaviour:
         data.get("ignores"),
         frozenset(data.get("tags", "").split()),
         frozenset(data.get("runs", "").split()),
+        data.get("repository"),
     )
 
 

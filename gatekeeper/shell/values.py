@@ -12,10 +12,12 @@ from gatekeeper.shell.parsing.syntax import Node
 HOLE = "\0"  # stands for text that only running would show; no real word can hold a NUL
 
 # Where a value came from.
+ANY_DEPTH = "any-depth"  # a search that goes into every folder below
 CONTENT = "content"  # a local file
 DECODED = "decoded"  # base64 and its like
 DIFF = "diff"  # the changes that are not yet committed
 DOWNLOAD = "download"  # the network
+EMPTY = "empty"  # a search for empty files and folders
 ENVIRONMENT = "environment"  # a listing of all variables
 GATE = "gate"  # a search for the gate by name
 NAMED = "named "  # followed by a path that the line spelt out, before a program reworked it
@@ -111,11 +113,11 @@ class Scope:
     functions: dict[str, Node] = field(default_factory=dict)
     arguments: Values | None = None  # $1 and on, where known
     site: Site | None = None
+    switched: int = 0  # the last of the line's `git switch` commands that is sure to have run
 
     def copy(self) -> Scope:
-        return Scope(
-            self.folders, self.variables.copy(), self.functions.copy(), self.arguments, self.site
-        )
+        variables, functions = self.variables.copy(), self.functions.copy()
+        return Scope(self.folders, variables, functions, self.arguments, self.site, self.switched)
 
     def move_to(self, folders: Iterable[str]) -> None:
         self.folders = tuple(dict.fromkeys(folders))
@@ -126,6 +128,7 @@ class Scope:
         """Allow for `other` too: a branch that may or may not have run."""
         self.move_to(self.folders + other.folders)
         self.functions.update(other.functions)
+        self.switched = min(self.switched, other.switched)
         home_may_stay = ("HOME" in self.variables) != ("HOME" in other.variables)
         for name, values in other.variables.items():
             if (own := self.variables.get(name, ())) is not values:

@@ -11,7 +11,7 @@ from itertools import takewhile
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.roles.running import run_on_items
-from gatekeeper.shell.values import HOLE, NO_LINKS, NONE, Value, Values, bounded
+from gatekeeper.shell.values import ANY_DEPTH, EMPTY, HOLE, NO_LINKS, Value, Values, bounded
 
 _LEADING_OPTION = re.compile(r"-[HLPEXdsx]+|-O\d")
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
@@ -47,7 +47,7 @@ class _Selection:
         self.names: dict[str, None] = {}
         self.narrowed = False
         self.negated = False
-        self.origins = NONE
+        self.origins = {ANY_DEPTH}
         self.open_ended = False  # nothing has narrowed the alternative after the last -o
 
     def narrow(self) -> None:
@@ -85,6 +85,8 @@ def _step(call: Call, expression: deque[Value], selection: _Selection) -> None:
     elif word.startswith(HOLE):
         call.add("unknown", {UNRESOLVED}, "the expression is not known until it runs")
     elif word == "-empty":
+        if not negated and call.by.flags.isdisjoint({"-o", "-or"}):
+            selection.origins.add(EMPTY)
         selection.narrow()
     elif not expression:
         return
@@ -99,6 +101,8 @@ def _step(call: Call, expression: deque[Value], selection: _Selection) -> None:
         argument = expression.popleft().text
         links = argument == "l"
         if word == "-type" and argument in ("f", "d") and not negated:
-            selection.origins = frozenset({NO_LINKS})
+            selection.origins.add(NO_LINKS)
+        if word == "-maxdepth" and argument == "1":
+            selection.origins.discard(ANY_DEPTH)
         if links or not _TAKES_TEXT.fullmatch(word) or word == "-xtype":
             selection.narrow()

@@ -112,7 +112,8 @@ rm | grm | zf_rm:
   recursive: -r
   options: {flag: -r|-R|--recursive -f|--force -d|--dir -v|--verbose}
   example: NAME -rf build => delete build
-rmdir | grmdir | zf_rmdir | unlink | gunlink:
+rmdir | grmdir | zf_rmdir: {like: unlink, tags: keeps-content, example: NAME a => delete a}
+unlink | gunlink:
   operands: delete...
   does: delete
   example: NAME a => delete a
@@ -138,6 +139,7 @@ cp | gcp:
     exact-name: -T|--no-target-directory
     into: -t|--target-directory
     text: -S|--suffix --no-preserve --sparse
+  cases: [{flags: -n --no-clobber, tags: keeps-content}]
   example: NAME a b/ => read a, write b/a
 mv | gmv | zf_mv:
   like: cp
@@ -176,6 +178,7 @@ tee | gtee | sponge:
   operands: write...
   prints: input
   options: {flag: -a|--append}
+  cases: [{flags: -a, tags: keeps-content}]
   example: NAME -a log => write log
 truncate | gtruncate | fallocate:
   operands: overwrite...
@@ -185,15 +188,18 @@ truncate | gtruncate | fallocate:
 chmod | chown | gchmod | gchown | zf_chmod | zf_chown | chgrp | chattr | chflags | chcon:
   operands: text write...
   does: write
+  tags: keeps-content
   options: {flag: -R|--recursive -c -f -v -h, list: --reference}
   cases: [{line: '(^| )(-[rwxi]+|--reference\S*) ', operands: write...}]
   example: NAME -R x a => write a
 setfacl:
+  tags: keeps-content
   operands: write...
   does: write
   options: {text: -m|--modify -x|--remove --set}
   example: setfacl -m u:x:r a => write a
 xattr:
+  tags: keeps-content
   operands: list...
   cases: [{flags: -c, operands: write...}, {flags: -d -w, operands: text... write}]
   example: xattr -c a => write a

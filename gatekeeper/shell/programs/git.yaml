@@ -1,6 +1,7 @@
 # Version control.
 
 git:
+  repository: other
   version: -v
   hyphenated: true
   options:
@@ -29,8 +30,12 @@ git:
         - {line: '(^| )log ', without: -p -u --patch -L -c --cc, operands: text...}
         - {line: '(^| )diff( -[\w-]++){0,8}( HEAD)?( -- .*| [^\s.]*[./][^\s.]\S*| \.)?$', prints: changes}
     rev-parse:
+      options: {optional: --abbrev-ref --short}
       prints: word
-      cases: [{flags: --show-toplevel, prints: project}, {flags: --git-dir --git-common-dir --absolute-git-dir, prints: repository}]
+      cases:
+        - {flags: --show-toplevel, prints: project}
+        - {flags: --git-dir --git-common-dir --absolute-git-dir, prints: repository}
+        - {flags: --abbrev-ref, matching: '^HEAD$', prints: branch}
     ls-files:
       operands: list...
       prints: paths
@@ -47,7 +52,7 @@ git:
     fsck: {cases: [{flags: --lost-found, does: write}]}
     hash-object: {operands: list..., cases: [{flags: -w, does: write}]}
     merge-tree: write
-    symbolic-ref: {prints: word, cases: [{matching: '\S \S', does: write}, {flags: -d --delete, does: write}]}
+    symbolic-ref: {prints: word, options: {flag: --short -q|--quiet}, cases: [{matching: '\S \S', does: write}, {flags: -d --delete, does: write}, {flags: --short, matching: '^HEAD$', prints: branch}]}
     archive:
       options: {write: -o|--output, host: --remote}
       cases: [{flags: --remote, does: fetch}]
@@ -58,18 +63,21 @@ git:
     bundle:
       commands: {create: {operands: write, does: write}, verify | list-heads: read}
     branch:
+      repository: branch
       options:
         flag: -d|--delete -D -f|--force -m|--move -M -c|--copy -C -l|--list -a|--all -r|--remotes
           --unset-upstream --edit-description --show-current
         text: --contains --no-contains --merged --no-merged --points-at --sort --format -u|--set-upstream-to
       prints: word
       cases:
+        - {flags: --show-current, prints: branch}
         - {flags: -D, without: -r, does: destroy history}
         - {flags: -d, line: '(^| )(-[a-z]*f|--force)', does: destroy history}
         - {flags: -f, without: -l, does: destroy history}
         - {flags: -d -D -m -M -c -C -u --unset-upstream --edit-description, does: write}
         - {matching: ., without: -l, does: write}
     tag:
+      repository: index
       options:
         flag: -l|--list -d|--delete -v|--verify -f|--force
         optional: -n
@@ -77,12 +85,15 @@ git:
         text: -m|--message --contains --no-contains --merged --no-merged --points-at --sort --format
       cases: [{matching: ., without: -l -v -n, does: write}]
     stash:
+      repository: index
       does: write
       options: {text: -m|--message, write: --output}
       commands:
         list | show: {cases: [{flags: --ext-diff, does: execute}]}
-        drop | clear: destroy uncommitted
-        push | save | pop | apply | branch | create | store: write
+        drop: {repository: drop-stash, does: destroy uncommitted}
+        clear: {repository: clear-stash, does: destroy uncommitted}
+        push | save | pop | apply | create | store: {repository: index, does: write}
+        branch: write
     remote:
       does: read
       commands:
@@ -113,6 +124,7 @@ git:
         list: read
         add: {operands: create, does: write, options: {text: -b -B}}
         remove:
+          repository: remove-worktree
           does: delete
           options: {flag: -f|--force}
           cases: [{flags: -f, does: destroy uncommitted}]
@@ -139,11 +151,13 @@ git:
         push: send
         migrate: {does: destroy history, commands: {info: read}}
     mv:
+      repository: index
       operands: moved... destination
       recursive: always
       does: write
       cases: [{flags: -n --dry-run, operands: "", does: read}]
     add | stage:
+      repository: index
       operands: staged...
       does: write
       recursive: -f
@@ -152,6 +166,7 @@ git:
         - {flags: -n --dry-run, without: -e -i -p --edit --interactive --patch, operands: "", does: read}
         - {flags: -A, default: .}
     merge | cherry-pick | revert | am:
+      repository: commit
       does: write
       runs: &hooks pre-commit prepare-commit-msg commit-msg post-commit pre-merge-commit post-merge pre-rebase
         post-rewrite post-checkout pre-push reference-transaction
@@ -159,6 +174,7 @@ git:
     mktag | mktree | write-tree | commit-tree | pack-refs | repack | maintenance | rerere | replace | subtree | merge-file:
       does: write
     apply:
+      repository: index
       operands: read...
       does: write
       cases:
@@ -166,12 +182,14 @@ git:
         - {flags: -R --reverse, without: --cached, stdin: undone}
     init: {operands: create, does: write, options: {text: -b|--initial-branch}}
     commit:
+      repository: commit
       does: write
       runs: *hooks
       options: {text: -m|--message -c -C --author --date, read: -F|--file, flag: -n|--no-verify -a|--all --amend}
       cases: [{flags: --dry-run, without: --interactive -p, does: read}]
-    rebase: {does: write, runs: *hooks, options: {hook: -x|--exec}}
+    rebase: {repository: rebase, does: write, runs: *hooks, options: {hook: -x|--exec}}
     rm:
+      repository: index
       operands: delete...
       recursive: -r
       does: delete
@@ -180,10 +198,12 @@ git:
         - {flags: -n, operands: "", does: read}
         - {flags: --cached, operands: "", does: write}
     reset:
+      repository: reset
       does: write
       options: {flag: --hard --soft --mixed --merge --keep}
       cases: [{flags: --hard --merge, does: destroy uncommitted}]
     checkout:
+      repository: checkout
       does: write
       runs: *hooks
       options: {flag: -f|--force -p|--patch -2|--ours -3|--theirs -q|--quiet -m -l, text: -b -B --orphan --conflict}
@@ -201,13 +221,15 @@ git:
           does: destroy uncommitted
         - {exists: true, does: destroy uncommitted}
     switch:
+      repository: switch
       does: write
       options: {flag: -f|--force|--discard-changes, text: -c|--create -C|--force-create}
       runs: *hooks
       cases:
         - {flags: -f, does: destroy uncommitted}
-        - {flags: -C, matching: '^(?!HEAD$).', does: destroy history}
+        - {flags: --force-create, matching: '^(?!HEAD$).', does: destroy history}
     restore:
+      repository: restore
       operands: write...
       does: destroy uncommitted
       options: {flag: -S|--staged -W|--worktree, text: -s|--source}
@@ -215,6 +237,7 @@ git:
     checkout-index: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
     read-tree: {does: write, cases: [{flags: --reset, does: destroy uncommitted}]}
     clean:
+      repository: clean
       does: destroy uncommitted
       options: {flag: -n|--dry-run -f|--force, text: -e|--exclude}
       cases: [{flags: -n, does: read}]
@@ -223,15 +246,18 @@ git:
       cases: [{line: '--prune=(now|all)', does: destroy history}]
     prune: {does: destroy history, cases: [{flags: -n --dry-run, does: read}]}
     update-ref:
+      repository: ref
       does: write
       cases: [{flags: -d, does: destroy history}, {matching: '^(HEAD|refs/heads/)', does: destroy history}]
-    filter-branch | filter-repo: {does: destroy history, cases: [{flags: --analyze --dry-run, does: write}]}
+    filter-branch | filter-repo: {repository: commit, does: destroy history, cases: [{flags: --analyze --dry-run, does: write}]}
     clone:
       operands: repository create
       does: fetch, write
       options: {text: -b|--branch --depth -o|--origin --filter -j|--jobs --reference --template --shallow-since --shallow-exclude
         --separate-git-dir, flag: -q|--quiet -v -n --bare --mirror --recursive --single-branch, hook: -u|--upload-pack}
-    fetch | pull:
+    pull: {like: git fetch, repository: pull}
+    fetch:
+      repository: fetch
       operands: repository
       does: fetch, write
       options: {text: --depth -j, hook: --upload-pack}
@@ -241,6 +267,7 @@ git:
         - {flags: -f --force, matching: ' (?!(refs/)?(pull|merge-requests)/)\S+:(?!refs/(?!heads/))\S', does: "fetch, destroy history"}
     ls-remote: {operands: repository, does: fetch, options: {hook: --upload-pack --exec}}
     push:
+      repository: push
       operands: pushed-to
       default: origin
       does: send

@@ -104,8 +104,8 @@ def copied(call: Call, values: list[Value]) -> None:
     for source in values:
         is_backup = source in arrivals and _is_backup(call, source, arrivals[source])
         call.read(source, tree=call.recursive, tags={"backup"} if is_backup else ())
-    for arrival in arrivals.values():
-        call.write(arrival)
+    for source, arrival in arrivals.items():
+        call.write(arrival, source=source)
 
 
 def linked(call: Call, values: list[Value]) -> None:
@@ -132,7 +132,8 @@ def _is_backup(call: Call, source: Value, copy: Value) -> bool:
 
 def moved(call: Call, values: list[Value]) -> None:
     copied(call, values)
-    deleted(call, values)
+    for value in values:
+        call.touch("delete", value, tree=call.recursive, tags={"moved"})
 
 
 def places(call: Call, sources: list[Value], destination: Value) -> dict[Value, Value]:
@@ -168,7 +169,9 @@ def archives(call: Call, values: list[Value]) -> None:
 
 
 def unpacked(call: Call, values: list[Value]) -> None:
-    written(call, call.values("into") or [Value(".")])
+    archive, *_ = *call.values("archive", "read"), Value(HOLE)
+    for folder in call.values("into") or [Value(".")]:
+        call.write(folder, {"unpacks"}, source=archive)
 
 
 def mounts(call: Call, values: list[Value]) -> None:

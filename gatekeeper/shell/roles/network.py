@@ -174,7 +174,10 @@ def transfer(call: Call, values: list[Value]) -> None:
     if destination.text.startswith(HOLE) and local and always_remote:
         call.add("send", {"local-data", UNRESOLVED})
     elif destination not in remote:
-        files.written(call, list(files.places(call, sources, destination).values()))
+        # With a final slash, a folder's contents are copied and not the folder.
+        sources = [each.with_text(each.text + "." * each.text.endswith("/")) for each in sources]
+        for source, arrival in files.places(call, sources, destination).items():
+            call.write(arrival, source=source)
     elif networked:
         call.add("send", {"local-data"} if local else ())
     else:
@@ -189,4 +192,4 @@ def mirror(call: Call, values: list[Value]) -> None:
         return
     for source in sources:
         name = "" if _REMOTE.match(source.text) else os.path.basename(source.text)
-        call.touch("delete", Value(os.path.join(destination.text, name)), tree=True)
+        call.touch("delete", Value(os.path.join(destination.text, name)), tree=True, source=source)

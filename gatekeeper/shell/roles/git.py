@@ -1,0 +1,266 @@
+"""Puts on a git command's acts which branches, commits and paths it names. See `GitUse`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gatekeeper.core.acts import CHANGES, Act
+from gatekeeper.core.git_use import ANY_BRANCH, CHECKED_OUT, COMMITS, FILES, REMOTES, GitUse
+from gatekeeper.core.paths import is_within
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.options import Arguments
+from gatekeeper.shell.values import HOLE, Scope, Value, Values
+
+_ELSEWHERE = ("--git-dir", "--work-tree", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_ALWAYS_UNDERSTOOD = "-C -- -q --quiet -v --verbose --no-pager --progress"
+_CLUSTER = re.compile(r"-\w\w+")
+_EVERYTHING = frozenset({FILES, COMMITS, REMOTES})
+
+
+class _Words(NamedTuple):
+    operands: list[str]
+    after_dashes: int | None  # how many of them follow `--`
+    options: list[tuple[frozenset[str], str]]
+    discards: bool
+
+    def values(self, *spellings: str) -> list[str]:
+        return [text for names, text in self.options if not names.isdisjoint(spellings)]
+
+
+# A job's reader gives the use, and the branches that are checked out afterwards if it switches.
+_Read = tuple[GitUse, tuple[str, ...] | None]
+
+
+def _other(use: GitUse, words: _Words) -> _Read:
+    return use, None
+
+
+def _commit(use: GitUse, words: _Words) -> _Read:
+    return use._replace(branches=use.current), None
+
+
+def _rebase(use: GitUse, words: _Words) -> _Read:
+    named = tuple(words.operands[0 if "--root" in use.flags else 1 :][-1:])
+    return use._replace(branches=named or use.current), named or None
+
+
+def _reset(use: GitUse, words: _Words) -> _Read:
+    revision = next(iter(words.operands), None)
+    only_index = words.after_dashes or len(words.operands) > 1 or revision in (None, "HEAD")
+    return use._replace(
+        branches=use.current if words.discards or not only_index else (),
+        revision=revision,
+        understood=use.understood and len(words.operands) < 2,
+    ), None
+
+
+def _switch(use: GitUse, words: _Words) -> _Read:
+    made = tuple(words.values("-b", "-B", "--create", "--force-create", "--orphan"))
+    named = next(iter(words.operands), None)
+    use = use._replace(job="switch", branches=made, revision=named)
+    if made or not use.flags.isdisjoint({"-d", "--detach"}):
+        return use, made
+    if named and not use.flags.isdisjoint({"-t", "--track"}):
+        named = named.partition("/")[2]
+    if named in (None, "HEAD", "@"):
+        return use, None
+    return use, (ANY_BRANCH if named == "-" or named.startswith("@{") else named,)
+
+
+def _checkout(use: GitUse, words: _Words) -> _Read:
+    operands, count = words.operands, words.after_dashes
+    if count is None:
+        is_forced = "-f" in use.flags and len(operands) < 2 and operands != ["."]
+        takes_paths = (words.discards and not is_forced) or bool({"--ours", "--theirs"} & use.flags)
+        count = len(operands) if takes_paths else 0
+    if not count and "-p" not in use.flags:
+        return _switch(use, words)
+    # Without `--`, only the repository can say whether the first word is a path.
+    job = "checkout" if words.after_dashes is None else "restore"
+    revision = operands[0] if len(operands) > count else None
+    return use._replace(job=job, revision=revision, paths=tuple(operands[-count:])), None
+
+
+def _restore(use: GitUse, words: _Words) -> _Read:
+    sources = ["HEAD"] * ("--staged" in use.flags) + words.values("--source")
+    return use._replace(
+        revision=sources[-1] if sources else None, paths=tuple(words.operands)
+    ), None
+
+
+def _paths(use: GitUse, words: _Words) -> _Read:
+    excluded = tuple(words.values("--exclude"))
+    return use._replace(paths=tuple(words.operands), excluded=excluded), None
+
+
+def _stash(use: GitUse, words: _Words) -> _Read:
+    name = next(iter(words.operands), "0")
+    return use._replace(revision=f"stash@{{{name}}}" if name.isdecimal() else name), None
+
+
+def _branch(use: GitUse, words: _Words) -> _Read:
+    names = tuple(words.operands)
+    if not use.flags.isdisjoint({"-d", "-D"}):
+        return use._replace(job="delete-branch", branches=names * ("-r" not in use.flags)), None
+    if not use.flags.isdisjoint({"-m", "-M"}):
+        if len(names) == 1:
+            return use._replace(branches=use.current + names), names
+        return use._replace(branches=names), None
+    if not use.flags.isdisjoint({"-u", "--unset-upstream", "--edit-description"}):
+        return use, None
+    return use._replace(branches=names[-1:] if "--copy" in use.flags else names[:1]), None
+
+
+def _ref(use: GitUse, words: _Words) -> _Read:
+    name = next(iter(words.operands), ANY_BRANCH)
+    if name == "HEAD":
+        return _commit(use, words)
+    is_branch = name == ANY_BRANCH or name.startswith("refs/heads/")
+    return use._replace(branches=(name.removeprefix("refs/heads/"),) * is_branch), None
+
+
+def _fetch(use: GitUse, words: _Words) -> _Read:
+    ends = (spec.partition(":")[2].removeprefix("refs/heads/") for spec in words.operands[1:])
+    return use._replace(branches=tuple(e for e in ends if e and not e.startswith("refs/"))), None
+
+
+def _pull(use: GitUse, words: _Words) -> _Read:
+    return use._replace(branches=use.current + _fetch(use, words)[0].branches), None
+
+
+def _push(use: GitUse, words: _Words) -> _Read:
+    remote, *refspecs = words.operands or words.values("--repo") or [""]
+    leases = words.values("--force-with-lease")
+    return use._replace(
+        remote=remote or None,
+        refspecs=tuple(refspecs),
+        revision=next(iter(leases), None),
+        understood=use.understood and len(leases) < 2,
+    ), None
+
+
+class Job(NamedTuple):
+    read: Callable[[GitUse, _Words], _Read]
+    changes: frozenset[str] = _EVERYTHING
+    options: str = ""  # those with which it can still be shown to lose nothing
+
+
+_IN_FILES, _IN_COMMITS = frozenset({FILES}), frozenset({FILES, COMMITS})
+_FORCE = "-f --force"
+JOBS = {
+    "other": Job(_other),
+    "index": Job(_other, _IN_FILES),
+    "commit": Job(_commit, _IN_COMMITS),
+    "rebase": Job(_rebase, _IN_COMMITS),
+    "reset": Job(_reset, _IN_COMMITS, "--hard --merge"),
+    "checkout": Job(_checkout, _IN_FILES, f"{_FORCE} -p --patch"),
+    "switch": Job(_switch, _IN_FILES, f"{_FORCE} --discard-changes"),
+    "restore": Job(_restore, _IN_FILES, "-S --staged -W --worktree -s --source -p --patch"),
+    "clean": Job(_paths, _IN_FILES, f"{_FORCE} -d -x -X -e --exclude"),
+    "drop-stash": Job(_stash, _IN_FILES),
+    "clear-stash": Job(_other, _IN_FILES),
+    "remove-worktree": Job(_paths, _IN_FILES, _FORCE),
+    "branch": Job(_branch, _IN_COMMITS, f"{_FORCE} -d --delete -D"),
+    "ref": Job(_ref),
+    "fetch": Job(_fetch),
+    "pull": Job(_pull),
+    "push": Job(
+        _push,
+        _IN_FILES,
+        "--force-with-lease --force-if-includes -d --delete -u --set-upstream --no-verify --atomic"
+        " -o --push-option --follow-tags --porcelain",
+    ),
+}
+
+
+def describe(
+    call: Call, arguments: Arguments, words: Sequence[Value], scope: Scope, start: int
+) -> None:
+    """`start` is the first act of the command, and `scope` the shell in which it runs."""
+    acts, name = call.findings.acts, call.behaviour.repository or "other"
+    own = [
+        at
+        for at in range(start, len(acts))
+        if acts[at].command is call.by.command and acts[at].effect in CHANGES
+    ]
+    if not own or scope.site:
+        return
+    job, folder, texts = JOBS[name], _folder(call), [word.text for word in words]
+    read = _Words(
+        [_text(value) for value in arguments.operands],
+        len(texts) - texts.index("--") - 1 if "--" in texts else None,
+        [(option.spellings, _text(value)) for option, value in arguments.values],
+        any("uncommitted" in acts[at].tags for at in own),
+    )
+    known = {*job.options.split(), *_ALWAYS_UNDERSTOOD.split()}
+    understood = not any(HOLE in word.text for word in words) and all(
+        flag in known or _CLUSTER.fullmatch(flag) for flag in call.by.flags
+    )
+    earlier = _earlier(call, start, folder)
+    use = GitUse(name, folder, _current(call, scope), earlier, call.by.flags, understood)
+    use, switched = job.read(use, read)
+    for at in own:
+        acts[at] = acts[at]._replace(git=use)
+    if switched is not None:
+        call.findings.switches.append((folder, switched))
+        scope.switched = len(call.findings.switches)
+
+
+def current_branch(call: Call, operands: Sequence[Value]) -> Values:
+    """What `git branch --show-current` prints."""
+    names = _current(call, call.scope)
+    return tuple(Value(HOLE if name == ANY_BRANCH else name) for name in names)
+
+
+def _text(value: Value) -> str:
+    """A word that only running would show, such as `$(git describe)`, may name any branch."""
+    return ANY_BRANCH if HOLE in value.text else value.text
+
+
+def _folder(call: Call) -> str | None:
+    folders = call.scope.folders
+    is_led_away = any(each in call.by.flags or each in call.scope.variables for each in _ELSEWHERE)
+    return None if is_led_away or len(folders) != 1 or HOLE in folders[0] else folders[0]
+
+
+def _current(call: Call, scope: Scope) -> tuple[str, ...]:
+    """Where the last switch that is sure to have run leads, and where later ones may."""
+    folder, found = _folder(call), [CHECKED_OUT]
+    call.findings.allowance.spend(text=len(call.findings.switches) * 10)
+    for number, (where, names) in enumerate(call.findings.switches, start=1):
+        if where == folder and number == scope.switched:
+            found = []
+        if not (where and folder) or is_within(where, folder) or is_within(folder, where):
+            found += names
+    return tuple(dict.fromkeys(found))
+
+
+def _earlier(call: Call, start: int, folder: str | None) -> frozenset[str]:
+    findings = call.findings
+    project = findings.place.project
+    is_in_project = folder is not None and any(is_within(folder, root) for root in project)
+    for act in findings.acts[findings.git_seen : start]:
+        path = act.real_path or act.path
+        is_aside = path and not act.tree and not any(is_within(path, root) for root in project)
+        is_aside = is_aside and any(is_within(path or "", tmp) for tmp in findings.place.tmp)
+        if act.effect in CHANGES and not (is_aside and is_in_project and act.effect == "write"):
+            findings.git_changed |= _changes(act)
+    findings.git_seen = max(start, findings.git_seen)
+    return findings.git_changed
+
+
+def _changes(act: Act) -> frozenset[str]:
+    if act.effect in ("execute", "unknown"):
+        return _EVERYTHING
+    if use := act.git:
+        is_discard = "uncommitted" in act.tags or use.job in ("restore", "checkout")
+        may_name_commit = use.job == "checkout" and use.paths != (".",)
+        takes_commit = use.revision not in (None, "HEAD") or may_name_commit
+        if is_discard and not takes_commit and "--staged" not in use.flags:
+            return frozenset()  # it changes nothing, unless it is a question itself
+        if use.job == "delete-branch":
+            return _IN_FILES
+        return _IN_COMMITS if "history" in act.tags and use.branches else JOBS[use.job].changes
+    return _IN_FILES if act.path and ".git" not in act.path else _EVERYTHING
