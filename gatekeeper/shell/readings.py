@@ -60,7 +60,10 @@ def readings(spec: Spec, words: Sequence[Value], shell: Interpreter, scope: Scop
         other = read(arguments)
         if _makes_sense(other, plain, shell) and not any(_covers(each, other) for each in found):
             found.append(other)
-    return [each for each in found if not _is_lost(each)] or [plain]
+    depth = max(len(each.arguments.subcommands) for each in found)
+    return [
+        each for each in found if len(each.arguments.subcommands) == depth or not _is_lost(each)
+    ]
 
 
 def _others(spec: Spec, words: Sequence[Value]) -> Iterator[Arguments]:
@@ -86,22 +89,32 @@ def _is_lost(reading: Reading) -> bool:
 
 
 def _makes_sense(other: Reading, plain: Reading, shell: Interpreter) -> bool:
-    """Not if the program would lack an operand, or would wrap a word that is no known program."""
+    """Not if the program would lack an operand, or would trade a known command for a stray word."""
     arguments = other.arguments
     if len(arguments.subcommands) < len(plain.arguments.subcommands):
         return other.behaviour is not arguments.spec.behaviour and bool(arguments.operands)
-    wrapped = (word.text for role, word in other.operands() if role in ("command", "each"))
-    if name := next((text for text in wrapped if "=" not in text), None):
-        return shell.programs.resolve(os.path.basename(name).partition("@")[0]) is not None
-    if arguments.spec is not plain.arguments.spec:
+    if name := _wrapped(other):
+        return _is_known(name, shell) or not _is_known(_wrapped(plain), shell)
+    if arguments.spec is not plain.arguments.spec or arguments.flags != plain.arguments.flags:
         return True
     return len(arguments.operands) >= min(_needed(plain), len(plain.arguments.operands))
+
+
+def _wrapped(reading: Reading) -> str:
+    words = (word.text for role, word in reading.operands() if role in ("command", "each"))
+    return next((text for text in words if "=" not in text and text != "--"), "")
+
+
+def _is_known(command: str, shell: Interpreter) -> bool:
+    return shell.programs.resolve(os.path.basename(command).partition("@")[0]) is not None
 
 
 def _needed(reading: Reading) -> int:
     roles = reading.operand_roles()
     if roles in (("endpoint...",), ("mirror...",)):
         return 2
+    if not any(role.endswith("...") for role in roles):
+        return len(roles[:1])
     return len(roles) - (bool(roles) and roles[-1] in _MAY_BE_ABSENT)
 
 

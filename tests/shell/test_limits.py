@@ -96,6 +96,10 @@ def test_many_values_may_be_printed(on_disk):
         ("kubectl {} --new-flag delete ns shop", "destroy"),
         ("rsync -a --new-flag src/ --other-flag ~/out {}", "write ~/out"),
         ("uv run {} --new-flag rm a", "delete a"),
+        ("python3 {} -m base64 a", "read a"),
+        ("perl {} -pi -e s/a/b/ a", "write a"),
+        ("mise {} exec node@20 -- rm a", "delete a"),
+        ("patch {} a", "write a"),
         ("gcloud {} secrets --new-flag versions access latest", "read"),
     ],
 )

@@ -9,12 +9,13 @@ psql | pgcli:
     sql-file: -f|--file
     host: -h|--host
     write: -o|--output -L|--log-file
-    text: -d|--dbname -U|--username -p|--port -v|--set -F -P
+    flag: -l -X -1 -a -b -e -E -n -q -s -S -A -H -t -x -z -0 -w -W
+    text: -d|--dbname -U|--username -p|--port -v|--set|--variable -F|--field-separator -P|--pset -R|--record-separator -T|--table-attr
   example: NAME -h example.com -c 'drop table a' => destroy example.com
 mysql | mariadb | mycli | mysqlsh:
   does: fetch
   stdin: sql
-  options: {sql: -e|--execute, host: -h|--host, optional: -p|--password, text: -u|--user -P|--port -D|--database -S}
+  options: {host: -h|--host, sql: -e|--execute --init-command, write: --tee, optional: -p|--password, text: -u|--user -P|--port -D|--database -S}
   example: NAME -proot -e 'select 1' => fetch
 sqlite3 | sqlite | duckdb | litecli:
   operands: read sql...
@@ -40,7 +41,11 @@ redis-cli | valkey-cli | keydb-cli:
   operands: redis...
   does: send
   stdin: redis
-  options: {host: -h -u, text: -p -a -n --user --pattern}
+  options:
+    host: -h -u
+    write: --rdb --functions-rdb
+    flag: -2 -3 -c -e -x -4 -6 --tls --raw --no-raw --csv --json
+    text: -p -a|--pass -n --user --pattern -t -s -r -i -d -D --name --sni --cacert --cacertdir --cert --key --count
   example: NAME -n 1 flushdb => destroy, send
 dropdb | dropuser:
   does: destroy database
@@ -61,7 +66,7 @@ mongodump | mongoexport:
   example: NAME -o a => fetch, write a
 pg_restore:
   does: send
-  options: {flag: -c|--clean -l|--list, host: -h|--host, text: -d -U -j -p}
+  options: {flag: -c|--clean -l|--list, host: -h|--host, text: -d|--dbname -U|--username -j|--jobs -p|--port -F -n -N -t -L --role}
   cases: [{flags: -l, without: -f --file, does: read}, {flags: -c, does: destroy database}]
   example: pg_restore --clean a => destroy
 mongorestore | mongoimport:

@@ -4,7 +4,7 @@ python | python2 | python3 | python[23].* | pypy | pypy3 | py | ipython:
   operands: run text...
   stdin: code
   does: execute
-  options: {code: -c, command: -m, text: -W -X}
+  options: {code: -c, command: -m, text: -W -X, flag: -u -B -O -I -E -s -S -q -b -i -P}
   cases:
     - {line: '^(-[uBq] )?-m (json\.tool|pip|gatekeeper)\b', does: read names-only}
     - {matching: '^(\S*/)?manage\.py ', operands: command...}

@@ -55,7 +55,7 @@ kill:
   operands: process...
   does: write
   style: long
-  cases: [{line: '^-(l|L|0)( [^-]\S*)*$', does: read}, {line: '(\S -1|(^| )1)$', does: write system}]
+  cases: [{line: '^-(l|L|0)( [^-]\S*)*$', does: read}, {line: '\S -1( |$)|(^| )1$', does: write system}]
   example: kill 123 => write
 pkill:
   operands: process-name...
