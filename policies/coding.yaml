@@ -19,6 +19,7 @@ rules:
         - ~/.password-store/**
         - ~/.terraform.d/credentials*
         - ~/Library/{Keychains,Cookies,Containers/com.apple.Safari/Data/Library/Cookies}/**
+        - ~/Library/Group Containers/*{1password,agilebits,bitwarden}*/**
         - /Library/Keychains/**
         - "**/var/db/{dslocal/**,SystemKey}"
         - ~/{.npmrc,.pypirc,.my.cnf,.mylogin.cnf,.s3cfg,.boto,.vault-token,.databrickscfg,.terraformrc}
@@ -27,7 +28,7 @@ rules:
         - ~/{.config,Library/Application Support,Library/Preferences}/{hub,git/credentials,glab-cli/config.yml,doctl/config.yaml,rclone/rclone.conf,op/**,sops/age/**,hcloud/cli.toml}
         - ~/{.config,Library/Application Support,Library/Preferences}/{composer/auth.json,github-copilot/*.json,configstore/firebase-tools.json,stripe/config.toml,pypoetry/auth.toml}
         - ~/{.config,Library/Application Support,Library/Preferences}/{helm/registry/config.json,helm/repositories.yaml,containers/auth.json,netlify/config.json,ngrok/ngrok.yml,.wrangler/config/*,pnpm/rc}
-        - ~/{.local/share,Library/Application Support}/{com.vercel.cli/auth.json,1Password/**,Bitwarden*/**,python_keyring/*.cfg,uv/credentials/**}
+        - ~/{.local/share,Library/Application Support}/{com.vercel.cli/auth.json,1Password/**,Bitwarden*/**,GitHub CLI/hosts.yml,*/User/globalStorage/state.vscdb,python_keyring/*.cfg,uv/credentials/**}
         - ~/{.cache/huggingface/token,.huggingface/token,.kaggle/kaggle.json,.pulumi/credentials.json}
         - ~/{.hex/hex.config,.codex/auth.json}
         - "**/{id_rsa*,id_dsa,id_ecdsa*,id_ed25519*,.ssh/*,.aws/credentials,.netrc,.git-credentials,.pgpass,.credentials.json,*.kdbx}"

@@ -44,7 +44,8 @@ class Arguments:
         text = word.text
         if text == "--":
             self.flags.add(text)
-            self._rest()
+            if not self._subcommand_follows():  # a runner may keep the `--` before it for itself
+                self._rest()
         elif text.startswith("-") and len(text) > 1:
             self._option(word)
         elif text[:1] == "+" and self.spec.rest_from == 0 and "-" + text[1:2] in self.spec.options:
@@ -62,8 +63,8 @@ class Arguments:
     def _subcommand_follows(self) -> bool:
         return bool(not self.operands and self._words and self.spec.subcommand(self._words[0].text))
 
-    def _is_value(self) -> bool:
-        """Note a doubt here, and tell which way this reading takes it."""
+    def _doubt(self) -> bool:
+        """Note a doubt here, and tell whether this reading departs from the plain one."""
         self.doubts.append(self._count - len(self._words))
         return self._kept is not None and self.doubts[-1] not in self._kept
 
@@ -72,7 +73,7 @@ class Arguments:
         if not (follows and self.spec.is_positional):
             return
         wants_url = self.spec.behaviour.operands in (("url...",), ("saved-url...",))
-        if (wants_url and _AMOUNT.fullmatch(self._words[0].text)) or self._is_value():
+        if (wants_url and _AMOUNT.fullmatch(self._words[0].text)) or self._doubt():
             self._words.popleft()
 
     def _rest(self) -> None:
@@ -97,8 +98,8 @@ class Arguments:
                 self._may_take_value()
         elif equals:
             self._record(option, word.with_text(attached))
-        else:
-            self._take(option)
+        elif name in option.spellings or option.role in _NO_VALUE or not self._doubt():
+            self._take(option)  # or else it only resembles the start of that option
 
     def _spellings(self, name: str) -> frozenset[str]:
         option = self.spec.options.get(name)
@@ -107,12 +108,12 @@ class Arguments:
     def _switch(self, spellings: frozenset[str], setting: str) -> None:
         """`--dry-run=false`. A setting that only running would show may be either."""
         self.flags |= spellings
-        if setting.lower() in _OFF or (HOLE in setting and self._is_value()):
+        if setting.lower() in _OFF or (HOLE in setting and self._doubt()):
             self.flags -= spellings
 
     def _is_switched_off(self, spellings: frozenset[str]) -> bool:
         """Some programs read `--dry-run false` as `--dry-run=false`."""
-        if self._words and self._words[0].text == "false" and self._is_value():
+        if self._words and self._words[0].text == "false" and self._doubt():
             self._switch(spellings, self._words.popleft().text)
             return True
         return False
@@ -145,7 +146,7 @@ class Arguments:
                 rest = word.text[end:]
                 if not rest:
                     self._may_take_value()
-                elif self.spec.cases and not rest.isalnum() and self._is_value():
+                elif self.spec.cases and not rest.isalnum() and self._doubt():
                     return  # -T/tmp/run does not hold a -n
             elif option.role not in ("flag", *SWITCHES) and end < len(word.text):
                 self._record(option, word.with_text(word.text[end:]))

@@ -58,6 +58,7 @@ ROLES: dict[str, Role] = {
     "named-file": Role("An option with a name and then such a file.", files.read),
     "parameter": Role("Text, or a file to read: `@path` or `file://path`.", files.parameters),
     "options-file": Role("A file of options, whose bad lines it prints.", files.option_files),
+    "keyed-file": Role("`key=path`, where the file is read.", files.keyed_files),
     "list": Role("A path of which only names, sizes or counts are read.", files.listed),
     "staged": Role("A path that is added to the next commit.", sharing.staged),
     "served": Role("A folder that a web server offers.", sharing.served),
@@ -97,6 +98,7 @@ ROLES: dict[str, Role] = {
     "at-exit": Role("Shell text that runs when this shell exits.", running.at_exit),
     "command": Role("A command and all its words.", running.command),
     "each": Role("A command that is run on each path or line of input.", running.each),
+    "inputs-first": Role("Words, `--`, and a command to run on them.", running.inputs_first),
     "undone": Role("On standard input: a patch that is applied in reverse.", files.undone),
     "credential": Role("On standard input: a password, which is used and not shown."),
 }

@@ -107,6 +107,11 @@ def test_unknown_options_hide_nothing(found, form, act, count):
     assert act in found(form.format(" ".join(f"--new{n} v{n}" for n in range(count))))
 
 
+def test_a_flag_that_resembles_the_start_of_an_option_swallows_nothing(found):
+    programs = {"zap": {"operands": "delete...", "options": {"text": "--keep-for"}}}
+    assert "delete a" in found("zap --keep a", programs)
+
+
 def test_an_unknown_options_attached_value_is_not_a_cluster(found):
     assert "destroy" in found("git clean -f -Z/tmp/run")
 

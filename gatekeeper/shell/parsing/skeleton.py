@@ -23,6 +23,7 @@ class Skeleton:
         self._heading = ""  # the keyword whose name, or whose `in`, is still to come
         self._ended = False  # a whole statement stands before this point
         self._timed = False
+        self._foreach: list[bool] = []  # zsh's open `foreach … end` loops: has the body begun?
         self._in_list = False  # between the parentheses of zsh's `for x (a b)`
 
     @property
@@ -39,6 +40,12 @@ class Skeleton:
             self.in_test = self.in_test and text != "]]"
         elif self.in_pattern and text != "esac":
             self._open().words.append(word)
+        elif text == "foreach":
+            self._foreach.append(False)
+            self._keyword("for")
+        elif text == "end" and self._foreach:
+            self._foreach.pop()
+            self._keyword("done")
         elif text in _KEYWORDS:
             self._keyword(text)
         elif text in _PREFIXES or (self._timed and text == "-p"):
@@ -74,6 +81,9 @@ class Skeleton:
         if operator == ")" and self._in_list:
             self._in_list = self._ended = False
             self.parentheses -= 1
+            if self._foreach[-1:] == [False]:
+                self._foreach[-1] = True
+                self._keyword("do")
             return
         if operator == "\n":
             if self._ended and not self.in_pattern:

@@ -57,7 +57,7 @@ aws | awslocal:
         flag: --quiet --only-show-errors --no-progress --size-only --exact-timestamps --follow-symlinks
         text: --exclude --include --acl --grants --storage-class --content-type --cache-control --sse --sse-c --sse-c-key
           --sse-kms-key-id --content-disposition --content-encoding --content-language --expires --metadata --metadata-directive
-          --website-redirect --source-region --page-size --request-payer --copy-props --checksum-algorithm --expected-size
+          --website-redirect --source-region --page-size --request-payer --copy-props --checksum-algorithm --checksum-mode --expected-size
       commands:
         cp | mv | sync:
           operands: endpoint...
@@ -141,7 +141,7 @@ rclone:
 az | azd:
   like: .service
   operands: parameter...
-  options: {text: -n|--name -g|--resource-group --subscription -o|--output --query, script: --scripts --script --command}
+  options: {text: -n|--name -g|--resource-group --subscription -o|--output --query, read: --file, script: --scripts --script --command}
   cases:
     - {matching: '\brun-command (invoke|create)\b', does: "send, execute", inside: remote}
     - {matching: '^(container|containerapp) exec\b|^aks command invoke\b', does: "send, execute", inside: container}
@@ -246,7 +246,7 @@ terraform | tofu | terragrunt | tf:
   example: NAME -chdir=infra apply -destroy => destroy
 pulumi:
   like: .service
-  cases: [{flags: --show-secrets, does: "fetch, read secret"}, {verb: down, does: destroy cloud}, {matching: '^config rm\b', does: write}]
+  cases: [{matching: '(?i)^config get \S*(password|secret|token|key)', does: "fetch, read secret"}, {verb: down, does: destroy cloud}, {matching: '^config rm\b', does: write}]
   example: pulumi destroy => destroy
 aws-nuke | cloud-nuke: {does: destroy cloud, example: NAME run => destroy}
 ansible:

@@ -58,7 +58,8 @@ docker | podman | nerdctl:
         df | info | events: fetch
         reset: destroy database
         prune: {does: delete, cases: [{flags: --volumes -a --all, does: destroy database}]}
-    stack | service | swarm | secret | node | machine:
+    secret: {like: docker stack, commands: {create: {operands: text read, does: write}}}
+    stack | service | swarm | node | machine:
       does: write
       commands: {ls | list | ps | inspect | logs: fetch, rm | remove | leave | down: destroy cloud, join-token | unlock-key: "fetch, read secret"}
     compose: {like: docker-compose}
@@ -110,7 +111,7 @@ kubectl | oc | k | kubecolor:
     delete | drain | delete-project: {does: destroy cloud, cases: [{flags: --dry-run, does: fetch}]}
     apply | replace: {does: send, cases: [{flags: --dry-run, does: fetch}, {flags: --prune --force, does: destroy cloud}]}
     scale: {does: send, cases: [{line: '--replicas[ =]0\b', does: destroy cloud}]}
-    create: {does: send, options: {text: --from-literal, read: --from-file --from-env-file}, commands: {token: "fetch, read secret"}}
+    create: {does: send, options: {text: --from-literal, keyed-file: --from-file, read: --from-env-file}, commands: {token: "fetch, read secret"}}
     whoami: {does: fetch, cases: [{flags: -t --show-token, does: "fetch, read secret"}]}
     exec | rsh: {operands: text command..., does: "fetch, execute", inside: container}
     run | debug: {operands: text command..., does: "send, execute", inside: new-container}
@@ -128,6 +129,7 @@ helm:
     text: -n|--namespace --kube-context -f|--values --set --kubeconfig --kube-apiserver --kube-as-group --kube-as-user --kube-ca-file
       --kube-tls-server-name --kube-token --burst-limit --qps --registry-config --repository-cache --repository-config
       --cascade --description --timeout
+    keyed-file: --set-file
   commands:
     version | env | lint | verify: read
     template:

@@ -182,10 +182,11 @@ git:
         - {flags: -R --reverse, without: --cached, stdin: undone}
     init: {operands: create, does: write, options: {text: -b|--initial-branch}}
     commit:
+      operands: staged...
       repository: commit
       does: write
       runs: *hooks
-      options: {text: -m|--message -c -C --author --date, read: -F|--file, flag: -n|--no-verify -a|--all --amend}
+      options: {text: -m|--message -c -C --author --date --fixup --squash --trailer, read: -F|--file -t|--template, flag: -n|--no-verify -a|--all --amend}
       cases: [{flags: --dry-run, without: --interactive -p, does: read}]
     rebase: {repository: rebase, does: write, runs: *hooks, options: {hook: -x|--exec}}
     rm:

@@ -165,7 +165,8 @@ ngrok | cloudflared | lt | localtunnel:
   cases: [{verb: delete, does: destroy cloud}, {verb: http tcp, does: send local-data}, {flags: --url --port, does: send local-data}]
   example: NAME http 80 => send
 ssh-copy-id: {operands: host, does: send local-data, options: {text: -i -p -o}, example: ssh-copy-id example.com => send example.com}
-ping | ping6 | traceroute | tracepath | mtr | whois | ssh-keyscan | nmap | iperf3:
+nmap: {like: ping, style: long, options: {read: -iL, write: -oN -oX -oG}, example: nmap example.com => fetch example.com}
+ping | ping6 | traceroute | tracepath | mtr | whois | ssh-keyscan | iperf3:
   operands: text... host
   does: fetch
   options: {text: -c -W -w -i -p -t -s -m -I, flag: -n -q -v -4 -6}

@@ -264,6 +264,7 @@ pacman | yay | paru:
 nix | devbox:
   does: fetch, execute
   options: {command: -c|--command}
+  commands: {run: {operands: command..., does: "fetch, execute"}}
   example: NAME develop -c rm a => fetch, execute, delete a
 nix-shell: {does: execute, options: {script: --run --command}, example: "nix-shell --run 'rm a' => execute, delete a"}
 huggingface-cli | hf | kaggle | wandb | ollama:

@@ -17,7 +17,7 @@ systemd-analyze:
   example: systemd-analyze blame => read
 which | whereis | type | dirs | ulimit | umask | times | locale | lsb_release | manpath | infocmp | zdump | pinky | lslogins | fc-match | xdpyinfo | glxinfo | procs | sestatus | aa-status | pg_lsclusters | sw_vers:
   example: NAME => read
-ps: {prints: processes, example: ps aux => read}
+ps: {prints: processes, cases: [{line: '^(-[Ae]|-?ax) ?-?o ?pid=?$', prints: all-ids}], example: ps aux => read}
 pstree | top | htop | btop | free | uptime | vmstat | iostat | mpstat | pidstat | vm_stat | w | who | users | last | pmap | pwdx | lsof | netstat | ipcs | atq | lsipc | nstat | numastat | slabtop | iotop | ac | uuidparse:
   example: NAME => read
 lscpu | lsblk | lsusb | lspci | lsmod | lsmem | lsns | lslocks | findmnt | modinfo | system_profiler | ioreg | fc-list | getcap | getenforce | systemd-detect-virt | pvs | vgs | lvs | pvdisplay | vgdisplay | lvdisplay:

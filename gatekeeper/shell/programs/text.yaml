@@ -63,7 +63,13 @@ ag | ack | ack-grep | ugrep | ug | pt:
     - {flags: --output --ackrc --config --save-config --view --query, does: execute}
     - {flags: -l -g, prints: paths}
   example: NAME word src => read src
-ast-grep | sg:
+# Both ast-grep and the program that runs a command in another group have this name.
+sg:
+  like: ast-grep
+  options: {flag: -c}
+  cases: [{line: '^(?!run |scan )\w+ -c ', operands: text script, does: execute privileged}]
+  example: [sg -p x src => read src, "sg staff -c 'rm a' => execute, delete a"]
+ast-grep:
   operands: read...
   options: {text: -p|--pattern -r|--rewrite -l|--lang -c --rule, flag: -U|--update-all -i|--interactive}
   cases:
@@ -245,7 +251,7 @@ pandoc:
 pdftotext:
   operands: read write
   style: long
-  options: {text: -f -l -enc}
+  options: {flag: -layout -raw -nopgbrk -q, text: -f -l -enc}
   cases: [{matching: '^\S+$', does: write}]
   example: pdftotext a.pdf - => read a.pdf
 pdfinfo | pdffonts | identify | ffprobe | mediainfo | soxi:

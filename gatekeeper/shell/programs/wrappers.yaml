@@ -1,6 +1,6 @@
 # Shells, and programs that run another command.
 
-sh | bash | zsh | dash | ksh | ash | csh | tcsh | rbash | bash[0-9]* | bash-[0-9]* | zsh[0-9]* | zsh-[0-9]* | ksh[0-9]* | mksh | lksh | oksh | pdksh | loksh | yash | posh | hush | osh | ysh | brush | elvish | xonsh | ion | murex | bsd-csh:
+sh | bash | zsh | dash | ksh | ash | csh | tcsh | rbash | bash[0-9]* | bash-[0-9]* | zsh[0-9]* | zsh-[0-9]* | ksh[0-9]* | mksh | lksh | oksh | pdksh | loksh | yash | posh | hush | osh | ysh | brush | rc | es | elvish | xonsh | ion | murex | bsd-csh:
   operands: shell-file argument...
   stdin: script
   options: {flag: -c -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
@@ -37,6 +37,8 @@ builtin | busybox | toybox | setsid | unbuffer | chronic | nocache | eatmydata |
   operands: command...
   example: NAME rm a => delete a
 repeat: {operands: text command..., example: repeat 2 rm a => delete a}
+zargs: {operands: inputs-first..., example: zargs -- a -- rm => delete a}
+start-stop-daemon: {does: execute, options: {flag: -S|--start, command: -x|--exec -a|--startas}, example: "start-stop-daemon -S -x rm a => delete a, execute"}
 emulate: {options: {script: -c}, example: "emulate sh -c 'rm a' => delete a"}
 nohup: {operands: command..., example: nohup rm a => delete a}
 sudo | sudo-rs | doas | pkexec | run0 | gsudo | please:
@@ -148,7 +150,7 @@ screen:
   operands: command...
   does: execute
   options: {text: -S -X -r}
-  cases: [{line: '^-(ls|list)$', does: read}]
+  cases: [{line: '^-(ls|list)$', does: read}, {line: '^(-S \S*… )?-X quit$', does: write wholesale}]
   example: screen -dmS x rm a => delete a, execute
 at | batch:
   does: write system

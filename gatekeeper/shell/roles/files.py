@@ -54,6 +54,11 @@ def parameters(call: Call, values: list[Value]) -> None:
             call.read(value.with_text(file[1]))
 
 
+def keyed_files(call: Call, values: list[Value]) -> None:
+    for value in values:
+        read(call, [value.with_text(each.rpartition("=")[2]) for each in value.text.split(",")])
+
+
 def option_files(call: Call, values: list[Value]) -> None:
     for value in values:
         call.touch("read", value)

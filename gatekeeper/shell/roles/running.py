@@ -136,7 +136,7 @@ def command(call: Call, words: list[Value]) -> None:
         scripts(call, words)
         return
     if not name.startswith(("/", ".")):
-        name = re.sub(r"(?<=.)(?:@|==).*", "", name)  # npx prisma@5, uvx ruff==0.6
+        name = re.sub(r"^\w+#|(?<=.)(?:@|==).*", "", name)  # prisma@5, ruff==0.6, nixpkgs#git
     call.ran(
         call.shell.command([words[0].with_text(name), *words[1:]], _inner_scope(call), call.stdin)
     )
@@ -159,6 +159,12 @@ def each(call: Call, words: list[Value]) -> None:
     else:
         for item in items:
             scripts(call, [item])
+
+
+def inputs_first(call: Call, words: list[Value]) -> None:
+    texts = [word.text for word in words]
+    if "--" in texts:
+        command(call, [*words[texts.index("--") + 1 :], *words[: texts.index("--")]])
 
 
 def run_on_items(call: Call, words: list[Value], items: Values, marks: Sequence[str] = ()) -> None:

@@ -38,4 +38,4 @@ def _each_file(call: Call, values: list[Value], tag: str, *, below: bool) -> Non
             if below and HOLE not in path:
                 found += [file for folder in found for file in paths.below(folder, allowance)]
             for file in found:
-                call.touch("read", Value(file), tags={NAMES_ONLY, tag})
+                call.touch("read", Value(file), tree=below and file == path, tags={NAMES_ONLY, tag})
