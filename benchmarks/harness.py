@@ -22,6 +22,8 @@ from support import isolation, rig  # noqa: E402
 from support.faults import ledger_of, megabytes  # noqa: E402
 from support.host import HEADLINE, Host, mcp_result  # noqa: E402
 
+from gatekeeper.hosts.claude.launcher import Launcher  # noqa: E402
+
 __all__ = ["Host", "isolation", "ledger_of", "mcp_result", "megabytes", "rig"]
 
 Json = dict[str, Any]
@@ -69,7 +71,7 @@ class Speaker:
     def __init__(self, host: Host) -> None:
         self.host, self.session, self.sent = host, str(uuid.uuid4()), 0
         # Each spelling of the interpreter has its own gate, and this must reach the hooks' one.
-        sys.executable = host.hooks["PreToolUse"][0]["hooks"][0]["command"]
+        sys.executable = Launcher.read(host.home / ".local/share/gatekeeper").python
         self.fire("SessionStart", source="startup")
 
     def fire(self, event: str, **fields: Any) -> Json:

@@ -75,7 +75,7 @@ def peer_commands() -> dict[str, list[str]]:
 
 def hook_command(host: Host) -> list[str]:
     [handler] = host.hooks["PreToolUse"][0]["hooks"]
-    return [handler["command"], *handler["args"]]
+    return ["/bin/sh", "-c", handler["command"]]
 
 
 def spawn(host: Host, argv: list[str], call: Json, expected: str | None = None) -> float:

@@ -54,7 +54,8 @@ class Hooks:
             "permission_mode": "default",
         }
         reply = subprocess.check_output(
-            [handler["command"], *handler["args"]],
+            handler["command"],
+            shell=True,
             input=json.dumps(common | fields).encode(),
             env=self.env
             | {"CLAUDE_PROJECT_DIR": str(self.project), "CLAUDE_CODE_SESSION_ID": self.session_id},

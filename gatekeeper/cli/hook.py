@@ -1,28 +1,28 @@
-"""`gatekeeper hook`: what a project's shared settings run on a machine that has no client yet."""
+"""`gatekeeper hook`: what the hooks run on a machine where `install` has not been run."""
 
 from __future__ import annotations
 
-import os
+import sys
+from contextlib import suppress
 
 import click
 
+from gatekeeper.daemon.client import gatekeeper_client
 from gatekeeper.folders import data_folder
-from gatekeeper.hosts.claude.installation import client_command, copy_client
+from gatekeeper.hosts.claude.client import gatekeeper_host
+from gatekeeper.hosts.claude.launcher import add_client
 
 
-@click.command("hook", hidden=True)
-@click.argument("event")
-@click.argument("policy", required=False)
-def command(event: str, policy: str | None) -> None:
-    """Set up this user's hook client, then have it answer the event on standard input.
+@click.command("hook", hidden=True, context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, required=True, metavar="EVENT [POLICY [HOST [DEMAND]]]")
+def command(arguments: tuple[str, ...]) -> None:
+    """Set up this user's hook client, and answer the event on standard input.
 
     \b
     Example:
       gatekeeper hook PreToolUse < event.json
     """
-    try:
-        copy_client(data_folder())
-    except OSError as error:  # status 1, since 2 would reject a prompt
-        raise click.ClickException(f"cannot write to {data_folder()}: {error.strerror}") from None
-    client = [*client_command(data_folder()), event, policy or ""]
-    os.execv(client[0], client)
+    with suppress(OSError):  # without the copy, the next hook comes this slow way again
+        add_client(data_folder())
+    sys.modules["gatekeeper_host"] = gatekeeper_host
+    gatekeeper_client.main(list(arguments))

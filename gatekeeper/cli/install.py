@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,12 +14,16 @@ from gatekeeper.cli.common import Failure, json_option, policy_option, print_jso
 from gatekeeper.daemon.resident import stop_gates
 from gatekeeper.folders import home_of, state_folder
 from gatekeeper.hosts import sharing
-from gatekeeper.hosts.claude.installation import CLIENT_SOURCE, SCOPES, Installation
+from gatekeeper.hosts.claude.diagnosis.hooks import ROOT_ONLY, USER_SCOPE, outdated
+from gatekeeper.hosts.claude.installation import SCOPES, Installation
+from gatekeeper.hosts.claude.launcher import PACKAGE
+from gatekeeper.hosts.claude.registered import HookEntry, needs_managed_policy, registered_policies
+from gatekeeper.hosts.claude.registrations import read_registrations
 from gatekeeper.policy import layers
 from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.places import layer_folder
 from gatekeeper.policy.problems import PolicyError
-from gatekeeper.policy.sources import PACK, PACKS_FOLDER
+from gatekeeper.policy.sources import PACK, PACKS_FOLDER, is_policy_file
 from gatekeeper.runtime.dry_run import invocation_here, sound_scene
 from gatekeeper.runtime.gate import Gate
 
@@ -36,12 +39,14 @@ scope_option = click.option(
 @click.command("install")
 @scope_option
 @policy_option
+@click.option("--no-policy", is_flag=True, help="Drop the --policy that the hooks have now.")
 @json_option
-def command(scope: str, policy: str | None, as_json: bool) -> None:
+def command(scope: str, policy: str | None, no_policy: bool, as_json: bool) -> None:
     """Add the gate's hooks to Claude Code's settings.
 
     Everything else in the file is kept, and running it again changes nothing. The hooks record
-    the policy's path, so an edit to the policy counts from the next call on.
+    the policy's path, so an edit to the policy counts from the next call on. Installing again
+    keeps that path, unless you give --policy or --no-policy.
 
     \b
     Examples:
@@ -50,13 +55,24 @@ def command(scope: str, policy: str | None, as_json: bool) -> None:
       gatekeeper install --scope project
       sudo gatekeeper install --scope managed
     """
+    if policy and no_policy:
+        raise click.UsageError("Give either --policy or --no-policy.")
     with changing(scope) as installation:
+        before = installation.read() or {}
+        if not policy and not no_policy:
+            policy = _installed_policy(installation, registered_policies(before))
         loaded = _sound_policy(installation, policy)
         policy = loaded.source.path if policy else None
         if scope == "project" and policy:
             policy = _portable(installation, loaded)
-        changed = installation.install(policy)
+        is_managed = scope == "managed" and _has_managed_policy()
+        changed = installation.install(HookEntry(policy, is_managed))
     warnings = _obstacles(installation, loaded) if scope == "managed" else []
+    if needs_managed_policy(before) and not is_managed:
+        warnings += [f"The policy in {layers.MANAGED_FOLDER} has gone. The hooks now do without."]
+    if scope == "project":
+        warnings += [f"{ROOT_ONLY.format(root=installation.path.parents[1])} {USER_SCOPE}"]
+    warnings += [f"{old.text} {old.repair}" for old in map(outdated, read_registrations()) if old]
     if as_json:
         done = {"settings": str(installation.path), "changed": changed, "policy": policy}
         print_json(done | {"warnings": warnings})
@@ -65,8 +81,7 @@ def command(scope: str, policy: str | None, as_json: bool) -> None:
     _describe(scope, policy, loaded)
     for warning in warnings:
         say(("warning: ", "bold yellow"), warning, stderr=True)
-    named = f"--policy {shlex.quote(policy)} " if policy else ""
-    say(f"Try: gatekeeper check {named}Read file_path=.env")
+    say("Try: gatekeeper check Read file_path=.env")
 
 
 @contextmanager
@@ -83,6 +98,22 @@ def changing(scope: str) -> Iterator[Installation]:
         folder = installation.path.parent
         raise Failure(f"Only root can change {folder}. Run this again with sudo.") from None
     stop_gates(state_folder())  # one that is running knows nothing of newly installed actions
+
+
+def _installed_policy(installation: Installation, names: list[str | None]) -> str | None:
+    """The --policy that the hooks have now, as it would be given from here."""
+    if len(named := [name for name in names if name]) > 1:
+        raise Failure(f"The hooks name {' and '.join(named)}. Choose one with --policy.")
+    if not named or named[0].startswith(PACK):
+        return named[0] if named else None
+    path = installation.path.parents[1] / named[0]  # only a project's is relative
+    if not path.exists():
+        raise Failure(f"The hooks name {path}, which has gone. Give --policy or --no-policy.")
+    return str(path)
+
+
+def _has_managed_policy() -> bool:
+    return any(is_policy_file(path.name) for path in Path(layers.MANAGED_FOLDER).glob("*"))
 
 
 def _sound_policy(installation: Installation, policy: str | None) -> Loaded:
@@ -118,7 +149,7 @@ def _obstacles(installation: Installation, loaded: Loaded) -> list[str]:
     return sharing.obstacles(
         [
             ("the interpreter", sys.executable),
-            ("the gatekeeper package", CLIENT_SOURCE.parent / "server.py"),
+            ("the gatekeeper package", PACKAGE / "daemon/server.py"),
             ("the settings", installation.path),
             ("the hook client", installation.client_folder),
             *(("the policy", path) for path in _own_files(loaded)),

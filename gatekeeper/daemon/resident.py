@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import signal
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from gatekeeper.daemon.client.gatekeeper_rescue import holder
+from gatekeeper.daemon.client.rescue import holder
 
 _GRACE = 5.0  # seconds
+_KEEP_SECONDS = 86400
 
 
 def running_gates(folder: Path) -> dict[Path, int]:
@@ -26,6 +28,16 @@ def stop_gates(folder: Path) -> int:
         with suppress(ProcessLookupError):
             _stop(lock, process)
     return len(gates)
+
+
+def remove_ended(folder: Path) -> None:
+    """Each container has a gate of a new name, and leaves that gate's files behind."""
+    for path in folder.glob("gate-*.lock"):
+        with suppress(OSError), path.open() as lock:
+            if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                for suffix in (".sock", ".err", ".lock"):
+                    path.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def _stop(lock: Path, process: int) -> None:

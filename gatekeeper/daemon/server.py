@@ -14,7 +14,8 @@ from contextlib import suppress
 
 import gatekeeper
 from gatekeeper.daemon.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
-from gatekeeper.daemon.client.gatekeeper_rescue import signature
+from gatekeeper.daemon.client.rescue import signature
+from gatekeeper.daemon.resident import remove_ended
 from gatekeeper.daemon.wire import Service, read_request
 from gatekeeper.folders import StateError, make_private, state_folder
 
@@ -64,6 +65,7 @@ class Server:
             if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
                 break
             if now > prune_at and not self.busy:
+                remove_ended(state_folder())
                 prune_at = now + (_TICK if self.service.prune() else _PRUNE_SECONDS)
         self.ending.set()
         if self._has_socket():

@@ -8,6 +8,7 @@ from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.folders import state_folder
 from gatekeeper.hosts.claude import hook as claude
+from gatekeeper.hosts.unsupported import step_aside
 from gatekeeper.runtime.gate import Gate
 
 _HOSTS = {"claude": claude.answer}
@@ -22,6 +23,8 @@ class GateService:
         return self.gate.is_impaired
 
     def answer(self, request: HookRequest) -> bytes:
+        if (notice := step_aside(request, state_folder())) is not None:
+            return notice
         return _HOSTS[request.host or "claude"](self.gate, request)
 
     def prune(self) -> bool:

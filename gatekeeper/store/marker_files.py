@@ -11,6 +11,7 @@ CHECKED = "checked"  # a folder with a marker for each tool whose results are ch
 MISSED = "missed"  # one with a marker for each conversation whose last prompt the gate never saw
 UNCLOSED = "unclosed"  # one with a marker for each call whose end did not reach the ledger
 QUIET = "quiet"  # one with a marker for each conversation that has no call to follow
+TOLD = "told"  # one with a marker for each conversation that knows its host is not supported
 LEDGER = "ledger.sqlite"
 
 

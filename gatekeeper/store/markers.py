@@ -14,6 +14,7 @@ from gatekeeper.store.marker_files import (
     CHECKED,
     MISSED,
     QUIET,
+    TOLD,
     UNCLOSED,
     marker_name,
     note_missed_prompt,
@@ -109,11 +110,12 @@ class Markers:
                 os.unlink(f"{self.folder}/{UNCLOSED}/{name}")
 
     def prune(self) -> None:
-        """Only `quiet` markers go by their age: without one, a conversation is only slower."""
-        with suppress(OSError):
-            for path in (self.folder / QUIET).iterdir() if self.folder else ():
-                if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
-                    path.unlink()
+        """These go by their age: without one, a hook is only slower or repeats a notice."""
+        for kind in (QUIET, TOLD):
+            with suppress(OSError):
+                for path in (self.folder / kind).iterdir() if self.folder else ():
+                    if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
+                        path.unlink()
 
 
 def ending_in(names: set[str], session: str, call: str) -> Signal | None:

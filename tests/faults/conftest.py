@@ -9,6 +9,12 @@ def pytest_runtest_setup(item):
         pytest.skip("these tests watch the gate's process through /proc")
 
 
+@pytest.fixture(params=["native", "python"])
+def client(request):
+    """The variables under which a test runs once with each hook client."""
+    return {"GATEKEEPER_NATIVE": str(int(request.param == "native"))}
+
+
 @pytest.fixture
 def host(make_host):
     """A new installation with the shop's policy, in a conversation."""

@@ -12,11 +12,17 @@ TEXT = "a" * 60 + "!"
 
 
 @pytest.fixture(scope="module")
-def capped(make_module_host):
+def installed(make_module_host):
     """The hooks, and so the gate that they start, have 400 MB of address space each."""
     host = make_module_host(POLICY + "budget: {calls: 1000}\n")
     wrap(host, "/bin/sh", "-c", 'ulimit -v 409600 && exec "$@"', "capped")
     return afresh(host)
+
+
+@pytest.fixture
+def capped(installed, client):
+    installed.env |= client
+    return installed
 
 
 def write_event(host, content):
@@ -57,19 +63,20 @@ def test_an_event_of_millions_of_parts_is_refused_before_it_is_parsed(capped):
 
 def test_an_oversized_result_is_withheld_and_an_oversized_error_is_held(capped):
     host = afresh(capped)
-    search, refund = host.before(FIND, {}).call, host.before(REFUND, {"order": 1}).call
+    order = {"order": host.session_id}
+    search, refund = host.before(FIND, {}).call, host.before(REFUND, order).call
     shown = host.fire("PostToolUse", **search, tool_response=mcp_result("a" * 33 * MB))
     assert "[result_unreadable]" in shown["updatedToolOutput"][0]["text"]
     host.fire("PostToolUseFailure", **refund, error="a" * 33 * MB)
     host.end_batch(refund, "aaa")
-    assert host.before(REFUND, {"order": 1}).brief == HELD
+    assert host.before(REFUND, order).brief == HELD
 
 
 def test_unknown_kinds_and_fields_change_nothing(capped):
     host = afresh(capped)
     [group] = host.hooks["SessionEnd"]
     [handler] = group["hooks"]
-    renamed = handler | {"args": [a.replace("SessionEnd", "Someday") for a in handler["args"]]}
+    renamed = handler | {"command": handler["command"].replace("SessionEnd", "Someday")}
     host.hooks["Someday"] = [{"hooks": [renamed]}]
     assert host.fire("Someday", anything=[1]) == {}
     assert host.send("Someday", b"\xff") == {}

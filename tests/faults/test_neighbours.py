@@ -1,16 +1,23 @@
 """Odd home folders, several projects on one gate, and other users of the machine."""
 
+import io
 import os
 import shutil
 import stat
 import subprocess
+import sys
 import tempfile
-from copy import copy
+from copy import copy, deepcopy
 from pathlib import Path
 
 import pytest
-from support.faults import FIND, HELD, LS, POLICY, REFUND, afresh, hold
+from support import isolation
+from support.faults import FIND, HELD, LS, POLICY, REFUND, afresh, hold, wrap
 from support.host import Host
+
+from gatekeeper.daemon.client import gatekeeper_client
+from gatekeeper.daemon.wire import read_request
+from gatekeeper.hosts.claude.client import gatekeeper_host
 
 STRANGER = 54321  # a bare number, with no account
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second user")
@@ -48,8 +55,34 @@ def test_projects_and_conversations_share_a_gate_and_nothing_else(make_host):
     assert not any(word in environment for word in (b"PURPOSE", b"API_KEY", b"PROXY", b"CLAUDE"))
 
 
-def test_the_state_is_private_whatever_the_folder_was(make_host):
+@pytest.mark.skipif(not isolation.available(), reason="needs unprivileged user namespaces")
+def test_a_container_that_shares_the_home_is_judged_by_its_own_files(make_host, client):
+    host = make_host()
+    host.env |= client
+    assert host.run(*LS).brief == "pass"
+    inside = copy(host)
+    inside.hooks = deepcopy(host.hooks)
+    rule = "rules: [{id: only-inside, when: {tool: Bash}, then: deny, message: Shut.}]"
+    theirs = host.write(host.tmp / "volume/.gatekeeper/p.yaml", rule).parents[1]
+    mount = f'mount --bind {theirs} {host.project} && exec "$@"'
+    wrap(inside, "unshare", "--map-root-user", "--mount", "sh", "-c", mount, "container")
+    assert inside.before(*LS).brief == "deny only-inside"
+    assert host.run(*LS).brief == "pass"
+
+
+def test_a_request_has_the_groups_of_its_hook_and_those_choose_the_gate(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gatekeeper_host", gatekeeper_host)
+    usual = gatekeeper_client.gate_name()
+    monkeypatch.setattr("posix.getgroups", lambda: [STRANGER])
+    header = gatekeeper_client.make_header(["PreToolUse"])
+    assert gatekeeper_client.gate_name() != usual
+    monkeypatch.undo()
+    assert read_request(io.BytesIO(header)).groups == {os.getegid(), STRANGER}
+
+
+def test_the_state_is_private_whatever_the_folder_was(make_host, client):
     host = make_host(POLICY)
+    host.env |= client
     host.state.mkdir(parents=True, exist_ok=True)
     host.state.chmod(0o777)
     hold(afresh(host), 1)
@@ -86,7 +119,8 @@ def test_another_user_reaches_neither_the_socket_nor_the_state(open_host):
 
 
 @as_root
-def test_a_state_folder_that_another_user_made_first_is_not_used(open_host):
+def test_a_state_folder_that_another_user_made_first_is_not_used(open_host, client):
+    open_host.env |= client
     shutil.rmtree(open_host.state, ignore_errors=True)
     open_host.state.mkdir(0o700)
     os.chown(open_host.state, STRANGER, STRANGER)

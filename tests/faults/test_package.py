@@ -26,8 +26,9 @@ def test_an_upgrade_takes_effect_at_the_next_call_and_keeps_the_holds(installed)
     wait_for(lambda: old not in host.gate_pids())
 
 
-def test_with_the_package_gone_calls_are_refused_and_no_outcome_is_forgotten(installed):
+def test_with_the_package_gone_calls_are_refused_and_no_outcome_is_forgotten(installed, client):
     copy, host = installed
+    host.env |= client
     search, refund = host.before(FIND, {}).call, host.before(REFUND, {"order": 1}).call
     shutil.rmtree(copy.package)
     answer = host.before(*LS)

@@ -8,6 +8,8 @@ import pytest
 from support import isolation
 from support.faults import ASKS, FIND, HELD, LS, POLICY, REFUND, afresh, hold, holds, wait_for, wrap
 
+from gatekeeper.daemon.resident import remove_ended
+
 POINTS = [
     "before the decision",
     "before the commit",
@@ -17,8 +19,21 @@ POINTS = [
 
 
 @pytest.fixture(scope="module")
-def shared(make_module_host, copy):
+def installed(make_module_host, copy):
     return make_module_host(POLICY, command=str(copy.command))
+
+
+@pytest.fixture
+def shared(installed, client):
+    installed.env |= client
+    return installed
+
+
+@pytest.fixture
+def host(make_host, client):
+    host = make_host(POLICY)
+    host.env |= client
+    return afresh(host)
 
 
 def logged(host, call, event):
@@ -40,7 +55,7 @@ def test_a_kill_at_any_point_counts_the_call_once_and_logs_it(shared, point):
 
 @pytest.mark.parametrize("point", POINTS[1:3])
 def test_a_kill_while_an_outcome_is_recorded_loses_no_hold(shared, point):
-    host, args = afresh(shared), {"order": point}
+    host, args = afresh(shared), {"order": point + shared.env["GATEKEEPER_NATIVE"]}
     call = host.before(REFUND, args).call
     trigger = host.write(host.home / "kill-at", point)
     assert "[outcome_unknown]" in host.failed(call, "The gateway gave up")
@@ -58,7 +73,8 @@ def test_a_kill_on_first_use_leaves_no_half_made_state(shared, point):
     assert afresh(shared).before(REFUND, {"order": 1}).brief == ASKS
 
 
-def test_a_gate_that_hangs_inside_a_transaction_is_ended_and_the_call_judged(probed):
+def test_a_gate_that_hangs_inside_a_transaction_is_ended_and_the_call_judged(probed, client):
+    probed.env |= client
     [hung] = probed.gate_pids()
     probed.env["GATEKEEPER_DEADLINE"] = "0.5"
     probed.write(probed.home / "stop-at", "before the commit")
@@ -83,7 +99,18 @@ def test_a_stale_socket_or_lock_is_replaced_and_its_process_id_is_not_trusted(ho
     wait_for(lambda: gate not in host.gate_pids())
 
 
-def test_a_gate_that_was_never_named_in_its_lock_can_be_stopped(host):
+def test_the_files_of_a_gate_that_ended_long_ago_are_removed(make_host):
+    host = afresh(make_host(POLICY))
+    running = set(host.state.glob("gate-*"))
+    ended = {host.write(host.state / f"gate-0.{kind}", "") for kind in ("lock", "sock", "err")}
+    for path in running | ended:
+        os.utime(path, (0, 0))
+    remove_ended(host.state)
+    assert set(host.state.glob("gate-*")) == running
+
+
+def test_a_gate_that_was_never_named_in_its_lock_can_be_stopped(make_host):
+    host = afresh(make_host(POLICY))
     [lock] = host.state.glob("gate-*.lock")
     lock.write_text("")
     wait_for(lock.read_text)
@@ -96,6 +123,7 @@ def test_the_gate_needs_no_proc_folder(make_host):
     hide = 'mount -t tmpfs none /proc && exec "$@"'
     wrap(host, "unshare", "--map-root-user", "--mount", "sh", "-c", hide, "without-proc")
     hold(afresh(host), 1)
+    host.env["GATEKEEPER_NATIVE"] = "0"
     assert host.before(REFUND, {"order": 1}).brief == HELD
     assert len(holds(host)) == len(host.gate_pids()) == 1
     assert "Stopped" in host.cli("stop").stdout
@@ -109,8 +137,8 @@ def test_many_clients_start_one_gate_and_spend_the_budget_exactly(host):
     assert len(host.gate_pids()) == 1
 
 
-def test_hooks_that_run_in_process_spend_the_budget_exactly(host):
-    host.close()
+def test_hooks_that_run_in_process_spend_the_budget_exactly(make_host):
+    host = make_host(POLICY)
     host.env["GATEKEEPER_RESIDENT"] = "0"
     with ThreadPoolExecutor(5) as pool:
         answers = list(pool.map(lambda n: host.before(FIND, {"id": n}).brief, range(5)))

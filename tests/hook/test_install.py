@@ -4,11 +4,14 @@ import json
 import os
 import signal
 import stat
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from support.host import mcp_result
+
+from gatekeeper.hosts.claude.registered import registered_policies
 
 POLICY = """version: 1
 targets: {orders: {description: Orders}}
@@ -46,6 +49,64 @@ def test_install_keeps_other_settings_is_repeatable_and_can_be_undone(make_host)
     for _ in range(2):
         assert host.cli("uninstall").returncode == 0
         assert host.settings == THEIRS
+
+
+def test_installing_again_keeps_the_policy_until_it_is_dropped(make_host):
+    host = make_host(install=False)
+    policy = host.write(host.home / 'it\'s a "b"; $(touch x) `y`.yaml', POLICY)
+    host.install("--policy", str(policy))
+    host.install()
+    assert registered_policies(host.settings) == [str(policy)]
+    assert [host.run(FIND, {"n": n}).brief for n in range(2)] == ["pass", "deny budget_spent"]
+    policy.unlink()
+    assert "--no-policy" in host.cli("install").stderr
+    host.install("--no-policy")
+    assert registered_policies(host.settings) == [None]
+
+
+@pytest.mark.parametrize(
+    "hooks", [None, [], {"A": 1}, {"A": [1, {"hooks": [2, {"command": "set -- a"}, {"args": 3}]}]}]
+)
+def test_settings_of_any_shape_without_our_hooks_register_no_policy(hooks):
+    assert registered_policies({"hooks": hooks}) == []
+
+
+def test_every_hook_is_one_string_that_runs_none_of_the_event(make_host):
+    host = make_host()
+    for event in host.hooks:
+        [handler] = handlers(host.hooks, event)
+        assert "args" not in handler
+        host.fire(event, prompt="Why does `touch RAN` fail?")
+    assert "DirectoryAdded" in host.hooks and not (host.project / "RAN").exists()
+
+
+def test_settings_synced_to_another_machine_work_by_path_or_name_the_repair(make_host):
+    here, there = make_host(None), make_host(install=False)
+    there.hooks = here.hooks
+    (here.home / ".local").rename(here.home / "out of reach")
+    [handler] = handlers(there.hooks, "UserPromptSubmit")
+    done = subprocess.run(handler["command"], shell=True, env=there.env, capture_output=True)
+    assert done.returncode == 1 and b"must install it" in done.stderr
+    answer = there.run(*LS)
+    assert answer.decision == "deny" and answer.message.count("\n") == 1
+    assert "must install it" in answer.message
+    (there.tmp / "gatekeeper").symlink_to(there.command)
+    there.env["PATH"] += f":{there.tmp}"
+    assert there.before(*LS).brief == "pass"
+    (there.tmp / "gatekeeper").unlink()
+    assert there.before(*LS).brief == "pass", "the first hook left a launcher"
+
+
+def test_a_container_leaves_the_launcher_of_a_shared_home_as_it_is(make_host):
+    host = make_host()
+    launcher = host.home / ".local/share/gatekeeper/hook"
+    launcher.write_text(theirs := launcher.read_text().replace(sys.executable, "/gone/python"))
+    (host.tmp / "gatekeeper").symlink_to(host.command)
+    host.env["PATH"] += f":{host.tmp}"
+    assert host.before(*LS).brief == "pass"
+    (host.tmp / "gatekeeper").unlink()
+    assert host.before(*LS).brief == "pass"
+    assert launcher.read_text() == theirs
 
 
 def test_a_failing_hook_blocks_calls_but_no_prompt(make_host):
@@ -163,6 +224,7 @@ def test_a_gate_that_hangs_is_replaced_before_the_hook_times_out(make_host):
     assert host.run(FIND, {"n": 1}).brief == "pass"
     (pid,) = host.gate_pids()
     os.kill(pid, signal.SIGSTOP)
+    host.env["GATEKEEPER_DEADLINE"] = "0.3"
     assert host.run(FIND, {"n": 2}).brief == "deny budget_spent"
     assert pid not in host.gate_pids()
 

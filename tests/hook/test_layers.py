@@ -201,7 +201,7 @@ def test_a_change_to_the_gate_asks_whatever_the_packs_and_rules(under, module_ho
 def test_protect_gate_alone(under):
     host = under("extends: []")
     (host.project / "innocent").symlink_to(host.settings_file)
-    client = next(a for a in host.hooks["PreToolUse"][0]["hooks"][0]["args"] if "/" in a)
+    client = host.home / ".local/share/gatekeeper/hook"
     for path in (host.settings_file, host.project / "innocent", client):
         assert write(host, path).brief == "ask protect_gate", path
     for command in ("gatekeeper uninstall", "gatekeeper settle --all", "rm -r ~/.claude"):

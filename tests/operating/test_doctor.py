@@ -13,6 +13,8 @@ from operating.tools import REFUND, SHOP
 from support import GATEKEEPER
 from support.host import TIMEOUT
 
+from gatekeeper.hosts.claude.launcher import NATIVE, PACKAGE
+
 MANAGED = Path("/etc/claude-code/managed-settings.json")  # only in an isolated test's own /etc
 
 
@@ -99,9 +101,21 @@ def test_edited_hooks_are_repaired_with_their_policy(host, code, change):
     assert host.settings == installed
 
 
-def test_hooks_doubled_in_two_scopes(host):
-    assert host.cli("install", "--scope", "project").returncode == 0
-    follow_repair(host, faults(host)["hooks_doubled"])
+def test_hooks_root_only(equipped):
+    host = equipped(install=False)
+    done = host.cli("install", "--scope", "project")
+    assert "not in a subfolder" in done.stderr and "--scope user" in done.stderr
+    assert faults(host)["hooks_root_only"]["level"] == "warning"
+    host.project = host.write(host.project / "src/a.py", "").parent
+    assert faults(host)["hooks_root_only"]["level"] == "error"
+    follow_repair(host, faults(host)["hooks_root_only"])
+
+
+def test_the_client_in_use_is_named(host):
+    is_built = (PACKAGE / NATIVE).exists()
+    assert f"use the {'native' if is_built else 'Python'} client" in host.cli("doctor").stdout
+    host.env["GATEKEEPER_NATIVE"] = "0"
+    assert "use the Python client" in host.cli("doctor").stdout
 
 
 def test_hooks_disabled_by_the_setting_that_wins(host):
@@ -131,8 +145,8 @@ def test_claude_too_old_or_unknown(host):
 
 
 def move_interpreter(host, path):
-    python = host.hooks["PreToolUse"][0]["hooks"][0]["command"]
-    host.write(host.settings_file, host.settings_file.read_text().replace(python, str(path)))
+    launcher = host.home / ".local/share/gatekeeper/hook"
+    launcher.write_text(launcher.read_text().replace(sys.executable, str(path)))
 
 
 def test_interpreter_moved(host):
@@ -153,6 +167,7 @@ def test_another_interpreter_that_has_lost_the_package(host):
 
 
 def test_client_stale_or_missing(host):
+    host.env["GATEKEEPER_NATIVE"] = "0"  # the native client would not need the copy
     client = host.home / ".local/share/gatekeeper/gatekeeper_client.py"
     client.write_text(client.read_text() + "# of another release\n")
     assert list(faults(host)) == ["client_stale"]
@@ -214,14 +229,14 @@ def test_not_on_path_for_a_teammate(equipped):
     author, teammate = equipped(install=False), equipped(install=False)
     assert author.cli("install", "--scope", "project").returncode == 0
     (author.project / ".claude").rename(teammate.project / ".claude")
-    assert list(faults(teammate)) == ["not_on_path", "call_failed"]
+    assert list(faults(teammate)) == ["hooks_root_only", "not_on_path", "call_failed"]
     (teammate.bin / "gatekeeper").symlink_to(GATEKEEPER)
-    assert faults(teammate) == {}
+    assert list(faults(teammate)) == ["hooks_root_only"]
 
 
 def test_call_not_sent_through_a_command_that_a_repository_made_up(equipped):
     host = equipped(install=False)
-    script = f"echo > {host.tmp}/ran # exec gatekeeper hook"
-    hooks = {"PreToolUse": [{"hooks": [{"command": "/bin/sh", "args": ["-c", script]}]}]}
+    script = f"set -- PreToolUse '' claude; echo > {host.tmp}/ran # gatekeeper hook \"$@\""
+    hooks = {"PreToolUse": [{"hooks": [{"command": script}]}]}
     host.write(host.project / ".claude/settings.json", json.dumps({"hooks": hooks}))
     assert "call_not_sent" in faults(host) and not (host.tmp / "ran").exists()

@@ -13,6 +13,7 @@ from support import GATEKEEPER
 from support.rig import Call, converse
 
 from gatekeeper.hosts import sharing
+from gatekeeper.hosts.claude.registered import needs_managed_policy, registered_policies
 
 MANAGED = Path("/etc/claude-code/managed-settings.json")  # only in an isolated test's own /etc
 NO_DATE = (
@@ -59,7 +60,8 @@ def test_the_shared_file_has_no_path_of_this_machine(home, monkeypatch):
     monkeypatch.chdir(home / "project/policies")
     assert run("install", "--scope", "project", "--policy", "team.yaml").exit_code == 0
     text = (home / "project/.claude/settings.json").read_text()
-    assert '"policies/team.yaml"' in text
+    assert registered_policies(json.loads(text)) == ["policies/team.yaml"]
+    assert "Already installed" in run("install", "--scope", "project").stdout
     assert str(home) not in text and sys.prefix not in text
 
 
@@ -137,6 +139,17 @@ def test_managed_files_are_open_to_all_and_a_closed_policy_is_reported(make_host
     assert f"Other users cannot read the policy, because of the mode of {policy}" in done.stderr
     for path in (MANAGED.parent, *MANAGED.parent.rglob("*")):
         assert path.stat().st_mode & 0o007 == (0o005 if path.is_dir() else 0o004), path
+
+
+@pytest.mark.isolated
+def test_managed_hooks_record_whether_there_was_a_managed_policy(make_host):
+    host = make_host(install=False)
+    policy = host.write(Path("/etc/gatekeeper/company.yaml"), NO_DATE)
+    assert host.cli("install", "--scope", "managed").returncode == 0
+    assert needs_managed_policy(json.loads(MANAGED.read_text()))
+    policy.unlink()
+    assert "has gone" in host.cli("install", "--scope", "managed").stderr
+    assert not needs_managed_policy(json.loads(MANAGED.read_text()))
 
 
 @pytest.mark.isolated

@@ -1,5 +1,6 @@
 """The built wheel, installed outside the checkout beside a separate package that has an action."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -33,15 +34,20 @@ class CannedAnswer:
 """
 
 
-def build(project, folder, target="wheel"):
+def build(project, folder, target="wheel", **env):
     argv = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", str(folder)]
-    subprocess.run(argv, cwd=project, check=True, capture_output=True)
+    subprocess.run(argv, cwd=project, env=os.environ | env, check=True, capture_output=True)
     return next(folder.iterdir())
 
 
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory):
     return build(ROOT, tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture
+def plain_wheel(tmp_path):
+    return build(ROOT, tmp_path, CC="no-such-compiler")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The wheel works outside the checkout, and an action from another package loads."""
 
 import json
+import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -8,6 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 from support import ROOT
+from support.faults import Copy
 from support.host import mcp_result
 
 ACTION = """version: 1
@@ -45,6 +47,21 @@ def test_the_wheel_holds_the_packs_and_all_data(wheel):
     assert {"gatekeeper/packs/coding.yaml", "gatekeeper/packs/read-only.yaml"} <= packs
     assert packs | data <= names
     assert not any(name.startswith(("tests/", "examples/")) for name in names)
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_the_native_client_is_built_with_the_wheel(wheel, host):
+    assert not wheel.name.endswith("-any.whl")
+    assert "use the native client" in host.cli("doctor").stdout
+
+
+def test_without_a_compiler_the_package_builds_and_works(plain_wheel, make_host, tmp_path):
+    assert plain_wheel.name.endswith("-py3-none-any.whl")
+    copy = Copy(tmp_path / "environment")
+    shutil.rmtree(copy.package)
+    ZipFile(plain_wheel).extractall(copy.site)
+    said = make_host(command=str(copy.command)).cli("doctor").stdout
+    assert "use the Python client" in said and "A call went through" in said
 
 
 def test_the_installed_gate_does_not_use_the_checkout(host, environment):

@@ -84,8 +84,7 @@ def wrap(host: Host, *prefix: str) -> None:
     """Run every hook and command of the host behind another program."""
     for groups in host.hooks.values():
         for handler in (handler for group in groups for handler in group["hooks"]):
-            handler["args"] = [*prefix[1:], handler["command"], *handler["args"]]
-            handler["command"] = prefix[0]
+            handler["command"] = f"exec {shlex.join([*prefix, 'sh', '-c', handler['command']])}"
     script = f'#!/bin/sh\nexec {shlex.join([*prefix, host.command])} "$@"\n'
     path = host.write(host.home.parent / "wrapped", script)
     path.chmod(0o755)

@@ -15,13 +15,19 @@ import signal
 import subprocess
 import time
 import uuid
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
+from click.testing import CliRunner
+
+from gatekeeper.cli import cli
+from gatekeeper.cli.common import console
 from support import GATEKEEPER, Json
 
 HEADLINE = re.compile(r"gatekeeper (\w+) \[([^\]]+)\]:")
+IN_PROCESS = ("install", "uninstall", "stop", "doctor")  # a start of Python would cost far more
 TIMEOUT = 'MCP server "server" tool "tool" timed out after 60s'
 BASH_OUTPUT = {"stdout": "", "stderr": "", "interrupted": False}
 
@@ -105,6 +111,11 @@ class Host:
     # The command line and the gate's processes
 
     def cli(self, *args: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        if self.command == GATEKEEPER and args and args[0] in IN_PROCESS:
+            with patch.dict(os.environ, self.env, clear=True), chdir(self.project):
+                console.cache_clear()
+                done = CliRunner().invoke(cli, list(map(str, args)), catch_exceptions=False)
+            return subprocess.CompletedProcess(args, done.exit_code, done.stdout, done.stderr)
         return subprocess.run(
             [self.command, *map(str, args)],
             input=stdin,

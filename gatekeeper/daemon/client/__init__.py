@@ -1,1 +1,1 @@
-"""The hook client. `install` copies these files out of the package, so they import none of it."""
+"""The hook client. `install` copies its modules out of the package, so they import only copies."""

@@ -1,6 +1,7 @@
 """Passes one hook event to the resident gate and prints its reply.
 
 It runs under `python -I -S` on every event, so it imports only what is built in or nearly so.
+native.c does the same sooner, where it has been built, and leaves all that is unusual to this.
 
 Arguments: its own folder; then the hook's four: event, policy, host and what the hook demands.
            Any but the first may be empty or left out.
@@ -132,15 +133,19 @@ def deliver(name: str, header: bytes, event: bytes | bytearray) -> bytes:
     try:
         if posix.environ.get(b"GATEKEEPER_RESIDENT") == b"0":
             raise PermissionError("no resident gate is wanted")
+        if posix.environ.get(b"GATEKEEPER_TIMED_OUT"):
+            raise TimeoutError("the native client has waited already")
         return exchange(header, event)
     except OSError as error:
-        rescue = __import__("gatekeeper_rescue").rescue
-        return bytes(rescue(sys.modules[__name__], name, header, event, error))
+        from gatekeeper.daemon.client.rescue import rescue
+
+        return rescue(sys.modules[__name__], name, header, bytes(event), error)
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
+    arguments = arguments or sys.argv[2:]
     event, is_whole = read_event()
-    reply = deliver(sys.argv[2], make_header(sys.argv[2:], is_whole), event)
+    reply = deliver(arguments[0], make_header(arguments, is_whole), event)
     output = memoryview(reply if reply != b"\n" else b"")
     while output:
         output = output[posix.write(1, output) :]

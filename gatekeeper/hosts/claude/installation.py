@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import py_compile
-import shlex
-import sys
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -17,47 +14,15 @@ from typing import Any
 from gatekeeper.facts import project
 from gatekeeper.folders import StateError, data_folder, home_of, replace_file
 from gatekeeper.hosts.claude import settings
-from gatekeeper.hosts.claude.events import BEFORE_A_CALL
-from gatekeeper.hosts.claude.registered import EVENTS
+from gatekeeper.hosts.claude.launcher import copy_client, hook_command
+from gatekeeper.hosts.claude.registered import BEFORE_A_CALL, EVENTS, HookEntry, entry_of
 from gatekeeper.policy.files import Files
-from gatekeeper.store.marker_files import QUIET
 
 Json = dict[str, Any]
 
 SCOPES = ("user", "project", "managed")
 SAVED_PAGES = "Read(~/.claude/web-fetch/**)"
-_PACKAGE = Path(__file__).parents[2]
-CLIENT_FILES = {
-    "gatekeeper_host.py": _PACKAGE / "hosts/claude/client/gatekeeper_host.py",
-    "gatekeeper/store/marker_files.py": _PACKAGE / "store/marker_files.py",
-    "gatekeeper/hosts/claude/client/last_resort.py": _PACKAGE
-    / "hosts/claude/client/last_resort.py",
-    "gatekeeper_rescue.py": _PACKAGE / "daemon/client/gatekeeper_rescue.py",
-    "gatekeeper_client.py": _PACKAGE / "daemon/client/gatekeeper_client.py",
-}
-CLIENT_SOURCE = Path(__file__).parents[2] / "daemon/client"
-LAUNCHER = "hook"
 TIMEOUT = 120  # seconds; above all of the client's own deadlines together
-# Not `python client.py`: Python exits 2 if a script is missing, and that rejects every prompt.
-# As a module, the client's bytecode is cached too.
-BOOT = "import sys;sys.path[:0]=sys.argv[1:2];import gatekeeper_client as c;c.main()"
-# These come after every call. In a quiet conversation a shell answers for a tenth of the cost.
-_SKIPPABLE = ("PostToolUse", "PostToolUseFailure", "PostToolBatch", "PermissionRequest")
-_UNLESS_QUIET = (
-    f'[ -f "${{XDG_STATE_HOME:-$HOME/.local/state}}/gatekeeper/{QUIET}/$CLAUDE_CODE_SESSION_ID" ] '
-    "&& exit; "
-)
-# A team's settings name no path. Each person's launcher does, and `gatekeeper hook` writes it.
-_PORTABLE = (
-    f'h="${{XDG_DATA_HOME:-$HOME/.local/share}}/gatekeeper/{LAUNCHER}"; '
-    '[ -f "$h" ] && . "$h"; command -v gatekeeper >/dev/null && exec gatekeeper hook "$@"'
-)
-_WANTED = (
-    "; echo 'This project uses gatekeeper, which is not on PATH. The user must install it.' "
-    ">&2; exit "
-)
-# Without gatekeeper, a call is refused (2), a prompt goes on with a notice (1), the rest is silent.
-_OTHERWISE = dict.fromkeys(BEFORE_A_CALL, f"{_WANTED}2") | {"UserPromptSubmit": f"{_WANTED}1"}
 _CONTAINERS = ("", "hooks", "permissions", "permissions.allow", *(f"hooks.{e}" for e in EVENTS))
 
 
@@ -83,7 +48,7 @@ class Installation:
         shared = Path(settings.MANAGED_FOLDER) / "gatekeeper"
         return shared if self.scope == "managed" else data_folder()
 
-    def install(self, policy: str | None) -> bool:
+    def install(self, entry: HookEntry) -> bool:
         """Returns whether the settings changed."""
         before = self.read()
         after = without_gate(before)
@@ -92,7 +57,7 @@ class Installation:
             self._keep_original(None if before is None else self.path.read_bytes())
         for event in EVENTS:
             groups = after.setdefault("hooks", {}).setdefault(event, [])
-            group = {"hooks": [self.handler(event, policy)]}
+            group = {"hooks": [self.handler(event, entry)]}
             old = (before or {}).get("hooks", {}).get(event, [])
             groups.insert(old.index(group) if group in old else len(groups), group)
         allowed = after.setdefault("permissions", {}).setdefault("allow", [])
@@ -125,21 +90,9 @@ class Installation:
         self._keep_original(None)
         return True
 
-    def handler(self, event: str, policy: str | None) -> Json:
-        arguments = [event, *filter(None, [policy])]
-        guard = _UNLESS_QUIET * (event in _SKIPPABLE)
-        command = [*client_command(self.client_folder), *arguments]
-        if self.scope == "project":
-            script = guard + _PORTABLE + _OTHERWISE.get(event, "; exit 0")
-            command = ["/bin/sh", "-c", script, "gatekeeper", *arguments]
-        elif guard:
-            command = ["/bin/sh", "-c", guard + 'exec "$@"', "gatekeeper", *command]
-        handler = {
-            "type": "command",
-            "command": command[0],
-            "args": command[1:],
-            "timeout": TIMEOUT,
-        }
+    def handler(self, event: str, entry: HookEntry) -> Json:
+        command = hook_command(event, entry, self.scope, self.client_folder)
+        handler = {"type": "command", "command": command, "timeout": TIMEOUT}
         return handler | ({"onFailure": "block"} if event in BEFORE_A_CALL else {})
 
     def read(self) -> Json | None:
@@ -204,40 +157,14 @@ def _present(values: Json | None) -> list[str]:
     return containers + [SAVED_PAGES] * (SAVED_PAGES in allowed)
 
 
-def is_ours(handler: Any) -> bool:
-    arguments = handler.get("args") if isinstance(handler, dict) else None
-    return isinstance(arguments, list) and any(
-        "import gatekeeper_client" in str(each) or "exec gatekeeper hook" in str(each)
-        for each in arguments
-    )
-
-
 def without_gate(values: Json | None) -> Json:
     """A copy of the settings without our handlers, or the groups that held only those."""
     values = deepcopy(values or {})
     for groups in values.get("hooks", {}).values():
         for group in list(groups) if isinstance(groups, list) else ():
             handlers = group.get("hooks") if isinstance(group, dict) else None
-            if isinstance(handlers, list) and any(map(is_ours, handlers)):
-                group["hooks"] = [handler for handler in handlers if not is_ours(handler)]
+            if isinstance(handlers, list) and any(map(entry_of, handlers)):
+                group["hooks"] = [handler for handler in handlers if not entry_of(handler)]
                 if not group["hooks"]:
                     groups.remove(group)
     return values
-
-
-def client_command(folder: Path) -> list[str]:
-    return [sys.executable, "-I", "-S", "-c", BOOT, str(folder)]
-
-
-def copy_client(folder: Path) -> None:
-    """Out of the package, so that the hook can still explain itself once the package is gone."""
-    umask = os.umask(0o022)  # in the managed scope, every user runs these files
-    try:
-        for name in CLIENT_FILES:
-            replace_file(folder / name, CLIENT_FILES[name].read_bytes())
-            py_compile.compile(str(folder / name))
-        python, command = shlex.quote(sys.executable), shlex.join(client_command(folder))
-        script = f'[ -x {python} ] && exec {command} "$@"\n'
-        replace_file(folder / LAUNCHER, os.fsencode(script))
-    finally:
-        os.umask(umask)

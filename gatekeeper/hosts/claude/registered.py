@@ -15,6 +15,7 @@ EVENTS = (
     *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PostToolUse"),
     *("PostToolUseFailure", "PostToolBatch", "Interrupt", "SessionEnd"),
 )
+BEFORE_A_CALL = ("PreToolUse", "PreSkillShellCommand")
 OPENING = "set -- "  # then the hook's arguments: event, policy, host and what it demands
 FROM_PATH = 'gatekeeper hook "$@"'
 

@@ -4,22 +4,12 @@ from __future__ import annotations
 
 import os
 import shlex
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from gatekeeper.folders import data_folder
-from gatekeeper.hosts.claude.events import PRE_TOOL_USE
-from gatekeeper.hosts.claude.installation import (
-    LAUNCHER,
-    Installation,
-    Json,
-    SettingsError,
-    is_ours,
-)
-
-_BY_PRECEDENCE = ("managed", "local", "project", "user")
+from gatekeeper.hosts.claude.installation import Installation, Json, SettingsError
+from gatekeeper.hosts.claude.registered import HookEntry, entry_of, handlers_in
 
 
 @dataclass
@@ -34,71 +24,50 @@ class Registration:
     def handlers(self) -> dict[str, list[Json]]:
         """Ours, by event. One under a matcher is left out, since it misses some calls."""
         found: dict[str, list[Json]] = {}
-        for event, groups in self.values.get("hooks", {}).items():
-            for group in groups if isinstance(groups, list) else ():
-                if isinstance(group, dict) and group.get("matcher") in (None, "", "*"):
-                    listed = group["hooks"] if isinstance(group.get("hooks"), list) else []
-                    for handler in filter(is_ours, listed):
-                        found.setdefault(event, []).append(handler)
+        for event, group, handler in handlers_in(self.values):
+            if entry_of(handler) and group.get("matcher") in (None, "", "*"):
+                found.setdefault(event, []).append(handler)
         return found
 
-    @property
-    def _sample(self) -> tuple[str, list[str]]:
-        event = PRE_TOOL_USE if PRE_TOOL_USE in self.handlers else next(iter(self.handlers))
-        return event, command_of(self.handlers[event][0])
+    @cached_property
+    def entries(self) -> list[HookEntry]:
+        found = (entry_of(handler) for _, _, handler in handlers_in(self.values))
+        return list(dict.fromkeys(filter(None, found)))
 
     @property
     def policy(self) -> str | None:
-        """The hooks' --policy, which follows the event's name."""
-        event, command = self._sample
-        return command[-1] if command[-2] == event else None
+        return self.entries[0].policy
 
     @property
-    def is_portable(self) -> bool:
-        """Whether each person's launcher says where the client is."""
-        return _client_in(self._sample[1]) is None
+    def is_old(self) -> bool:
+        return any(entry.is_old for entry in self.entries)
 
     @property
-    def client(self) -> tuple[str, Path] | None:
-        """The interpreter and the client's folder. None if the first hook is yet to set them up."""
-        if not self.is_portable:
-            return _client_in(self._sample[1])
-        with suppress(OSError, ValueError):
-            return _client_in(shlex.split(os.fsdecode((data_folder() / LAUNCHER).read_bytes())))
-        return None
-
-    @property
-    def reinstall(self) -> str:
-        """The command that writes these hooks afresh."""
-        scope = self.installation.scope
+    def repair(self) -> str:
+        """How to write these hooks afresh. `install` keeps their policy."""
+        scope, path = self.installation.scope, self.installation.path
         words = ["sudo"] * (scope == "managed") + ["gatekeeper", "install"]
         words += ["--scope", scope] * (scope in ("managed", "project"))
-        return shlex.join(words + (["--policy", self.policy] if self.policy else []))
-
-
-def command_of(handler: Json) -> list[str]:
-    return [str(word) for word in (handler.get("command"), *handler["args"])]
-
-
-def _client_in(words: list[str]) -> tuple[str, Path] | None:
-    """From `PYTHON -I -S -c BOOT FOLDER`, wherever that stands among the words."""
-    for index, word in enumerate(words[:-1]):
-        if index >= 4 and "import gatekeeper_client" in word:
-            return words[index - 4], Path(words[index + 1])
-    return None
+        if scope != "local" and path == Installation.of(scope).path:
+            return f"Run `{shlex.join(words)}`."
+        words += ["--policy", self.policy] if self.policy else []
+        return f"Remove the gate's hooks from {path}, and run `{shlex.join(words)}`."
 
 
 def read_registrations() -> list[Registration]:
-    """Every settings file, the one whose values win first."""
-    managed, *others = map(Installation.of, _BY_PRECEDENCE)
+    """Every file that Claude Code reads if it starts here, the one whose values win first."""
+    managed, local, user = map(Installation.of, ("managed", "local", "user"))
     parts = sorted(managed.path.with_suffix(".d").glob("*.json"), reverse=True)
+    here = Path.cwd() / local.path.parent.name
+    others = [Installation("local", here / local.path.name), local]
+    others += [Installation("project", here / user.path.name), user]
     # In the home folder the project's file is the user's, and the later name stays.
     distinct = {os.path.realpath(each.path): each for each in others}
     files = [*(Installation("managed", part) for part in parts), managed, *distinct.values()]
-    return [_read(installation) for installation in files]
+    return [*map(read_registration, files)]
 
 
-def _read(installation: Installation) -> Registration:
+def read_registration(installation: Installation) -> Registration:
     try:
         return Registration(installation, installation.read() or {})
     except SettingsError as error:

@@ -1,5 +1,6 @@
 """What the hook client knows of its host. It is imported on every event, so it imports nothing."""
 
+NAME = "claude"
 SERVICE = "gatekeeper.hosts.service"  # the module that runs the gate
 LAST_RESORT = "gatekeeper.hosts.claude.client.last_resort"  # the one that answers if none runs
 VARIABLES = (b"CLAUDE_PROJECT_DIR", b"CLAUDE_CONFIG_DIR", b"CLAUDE_PID")

@@ -13,27 +13,27 @@ from gatekeeper.core.verdicts import printable
 from gatekeeper.folders import state_folder
 from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
 from gatekeeper.hosts.claude.entries import text_at
-from gatekeeper.hosts.claude.events import PRE_TOOL_USE
 from gatekeeper.hosts.claude.installation import TIMEOUT
-from gatekeeper.hosts.claude.registrations import Registration, command_of
+from gatekeeper.hosts.claude.registrations import Registration
 from gatekeeper.reports.reader import LogReader
 from gatekeeper.reports.records import PROBE_SESSION
 
+_EVENT = "PreToolUse"
 _TOOL = "TaskList"  # it has no target, so it meets no purpose and spends no budget
 _LOOK_BACK = 1000  # records
 
 
 def send_call(own: Registration, *, is_explained: bool) -> Finding:
     """`is_explained`: an error has been found already that would account for a failure."""
-    installation, repair = own.installation, f"Run `{own.reinstall}`."
-    handler = own.handlers.get(PRE_TOOL_USE, [{}])[0]
+    installation, repair = own.installation, own.repair
+    handler = own.handlers.get(_EVENT, [{}])[0]
     # A repository's settings are a stranger's text, so only what `install` writes is run.
     is_theirs = installation.scope in ("project", "local")
-    written = replace(installation, scope="project").handler(PRE_TOOL_USE, own.policy)
-    if not handler or (is_theirs and command_of(handler) != command_of(written)):
+    written = replace(installation, scope="project").handler(_EVENT, own.entries[0])
+    if not handler or (is_theirs and handler["command"] != written["command"]):
         text = f"No call was sent: {installation.path} lacks the hook that `install` writes."
         return Finding(WARNING, "call_not_sent", text, repair)
-    if cause := _failure(command_of(handler)):
+    if cause := _failure(handler["command"]):
         cause = printable(" ".join(cause.splitlines()), 400)
         text = f"A call through the hook in {installation.path} failed: {cause}"
         repair = "Repair the errors above first." if is_explained else repair
@@ -41,13 +41,14 @@ def send_call(own: Registration, *, is_explained: bool) -> Finding:
     return Finding(OK, "call", f"A call went through the {installation.scope} hook and was logged.")
 
 
-def _failure(command: list[str]) -> str | None:
+def _failure(command: str) -> str | None:
     call_id, folder = f"doctor-{os.urandom(6).hex()}", os.getcwd()
-    event = {"hook_event_name": PRE_TOOL_USE, "session_id": PROBE_SESSION, "cwd": folder}
+    event = {"hook_event_name": _EVENT, "session_id": PROBE_SESSION, "cwd": folder}
     call = {"tool_name": _TOOL, "tool_input": {}, "tool_use_id": call_id}
     try:
         done = subprocess.run(
             command,
+            shell=True,
             input=json.dumps(event | call).encode(),
             env={**os.environ, "CLAUDE_PROJECT_DIR": folder},
             capture_output=True,
