@@ -28,6 +28,9 @@ class Repositories(Protocol):
     def local_branches(self, folder: str) -> Sequence[str]: ...
     def settings(self, folder: str) -> pushes.Settings: ...
     def at_stake(self, folder: str, use: GitUse) -> Stake: ...
+    def untracked(self, folder: str) -> Sequence[str]:
+        """The files below `folder` that git neither has nor ignores."""
+
     def version(self, path: str) -> object:
         """Something that changes whenever the file does."""
 
@@ -52,6 +55,10 @@ class OnDisk:
 
     def at_stake(self, folder: str, use: GitUse) -> Stake:
         return self._stakes(folder, use)
+
+    def untracked(self, folder: str) -> Sequence[str]:
+        listed = self._open(folder).git.ask("ls-files", "-z", "--others", "--exclude-standard")
+        return [os.path.join(folder, name) for name in listed.split("\0")[:-1]]
 
     def version(self, path: str) -> object:
         with suppress(OSError):
@@ -84,6 +91,10 @@ def situate(
         if worktrees and _changes_another(act, worktrees):
             act = act._replace(tags=act.tags | {"other-worktree"})
         found.append(act)
+        if "staged" in act.tags and act.tree and act.path:
+            with suppress(NoAnswer):
+                new = repositories.untracked(act.path)
+                found += (act._replace(path=path, real_path=None, tree=False) for path in new)
     return found
 
 

@@ -164,6 +164,7 @@ git:
       options: {flag: -f|--force -A|--all -u|--update}
       cases:
         - {flags: -n --dry-run, without: -e -i -p --edit --interactive --patch, operands: "", does: read}
+        - {flags: -u, operands: ""}
         - {flags: -A, default: .}
     merge | cherry-pick | revert | am:
       repository: commit

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from gatekeeper.core.acts import NAMES_ONLY
@@ -15,7 +16,7 @@ _EVERY_ADDRESS = re.compile(r"(?:\w+://)?(?:0\.0\.0\.0|\[?::\]?|\d*)(?::\d+)?")
 
 
 def staged(call: Call, values: list[Value]) -> None:
-    """A folder counts by its files only where the program takes ignored ones too."""
+    """Unless ignored files go in too, the repository is asked later which files a folder adds."""
     _each_file(call, values, "staged", below=call.recursive)
 
 
@@ -38,4 +39,4 @@ def _each_file(call: Call, values: list[Value], tag: str, *, below: bool) -> Non
             if below and HOLE not in path:
                 found += [file for folder in found for file in paths.below(folder, allowance)]
             for file in found:
-                call.touch("read", Value(file), tree=below and file == path, tags={NAMES_ONLY, tag})
+                call.touch("read", Value(file), tree=os.path.isdir(file), tags={NAMES_ONLY, tag})
