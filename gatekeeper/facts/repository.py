@@ -36,7 +36,7 @@ class Tracked(NamedTuple):
 class Repository:
     """As seen from `folder`. Paths are given as git takes them there, and returned absolute."""
 
-    def __init__(self, folder: str, deadline: float) -> None:
+    def __init__(self, folder: str, deadline: float | None = None) -> None:
         folder = os.path.realpath(folder)
         if (root := work_tree(folder)) is None:
             raise NoAnswer("no repository")

@@ -26,6 +26,7 @@ TAGS: dict[str, str] = {
     "loopback": "The host is this machine.",
     "loses-nothing": "The repository's state shows that this discard loses no work.",
     "moved": "The file is deleted by being moved.",
+    "not-kept": "Git cannot restore the file, and the gate could keep no copy of it.",
     "other-worktree": "The conversation began in a linked worktree, and this changes another.",
     "privileged": "The command runs as another user.",
     "publish": "A package, image or site is released.",

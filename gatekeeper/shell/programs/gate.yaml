@@ -10,6 +10,7 @@ gatekeeper | claude-code-gatekeeper | gatekeeper.*:
     log: {options: {write: --html}}
     validate: {cases: [{flags: --from-mcp --server, does: execute}]}
     doctor: execute
+    undo: write gate
     fetch: {operands: url, does: "fetch, write"}
     settle: {does: write gate, cases: [{matching: '^$', without: --all --recover, does: read}]}
     install | uninstall | stop | hook | init: write gate

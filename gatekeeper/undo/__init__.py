@@ -1,0 +1,1 @@
+"""Keeps a copy of what a call would destroy, and puts it back."""
