@@ -24,6 +24,9 @@ _LINK = re.compile(r"\[((?:\\.|[^\[\]\\]){0,500}+)\]\((?:[^\s()]|\([^\s()]*\)){0
 _UNBREAKABLE = re.compile(rf"{_LINK.pattern}|`[^`]{{1,500}}`")
 _BREAKS = (re.compile(r"[.!?] (?=\w)|[。！？]"), re.compile(r" (?![-+*#>|=~`]|\d+[.)])"))
 _DATA_URI = re.compile(r"(data:[\w.+-]+/[\w.+-]+(?:;[\w=-]+){0,4};base64,)[\w+/=%-]{64,}")
+_LINE_RANGE = re.compile(r"(?:L|lines-)(\d{1,7})(?:C\d+)?(?:[-:]L?\d+(?:C\d+)?)?")
+# Tag characters, and runs of variation selectors, spell text that shows as nothing.
+_UNSEEN = re.compile("[\U000e0000-\U000e007f]+|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{2,}")
 _OWN_ID = re.compile(r"\{ ?#([\w.:-]+) ?\}")
 
 
@@ -36,8 +39,9 @@ class Sheet:
 
 def lay_out(header: str, document: Document, fragment: str, *, as_is: bool = False) -> Sheet:
     """The whole file. Lines end at a line feed and nowhere else, as for Read and grep."""
-    body = document.markdown.removesuffix("\n")
+    body = _UNSEEN.sub("", document.markdown).removesuffix("\n")
     body = body if as_is else _DATA_URI.sub(r"\1… (data removed)", body)
+    wanted = first_line_named(fragment) if document.method in ("text", "markdown") else None
     lines = header.removesuffix("\n").split("\n")
     headings: list[Heading] = []
     marked = None
@@ -47,7 +51,7 @@ def lay_out(header: str, document: Document, fragment: str, *, as_is: bool = Fal
     previous = ""
     for index, (line, is_code) in enumerate(_with_code_flag(body.split("\n"))):
         for part in [line] if is_code or as_is else _wrapped(line):
-            if MARK in part:
+            if MARK in part or index + 1 == wanted:
                 marked, part = marked or len(lines) + 1, part.replace(MARK, "")
             lines.append(part)
             is_markdown = not is_code and index >= plain_until
@@ -57,6 +61,12 @@ def lay_out(header: str, document: Document, fragment: str, *, as_is: bool = Fal
     fragment_line = marked or _line_of(fragment, headings)
     outline = [heading._replace(text=_plain(heading.text)) for heading in headings]
     return Sheet("\n".join(lines) + "\n", outline, fragment_line)
+
+
+def first_line_named(fragment: str) -> int | None:
+    """20 for `L20` or `L20-L30`, as source viewers name lines."""
+    found = _LINE_RANGE.fullmatch(fragment)
+    return int(found[1]) if found else None
 
 
 def one_line(text: str, limit: int) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from lxml import etree
 
 from gatekeeper.web.extract import content, kinds, tree
+from gatekeeper.web.extract.losses import Cuts
 from gatekeeper.web.extract.tree import Element
 
 _LEAST_PROSE = 500  # on less, trafilatura has too little to go on
@@ -24,7 +25,7 @@ def is_article(body: Element) -> bool:
     return _LEAST_PROSE <= kinds.passages(body) <= _MOST_PROSE
 
 
-def trim_article(body: Element, title: Element | None) -> bool:
+def trim_article(body: Element, title: Element | None, cuts: Cuts, *, is_story: bool) -> bool:
     """Remove what lies before and after the article. False if trafilatura found none."""
     chosen = tree.letters(_main_text(body))
     blocks = (block for block in body.iter(*tree.BLOCKS) if kinds.is_leaf(block))
@@ -36,8 +37,9 @@ def trim_article(body: Element, title: Element | None) -> bool:
         for level in content.neighbours(edge, body, title):
             for other in level:
                 is_beyond = other.is_before == is_start and other.box not in wanted
-                if is_beyond and not _belongs(other, title):
-                    tree.remove(other.box)
+                is_appendage = is_story and not is_start and _is_appendage(other, edge)
+                if is_beyond and (is_appendage or not _belongs(other, title)):
+                    cuts.remove(other.box)
     return True
 
 
@@ -51,6 +53,20 @@ def _main_text(body: Element) -> str:
 def _is_in(block: Element, chosen: str) -> bool:
     letters = tree.letters(tree.raw_text(block))
     return len(letters) >= _PROBE and (letters[:_PROBE] in chosen or letters[-_PROBE:] in chosen)
+
+
+def _is_appendage(other: content.Neighbour, last: Element) -> bool:
+    """A small box with links, after the box that holds a story's last paragraph."""
+    box = other.box
+    return (
+        other.beside is not last
+        and box.tag in ("div", "section", "aside", "footer")
+        and tree.prose_size(box) < kinds.BLURB
+        and tree.holds(box, "a")
+        and not tree.holds(box, "table", "ol", "blockquote", "figure")
+        and not (kinds.is_reference(box) or kinds.are_alike(box, other.beside))
+        and not (_is_authors_list(box) and tree.holds(box, "ul"))
+    )
 
 
 def _belongs(other: content.Neighbour, title: Element | None) -> bool:

@@ -10,6 +10,7 @@ from lxml import etree
 
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.rows import FIRST_LINE, join_rows
 from gatekeeper.web.extract.tree import Element
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
@@ -26,6 +27,7 @@ _NESTING = 4  # how far above a block its language or its label may stand
 
 def flatten_code(body: Element) -> None:
     """Afterwards each block is `<pre><code class="language-x">text</code></pre>`."""
+    join_rows(body)
     for table in list(body.iter("table")):
         _drop_gutter(table)
     _promote(body)
@@ -78,7 +80,11 @@ def _name_changed_lines(block: Element) -> None:
 
 def _rewrite(block: Element, language: str) -> None:
     text = _text(block).replace("\xa0", " ").replace("\u200b", "")
-    text = re.sub(r"\A(?:[ \t]*\n)+", "", text).rstrip()
+    lines = text.count("\n")
+    text = re.sub(r"\A(?:[ \t]*\n)+", "", text)
+    first = block.get(FIRST_LINE, "")
+    skipped = lines - text.count("\n") if first else 0
+    text = text.rstrip()
     if not text:
         tree.remove(block)
         return
@@ -87,6 +93,8 @@ def _rewrite(block: Element, language: str) -> None:
         code.set("class", f"language-{language}")
     tree.rewrite(block, "pre", "")
     block.append(code)
+    if first.isdecimal() and len(first) < 9:
+        block.set(FIRST_LINE, str(int(first) + skipped))
 
 
 def _text(block: Element) -> str:

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import kinds, tree
+from gatekeeper.web.extract.losses import Cuts
 from gatekeeper.web.extract.tree import Element
 
 _SECTION = 500  # the size of text that is content even outside the landmark
-_LABEL = 40
 _LAST_BLOCKS = 3
 _COLOPHON = re.compile(
     r"(?:This (?:document|page) was (?:generated|created)|Generated|(?:Proudly p|P)owered)"
@@ -39,19 +39,20 @@ def find_landmark(body: Element) -> Element | None:
     return max([*body.iter("main"), *tree.with_role(body, "main")], key=tree.size, default=None)
 
 
-def narrow(body: Element, landmark: Element | None, title: Element | None) -> None:
+def narrow(body: Element, landmark: Element | None, title: Element | None, cuts: Cuts) -> None:
     """Remove what stands beside the content and has no substance of its own."""
     if landmark is None or not tree.size(landmark):
         landmark = _most_of(body, _named_content(body))
     if landmark is not None:
         size = tree.size(landmark)
         is_unfilled = size < kinds.PARAGRAPH  # a streamed page sends its content after the frame
-        _shed(landmark, body, title, kinds.PARAGRAPH if is_unfilled else max(_SECTION, size // 5))
+        least = kinds.PARAGRAPH if is_unfilled else max(_SECTION, size // 5)
+        _shed(landmark, body, title, least, cuts)
     root = body if landmark is None else landmark
     if (article := _most_of(root, list(root.iterdescendants("article")))) is not None:
-        _shed(article, root, title, kinds.PARAGRAPH)
+        _shed(article, root, title, kinds.PARAGRAPH, cuts)
     elif landmark is None and title is not None:
-        _drop_outer_links(body, title)
+        _drop_outer_links(body, title, cuts)
     _drop_leading_links(body)
     _drop_colophon(body)
 
@@ -86,7 +87,7 @@ def continues(neighbour: Neighbour) -> bool:
     if kinds.is_mostly_links(box) or names.BYLINE.search(tree.names_of(box)):
         return False
     return (
-        tree.prose_size(box) >= _LABEL
+        tree.prose_size(box) >= kinds.LABEL
         or tree.holds(box, *kinds.TEXT_TAGS)
         or kinds.are_alike(box, neighbour.beside)
     )
@@ -124,7 +125,7 @@ def _most_of(root: Element, candidates: list[Element]) -> Element | None:
     return next((box for box in large if tree.prose_size(box) > least), None)
 
 
-def _shed(content: Element, root: Element, title: Element | None, least: int) -> None:
+def _shed(content: Element, root: Element, title: Element | None, least: int, cuts: Cuts) -> None:
     """Outside the story, the text of a level stays only if there is at least `least` of it."""
     has_own_title = title is not None and tree.is_within(title, content)
     for level in neighbours(content, root, title):
@@ -139,7 +140,7 @@ def _shed(content: Element, root: Element, title: Element | None, least: int) ->
             kept |= leads
         for other in level:
             if other.box not in kept and not _belongs(other, title):
-                tree.remove(other.box)
+                cuts.remove(other.box)
 
 
 def _belongs(other: Neighbour, title: Element | None) -> bool:
@@ -153,7 +154,7 @@ def _is_text(box: Element) -> bool:
     return is_text and not kinds.is_promotion(box)
 
 
-def _drop_outer_links(body: Element, title: Element) -> None:
+def _drop_outer_links(body: Element, title: Element, cuts: Cuts) -> None:
     """With nothing called the content, only menus and legal lines outside the story can go."""
     story = _most_of(body, list(title.iterancestors())[::-1])
     if story is None or not tree.is_within(title, body):
@@ -163,9 +164,11 @@ def _drop_outer_links(body: Element, title: Element) -> None:
             is_section = box.tag in kinds.TEXT_TAGS or kinds.are_alike(box, beside)
             if is_section or kinds.is_reference(box):
                 continue
-            is_label = is_before and tree.size(box) < _LABEL and not tree.holds(box, "h1", "h2")
+            is_label = (
+                is_before and tree.size(box) < kinds.LABEL and not tree.holds(box, "h1", "h2")
+            )
             if is_label or kinds.is_mostly_links(box) or kinds.is_legal_line(box):
-                tree.remove(box)
+                cuts.remove(box)
 
 
 def _drop_leading_links(body: Element) -> None:

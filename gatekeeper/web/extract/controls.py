@@ -8,10 +8,11 @@ from functools import lru_cache
 from itertools import islice
 
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import kinds, tree
+from gatekeeper.web.extract import kinds, tree, wording
 from gatekeeper.web.extract.tree import Element
 
 _PERMALINK = re.compile(r"[#¶§🔗⚓\u200b\ufe0f\ue000-\uf8ff\s]*")
+_ENDPOINT = re.compile(r"(?:[A-Za-z]{3,7} ?)?/[\w{]|[1-5](?:\d\d|XX) [A-Za-z]")
 _LARGEST_CONTROL = 200
 _LARGEST_POLL = 120
 _LARGEST_PAGER = 300
@@ -57,7 +58,7 @@ def is_control(element: Element) -> bool:
     if tag == "a" and _is_control_link(element):
         return True
     if tag == "button":
-        return not _is_worded_button(element)
+        return not (_is_worded_button(element) or _holds_content(element))
     if element.text == "Advertisement" and tag in ("p", "div", "span"):
         return not len(element) and not kinds.is_part_of_text(element)
     spelt = tree.names_of(element)
@@ -68,9 +69,8 @@ def is_control(element: Element) -> bool:
             return False
         if names.UNSEEN.search(spelt) and tree.inside(element, "td", "th", "dt", "abbr"):
             return False  # the words for an icon
-        return tree.size(element) < _LARGEST_CONTROL and not tree.holds(
-            element, "pre", *tree.HEADINGS
-        )
+        is_small = tree.size(element) < _LARGEST_CONTROL or bool(names.UNSEEN.search(spelt))
+        return is_small and not tree.holds(element, "pre", *tree.HEADINGS)
     return tag in ("div", "span", "label") and _is_drawn_button(element, spelt)
 
 
@@ -104,6 +104,36 @@ def _names_control(spelt: str) -> bool:
 @lru_cache(maxsize=8192)
 def _names_button(spelt: str) -> bool:
     return bool(names.BUTTON.search(names.MODIFIER.sub("", spelt)))
+
+
+def _holds_content(button: Element) -> bool:
+    """A button that says what a thing is, and not what a click does: an endpoint, a question."""
+    pieces = [piece for text in map(str, button.itertext()) if (piece := text.strip())]
+    text = " ".join(pieces)
+    if _names_control(tree.names_of(button)) or len(tree.letters(text)) < 2:
+        return False
+    if tree.holds(button, "p") or text.endswith(("?", "？")) or _ENDPOINT.match(text):
+        return True
+    if button.get("aria-haspopup") not in (None, "false"):
+        return False
+    if _opens_text(button):
+        return not wording.COMMAND.match(text) or len(text.split()) > 3
+    is_plain = len(pieces) == 1 and len(text.split()) <= 6
+    return not (is_plain or wording.COMMAND.match(text) or wording.COMMAND.match(pieces[-1]))
+
+
+def _opens_text(button: Element) -> bool:
+    """Whether it is the title of a section that folds."""
+    holders = [button, *islice(button.iterancestors(), 2)]
+    folds = button.get("aria-expanded") is not None or button.get("aria-controls") is not None
+    if not (folds or any(names.FOLDING.search(tree.names_of(box)) for box in holders)):
+        return False
+    panel = next((box for holder in holders if (box := holder.getnext()) is not None), None)
+    return (
+        panel is not None
+        and panel.tag != "button"
+        and tree.prose_size(panel) * 2 > tree.size(panel)
+    )
 
 
 def _is_worded_button(button: Element) -> bool:

@@ -38,12 +38,21 @@ TRIMMING = _words("""
     cookies?-(?:banner|bar|notice|consent|popup) consent gdpr newsletter subscribe promo
     advert(?:isement)? ads? sponsor(?:s|ed) share sharing social feedback rating
     edit-(?:this-)?(?:page|link|on-github) last-?(?:updated?|mod(?:ified)?) copyright
+    adsbygoogle ad-?(?:slot|unit|wrap|box|container) dfp outbrain taboola
     search-?(?:box|bar|form) site-sub popup sharedaddy licen[cs]e-(?:box|notice)
 """)
 # These are trimmings even with a paragraph or two of their own.
 BLURB = _words("""
     author-(?:bio|box|info|card|profile|description) about-(?:the-)?author comment-(?:respond|form)
     newsletter-(?:signup|form|box|cta) (?:subscribe|subscription|signup)-(?:widget|form|box)
+""")
+# Within an article, these are the publisher's and not the author's.
+CLUTTER = _words("""
+    newsletters? subscri(?:be|ption) sign-?up opt-?in mailchimp cta call-to-action promo(?:tion)?
+    advert(?:isement|ising)? ads? sponsor(?:s|ed)? teasers? recirc(?:ulation)? recommend(?:ed|ations)
+    related read-(?:also|next) also-read more-(?:stories|articles|posts) paywall donat(?:e|ion)
+    (?:press|media)-?contacts? contact-(?:box|block|info|card|details) kontakt bio tags share social
+    (?:post|entry|article)-(?:footer|nav) author-(?:block|section|wrap(?:per)?|container)
 """)
 BYLINE = _words("meta metadata byline dateline (?:post|entry|article)-(?:info|date|author)")
 COMMENTS = _names("""
@@ -52,7 +61,43 @@ COMMENTS = _names("""
 """)
 SIDEBAR = _names("side-?bar widget-area")
 CONTENTS = _names("toc table-of-contents")
+INDEX = _words("toc toctree table-of-contents subpages child-?(?:pages|links) in-this-section")
 COMMENT = _words("comment")
+
+# A thread: its posts, who wrote them, and what is repeated with each.
+POST = _names(
+    r"""
+    (?:(?:js|forum|topic|thread|crawler|timeline|issue|discussion|item|bz|c|ips|lia-forum)-)?
+    (?P<kind>post|comment|reply|answer|message|comtr|postbit)
+    (?:-(?:item|container|wrapper|card|entry|block))?(?:-\d+)?
+""".replace("\n    ", "")
+)
+OPENING = _words("question issue ticket bug thread topic-(?:body|post|starter) original-post")
+REPLIES = _words("comments replies answers timeline discussion notes")
+AUTHOR = _names(
+    r"\S*(?:author|user-?name|author-name|comment-user|hnuser|creator)(?:-link|-coloured)?"
+)
+ACCEPTED = _names(r"(?:\S+-)?(?:accepted(?:-answer|-solution)?|best-answer|solution|is-answer)")
+PROFILE = _names("""
+    postprofile (?:message|forum|user)-signature signature(?:container)? userinfo poster
+    message-user(?:-extras)? user-(?:extras|stats|title) (?:\\S+-)?author-pane post-menu
+    reactions-bar post-buttons flair
+""")
+
+# What opens and closes, and what opens it.
+FOLDING = _words("""
+    tabs? tabbed tab-?(?:content|pane|panel) pane panel accordion collaps(?:e|ed|ible) toggled?
+    spoiler faq answer solution expand(?:ed|able)? more fold(?:ed)? slide details transcript
+    full-(?:text|content|description)
+""")
+FOLDING_GROUP = _words("""
+    tabs tabbed tab-?(?:content|group|set)s? panels accordion collaps(?:e|ible) toggle spoiler faq
+    expand(?:er|able) slides slider carousel switcher code-group
+""")
+OPENER = _words("toggler? trigger expander question (?:accordion|collaps[a-z]+)-(?:title|header)")
+ACTIVE = _words("active selected current")
+PLACEHOLDER = _words("skeleton spinner loading loader shimmer")
+
 # Names that are not about their own element: where a sidebar is, or how a post is filed.
 MODIFIER = re.compile(
     r"(?<![^ ])(?:\S*?(?<![^ -])(?:has|with|without|no|not)-(?!print)"
@@ -81,9 +126,17 @@ TAB_PANEL = _words("tabbed-block tab-?pane tab-?panel tabs-panel tab-item")
 
 LINE_NUMBER = _words("""
     line-?nos? linenodiv line-?num(?:ber)? line-numbers-(?:rows|wrapper) gutter ln lnt blob-num
-    ln-numbers
+    ln-numbers line-?numbers lines-num linenr
 """)
 CODE_LINE = _names("line code-line token-line cm-line ec-line")
+ROW_OF_CODE = _names(r"""
+    (?:\S+-)?(?<!time-)(?<!by-)(?<!head-)line(?:-(?:contents?|row|wrapper|code|text))?
+    (?:blob|lines)-code code-?(?:row|line) li-[12]
+""")
+SOURCE = _words("""
+    code source-?code blob highlight(?:er)? syntax(?:highlighter)? hljs chroma diff file-(?:line|contents)
+    editor monaco ace cm crayon terminal
+""")
 CODE_BOX = _names(
     "fragment code-?block programlisting literal-block sourcecode cm-content highlight"
 )

@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import kinds, tree
 from gatekeeper.web.extract.controls import drop_pagers, drop_polls, is_control
+from gatekeeper.web.extract.genre import Genre
+from gatekeeper.web.extract.losses import Cuts
 from gatekeeper.web.extract.tree import Element
 
 _NAVIGATION_ROLES = frozenset({"navigation", "menu", "menubar", "doc-toc", "directory"})
@@ -20,7 +22,6 @@ _TEXT_TAGS = frozenset(
 _SECTIONING = ("main", "article", "section")
 _SHORT = 60  # characters: a label, not a passage
 _PASSAGE = 200
-_STORY = 500  # prose that makes a finished piece
 _SMALL_PRINT = 4_000  # a footer or a consent dialog may be longer than a short page's content
 
 
@@ -35,41 +36,57 @@ class _Kind(Enum):
     COMMENTS = auto()
 
 
-def drop_furniture(body: Element, landmark: Element | None, title: Element | None) -> bool:
+def drop_furniture(
+    body: Element,
+    landmark: Element | None,
+    title: Element | None,
+    cuts: Cuts,
+    genre: Genre,
+    is_thread: bool,
+) -> bool:
     """Remove menus, banners and controls. True if readers' comments were among them."""
     spared = {landmark, *landmark.iterancestors()} if landmark is not None else set()
-    judge = _Judge(body if landmark is None else landmark, title)
+    for post in tree.select(body, f".//*[@{kinds.POST}]"):
+        spared |= {post, *post.iterancestors()}
+    judge = _Judge(body if landmark is None else landmark, title, genre, is_thread)
     drop_polls(body)
     drop_pagers(body)
     pending = [(child, False) for child in body]
     while pending:
         element, in_content = pending.pop()
         if element not in spared and judge.is_furniture(element, in_content):
-            _drop(element)
+            _drop(element, cuts, in_content)
         elif element.tag not in ("pre", "code"):
             in_content = in_content or element is landmark or element.tag in _SECTIONING
             pending += [(child, in_content) for child in element]
     return judge.found_comments
 
 
-def _drop(element: Element) -> None:
+def _drop(element: Element, cuts: Cuts, in_content: bool) -> None:
     """A form's frame stays, since it tells what the words around it are for."""
     if element.tag == "form":
         tree.rewrite(element, "form", "")
+    elif _suspicion(element, in_content) in (_Kind.NAVIGATION, _Kind.TRIMMING) and in_content:
+        cuts.remove(element, is_guess=False)  # a name is weaker evidence than a tag or a role
     else:
         tree.remove(element)
 
 
 class _Judge:
-    def __init__(self, content: Element, title: Element | None) -> None:
+    def __init__(
+        self, content: Element, title: Element | None, genre: Genre, is_thread: bool
+    ) -> None:
         self.found_comments = False
+        self._content = content
+        self._is_story = genre.is_story
+        self._is_thread = is_thread
         self._prose = tree.prose_size(content)
         self._title_path = [title, *title.iterancestors()] if title is not None else []
 
     @cached_property
     def _story(self) -> Element | None:
         """The smallest box with the title and a finished piece of text."""
-        return next((box for box in self._title_path if kinds.passages(box) >= _STORY), None)
+        return next((box for box in self._title_path if kinds.passages(box) >= kinds.STORY), None)
 
     def is_furniture(self, element: Element, in_content: bool) -> bool:
         if element.tag in _TEXT_TAGS:
@@ -81,8 +98,45 @@ class _Judge:
         in_content = in_content or (element.tag == "aside" and _is_amid_text(element))
         kind = _suspicion(element, in_content)
         if kind is _Kind.COMMENTS:
-            return self._are_comments(element)
+            return not self._is_thread and self._are_comments(element)
+        if kind in (_Kind.NAVIGATION, _Kind.LANDMARK) and self._are_contents(element):
+            element.set(kinds.CARDS, "")
+            return False
         return kind is not None and self._confirms(element, kind, in_content)
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return set(tree.select(self._content, "//@id | //a/@name"))
+
+    @cached_property
+    def _after_title(self) -> set[Element]:
+        """What follows the title in its own box, or in the next if that holds nothing else."""
+        boxes: set[Element] = set()
+        for step in self._title_path:
+            if step is self._content or tree.size(step) > tree.size(self._title_path[0]) + _PASSAGE:
+                break
+            boxes.update(step.itersiblings())
+        return boxes
+
+    def _are_contents(self, box: Element) -> bool:
+        """Whether its links are what the page is for: a chapter's contents, or an index."""
+        if self._is_story or self._is_thread or box.get(kinds.CARDS) is not None:
+            return box.get(kinds.CARDS) is not None
+        if tree.select(box, f"ancestor::*[@{kinds.CARDS}]") and box.tag != "nav":
+            return bool(names.CONTENTS.search(tree.all_names_of(box)))
+        if self._after_title.isdisjoint((box, box.getparent())) or box.tag == "aside":
+            return False
+        targets = [link.get("href", "") for link in box.iter("a")]
+        away = [href for href in targets if href and href.partition("#")[2] not in self._ids]
+        if len(away) < 2 or len(away) * 2 <= len(targets):
+            return False
+        spelt = f"{tree.all_names_of(box)} {tree.names_of(box, 'aria-label')} {box.get('role')}"
+        if names.INDEX.search(spelt):
+            return True
+        is_unnamed = _named_kind(
+            spelt
+        ) is None and box.getparent() is not self._content.getroottree().find("body")
+        return is_unnamed and len(away) > 2 and self._prose < kinds.STORY and tree.holds(box, "li")
 
     def _confirms(self, element: Element, kind: _Kind, in_content: bool) -> bool:
         if tree.holds(element, "pre") or kinds.is_part_of_text(element):
@@ -129,11 +183,13 @@ class _Judge:
         return False
 
     def _is_finished_without(self, box: Element) -> bool:
+        if self._is_story:
+            return True
         article = next((part for part in self._title_path if part.tag == "article"), None)
         if article is None:
             return False
         inner = tree.prose_size(box) if tree.is_within(box, article) else 0
-        return tree.prose_size(article) - inner >= _STORY
+        return tree.prose_size(article) - inner >= kinds.STORY
 
     def _is_title_block(self, header: Element) -> bool:
         """Whether a header holds the page's title or a section's, and not the site's name."""

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import re
+
 from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.styles import style_of
 from gatekeeper.web.extract.tree import Element
 
 EMPHASIS = ("em", "i", "strong", "b")
+_SIDES = ("margin-left", "margin-right", "margin-inline-start", "padding-left", "padding-right")
+_GAP = re.compile(r"[\d.]*[1-9]")
+_OPENERS = ("(", "[", '"', "“")
+_WORDS_MEET = re.compile(r"[A-Za-z0-9]{4}")
 _CODE = ("code", "tt", "kbd", "samp")
 
 
 def simplify_inline(body: Element) -> None:
     for element in body.iter("span", "code"):
         _part_from_next(element)
+    for element in tree.select(body, ".//*[@style][not(ancestor::code)] | .//button | .//label"):
+        _set_apart(element)
     for script in body.iter("sup", "sub"):
         _mark_script(script)
     for code in list(body.iter(*_CODE)):
@@ -31,8 +40,46 @@ def _part_from_next(element: Element) -> None:
         parent = element.getparent()
         is_line = parent is not None and names.LINES.search(tree.names_of(parent))
         is_apart = is_line or names.BADGE.search(tree.names_of(element))
-        if is_apart and not tree.inside(element, *_CODE):
+        if (is_apart or _is_field(element)) and not tree.inside(element, *_CODE):
             element.tail = " "
+
+
+def _is_field(element: Element) -> bool:
+    """Whether it and the next are differently named words, in a box with no text of its own."""
+    following, parent = element.getnext(), element.getparent()
+    if following is None or parent is None or following.tag not in ("span", "a", "small", "time"):
+        return False
+    if (parent.text or "").strip() or (following.tail or "").strip() or parent.tag == "p":
+        return False
+    if element.get("class") == following.get("class"):
+        return False
+    return bool(
+        _WORDS_MEET.fullmatch(f"{tree.raw_text(element)[-2:]}{tree.raw_text(following)[:2]}")
+    )
+
+
+def _set_apart(element: Element) -> None:
+    """Put spaces where a style draws a gap: round a box, and between the items of a row."""
+    style = style_of(element)
+    display = style.get("display", "")
+    is_row = "flex" in display or "grid" in display or element.tag == "button"
+    has_gap = any(_GAP.match(style.get(name, "")) for name in _SIDES)
+    is_box = is_row or has_gap or element.tag == "label" or display in ("block", "table-cell")
+    for part in [*(element if is_row else ()), *([element] if is_box else [])]:
+        if part.tag not in tree.BLOCKS and part.tag not in ("td", "th", "sup", "sub"):
+            _pad(part)
+
+
+def _pad(element: Element) -> None:
+    previous, parent = element.getprevious(), element.getparent()
+    before = tree.text_before(element)
+    if previous is not None and not before[-1:].isspace() and before[-1:] not in _OPENERS:
+        previous.tail = before + " "
+    elif previous is None and parent is not None and before[-1:].isalnum():
+        parent.text = before + " "
+    tail = element.tail or ""
+    if tail[:1].isalnum() or (not tail and element.getnext() is not None):
+        element.tail = " " + tail
 
 
 def _touches_star(emphasis: Element) -> bool:

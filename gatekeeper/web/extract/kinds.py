@@ -6,15 +6,24 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from lxml import etree
+
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import tree
+from gatekeeper.web.extract import tree, wording
 from gatekeeper.web.extract.tree import Element
 
+POST = "data-thread-post"  # marks a post of a thread
+CARDS = "data-content-links"  # marks links that are part of the content
+
+LABEL = 40
+STORY = 500  # prose that makes a finished piece
 PARAGRAPH = 80  # the size of prose that is more than a label
 BLURB = 700  # no teaser, invitation or legal line is larger
 TEXT_TAGS = (*tree.HEADINGS, "p", "ul", "ol", "table", "blockquote", "figure")
 
+_HOLDS_MARKED = etree.XPath(f"boolean(descendant-or-self::*[@{POST} or @{CARDS}])")
 _NOTE_ROLES = ("note", "doc-footnote", "doc-endnotes", "doc-bibliography")
+_GROUPS = ("div", "section", "ul", "article")
 _TITLE_CANDIDATES = 60  # headings; the title is among the first
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
 _LEGAL = re.compile(
@@ -57,8 +66,11 @@ def is_mostly_links(element: Element) -> bool:
 
 
 def is_reference(element: Element) -> bool:
-    """Whether it holds code, a note, or a table or definitions that are not a menu."""
-    if next(element.iter("pre"), None) is not None:
+    """Whether it holds code, a note, or a table or definitions that are not a menu.
+
+    A thread's posts, and links that are content, count too.
+    """
+    if next(element.iter("pre"), None) is not None or _HOLDS_MARKED(element):
         return True
     spelt = tree.all_names_of(element)
     if element.get("role") in _NOTE_ROLES or names.FOOTNOTE.search(spelt) or "admonition" in spelt:
@@ -69,10 +81,48 @@ def is_reference(element: Element) -> bool:
 
 def is_promotion(element: Element) -> bool:
     """Whether it only leads elsewhere: teasers for other pages, or a form with its invitation."""
-    if next(element.iter("form"), None) is not None and tree.prose_size(element) < BLURB:
-        return True
+    return is_invitation(element) or is_teasers(element)
+
+
+def is_invitation(element: Element) -> bool:
+    return next(element.iter("form"), None) is not None and tree.prose_size(element) < BLURB
+
+
+def has_teaser_label(box: Element) -> bool:
+    """Whether it starts by calling itself "Related stories" or the like, or follows such a line."""
+    previous = box.getprevious()
+    lines = [next(filter(str.strip, map(str, box.itertext())), "")]
+    if previous is not None and tree.size(previous) < PARAGRAPH:
+        lines.append(tree.raw_text(previous))
+    return any(wording.TEASERS.fullmatch(" ".join(line.split())) for line in lines)
+
+
+def mark_cards(body: Element, title: Element | None) -> None:
+    """Mark the groups of described links that stand in the box of the title and its text.
+
+    Teasers look the same, but they have dates or a label that says what they are.
+    """
+    path = [] if title is None else list(title.iterancestors())
+    story = next((box for box in path if passages(box) or box.tag in ("main", "article")), None)
+    if title is None or story is None or story is body:
+        return
+    later = (box for step in (title, *path[: path.index(story)]) for box in step.itersiblings())
+    pending = [box for box in later if box.tag in _GROUPS]
+    has_article = any(box.tag == "article" and passages(box) >= STORY for box in pending)
+    while pending and not has_article:
+        box = pending.pop()
+        if has_teaser_label(box) or not tree.holds(box, "a"):
+            continue
+        if not (is_teasers(box) or is_mostly_links(box)):
+            pending += [child for child in box if child.tag in _GROUPS]
+        elif tree.holds(box, "p", *tree.HEADINGS) or tree.select(box, ".//a[div or span[2]]"):
+            if not tree.holds(box, "time") or tree.size(box) * 2 > tree.size(story):
+                box.set(CARDS, "")
+
+
+def is_teasers(element: Element) -> bool:
     headings = list(element.iter(*tree.HEADINGS))
-    teasers = sum(map(_leads_away, headings))
+    teasers = sum(map(leads_away, headings))
     return teasers >= max(2, len(headings) / 2) and tree.size(element) < teasers * BLURB
 
 
@@ -158,7 +208,7 @@ def _links_of(heading: Element) -> list[str]:
     return [link.get("href", "") for link in links if tree.size(link) >= tree.size(heading)]
 
 
-def _leads_away(heading: Element) -> bool:
+def leads_away(heading: Element) -> bool:
     return any(href and "#" not in href for href in _links_of(heading))
 
 

@@ -9,10 +9,12 @@ from gatekeeper.web.extract import tree
 from gatekeeper.web.extract.tree import Element
 
 _WORDLESS = (
-    *("script", "style", "link", "meta", "svg", "canvas", "map", "object", "embed", "source"),
+    *("link", "meta", "svg", "canvas", "map", "object", "embed", "source"),
     *("video", "audio", "select", "datalist", "img", "iframe", "input", "title", "template"),
 )
 _NOSCRIPT_CONTENT = 500  # characters; less is a plea to turn scripts on
+_TYPED = ("text", "email", "search", "password", "tel", "url")
+_DIAGRAM_LABELS = 3  # a drawing with fewer is a logo or a badge
 _TEX = {
     "msup": "{0}^{{{1}}}",
     "msub": "{0}_{{{1}}}",
@@ -31,26 +33,46 @@ _TEX_JOINED = {
 }
 
 
-def replace_media(body: Element) -> None:
+def replace_formulas(body: Element) -> None:
+    """This comes before hidden text goes, since a formula's source is hidden. Scripts go too."""
     _open_templates(body)
     for formula in list(body.iter("math")):
         _replace_mathml(formula)
     for script in list(body.iter("script")):
         if (kind := script.get("type", "")).startswith("math/tex"):
             _write_formula(script, script.text or "", "display" in kind)
+    etree.strip_elements(body, "script", "style", with_tail=False)
+
+
+def replace_media(body: Element) -> None:
+    for drawing in list(body.iter("svg")):
+        _list_labels(drawing)
     for image in list(body.iter("img", "svg")):
         _replace_image(image)
-    for frame in list(body.iter("iframe")):
-        if (source := frame.get("src")) and (title := frame.get("title")):
-            tree.rewrite(frame, "a", f"Embedded: {title}")
-            frame.set("href", source)
+    for form in body.iter("form"):
+        if _is_only_a_frame(form):
+            form.tag = "div"
     for box in list(body.iter("input")):
         if box.get("type") == "checkbox" and "disabled" in box.attrib and tree.inside(box, "li"):
             tree.rewrite(box, "span", "[x] " if "checked" in box.attrib else "[ ] ")
     etree.strip_elements(body, *_WORDLESS, with_tail=False)
     for fallback in list(body.iter("noscript")):
-        if tree.size(fallback) < _NOSCRIPT_CONTENT:
+        if tree.size(fallback) < _NOSCRIPT_CONTENT and not tree.select(fallback, ".//@itemprop"):
             tree.remove(fallback)
+
+
+def _is_only_a_frame(form: Element) -> bool:
+    """A form with text in it and nothing to type in, such as one round a reply or a product."""
+    kinds = (field.get("type", "text").lower() for field in form.iter("input"))
+    if any(kind in _TYPED for kind in kinds) or tree.holds(form, "textarea"):
+        return False
+    return tree.holds(form, "p") or not tree.holds(form, "select", "button", "label")
+
+
+def _list_labels(drawing: Element) -> None:
+    labels = list(filter(None, map(tree.text_of, drawing.iter("text", "foreignobject"))))
+    if len(labels) >= _DIAGRAM_LABELS:
+        tree.rewrite(drawing, "div", f"(Diagram with the labels: {'; '.join(labels)})")
 
 
 def _open_templates(body: Element) -> None:

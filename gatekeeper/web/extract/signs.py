@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-from gatekeeper.web.extract import tree
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import kinds, tree
 from gatekeeper.web.extract.tree import Element
 
 SCANT = 1_200  # characters of prose; a wall or a shell never has more
@@ -106,15 +108,26 @@ def wall(content: Element, title: str, url: str, *, login_form: bool) -> str | N
 
 def state_of(content: Element, *, has_scripts: bool, is_unmounted: bool) -> State:
     size = tree.size(content)
-    if tree.holds(content, "pre") or size > 5 * SCANT or tree.prose_size(content) > SCANT:
+    running = SCANT + 1 if tree.holds(content, "pre") else _running_text(content)
+    if running > SCANT:
         return State(is_scant=False, is_shell=False, is_empty=False)
-    is_waiting = has_scripts and _is_waiting(content)
-    is_bare = not _has_sentence(content)
-    is_index = tree.holds(content, "h1") and size > SCANT / 4  # a titled list of links
+    is_scant = size <= 5 * SCANT and tree.prose_size(content) <= SCANT
+    is_waiting = has_scripts and (_is_waiting(content) or _has_placeholder(content, running))
+    is_titled = tree.holds(content, "h1") or not is_scant
+    is_index = is_titled and size > SCANT / 4 and kinds.is_mostly_links(content)
     return State(
-        is_scant=True,
-        is_shell=is_waiting or is_unmounted or (is_bare and not is_index),
-        is_empty=not size or (is_waiting and is_bare),
+        is_scant=is_scant,
+        is_shell=is_waiting or is_unmounted or not (running or is_index),
+        is_empty=not size or (is_scant and not running and has_scripts and _is_waiting(content)),
+    )
+
+
+def _has_placeholder(content: Element, running: int) -> bool:
+    """Whether an empty box is drawn as loading, on a page with a paragraph or two at most."""
+    return running < SCANT / 3 and any(
+        (box.get("aria-busy") == "true" or names.PLACEHOLDER.search(tree.all_names_of(box)))
+        and not tree.size(box)
+        for box in content.iter("div", "section", "ul", "tbody")
     )
 
 
@@ -124,14 +137,27 @@ def _is_waiting(content: Element) -> bool:
     return any(_LOADING.fullmatch(text) for text in texts)
 
 
-def _has_sentence(content: Element) -> bool:
-    """Whether there is anything beyond labels, links and a line about loading."""
-    blocks = (
-        block for block in content.iter("body", *tree.BLOCKS) if block.tag not in tree.HEADINGS
-    )
-    for block in blocks:
+def _running_text(content: Element) -> int:
+    """The size of all beyond labels, links and a line about loading. Counting stops past `SCANT`."""
+    total = 0
+    for block in content.iter("body", *tree.BLOCKS):
         is_text = block.tag in ("p", "table") or not tree.holds(block, *tree.BLOCKS)
-        is_long = is_text and tree.prose_size(block) >= _SENTENCE / (2 if block.tag == "p" else 1)
+        if not is_text or block.tag in (*tree.HEADINGS, "tr") or _is_row_of_labels(block):
+            continue
+        size = tree.prose_size(block)
+        is_long = size >= _SENTENCE / (2 if block.tag == "p" else 1)
         if is_long and not _LOADING.fullmatch(tree.text_of(block)):
-            return True
-    return False
+            total += size
+            if total > SCANT:
+                break
+    return total
+
+
+def _is_row_of_labels(block: Element) -> bool:
+    if block.tag == "table":
+        return not any(
+            tree.size(cell) > 0 and not _is_waiting(cell) for cell in islice(block.iter("td"), 9)
+        )
+    if not tree.has_over(block, 5) or (block.text or "").strip():
+        return False
+    return not any((part.tail or "").strip() or tree.size(part) > _SENTENCE for part in block)

@@ -107,6 +107,7 @@ def _make_one_line(heading: Element) -> None:
     for part in heading.iterdescendants():
         if part.tag == "br" or part.tag in _BOXES:
             part.tag, part.text = "span", " " + (part.text or "")
+            part.tail = " " + (part.tail or "")
         elif part.tag == "a" and tree.size(part) < tree.size(heading):
             part.tag = "span"
 

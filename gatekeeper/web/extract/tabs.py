@@ -10,7 +10,7 @@ _REACH = 3  # how many boxes may lie between a row of tabs and the group
 
 
 def label_tabs(body: Element) -> None:
-    for row in [element for element in body.iter("div", "ul", "nav") if _is_row(element)]:
+    for row in [element for element in body.iter("div", "ul", "nav") if is_tab_row(element)]:
         tabs = tree.with_role(row, "tab") or list(row)
         titles = [title for tab in tabs if (title := tree.text_of(tab))]
         if not titles or tree.holds(row, "pre", "p", "table"):
@@ -25,7 +25,7 @@ def label_tabs(body: Element) -> None:
             tree.rewrite(row, "p", f"Tabs (not all are in the page): {', '.join(titles)}")
 
 
-def _is_row(element: Element) -> bool:
+def is_tab_row(element: Element) -> bool:
     if element.get("role") == "tablist":
         return True
     spelt = tree.names_of(element)
@@ -68,6 +68,6 @@ def _unnamed_panels(row: Element, count: int) -> list[Element]:
 def _outermost_panels(element: Element, depth: int) -> list[Element]:
     if _is_panel(element):
         return [element]
-    if not depth or _is_row(element):
+    if not depth or is_tab_row(element):
         return []
     return [panel for child in element for panel in _outermost_panels(child, depth - 1)]

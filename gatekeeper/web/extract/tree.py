@@ -20,6 +20,7 @@ BLOCKS = (
 )
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufdd0-\ufdd2\ufffe\uffff]")
 
 
 def select(element: Element, path: str, **variables: str) -> list[Any]:
@@ -45,6 +46,11 @@ def text_before(element: Element) -> str:
     if previous is not None:
         return previous.tail or ""
     return "" if parent is None else parent.text or ""
+
+
+def storable(text: str) -> str:
+    """Text from outside the tree, without what lxml refuses and what we use as marks."""
+    return _UNSTORABLE.sub("", text)
 
 
 def letters(text: str) -> str:

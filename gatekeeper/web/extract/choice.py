@@ -1,0 +1,38 @@
+"""The steps that cut a page down to its content, in order."""
+
+from __future__ import annotations
+
+from gatekeeper.web.extract import article, content, kinds, replies, tree
+from gatekeeper.web.extract.clutter import drop_clutter
+from gatekeeper.web.extract.furniture import drop_furniture
+from gatekeeper.web.extract.genre import Genre
+from gatekeeper.web.extract.losses import Cuts
+from gatekeeper.web.extract.tree import Element
+
+
+def keep_content(body: Element, page_title: str, genre: Genre) -> tuple[str, tuple[str, ...]]:
+    """Gives the method used, and notes for the model."""
+    kinds.promote_title(body, page_title)
+    landmark = content.find_landmark(body)
+    title = kinds.find_title(body, landmark, page_title)
+    thread = replies.find_thread(body, title, genre)
+    cuts = Cuts(body, title, genre)
+    had_comments = drop_furniture(body, landmark, title, cuts, genre, bool(thread.authors))
+    for comment in thread.comments:
+        tree.remove(comment)
+    if title is not None and not tree.is_within(title, body):
+        title = None
+    if not genre.is_story:
+        kinds.mark_cards(body, title)
+    content.narrow(body, landmark, title, cuts)
+    is_prose = not thread.authors and article.is_article(body)
+    is_article = is_prose and article.trim_article(body, title, cuts, is_story=genre.is_story)
+    notes = cuts.review()
+    if is_prose or genre.is_story:
+        drop_clutter(body, title, is_story=genre.is_story)
+    replies.label_posts(thread)
+    if had_comments or thread.comments:
+        notes += ("Readers' comments were left out.",)
+    if thread.is_partial:
+        notes += ("The thread has more replies than this page shows.",)
+    return "article" if is_article else "html", notes

@@ -1,0 +1,233 @@
+"""Replies: the content of a question, an issue or a forum thread, but not of an article."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import kinds, tree
+from gatekeeper.web.extract.genre import Genre
+from gatekeeper.web.extract.tree import Element
+
+_BOXES = ("div", "article", "li", "section", "tr", "table")
+_PROPERTIES = {"comment": "comment", "suggestedAnswer": "answer", "acceptedAnswer": "answer"}
+_PROFILE_LINK = re.compile(
+    r"(?:^|/)(?:u|users?|members?|profiles?|people)[/?]|member(?:list)?\.php"
+)
+_ACCEPTED_LABEL = re.compile(
+    r"\W*(?:accepted(?: answer| solution)?|best answer|solution|marked as (?:the )?answer)\W*", re.I
+)
+_MORE = re.compile(
+    r"(?:(?:show|load|view|see) )?\d+ (?:more|hidden|remaining|previous|older) "
+    r"(?:comments?|repl(?:y|ies)|answers?|items?|posts?)\b.{0,20}"
+    r"|(?:show|load|view) more (?:comments|replies|answers)\W*",
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 60
+_LARGEST_PROFILE = 500
+_REACH = 8  # how far above its author's name a reply's box may be
+
+
+@dataclass
+class Thread:
+    """The posts of a page. If it is no thread, `comments` has its readers' comments."""
+
+    authors: dict[Element, str] = field(default_factory=dict)  # by post; "" if it names none
+    accepted: list[Element] = field(default_factory=list)
+    comments: list[Element] = field(default_factory=list)
+    is_partial: bool = False  # it has replies that are not in this page
+
+
+def find_thread(body: Element, title: Element | None, genre: Genre) -> Thread:
+    """Posts are marked, so that choosing the content spares them."""
+    signatures = [part for part in body.iter("a", "span", "div", "cite", "b") if _is_author(part)]
+    posts = _posts(body, signatures)
+    authors = _authors(posts, signatures)
+    if not posts or not (genre.is_thread or _reads_as_thread(body, title, posts, authors, genre)):
+        comments = [post for post, kind in posts.items() if kind == "comment" and post in authors]
+        return Thread(
+            comments=[c for c in comments if title is None or c not in title.iterancestors()]
+        )
+    for post in posts:
+        post.set(kinds.POST, "")
+    accepted = [post for post in posts if _is_accepted(post, posts)]
+    thread = Thread(
+        authors={post: authors.get(post, "") for post in posts},
+        accepted=[post for post in accepted if _post_around(post, posts) not in accepted],
+        is_partial=_has_more(body),
+    )
+    for post in posts:
+        if _post_around(post, posts) is None:
+            _drop_profiles(post)
+    return thread
+
+
+def label_posts(thread: Thread) -> None:
+    """Say who wrote each post if that went with its trimmings, and which one was accepted."""
+    for post, author in thread.authors.items():
+        labels = ["Accepted answer"] if post in thread.accepted else []
+        if author and author not in tree.text_of(post):
+            labels.append(author)
+        holder = next(post.iter("td"), post) if post.tag in ("tr", "table") else post
+        if labels and tree.size(post):
+            tree.prepend(holder, tree.label(": ".join(labels)))
+
+
+def _posts(body: Element, signatures: list[Element]) -> dict[Element, str]:
+    """Boxes that are called a post or are one of a signed series, with the word for each."""
+    found = {box: kind for box in body.iter(*_BOXES) if (kind := _kind(box))}
+    found |= {box: "comment" for box in tree.select(body, ".//*[contains(name(), '-comment')]")}
+    signed = {box for name in signatures for box in islice(name.iterancestors(*_BOXES), _REACH)}
+    series = Counter(map(_series, signed))
+    for name in signatures:
+        boxes = list(islice(name.iterancestors(*_BOXES), _REACH))
+        if not any(box in found for box in boxes):
+            members = (box for box in boxes if series[_series(box)] > 1 and _has_words(box))
+            found |= dict.fromkeys(islice(members, 1), "comment")
+    return {box: kind for box, kind in found.items() if _is_post(box)}
+
+
+def _series(box: Element) -> tuple[Element | None, str, str]:
+    return box.getparent(), box.tag, tree.names_of(box).partition(" ")[0]
+
+
+def _has_words(box: Element) -> bool:
+    return box.tag != "tr" and (tree.holds(box, "p") or kinds.passages(box) > 0)
+
+
+def _kind(box: Element) -> str:
+    if not box.keys():
+        return ""
+    if kind := _PROPERTIES.get(box.get("itemprop", "").rpartition(" ")[2]):
+        return kind
+    return _named_kind(f"{tree.all_names_of(box)} {tree.names_of(box, 'data-testid')}")
+
+
+@lru_cache(maxsize=4096)
+def _named_kind(spelt: str) -> str:
+    found = names.POST.search(spelt)
+    return found["kind"] if found else ""
+
+
+def _is_post(box: Element) -> bool:
+    if tree.inside(box, "pre", "code", "nav", "aside", "footer", "dialog", "blockquote"):
+        return False
+    if any(names.SIDEBAR.search(tree.all_names_of(outer)) for outer in box.iterancestors("div")):
+        return False
+    heading = next(box.iter("h2", "h3", "h4"), None)
+    is_teaser = heading is not None and kinds.leads_away(heading) and not _is_signature(heading)
+    return tree.prose_size(box) > 0 and not (is_teaser and tree.size(box) < kinds.BLURB)
+
+
+def _is_signature(heading: Element) -> bool:
+    return any(map(_is_author, heading.iter()))
+
+
+def _is_author(part: Element) -> bool:
+    if not part.keys():
+        return False
+    href = part.get("href", "")
+    is_named = (
+        part.get("itemprop") == "author"
+        or part.get("rel") == "author"
+        or part.get("data-hovercard-type") == "user"
+        or _names_author(part.get("class", ""))
+        or (bool(href) and "#" not in href and _PROFILE_LINK.search(href))
+    )
+    return bool(is_named) and 0 < tree.size(part) < _LARGEST_PROFILE
+
+
+@lru_cache(maxsize=4096)
+def _names_author(classes: str) -> bool:
+    return bool(names.AUTHOR.search(tree.spell(classes)))
+
+
+def _post_around(element: Element, posts: dict[Element, str]) -> Element | None:
+    return next((box for box in element.iterancestors() if box in posts), None)
+
+
+def _authors(posts: dict[Element, str], signatures: list[Element]) -> dict[Element, str]:
+    authors: dict[Element, str] = {}
+    # An editor may be named before the author.
+    for part in sorted(signatures, key=lambda part: part.get("itemprop") != "author"):
+        post = _post_around(part, posts)
+        if post is not None and post not in authors and not tree.inside(part, "blockquote"):
+            inner = tree.select(part, ".//*[@itemprop='name'] | .//a")
+            name = next(filter(None, map(tree.text_of, [*inner, part])))
+            if len(name) <= _LONGEST_NAME:
+                authors[post] = name
+    for post in posts:
+        if name := post.get("data-author") or post.get("author"):
+            authors.setdefault(post, " ".join(name.split())[:_LONGEST_NAME])
+    return authors
+
+
+def _reads_as_thread(
+    body: Element,
+    title: Element | None,
+    posts: dict[Element, str],
+    authors: dict[Element, str],
+    genre: Genre,
+) -> bool:
+    """For a page that does not say so: whether its replies are on a par with its opening."""
+    if genre.is_story:
+        return False
+    outer = [post for post in posts if _post_around(post, posts) is None]
+    peers = [post for post in outer if posts[post] != "comment" and not _is_under_comments(post)]
+    if any(posts[post] == "answer" for post in peers):
+        return True
+    signed = [post for post in peers if any(part in authors for part in post.iter())]
+    if len(signed) > 1 or any(posts[post] == "reply" for post in signed):
+        return True
+    is_series = len(peers) > 1 and kinds.are_alike(peers[0], peers[1])
+    lone = [] if is_series else peers
+    replies = [post for post in posts if post not in lone and _post_around(post, posts) not in lone]
+    replies += [post for post in posts if posts[post] == "comment"]
+    if not (is_series or any(post in authors for post in replies)):
+        return False
+    within = {part for post in replies for part in post.iter()}
+    sizes = kinds.passage_sizes(body)
+    opening = [block for block in sizes if block not in within and not tree.inside(block, "footer")]
+    if sum(sizes[block] for block in opening) < kinds.STORY:
+        return True
+    boxes = list(
+        islice(max(opening, key=sizes.__getitem__).iterancestors("div", "article"), _REACH)
+    )
+    if any(names.OPENING.search(f"{tree.all_names_of(b)} {b.get('data-testid')}") for b in boxes):
+        return True
+    spellings = {part.get("class") for part in within} - {None, "", "content"}
+    return bool(boxes) and boxes[0].get("class") in spellings and title not in set(boxes[0].iter())
+
+
+def _is_under_comments(post: Element) -> bool:
+    return any(names.COMMENTS.search(tree.all_names_of(box)) for box in post.iterancestors())
+
+
+def _is_accepted(post: Element, posts: dict[Element, str]) -> bool:
+    if "acceptedAnswer" in post.get("itemprop", "") or names.ACCEPTED.search(tree.names_of(post)):
+        return True
+    marks = tree.select(post, ".//*[@aria-label or @title][not(self::a or self::button)]")
+    return any(
+        _ACCEPTED_LABEL.fullmatch(mark.get("aria-label") or mark.get("title") or "")
+        and _post_around(mark, posts) is post
+        for mark in marks
+    )
+
+
+def _has_more(body: Element) -> bool:
+    controls = (tree.text_of(control) for control in body.iter("a", "button"))
+    return any(map(_MORE.fullmatch, controls)) or bool(
+        tree.select(body, "//link[@rel='next'] | //a[@rel='next'][contains(@href, 'page')]")
+    )
+
+
+def _drop_profiles(post: Element) -> None:
+    """A member's rank, counts and signature are repeated with each post."""
+    for box in list(post.iterdescendants("div", "dl", "aside", "section", "ul", "td")):
+        is_profile = names.PROFILE.search(tree.names_of(box)) and box.get(kinds.POST) is None
+        if is_profile and tree.size(box) < _LARGEST_PROFILE and not tree.holds(box, "pre"):
+            tree.remove(box)

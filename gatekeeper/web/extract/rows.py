@@ -1,0 +1,212 @@
+"""Code that is laid out as rows of boxes or table cells, as source viewers and editors do it."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from gatekeeper.web.extract import conventions as names
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.styles import style_of
+from gatekeeper.web.extract.tree import Element
+
+FIRST_LINE = "data-first-line"  # on a listing: the number that the page gives its first line
+
+_ROW_TAGS = ("div", "span", "tr", "li", "code", "pre")
+_NOT_IN_A_LINE = (*tree.HEADINGS, "p", "ul", "ol", "dl", "table", "blockquote")
+_LINE_ID = re.compile(r"(?:.*[-_])?(?:LC?|l|n|line-?)(\d{1,7})")
+_NUMBER_ATTRIBUTES = ("data-line-number", "data-line", "data-linenumber", "data-ln")
+_INDENTED = re.compile(r"(?:[ \xa0]{2}|\t)\s*\S")
+_SAMPLE = 40  # rows by which a box is judged
+_REACH = 4  # how far above the rows their gutter, or a name that says code, may stand
+_LONGEST_LINE = 2_000
+
+
+class _Row(NamedTuple):
+    number: int | None
+    text: str
+    has_gutter: bool
+
+
+def join_rows(body: Element) -> None:
+    """Each run of such rows becomes one `<pre>`, and columns of line numbers go."""
+    listings: list[Element] = []
+    taken: set[Element] = set()
+    for box in list(body.iter("div", "table", "tbody", "ol", "code", "section", "td")):
+        if box not in taken and (rows := _code_rows(box)):
+            taken.update(box.iter())
+            listings.append(_rewrite(box, rows))
+    for listing in list(body.iter("pre")):
+        _drop_number_column(listing)
+    for earlier, later in reversed(list(pairwise(listings))):
+        _join_if_continued(earlier, later)
+    for field in list(body.iter("textarea")):
+        _drop_double(field, listings)
+
+
+def _code_rows(box: Element) -> list[_Row]:
+    """Two of three signs are needed: the rows are lines, they are called code, some are indented."""
+    sample = list(islice(box, _SAMPLE))
+    if len(sample) < 2 or sample[0].tag not in _ROW_TAGS or (box.text or "").strip():
+        return []
+    if any(row.tag != sample[0].tag or (row.tail or "").strip() for row in sample):
+        return []
+    probes = [*islice(sample[0].iter(), 6), *islice(sample[-1].iter(), 6)]
+    is_code = any(map(_says_code, [*probes, box, *islice(box.iterancestors(), _REACH)]))
+    is_lines = all(any(map(_says_line, islice(row.iter(), 6))) for row in sample[-2:])
+    is_inline = sample[0].tag in ("span", "code")
+    if not (is_lines or (not is_inline and (is_code or sample[0].tag == "tr"))):
+        return []
+    if tree.inside(box, "pre") or tree.holds(box, *_NOT_IN_A_LINE):
+        return []
+    rows = [_read(row) for row in sample]
+    if any("\n" in row.text or len(row.text) > _LONGEST_LINE for row in rows if row):
+        return []
+    lines = [row for row in rows if row]
+    if len(lines) < len(rows) or all(row.text.strip().isdecimal() or not row.text for row in lines):
+        return []
+    is_counted = all(a.number is not None and b.number == a.number + 1 for a, b in pairwise(lines))
+    is_indented = any(_INDENTED.match(row.text) for row in lines)
+    # Steps and rankings are counted too.
+    if (is_lines or (is_counted and is_indented)) + is_code + is_indented < 2:
+        return []
+    rest = list(islice(box, _SAMPLE, None))
+    if any((row.tail or "").strip() for row in rest):
+        return []
+    return lines + [_read(row) or _Row(None, tree.raw_text(row), False) for row in rest]
+
+
+def _says_code(element: Element) -> bool:
+    if element.tag in ("code", "pre") or names.SOURCE.search(tree.names_of(element)):
+        return True
+    return "mono" in element.get("style", "")
+
+
+def _says_line(element: Element) -> bool:
+    return (
+        bool(names.ROW_OF_CODE.search(tree.names_of(element)))
+        or _declared_number(element) is not None
+        or (element.tag == "div" and "pre" in (style_of(element).get("white-space"), element.get("class")))
+    )
+
+
+def _declared_number(element: Element) -> int | None:
+    if not element.keys():
+        return None
+    value = next(filter(None, map(element.get, _NUMBER_ATTRIBUTES)), "")
+    if found := _LINE_ID.fullmatch(element.get("id", "")):
+        value = value or found[1]
+    return _number(value)
+
+
+def _number(text: str) -> int | None:
+    text = text.strip()
+    return int(text) if text.isdecimal() and len(text) < 8 else None
+
+
+def _read(row: Element) -> _Row | None:
+    """A row's line without its number. None if it has several columns of text."""
+    declared = (_declared_number(part) for part in islice(row.iter(), 6))
+    number = next((each for each in declared if each is not None), None)
+    line, has_gutter = row, False
+    while len(line) and not (line.text or "").strip():
+        cells = list(line)
+        if _is_gutter(cells[0]) and (cells[0].tail or "").strip():  # the line follows it bare
+            text = tree.raw_text(line).partition(tree.raw_text(cells[0]) or "\0")[2]
+            text = text or tree.raw_text(line)
+            return _Row(number or _number(tree.raw_text(cells[0])), _one_line(text), True)
+        if any((cell.tail or "").strip() for cell in cells):
+            break
+        while len(cells) > 1 and _is_gutter(cells[0]):
+            number, has_gutter = number or _number(tree.raw_text(cells[0])), True
+            del cells[0]
+        if cells[0].tag in ("td", "th", "div"):
+            cells = [cell for cell in cells if tree.size(cell)] or cells[-1:]
+            if len(cells) == 2 and tree.text_of(cells[0]) in ("+", "-"):
+                return _Row(number, tree.text_of(cells[0]) + tree.raw_text(cells[1]), has_gutter)
+            if len(cells) > 1:
+                return None
+        elif len(cells) < len(line):
+            return _Row(number, _one_line("".join(map(_with_tail, cells))), True)
+        elif len(cells) > 1 or (line.text and "\n" not in line.text):
+            break
+        line = cells[0]
+    return _Row(number, _one_line(_marker(line) + tree.raw_text(line)), has_gutter)
+
+
+def _with_tail(part: Element) -> str:
+    return tree.raw_text(part) + (part.tail or "")
+
+
+def _marker(line: Element) -> str:
+    """The sign of an added or removed line, where a style sheet draws it."""
+    return line.get("data-code-marker", "")[:1]
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\r", "").strip("\n").rstrip()
+
+
+def _is_gutter(cell: Element) -> bool:
+    text = tree.raw_text(cell).strip()
+    if text and not text.isdecimal() and text.strip(".…"):
+        return False
+    if cell.tag in ("td", "th") or names.LINE_NUMBER.search(tree.names_of(cell)):
+        return True
+    look = f"{cell.get('style')} {cell.get('class')}"
+    is_apart = cell.tag in ("div", "a") or "select" in look or cell.get("aria-hidden") == "true"
+    parent = cell.getparent()
+    is_column = parent is not None and style_of(parent).get("display") in ("flex", "table-row")
+    return bool(text) and (is_apart or is_column) and cell.getprevious() is None
+
+
+def _rewrite(box: Element, rows: list[_Row]) -> Element:
+    parent = box.getparent()
+    if box.tag == "tbody" and parent is not None and tree.size(parent) == tree.size(box):
+        box = parent
+    listing = tree.make("pre", "\n".join(row.text for row in rows))
+    listing.set(FIRST_LINE, str(rows[0].number or 1))
+    box.text, box[:] = None, [listing]
+    box.tag = "td" if box.tag == "td" else "div"
+    return listing
+
+
+def _drop_number_column(listing: Element) -> None:
+    for box in islice((listing, *listing.iterancestors()), _REACH):
+        for column in islice(box.itersiblings(preceding=True), 2):
+            if column.tag not in ("div", "td", "span", "ul", "pre") or tree.size(column) > 500_000:
+                continue
+            first = next(filter(str.strip, map(str, column.itertext())), "").split()[:1]
+            if not first or _number(first[0]) is None:
+                continue
+            numbers = " ".join(map(str, column.itertext())).split()
+            start = int(first[0])
+            is_count = numbers == [str(start + n) for n in range(len(numbers))]
+            is_column = column.tag != "pre" or names.LINE_NUMBER.search(tree.names_of(column))
+            if is_count and len(numbers) > 1 and is_column and box.tag != "tr":
+                listing.set(FIRST_LINE, str(start))
+                if column.tag != "td":  # a table of two such cells is undone later
+                    tree.remove(column)
+                return
+
+
+def _join_if_continued(earlier: Element, later: Element) -> None:
+    """A long file is drawn in chunks."""
+    text = earlier.text or ""
+    if int(later.get(FIRST_LINE, 1)) == int(earlier.get(FIRST_LINE, 1)) + text.count("\n") + 1:
+        between = tree.select(earlier, "following::text()[normalize-space()][1]")
+        if between and between[0].getparent() is later:
+            earlier.text = f"{text}\n{later.text}"
+            tree.remove(later)
+
+
+def _drop_double(field: Element, listings: list[Element]) -> None:
+    """A viewer lays the whole file in a field under its rows, of which it may draw only some."""
+    text = field.text or ""
+    for listing in listings[:_SAMPLE]:
+        if (drawn := "".join((listing.text or "").split())) and drawn in "".join(text.split()):
+            listing.text = text
+            listing.set(FIRST_LINE, "1")
+            tree.remove(field)
+            return
