@@ -186,15 +186,7 @@ def _kind(reply: Reply) -> str:
 
 
 def _text(reply: Reply) -> str:
-    guess = _undeclared_encoding if _kind(reply) == "html" else None
-    return html_to_unicode(reply.headers.get("content-type"), reply.body, auto_detect_fun=guess)[1]
-
-
-def _undeclared_encoding(body: bytes) -> str:
-    """UTF-8 if most of what is beyond ASCII reads as that; else the default of browsers."""
-    text = body.decode("utf-8", "replace")
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return "cp1252" if text.count("\ufffd") * 2 > beyond_ascii else "utf-8"
+    return html_to_unicode(reply.headers.get("content-type"), reply.body, url=reply.url)[1]
 
 
 def _is_route(url: str) -> bool:

@@ -21,7 +21,8 @@ from playwright.async_api import Browser, Error, Playwright, Request, Route, asy
 from playwright.async_api import Page as Tab
 
 from gatekeeper.web.download import MOST_REDIRECTS, PAGE_STATUSES, Downloader, Moved, Reply
-from gatekeeper.web.extract import Page, extract
+from gatekeeper.web.extract import Page
+from gatekeeper.web.snapshot import open_sections, snapshot
 from gatekeeper.web.types import SIZE_LIMIT, GiveUp
 
 MOST_REQUESTS = 300
@@ -30,6 +31,8 @@ POLL = 0.15  # seconds between looks at the page
 SETTLED = 0.5  # seconds without change after which a page with content is taken
 SETTLED_WHILE_LOADING = 2.5  # the same while a request is still open
 PATIENCE = 4.0  # seconds without change after which a page with no content is given up
+SPARE = 4.0  # seconds that are left for extracting and saving
+DEPTH = 2  # of collapsed sections within others
 LONGEST = 15.0  # seconds after which a restless page is taken as it is
 
 _FLAGS = (
@@ -46,16 +49,6 @@ _FLAGS = (
 _NO_PEERS = """for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"])
     delete globalThis[name];"""
 _TEXT_SIZE = "document.documentElement.textContent.length + document.querySelectorAll('*').length"
-_HTML = """limit => {
-    const shadowRoots = [], top = document.documentElement;
-    const visit = root => {
-        for (const {shadowRoot} of root.querySelectorAll("*"))
-            if (shadowRoot) { shadowRoots.push(shadowRoot); visit(shadowRoot); }
-    };
-    visit(document);
-    const html = top.getHTML ? top.getHTML({shadowRoots}) : top.innerHTML;
-    return html.length > limit ? null : html;
-}"""
 _NEEDED = frozenset({"document", "script", "stylesheet", "xhr", "fetch", "other"})
 _METHODS = frozenset({"GET", "HEAD", "POST", "OPTIONS"})
 # These describe one connection or one encoding of the body, which the downloader chooses itself.
@@ -83,7 +76,9 @@ async def _render(reply: Reply, downloader: Downloader, chromium: str, whole: bo
         try:
             await context.route("**/*", relay.handle)
             await tab.goto(reply.url, wait_until="commit")
-            return await _settled(tab, relay, min(LONGEST, downloader.seconds_left() - 3), whole)
+            deadline = time.monotonic() + downloader.seconds_left() - SPARE
+            page = await _settled(tab, relay, min(LONGEST, deadline - time.monotonic()), whole)
+            return await _unfolded(tab, relay, page, deadline, whole)
         finally:
             relay.close()
             await browser.close()
@@ -102,7 +97,7 @@ async def _launch(playwright: Playwright, chromium: str) -> Browser:
     return await launch()
 
 
-async def _settled(tab: Tab, relay: _Relay, seconds: float, whole: bool) -> Page:
+async def _settled(tab: Tab, relay: _Relay, seconds: float, whole: bool, url: str = "") -> Page:
     """Wait until the page has content and has stopped changing, or until waiting is no use."""
     started = changed = time.monotonic()
     state, page = None, None
@@ -117,7 +112,7 @@ async def _settled(tab: Tab, relay: _Relay, seconds: float, whole: bool) -> Page
             if current != state:
                 state, changed, page = current, now, None
             if late or now - changed >= (SETTLED_WHILE_LOADING if relay.open else SETTLED):
-                page = page or await _snapshot(tab, whole)
+                page = page or await snapshot(tab, url or tab.url, whole=whole)
         except Error:
             if late or tab.is_closed():
                 raise
@@ -126,13 +121,19 @@ async def _settled(tab: Tab, relay: _Relay, seconds: float, whole: bool) -> Page
             return page
 
 
-async def _snapshot(tab: Tab, whole: bool) -> Page:
-    html = await tab.evaluate(_HTML, SIZE_LIMIT)
-    if html is None:
-        raise GiveUp("too_large")
-    if not tab.url.startswith(("http:", "https:")):
-        raise GiveUp("render_failed", "the page left the web")
-    return extract(html, tab.url, scripts_ran=True, whole=whole)
+async def _unfolded(tab: Tab, relay: _Relay, page: Page, deadline: float, whole: bool) -> Page:
+    """The page with its collapsed sections open. If that loses text, as it was."""
+    relay.only_reads = True
+    with suppress(Error, GiveUp):
+        for _ in range(DEPTH):
+            left = deadline - time.monotonic()
+            if not await open_sections(tab, left / 2):
+                break
+            opened = await _settled(tab, relay, deadline - time.monotonic(), whole, page.url)
+            if len(opened.document.markdown) <= len(page.document.markdown):
+                break
+            page = opened
+    return page
 
 
 class _Relay:
@@ -140,6 +141,7 @@ class _Relay:
 
     def __init__(self, tab: Tab, first: Reply, downloader: Downloader) -> None:
         self.failure: GiveUp | None = None  # why the page itself could not be loaded
+        self.only_reads = False  # our clicks may load a section, and may do nothing else
         self.open = 0
         self.finished = 0
         self._tab = tab
@@ -156,7 +158,8 @@ class _Relay:
         with suppress(Error):  # the page has gone on without this request
             request = route.request
             is_page = self._is_page(request)
-            if request.resource_type not in _NEEDED or request.method not in _METHODS:
+            is_barred = self.only_reads and (is_page or request.method != "GET")
+            if is_barred or request.resource_type not in _NEEDED or request.method not in _METHODS:
                 await route.abort()
                 return
             self.open += 1

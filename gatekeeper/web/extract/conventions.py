@@ -135,7 +135,7 @@ ROW_OF_CODE = _names(r"""
 """)
 SOURCE = _words("""
     code source-?code blob highlight(?:er)? syntax(?:highlighter)? hljs chroma diff file-(?:line|contents)
-    editor monaco ace cm crayon terminal
+    monaco ace crayon terminal
 """)
 CODE_BOX = _names(
     "fragment code-?block programlisting literal-block sourcecode cm-content highlight"

@@ -111,7 +111,9 @@ def mark_cards(body: Element, title: Element | None) -> None:
     has_article = any(box.tag == "article" and passages(box) >= STORY for box in pending)
     while pending and not has_article:
         box = pending.pop()
-        if has_teaser_label(box) or not tree.holds(box, "a"):
+        if not tree.holds(box, "a") or has_teaser_label(box):
+            continue
+        if tree.holds(box, "pre", "dl", "table"):  # it stays in any case
             continue
         if not (is_teasers(box) or is_mostly_links(box)):
             pending += [child for child in box if child.tag in _GROUPS]

@@ -67,7 +67,8 @@ def _code_rows(box: Element) -> list[_Row]:
     if len(lines) < len(rows) or all(row.text.strip().isdecimal() or not row.text for row in lines):
         return []
     is_counted = all(a.number is not None and b.number == a.number + 1 for a, b in pairwise(lines))
-    is_indented = any(_INDENTED.match(row.text) for row in lines)
+    indents = {bool(_INDENTED.match(row.text)) for row in lines if row.text}
+    is_indented = True in indents and (is_lines or False in indents)
     # Steps and rankings are counted too.
     if (is_lines or (is_counted and is_indented)) + is_code + is_indented < 2:
         return []
@@ -121,7 +122,7 @@ def _read(row: Element) -> _Row | None:
         while len(cells) > 1 and _is_gutter(cells[0]):
             number, has_gutter = number or _number(tree.raw_text(cells[0])), True
             del cells[0]
-        if cells[0].tag in ("td", "th", "div"):
+        if cells[0].tag in ("td", "th", "div") or "\n" in (line.text or ""):
             cells = [cell for cell in cells if tree.size(cell)] or cells[-1:]
             if len(cells) == 2 and tree.text_of(cells[0]) in ("+", "-"):
                 return _Row(number, tree.text_of(cells[0]) + tree.raw_text(cells[1]), has_gutter)
@@ -145,7 +146,8 @@ def _marker(line: Element) -> str:
 
 
 def _one_line(text: str) -> str:
-    return text.replace("\r", "").strip("\n").rstrip()
+    """A line break at the start stays: it shows that the spaces after it are the HTML's own."""
+    return text.replace("\r", "").rstrip()
 
 
 def _is_gutter(cell: Element) -> bool:
