@@ -78,7 +78,9 @@ class _Characters:
         pitches = {
             max(line.values())
             for line, is_even in zip(widths, even, strict=True)
-            if is_even and not _NARROW.isdisjoint(line) and any(map(str.isalpha, line.keys() - _NARROW))
+            if is_even
+            and not _NARROW.isdisjoint(line)
+            and any(map(str.isalpha, line.keys() - _NARROW))
         }
         return [
             is_even and max(line.values()) in pitches
@@ -95,8 +97,12 @@ class _Characters:
 
     def _widths(self, line: re.Match[str]) -> dict[str, float]:
         """Of some of its characters. A number at its start may be in a font of its own."""
-        start = line.end() - len(line[0].lstrip("0123456789 "))
-        places = {self.text[at]: at for at in range(start, line.end()) if "!" <= self.text[at] <= "~"}
+        if line[0].startswith("•"):
+            return {}
+        start = line.end() - len(line[0].lstrip("0123456789 ") or line[0])
+        places = {
+            self.text[at]: at for at in range(start, line.end()) if "!" <= self.text[at] <= "~"
+        }
         chosen = sorted(places, key=lambda char: char not in _NARROW)
         widths = {}
         for char in {*chosen[: _SAMPLE // 3], *chosen[-_SAMPLE // 3 :]}:

@@ -134,9 +134,16 @@ class _Reader:
     def _html(self, reply: Reply, page: Page) -> tuple[str, Document]:
         if page.is_shell and page.has_scripts and not page.wall:
             try:
-                page = self._rendered(reply)
+                rendered = self._rendered(reply)
+                if rendered.is_empty and not page.is_slight:
+                    raise GiveUp("render_failed", "its scripts left it empty")
+                page = rendered
             except Moved as moved:
                 return moved.reply.url, self._other(moved.reply)
+            except GiveUp as reason:
+                if page.is_slight or reason.why not in ("no_browser", "render_failed"):
+                    raise
+                page = page.noting(f"Content may be missing: {reason}.")
         if page.wall:
             raise GiveUp(page.wall)
         if page.is_empty:

@@ -22,7 +22,7 @@ from playwright.async_api import Page as Tab
 
 from gatekeeper.web.download import MOST_REDIRECTS, PAGE_STATUSES, Downloader, Moved, Reply
 from gatekeeper.web.extract import Page
-from gatekeeper.web.snapshot import open_sections, snapshot
+from gatekeeper.web.snapshot import is_partial, open_sections, snapshot, stretch
 from gatekeeper.web.types import SIZE_LIMIT, GiveUp
 
 MOST_REQUESTS = 300
@@ -123,16 +123,20 @@ async def _settled(tab: Tab, relay: _Relay, seconds: float, whole: bool, url: st
 
 async def _unfolded(tab: Tab, relay: _Relay, page: Page, deadline: float, whole: bool) -> Page:
     """The page with its collapsed sections open. If that loses text, as it was."""
+
+    async def fuller() -> Page:
+        later = await _settled(tab, relay, deadline - time.monotonic(), whole, page.url)
+        return max(page, later, key=lambda each: len(each.document.markdown))
+
     relay.only_reads = True
     with suppress(Error, GiveUp):
+        if await stretch(tab):
+            page = await fuller()
         for _ in range(DEPTH):
-            left = deadline - time.monotonic()
-            if not await open_sections(tab, left / 2):
-                break
-            opened = await _settled(tab, relay, deadline - time.monotonic(), whole, page.url)
-            if len(opened.document.markdown) <= len(page.document.markdown):
-                break
-            page = opened
+            if await open_sections(tab, (deadline - time.monotonic()) / 3):
+                page = await fuller()
+        if await is_partial(tab):
+            return page.noting("Some of its rows or collapsed sections could not be opened.")
     return page
 
 

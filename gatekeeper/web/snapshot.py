@@ -20,23 +20,36 @@ _CLOSED = """const closed = () => [...document.querySelectorAll(
 _OPEN = f"""milliseconds => {{ {_CLOSED}
     const buttons = closed(), end = performance.now() + milliseconds;
     for (const button of buttons) {{
-        if (performance.now() > end) break;
+        if (window.gatekeeperIsLate = performance.now() > end) break;
         gatekeeperClicked.add(button);
         button.click();
     }}
     return buttons.length;
 }}"""
+# A long list may draw only the rows that fit in the window.
+_STRETCH = """() => {
+    if (!document.querySelector("[data-index], [class*=virtual]")) return false;
+    window.innerHeight = 1e7;
+    return dispatchEvent(new Event("resize"));
+}"""
+_IS_PARTIAL = f"""() => {{ {_CLOSED}
+    return [...document.querySelectorAll("[class*=virtual]")].some(list =>
+        parseFloat(list.style.paddingBottom) > 1000 || list.querySelector("[data-index]")
+            && list.scrollHeight > 3 * list.clientHeight)
+        || (window.gatekeeperIsLate && closed().length > 0);
+}}"""
 _HTML = """([limit, attribute]) => {
     const shadowRoots = [], top = document.documentElement;
     const visit = root => {
         for (const element of root.querySelectorAll("*")) {
-            if (element.shadowRoot) { shadowRoots.push(element.shadowRoot); visit(element.shadowRoot); }
-            if (!(element instanceof HTMLElement) || element.closest("head, pre, details")) continue;
+            const {shadowRoot, parentElement} = element;
+            if (shadowRoot) { shadowRoots.push(shadowRoot); visit(shadowRoot); }
+            if (element.closest("head, pre, details, svg, math, noscript")) continue;
             const {display, visibility, whiteSpace} = getComputedStyle(element), look = [];
             if (/none|flex|grid/.test(display) || (display == "block" && element.tagName == "SPAN"))
                 look.push(`display:${display}`);
-            if (visibility == "hidden" && getComputedStyle(element.parentElement ?? top).visibility != "hidden")
-                look.push("visibility:hidden");
+            if (visibility != getComputedStyle(parentElement ?? top).visibility)
+                look.push(`visibility:${visibility}`);
             if (whiteSpace == "pre" && !element.querySelector("div")) look.push("white-space:pre");
             if (look.length) element.setAttribute(attribute, look.join(";"));
             else element.removeAttribute(attribute);
@@ -46,6 +59,16 @@ _HTML = """([limit, attribute]) => {
     const html = top.getHTML ? top.getHTML({shadowRoots}) : top.innerHTML;
     return html.length > limit ? null : html;
 }"""
+
+
+async def stretch(tab: Tab) -> bool:
+    """Make long lists draw all their rows. False if the page has no such list."""
+    return bool(await tab.evaluate(_STRETCH))
+
+
+async def is_partial(tab: Tab) -> bool:
+    """Whether rows are still not drawn, or there was no time to open every section."""
+    return bool(await tab.evaluate(_IS_PARTIAL))
 
 
 async def open_sections(tab: Tab, seconds: float) -> bool:

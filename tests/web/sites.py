@@ -56,6 +56,7 @@ def saved_path(pointer):
 
 def pdf(*pages, title="Manual"):
     """A PDF with one line of text on each page."""
+    courier = "<< /Type /Font /Subtype /Type1 /BaseFont /Courier >>"
     kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -67,7 +68,7 @@ def pdf(*pages, title="Manual"):
         stream = f"BT /F1 12 Tf 72 700 Td ({text}) Tj ET"
         objects += [
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] "
-            f"/Resources << /Font << /F1 3 0 R >> >> /Contents {6 + 2 * n} 0 R >>",
+            f"/Resources << /Font << /F1 3 0 R /F2 {courier} >> >> /Contents {6 + 2 * n} 0 R >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"

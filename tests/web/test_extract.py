@@ -232,15 +232,10 @@ def test_content_outside_the_landmark_is_recovered():
     assert "code()" in text and "part 8" in text
 
 
-def test_the_model_is_told_when_much_text_was_dropped():
+def test_most_of_a_page_is_never_furniture():
     comments = STORY.replace("harbour", "comment")
     page = extract(f"<main>{STORY}<pre>x</pre></main><footer>{comments * 9}</footer>", URL)
-    assert "comment" in page.document.markdown, "most of the page is never furniture"
-    page = extract(
-        f"<main>{STORY * 2}<pre>x</pre><div id=comments>{comments * 2}</div></main>", URL
-    )
-    assert "comment" not in page.document.markdown
-    assert page.document.notes[0].startswith("About 50% of the page's text was left out")
+    assert "comment" in page.document.markdown
 
 
 def test_an_article_loses_its_trimmings_and_keeps_its_structure():

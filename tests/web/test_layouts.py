@@ -3,30 +3,8 @@
 All that says "kept" must survive, and nothing that says "gone".
 """
 
-import re
-
 import pytest
-
-from gatekeeper.web.extract import extract
-
-SENTENCE = "The harbour reopened on Monday after a winter of repairs to its old stone wall"
-TITLE = "<h1>Harbour kept</h1>"
-CODE = "<pre>kept()</pre>"
-
-
-def text(count, word="kept"):
-    return "".join(f"<p>{SENTENCE}, part {n} of the report says: {word}.</p>" for n in range(count))
-
-
-def links(word):
-    return "<ul>" + "".join(f"<li><a href=/{n}>Story {n} {word}</a>" for n in range(5)) + "</ul>"
-
-
-def document(body):
-    return extract(
-        f"<title>Harbour kept - Notes</title><body>{body}", "https://a.example/"
-    ).document
-
+from web.pages import CODE, SENTENCE, TITLE, assert_sorted_out, document, links, text
 
 BODY = f"<div class=text>{text(12)}</div>"
 POST = f"<article>{TITLE}{text(9)}{CODE}</article>"
@@ -88,9 +66,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_the_content_is_kept_and_the_rest_goes(name):
-    words = re.compile("kept|gone")
-    expected = ["kept"] * LAYOUTS[name].count("kept")
-    assert words.findall(document(LAYOUTS[name]).markdown) == expected
+    assert_sorted_out(LAYOUTS[name])
 
 
 def test_the_model_is_told_of_comments_that_were_left_out():

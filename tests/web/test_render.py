@@ -203,3 +203,30 @@ def test_a_developers_own_browser_settings_are_not_taken(serve, make_call, tmp_p
     }
     assert isinstance(WebMarkdown().run(make_call(serve({"/": app(FILL)}).url, env=env)), Served)
     assert not grid.connections
+
+
+@needs_chromium
+def test_collapsed_sections_are_opened_and_a_click_can_only_read(serve, call_for):
+    script = """document.querySelector('#app').innerHTML = `<h1>API</h1><pre>v1</pre>
+        <button aria-expanded=false><b>GET</b> <span>/parcels</span></button>
+        <p>See below.</p><p class=aside>unseen</p>
+        <p class=row><span>weight</span><span>integer</span>`;
+        document.querySelector('button').onclick = async ({currentTarget: button}) => {
+            fetch('/write', {method: 'POST'}).catch(() => 0);
+            button.insertAdjacentHTML('afterend', await (await fetch('/more')).text()); }"""
+    routes = {
+        "/": app(script, "<link rel=stylesheet href=/a.css>"),
+        "/a.css": Reply(".aside {display: none} .row {display: flex}", "text/css"),
+        "/more": Reply("<p>409 Key reused</p>"),
+    }
+    site = serve(routes)
+    text = saved(call_for(site.url))
+    assert "/parcels" in text and "409 Key reused" in text and "weight integer" in text
+    assert "unseen" not in text and "/write" not in site.paths
+
+
+def test_a_shell_with_much_to_read_is_saved_with_a_note_if_it_cannot_be_rendered(serve, make_call):
+    labels = "".join(f"<li>Filter {n}" for n in range(250))
+    site = serve({"/": app(FILL, f"<h1>Plans</h1><ul>{labels}</ul>")})
+    answer = run(make_call(site.url, env={"GATEKEEPER_CHROMIUM": "missing"}))
+    assert "note: Content may be missing: it is built by script" in answer.text

@@ -49,6 +49,10 @@ def _home(sizes: dict[Element, int]) -> Element:
 
 
 def _clutter(element: Element, home: Element, most: float, is_story: bool) -> list[Element]:
+    if not is_story and _is_authors_section(element):
+        return []
+    if is_story and element.tag == "figure" and tree.holds(element, "figcaption"):
+        return [part for part in element.iter("span") if (part.text or "").startswith("(Image: ")]
     if element.tag in (*tree.HEADINGS[1:], "p") or (
         element.tag == "div" and kinds.is_leaf(element)
     ):
@@ -59,11 +63,23 @@ def _clutter(element: Element, home: Element, most: float, is_story: bool) -> li
             return [element]
     if element.tag not in _BOXES or kinds.is_reference(element):
         return []
-    if kinds.is_teasers(element) and tree.prose_size(element) < most * 4:
-        return [element] if is_story or kinds.has_teaser_label(element) else []
+    if kinds.is_teasers(element):
+        # A list of recommendations, each under a link, may be the article itself.
+        share = 4 if kinds.has_teaser_label(element) else int(is_story)
+        return [element] if tree.prose_size(element) < most * share else []
     if tree.prose_size(element) > min(kinds.BLURB, max(most, _LINE)):
         return []
     return [element] if _is_inset(element, home, is_story) else []
+
+
+def _is_authors_section(element: Element) -> bool:
+    """In a manual, "Related pages" and "Contact" are sections, and can be linked to."""
+    parent = element.getparent()
+    if element.tag in tree.HEADINGS and parent is not None and parent.tag == "section":
+        element = element if element.get("id") else parent
+    return kinds.has_anchored_heading(element) or (
+        element.tag == "section" and "id" in element.attrib
+    )
 
 
 def _is_stray_line(line: Element, text: str, is_story: bool) -> bool:
@@ -73,8 +89,10 @@ def _is_stray_line(line: Element, text: str, is_story: bool) -> bool:
     if wording.ADVERTISEMENT.fullmatch(text) or wording.SHARING.fullmatch(text):
         return True
     links = [link for link in line.iter("a") if link.get("href")]
+    if is_story and text.startswith(("©", "Copyright")) and kinds.is_legal_line(line):
+        return True
     if not links:
-        return False
+        return bool(wording.OUR_NEWSLETTER.search(text) and wording.APPEAL.match(text))
     if all("tag" in link.get("rel", "").split() for link in links):
         return tree.prose_size(line) < kinds.LABEL
     if pointer := wording.POINTER.match(text):
@@ -104,7 +122,7 @@ def _labelled_run(label: Element, text: str, home: Element, is_story: bool) -> l
 
 
 def _is_inset(box: Element, home: Element, is_story: bool) -> bool:
-    spelt = names.MODIFIER.sub("", tree.all_names_of(box))
+    spelt = names.MODIFIER.sub("", tree.all_names_of(box) if is_story else tree.names_of(box))
     if names.CLUTTER.search(spelt) or any(str(name).startswith("data-ad") for name in box.attrib):
         return True
     if box.tag in ("ul", "table", "figure") or not (text := tree.text_of(box)):
@@ -115,11 +133,24 @@ def _is_inset(box: Element, home: Element, is_story: bool) -> bool:
     # Some sites put each paragraph in a box of its own.
     if kinds.are_alike(box, home) or (len(box) == 1 and box[0].tag == "p" and not box.keys()):
         return False
+    if is_story and _is_teaser(box, opening):
+        return True
     pieces = (piece.strip() for piece in map(str, box.itertext()))
     if wording.INVITATION.search(text) and any(map(wording.APPEAL.match, pieces)):
         return True
     is_contact = box.tag == "address" or (_has_contact(box) and not _has_sentences(box))
     return is_contact and (is_story or bool(wording.CONTACT.fullmatch(opening)))
+
+
+def _is_teaser(box: Element, opening: str) -> bool:
+    """One link to another article, with a label, a picture or a headline."""
+    if wording.POINTER.fullmatch(opening) or wording.TEASERS.fullmatch(opening):
+        return tree.holds(box, "a") and (kinds.is_mostly_links(box) or not kinds.passages(box))
+    has_headline = any(map(kinds.leads_away, box.iter(*tree.HEADINGS)))
+    is_heading = has_headline and not kinds.has_picture(box) and len(box) == 1
+    return (
+        kinds.is_mostly_links(box) and (has_headline or kinds.has_picture(box)) and not is_heading
+    )
 
 
 def _has_contact(box: Element) -> bool:

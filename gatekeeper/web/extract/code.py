@@ -36,6 +36,7 @@ def flatten_code(body: Element) -> None:
         _drop_label(block, language)
         _move_remarks(block)
         _name_changed_lines(block)
+        _indent_nested_lists(block)
         parts = [child for child in block if child.tag == "code"]
         # Several whole listings in one block are variants, such as ESM and CommonJS.
         if len(parts) > 1 and all(_named_language(part) for part in parts):
@@ -76,6 +77,16 @@ def _name_changed_lines(block: Element) -> None:
             remarks.append(f"Lines marked as {change}: {', '.join(numbers)}.")
     if remarks:
         block.addnext(tree.make("p", " ".join(remarks)))
+
+
+def _indent_nested_lists(block: Element) -> None:
+    """A JSON viewer draws what is between brackets as a list, which its style sheet indents."""
+    for level in block.iter("ul"):
+        if tree.select(level, "preceding-sibling::*[. = '{' or . = '[']"):
+            starts = "./li/descendant::text()[normalize-space()][1]"
+            inner = f".//ul/following-sibling::*[1]/text() | {starts} | .//ul/{starts[2:]}"
+            for text in tree.select(level, inner):
+                setattr(text.getparent(), "tail" if text.is_tail else "text", f"  {text}")
 
 
 def _rewrite(block: Element, language: str) -> None:

@@ -61,6 +61,8 @@ def is_control(element: Element) -> bool:
         return not (_is_worded_button(element) or _holds_content(element))
     if element.text == "Advertisement" and tag in ("p", "div", "span"):
         return not len(element) and not kinds.is_part_of_text(element)
+    if tag in ("div", "aside") and _is_labelled_advertisement(element):
+        return True
     spelt = tree.names_of(element)
     if _names_control(spelt):
         # Some sites put a whole heading inside its permalink.
@@ -72,6 +74,18 @@ def is_control(element: Element) -> bool:
         is_small = tree.size(element) < _LARGEST_CONTROL or bool(names.UNSEEN.search(spelt))
         return is_small and not tree.holds(element, "pre", *tree.HEADINGS)
     return tag in ("div", "span", "label") and _is_drawn_button(element, spelt)
+
+
+def _is_labelled_advertisement(box: Element) -> bool:
+    label = next(iter(box), None)
+    return (
+        label is not None
+        and label.text == "Advertisement"
+        and not (box.text or "").strip()
+        and label.tag not in tree.HEADINGS
+        and not kinds.passages(box)
+        and tree.size(box) < _LARGEST_CONTROL
+    )
 
 
 def _is_drawn_button(element: Element, spelt: str) -> bool:

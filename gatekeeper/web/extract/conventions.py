@@ -49,7 +49,8 @@ BLURB = _words("""
 # Within an article, these are the publisher's and not the author's.
 CLUTTER = _words("""
     newsletters? subscri(?:be|ption) sign-?up opt-?in mailchimp cta call-to-action promo(?:tion)?
-    advert(?:isement|ising)? ads? sponsor(?:s|ed)? teasers? recirc(?:ulation)? recommend(?:ed|ations)
+    advert(?:isement|ising)? ads? sponsor(?:s|ed)? teasers?
+    recirc(?:ulation)? recommend(?:ed|ations)
     related read-(?:also|next) also-read more-(?:stories|articles|posts) paywall donat(?:e|ion)
     (?:press|media)-?contacts? contact-(?:box|block|info|card|details) kontakt bio tags share social
     (?:post|entry|article)-(?:footer|nav) author-(?:block|section|wrap(?:per)?|container)
@@ -95,6 +96,7 @@ FOLDING_GROUP = _words("""
     expand(?:er|able) slides slider carousel switcher code-group
 """)
 OPENER = _words("toggler? trigger expander question (?:accordion|collaps[a-z]+)-(?:title|header)")
+OVERLAY = _words("modal popup overlay dialog cookies? consent menu")
 ACTIVE = _words("active selected current")
 PLACEHOLDER = _words("skeleton spinner loading loader shimmer")
 
@@ -134,8 +136,8 @@ ROW_OF_CODE = _names(r"""
     (?:blob|lines)-code code-?(?:row|line) li-[12]
 """)
 SOURCE = _words("""
-    code source-?code blob highlight(?:er)? syntax(?:highlighter)? hljs chroma diff file-(?:line|contents)
-    monaco ace crayon terminal
+    code source-?code blob highlight(?:er)? syntax(?:highlighter)? hljs chroma diff
+    file-(?:line|contents) monaco ace crayon terminal
 """)
 CODE_BOX = _names(
     "fragment code-?block programlisting literal-block sourcecode cm-content highlight"

@@ -114,7 +114,10 @@ def _markdown_box(markdown: str) -> Element:
     parts = iter(_FENCED.split(text.replace("\r\n", "\n")))
     for prose in parts:
         for paragraph in filter(str.strip, prose.split("\n\n")):
-            lines = [tree.make("span", line, [tree.make("br")]) for line in paragraph.split("\n")]
+            lines = [
+                tree.make("span", line, [tree.make("br")])
+                for line in paragraph.strip("\n").split("\n")
+            ]
             del lines[-1][0]
             box.append(tree.make("p", children=lines))
         language, code = next(parts, ""), next(parts, "")

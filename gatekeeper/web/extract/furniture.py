@@ -9,7 +9,7 @@ from gatekeeper.web.extract import conventions as names
 from gatekeeper.web.extract import kinds, tree
 from gatekeeper.web.extract.controls import drop_pagers, drop_polls, is_control
 from gatekeeper.web.extract.genre import Genre
-from gatekeeper.web.extract.losses import Cuts
+from gatekeeper.web.extract.losses import Cuts, Reason
 from gatekeeper.web.extract.tree import Element
 
 _NAVIGATION_ROLES = frozenset({"navigation", "menu", "menubar", "doc-toc", "directory"})
@@ -37,18 +37,13 @@ class _Kind(Enum):
 
 
 def drop_furniture(
-    body: Element,
-    landmark: Element | None,
-    title: Element | None,
-    cuts: Cuts,
-    genre: Genre,
-    is_thread: bool,
+    body: Element, landmark: Element | None, title: Element | None, cuts: Cuts, genre: Genre
 ) -> bool:
     """Remove menus, banners and controls. True if readers' comments were among them."""
     spared = {landmark, *landmark.iterancestors()} if landmark is not None else set()
     for post in tree.select(body, f".//*[@{kinds.POST}]"):
         spared |= {post, *post.iterancestors()}
-    judge = _Judge(body if landmark is None else landmark, title, genre, is_thread)
+    judge = _Judge(body if landmark is None else landmark, title, genre)
     drop_polls(body)
     drop_pagers(body)
     pending = [(child, False) for child in body]
@@ -66,20 +61,19 @@ def _drop(element: Element, cuts: Cuts, in_content: bool) -> None:
     """A form's frame stays, since it tells what the words around it are for."""
     if element.tag == "form":
         tree.rewrite(element, "form", "")
-    elif _suspicion(element, in_content) in (_Kind.NAVIGATION, _Kind.TRIMMING) and in_content:
-        cuts.remove(element, is_guess=False)  # a name is weaker evidence than a tag or a role
+    elif _suspicion(element, in_content) in (_Kind.NAVIGATION, _Kind.TRIMMING, _Kind.LANDMARK):
+        is_sure = not in_content or element.tag == "nav"
+        cuts.remove(element, Reason.BOTH if is_sure else Reason.NAME)
     else:
         tree.remove(element)
 
 
 class _Judge:
-    def __init__(
-        self, content: Element, title: Element | None, genre: Genre, is_thread: bool
-    ) -> None:
+    def __init__(self, content: Element, title: Element | None, genre: Genre) -> None:
         self.found_comments = False
         self._content = content
         self._is_story = genre.is_story
-        self._is_thread = is_thread
+        self._is_thread = genre.is_thread
         self._prose = tree.prose_size(content)
         self._title_path = [title, *title.iterancestors()] if title is not None else []
 
@@ -93,12 +87,15 @@ class _Judge:
             return False
         if is_control(element):
             return True
+        if self._is_thread and names.COMMENTS.search(tree.all_names_of(element)):
+            element.set(kinds.POST, "")
+            return False
         if element.tag == "header" and self._is_title_block(element):
             return False
         in_content = in_content or (element.tag == "aside" and _is_amid_text(element))
         kind = _suspicion(element, in_content)
         if kind is _Kind.COMMENTS:
-            return not self._is_thread and self._are_comments(element)
+            return self._are_comments(element)
         if kind in (_Kind.NAVIGATION, _Kind.LANDMARK) and self._are_contents(element):
             element.set(kinds.CARDS, "")
             return False
@@ -133,9 +130,7 @@ class _Judge:
         spelt = f"{tree.all_names_of(box)} {tree.names_of(box, 'aria-label')} {box.get('role')}"
         if names.INDEX.search(spelt):
             return True
-        is_unnamed = _named_kind(
-            spelt
-        ) is None and box.getparent() is not self._content.getroottree().find("body")
+        is_unnamed = _named_kind(spelt) is None and self._content.tag != "body"
         return is_unnamed and len(away) > 2 and self._prose < kinds.STORY and tree.holds(box, "li")
 
     def _confirms(self, element: Element, kind: _Kind, in_content: bool) -> bool:

@@ -18,8 +18,7 @@ _THREAD_PATH = re.compile(
 )
 _DATED = (
     "boolean(//meta[@property='article:published_time']"
-    " | //*[self::article or self::div][contains(@class, 'type-post') or contains(@class, 'h-entry')]"
-    "[.//h1])"
+    " | //h1/ancestor::*[contains(@class, 'type-post') or contains(@class, 'h-entry')])"
 )
 
 
@@ -37,8 +36,12 @@ def genre_of(root: Element, url: str) -> Genre:
     is_thread = not types.isdisjoint(_THREAD_TYPES) or (
         not is_declared_story and bool(_THREAD_PATH.search(urlsplit(url).path))
     )
-    is_dated = is_declared_story or bool(root.xpath(_DATED))
+    has_date = any("datePublished" in text for text in data)
+    is_dated = is_declared_story or ("Article" in types and has_date) or bool(root.xpath(_DATED))
     # A list of posts describes each of them as a post.
-    is_list = "CollectionPage" in types or len(tree.select(root, "//*[@itemprop='blogPost']")) > 1
+    is_list = (
+        not types.isdisjoint(("CollectionPage", "SearchResultsPage"))
+        or len(tree.select(root, "//*[@itemprop='blogPost']")) > 1
+    )
     summaries = tree.select(root, "//meta[@name='description']/@content")
     return Genre(is_thread, is_dated and not (is_thread or is_list), "".join(summaries[:1]))

@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import kinds, tree
+from gatekeeper.web.extract import kinds, tree, wording
 from gatekeeper.web.extract.styles import style_of
 from gatekeeper.web.extract.tabs import is_tab_row
 from gatekeeper.web.extract.tree import Element
@@ -17,7 +17,7 @@ _FAR_AWAY = re.compile(r"-(?:\d{4,}|999)[\d.]*[a-z]*|-\d{3}(?:r?em|vw)")
 _NO_AREA = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)|circle\(0\w*\)")
 _WHITE = re.compile(r"white|#fff(?:fff)?|rgb\(255, ?255, ?255\)")
 _CLEAR = re.compile(r"transparent|rgba\(.*, ?0\)")
-_MOVING = ("transform", "transition", "animation", "animation-name", "will-change")
+_ANIMATED = re.compile(r"animat|transition|(?<!text-)transform|reveal|fade|lazy|\b(?:aos|wow)\b")
 _SWITCHED = re.compile(r"tab|panel|toggle|collaps|accordion|show|cloak|state|labelledby|slide")
 _QUOTED_NAME = re.compile(r"""["']#?([\w:-]{1,80})["']""")
 _POINTERS = (
@@ -27,6 +27,7 @@ _POINTERS = (
 _LONGEST_OPENER = 200
 _SERIES = 3  # so many hidden rows or fading boxes are a design, and no aside
 _REACH = 3
+_MOST_COMPARED = 500
 
 
 def opened_ids(root: Element) -> set[str]:
@@ -37,7 +38,11 @@ def opened_ids(root: Element) -> set[str]:
     return ids
 
 
-def drop_hidden(body: Element, opened: set[str], *, has_linked_styles: bool) -> None:
+def drop_hidden(body: Element, opened: set[str], *, has_unknown_ground: bool) -> int:
+    """Gives the size of the running text that went.
+
+    `has_unknown_ground` says that a style sheet may colour the page, so white text may be legible.
+    """
     styled = tree.select(body, ".//*[@style or @hidden]")
     closed = [box for box in styled if _is_closed(box)]
     fading = [box for box in styled if _is_see_through(box)]
@@ -45,12 +50,27 @@ def drop_hidden(body: Element, opened: set[str], *, has_linked_styles: bool) -> 
     unseen = [box for box in closed if box not in series and not _can_be_opened(box, opened)]
     if len(fading) < _SERIES:
         unseen += [box for box in fading if not _can_be_opened(box, opened)]
-    unseen += [box for box in styled if _is_illegible(box, has_linked_styles)]
+    unseen += [box for box in styled if _is_illegible(box, has_unknown_ground)]
     unseen = [box for box in unseen if not _explains_icon(box)]
     cloaks = _cloaks(body, unseen)
+    lost: dict[str, int] = {}
     for box in unseen:
-        if box not in cloaks:
+        if box not in cloaks and tree.is_within(box, body):
+            if not _is_furniture(box):
+                lost |= {tree.text_of(p): size for p, size in kinds.passage_sizes(box).items()}
             tree.remove(box)
+    shown = tree.text_of(body) if lost else ""
+    return sum(size for text, size in islice(lost.items(), _MOST_COMPARED) if text not in shown)
+
+
+def _is_furniture(box: Element) -> bool:
+    """Menus and dialogs are hidden too, and nobody misses them."""
+    return any(
+        part.tag in ("nav", "header", "footer", "dialog", "form")
+        or part.get("role") == "dialog"
+        or names.OVERLAY.search(tree.all_names_of(part))
+        for part in (box, *box.iterancestors("div", "nav", "header", "footer", "dialog"))
+    )
 
 
 def _is_closed(box: Element) -> bool:
@@ -58,8 +78,10 @@ def _is_closed(box: Element) -> bool:
     style = style_of(box)
     if box.get("hidden") not in (None, "until-found") and "display" not in style:
         return True
-    if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
+    if style.get("display") == "none":
         return True
+    if style.get("visibility") in ("hidden", "collapse"):
+        return not _is_animated(box)
     sizes = (style.get(name, "") for name in ("height", "max-height", "width"))
     is_padded = "padding-bottom" in style or "padding-top" in style  # so a frame keeps its shape
     return style.get("overflow") == "hidden" and not is_padded and any(map(_SPECK.fullmatch, sizes))
@@ -67,15 +89,15 @@ def _is_closed(box: Element) -> bool:
 
 def _is_see_through(box: Element) -> bool:
     """Fully transparent, and not about to fade in."""
-    style = style_of(box)
-    return (
-        bool(_ZERO.fullmatch(style.get("opacity", "")))
-        and not any(name in style for name in _MOVING)
-        and not tree.holds(box, *tree.HEADINGS)
-    )
+    is_clear = _ZERO.fullmatch(style_of(box).get("opacity", ""))
+    return bool(is_clear) and not _is_animated(box) and not tree.holds(box, *tree.HEADINGS)
 
 
-def _is_illegible(box: Element, has_linked_styles: bool) -> bool:
+def _is_animated(box: Element) -> bool:
+    return any(_ANIMATED.search(f"{name!s} {value!s}") for name, value in box.items())
+
+
+def _is_illegible(box: Element, has_unknown_ground: bool) -> bool:
     """Off the screen, clipped away, too small to read, or in the colour of its ground."""
     style = style_of(box)
     if box.tag in (*tree.HEADINGS, "textarea") or not style:
@@ -91,7 +113,7 @@ def _is_illegible(box: Element, has_linked_styles: bool) -> bool:
         return False
     colour = style.get("color", "")
     return bool(_SPECK.fullmatch(style.get("font-size", ""))) or (
-        bool(colour) and _is_lost_on_ground(box, colour, has_linked_styles)
+        bool(colour) and _is_lost_on_ground(box, colour, has_unknown_ground)
     )
 
 
@@ -103,17 +125,16 @@ def _is_all_one_style(box: Element, style: dict[str, str]) -> bool:
     return not any(part.get("class") or part.get("style") or part.tag == "a" for part in parts)
 
 
-def _is_lost_on_ground(box: Element, colour: str, has_linked_styles: bool) -> bool:
+def _is_lost_on_ground(box: Element, colour: str, has_unknown_ground: bool) -> bool:
     if _CLEAR.fullmatch(colour):
         return not any("background" in name or "stroke" in name for name in style_of(box))
     for holder in (box, *box.iterancestors()):
         style = style_of(holder)
         if ground := style.get("background-color") or style.get("background"):
             return ground == colour or bool(_WHITE.fullmatch(ground) and _WHITE.fullmatch(colour))
-        if has_linked_styles or holder.get("bgcolor") or "background-image" in style:
+        if has_unknown_ground or holder.get("bgcolor") or "background-image" in style:
             return False
-    sheets = " ".join(tree.select(box, "/html/head/style/text()"))
-    return bool(_WHITE.fullmatch(colour)) and "background" not in sheets
+    return bool(_WHITE.fullmatch(colour))
 
 
 def _explains_icon(box: Element) -> bool:
@@ -130,6 +151,8 @@ def _in_series(closed: list[Element]) -> set[Element]:
 
 
 def _can_be_opened(box: Element, opened: set[str]) -> bool:
+    if not tree.size(box) and not tree.holds(box, "iframe", "img"):
+        return False  # an icon for a state that does not hold
     if box.get("id") in opened or _is_switched(box):
         return True
     if tree.inside(box, "pre"):
@@ -171,6 +194,9 @@ def _is_opener(element: Element | None) -> bool:
     size = tree.size(element)
     if size > _LONGEST_OPENER or tree.holds(element, "pre"):
         return False
+    label = tree.text_of(element)
+    if wording.COMMAND.match(label) and not wording.REVEALING.match(label):
+        return False
     return any(_is_switch(part) and tree.size(part) * 2 >= size for part in element.iter())
 
 
@@ -204,7 +230,7 @@ def _cloaks(body: Element, unseen: list[Element]) -> set[Element]:
         hidden = {part for box in unseen for part in box.iter()}
         seen = sum(size for part, size in kinds.passage_sizes(body).items() if part not in hidden)
         for box in large:
-            is_titled = tree.holds(box, "h1") and kinds.passages(box) > seen
-            if is_titled or not seen:
+            times = 1 if tree.holds(box, "h1") else 4
+            if not seen or (tree.holds(box, *tree.HEADINGS) and kinds.passages(box) > seen * times):
                 cloaks.add(box)
     return cloaks

@@ -14,6 +14,7 @@ from gatekeeper.web.extract.tree import Element
 
 POST = "data-thread-post"  # marks a post of a thread
 CARDS = "data-content-links"  # marks links that are part of the content
+PICTURE = "data-had-picture"  # marks a box from which an image went
 
 LABEL = 40
 STORY = 500  # prose that makes a finished piece
@@ -23,6 +24,7 @@ TEXT_TAGS = (*tree.HEADINGS, "p", "ul", "ol", "table", "blockquote", "figure")
 
 _HOLDS_MARKED = etree.XPath(f"boolean(descendant-or-self::*[@{POST} or @{CARDS}])")
 _NOTE_ROLES = ("note", "doc-footnote", "doc-endnotes", "doc-bibliography")
+_LONG_READ = 2_500  # beside so much prose, cards with photographs are teasers
 _GROUPS = ("div", "section", "ul", "article")
 _TITLE_CANDIDATES = 60  # headings; the title is among the first
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
@@ -100,7 +102,7 @@ def has_teaser_label(box: Element) -> bool:
 def mark_cards(body: Element, title: Element | None) -> None:
     """Mark the groups of described links that stand in the box of the title and its text.
 
-    Teasers look the same, but they have dates or a label that says what they are.
+    Teasers look the same, but they have dates, photographs or a label that says what they are.
     """
     path = [] if title is None else list(title.iterancestors())
     story = next((box for box in path if passages(box) or box.tag in ("main", "article")), None)
@@ -117,9 +119,20 @@ def mark_cards(body: Element, title: Element | None) -> None:
             continue
         if not (is_teasers(box) or is_mostly_links(box)):
             pending += [child for child in box if child.tag in _GROUPS]
-        elif tree.holds(box, "p", *tree.HEADINGS) or tree.select(box, ".//a[div or span[2]]"):
-            if not tree.holds(box, "time") or tree.size(box) * 2 > tree.size(story):
-                box.set(CARDS, "")
+        elif _are_cards(box, story):
+            box.set(CARDS, "")
+
+
+def _are_cards(box: Element, story: Element) -> bool:
+    if not (tree.holds(box, "p", *tree.HEADINGS) or tree.select(box, ".//a[div or span[2]]")):
+        return False
+    if tree.size(box) * 2 > tree.size(story):
+        return True
+    return not (tree.holds(box, "time") or (has_picture(box) and passages(story) > _LONG_READ))
+
+
+def has_picture(box: Element) -> bool:
+    return bool(tree.select(box, f"descendant-or-self::*[@{PICTURE}]"))
 
 
 def is_teasers(element: Element) -> bool:

@@ -1,7 +1,8 @@
-"""What was left out, and whether it was probably content: then it is put back, or the model is told."""
+"""What was cut and is probably content is put back, or the model is told of it."""
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 from gatekeeper.web.extract import kinds, tree
@@ -17,11 +18,20 @@ _TITLE = 18  # the size of a link that names a page; a menu's are shorter
 _PROBE = 50  # letters by which a text is recognised
 
 
+class Reason(Enum):
+    """Why a box was cut, the weakest evidence first."""
+
+    PLACE = auto()  # it stood beside the content
+    NAME = auto()  # it stood in the content, and was called a menu, an offer or the like
+    BOTH = auto()  # it stood outside the content, and was called so
+
+
 class _Cut(NamedTuple):
     box: Element
     parent: Element
     previous: Element | None
-    is_guess: bool  # it went for where it stood, and not for what it was called
+    reason: Reason
+    follows_title: bool
 
 
 class Cuts:
@@ -31,64 +41,63 @@ class Cuts:
         self._body = body
         self._genre = genre
         self._cuts: list[_Cut] = []
-        # Each box that comes after the title, or lies in one that does.
         path = [title, *title.iterancestors()] if title is not None else []
-        self._later = {box for step in path for box in step.itersiblings()}
-        self._was_later: set[Element] = set()
+        self._later = {box for step in path for box in step.itersiblings()} if path else {body}
 
-    def remove(self, box: Element, *, is_guess: bool = True) -> None:
-        parent = box.getparent()
-        if parent is None:
-            return
-        if not self._later.isdisjoint((box, *box.iterancestors())):
-            self._was_later.add(box)
-        self._cuts.append(_Cut(box, parent, box.getprevious(), is_guess))
-        tree.remove(box)
+    def remove(self, box: Element, reason: Reason = Reason.PLACE) -> None:
+        if (parent := box.getparent()) is not None:
+            follows_title = not self._later.isdisjoint((box, *box.iterancestors()))
+            self._cuts.append(_Cut(box, parent, box.getprevious(), reason, follows_title))
+            tree.remove(box)
 
     def review(self) -> tuple[str, ...]:
-        """Put back what a guess took, if that was much. Gives a note if much is still missing."""
-        cuts = [cut for cut in self._cuts if tree.size(cut.box) >= kinds.LABEL]
-        if not cuts:
+        """If much was cut on weak evidence, put it back. Gives a note if much is still missing."""
+        kept = tree.size(self._body)
+        if sum(tree.size(cut.box) for cut in self._cuts) <= max(_LEAST, kept * _SHARE):
             return ()
-        kept, prose = tree.size(self._body), tree.prose_size(self._body)
-        text = tree.letters(tree.raw_text(self._body))
-        doubts = {cut.box: self._doubt(cut, text, is_thin=prose < _THIN) for cut in cuts}
+        prose, text = tree.prose_size(self._body), _letters(self._body)
+        cuts = [cut for cut in self._cuts if _is_in_doubt(cut, prose)]
+        listings = {cut.box: size for cut in cuts if (size := self._listing(cut, prose))}
+        doubts = {cut.box: self._lost_text(cut, text) for cut in cuts} | listings
+        weak = {cut.box for cut in cuts if cut.reason is Reason.PLACE or cut.box in listings}
+        # A story is known to be one piece, so what stands beside it is seldom more of it.
         is_finished = self._genre.is_story and prose >= _THIN
-        least = max(_LEAST, kept * (1 if is_finished else _SHARE))
-        guessed = {cut.box for cut in cuts if cut.is_guess and doubts[cut.box]}
-        if not is_finished and sum(doubts[box] for box in guessed) > least:
-            self._restore(guessed)
+        if not is_finished and sum(doubts[box] for box in weak) > max(_LEAST, kept * _SHARE):
+            self._restore({box for box in weak if doubts.pop(box)})
             kept = tree.size(self._body)
-        missing = sum(doubt for box, doubt in doubts.items() if not tree.is_within(box, self._body))
-        if missing > max(least, kept * _SHARE):
-            share = missing / (missing + kept)
-            return (f"About {share:.0%} of the text was left out, and may be content. {WAY_OUT}",)
-        return ()
+        missing = sum(doubts.values())
+        if missing <= max(_LEAST, kept * (2 * _SHARE if is_finished else _SHARE)):
+            return ()
+        share = missing / (missing + kept)
+        return (f"About {share:.0%} of the text was left out, and may be content. {WAY_OUT}",)
 
-    def _doubt(self, cut: _Cut, kept: str, *, is_thin: bool) -> int:
-        """How much of a box reads like content that the file does not have."""
-        box = cut.box
-        if kinds.has_teaser_label(box) or kinds.is_legal_line(box) or kinds.is_invitation(box):
+    def _listing(self, cut: _Cut, prose: int) -> int:
+        """The size of a list of other pages, where the page has little else to offer."""
+        if prose >= _THIN or self._genre.is_story or not cut.follows_title:
             return 0
-        if kinds.is_teasers(box) or kinds.is_mostly_links(box):
-            links = [size for link in box.iter("a") if (size := tree.size(link))]
-            are_titles = sum(size for size in links if size >= _TITLE) * 2 > sum(links)
-            is_listing = is_thin and are_titles and box in self._was_later
-            return tree.size(box) if is_listing and not self._genre.is_story else 0
-        passages = kinds.passage_sizes(box)
-        new = sum(size for block, size in passages.items() if _probe(block) not in kept)
+        if cut.reason is Reason.BOTH or tree.size(cut.box) < prose or not _is_links(cut.box):
+            return 0
+        links = [tree.size(link) for link in cut.box.iter("a")]
+        are_titles = sum(size for size in links if size >= _TITLE) * 2 > sum(links)
+        return tree.size(cut.box) if are_titles or kinds.is_teasers(cut.box) else 0
+
+    def _lost_text(self, cut: _Cut, kept: str) -> int:
+        """How much of a box reads like content that the file does not have."""
+        if _is_links(cut.box):
+            return 0
+        passages = kinds.passage_sizes(cut.box)
+        new = sum(size for block, size in passages.items() if _letters(block)[:_PROBE] not in kept)
         summary = tree.letters(self._genre.summary)[:_PROBE]
-        if len(summary) == _PROBE and summary not in kept and summary in _letters(box):
-            return max(tree.size(box), _LEAST + 1) if new else 0
-        if cut.is_guess and box in self._was_later and (new or not passages):
-            return tree.prose_size(box) - sum(passages.values()) + new
+        is_summarised = len(summary) == _PROBE and summary in _letters(cut.box)
+        is_section = cut.reason is Reason.PLACE and cut.follows_title and (new or not passages)
+        if is_section or (is_summarised and summary not in kept):  # its short lines count too
+            return tree.prose_size(cut.box) - sum(passages.values()) + new
         return new
 
     def _restore(self, boxes: set[Element]) -> None:
         """Undo every cut, the last first, so that each box finds its place. Then cut the others."""
-        for box, parent, previous, _ in reversed(self._cuts):
-            is_placed = previous is not None and previous.getparent() is parent
-            if previous is not None and is_placed:
+        for box, parent, previous, *_ in reversed(self._cuts):
+            if previous is not None and previous.getparent() is parent:
                 previous.addnext(box)
             else:
                 parent.insert(0 if previous is None else len(parent), box)
@@ -97,9 +106,16 @@ class Cuts:
                 tree.remove(cut.box)
 
 
+def _is_in_doubt(cut: _Cut, prose: int) -> bool:
+    box = cut.box
+    if tree.size(box) < kinds.LABEL or (cut.reason is Reason.BOTH and prose >= kinds.STORY):
+        return False
+    return not (kinds.has_teaser_label(box) or kinds.is_legal_line(box) or kinds.is_invitation(box))
+
+
+def _is_links(box: Element) -> bool:
+    return kinds.is_teasers(box) or kinds.is_mostly_links(box)
+
+
 def _letters(box: Element) -> str:
     return tree.letters(tree.raw_text(box))
-
-
-def _probe(block: Element) -> str:
-    return _letters(block)[:_PROBE]

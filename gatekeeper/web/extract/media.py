@@ -5,7 +5,7 @@ from __future__ import annotations
 from lxml import etree
 
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import tree
+from gatekeeper.web.extract import kinds, tree, wording
 from gatekeeper.web.extract.tree import Element
 
 _WORDLESS = (
@@ -63,8 +63,8 @@ def replace_media(body: Element) -> None:
 
 def _is_only_a_frame(form: Element) -> bool:
     """A form with text in it and nothing to type in, such as one round a reply or a product."""
-    kinds = (field.get("type", "text").lower() for field in form.iter("input"))
-    if any(kind in _TYPED for kind in kinds) or tree.holds(form, "textarea"):
+    types = (field.get("type", "text").lower() for field in form.iter("input"))
+    if any(kind in _TYPED for kind in types) or tree.holds(form, "textarea"):
         return False
     return tree.holds(form, "p") or not tree.holds(form, "select", "button", "label")
 
@@ -114,6 +114,8 @@ def _replace_image(image: Element) -> None:
     """An image's words are kept where it is all there is to read: a formula, a cell, a figure."""
     words = " ".join((image.get("alt") or image.get("aria-label") or "").split())
     parent = image.getparent()
+    if parent is not None and image.tag == "img" and ".svg" not in image.get("src", ""):
+        parent.set(kinds.PICTURE, "")
     if not words or parent is None or words.startswith("data:"):
         return
     is_emoji = len(words) <= 2 and not words.isascii()
@@ -124,7 +126,11 @@ def _replace_image(image: Element) -> None:
         f"{tree.names_of(image)} {tree.names_of(parent)}"
     ):
         _write_formula(image, words.strip("$"), False)
-    elif is_emoji or _is_alone_in(image, "td", "th", *tree.HEADINGS):
+    elif (
+        is_emoji
+        or wording.ACCEPTED.fullmatch(words)
+        or _is_alone_in(image, "td", "th", *tree.HEADINGS)
+    ):
         tree.rewrite(image, "span", words)
     elif is_described and not tree.inside(image, "a") and _is_alone_in(image, "p", "figure", "div"):
         tree.rewrite(image, "span", f"(Image: {words})")

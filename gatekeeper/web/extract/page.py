@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urljoin
 
-from gatekeeper.web.extract import embedded, fragment, hidden, signs, structure, tree
-from gatekeeper.web.extract.choice import keep_content
+from gatekeeper.web.extract import embedded, fragment, hidden, kinds, signs, structure, tree
+from gatekeeper.web.extract.choice import COMMENTS_OUT, keep_content
 from gatekeeper.web.extract.code import flatten_code
 from gatekeeper.web.extract.convert import to_markdown
-from gatekeeper.web.extract.genre import Genre, genre_of
+from gatekeeper.web.extract.genre import genre_of
 from gatekeeper.web.extract.media import replace_formulas, replace_media
 from gatekeeper.web.extract.parse import parse
 from gatekeeper.web.extract.styles import gather_styles
@@ -29,8 +29,11 @@ class Page:
     wall: str | None  # `login_wall` or `bot_challenge`
     has_scripts: bool
     is_shell: bool  # it has so little running text that scripts may have the rest
-    is_scant: bool  # it has little text of any kind
+    is_slight: bool  # as it stands, it is worth less than a summary
     is_empty: bool  # there is nothing worth saving
+
+    def noting(self, note: str) -> Page:
+        return replace(self, document=replace(self.document, notes=(*self.document.notes, note)))
 
 
 def extract(
@@ -50,11 +53,19 @@ def extract(
     genre = genre_of(root, url)
     places = fragment.places_for(body, url)
 
-    recovered, notes = _show(root, body, genre)
+    awaits_replies = not genre.is_story and embedded.awaits_replies(body)
+    recovered, notes = _show(root, body)
     fragment.mark_line(places, body, url)
     everything = deepcopy(body) if whole else None
     method, losses = keep_content(body, title, genre)
-    body.extend(deepcopy(part) for part in recovered)
+    is_article = genre.is_story or (method == "article" and not awaits_replies)
+    if recovered and is_article and not whole:
+        losses += () if COMMENTS_OUT in losses else (COMMENTS_OUT,)
+    elif recovered:
+        body.extend(map(deepcopy, recovered))
+        notes += ("The replies come from the page's data, which may not have them all.",)
+    elif awaits_replies:
+        notes += ("Replies that a script loads are missing.",)
     state = signs.state_of(body, has_scripts=has_scripts, is_unmounted=is_unmounted)
     wall = signs.wall(body, title, url, login_form=login_form) if state.is_scant else None
     title = title.strip() or next(map(tree.text_of, body.iter(*tree.HEADINGS)), "")
@@ -62,6 +73,8 @@ def extract(
         body, method, losses = everything, "verbatim", ()
         body.extend(recovered)
         places = fragment.places_for(body, url)
+    if scripts_ran and state.is_waiting:
+        notes += ("The page was still loading, so content may be missing.",)
     if frames := len(tree.select(body, f".//a[@{embedded.FRAME}]")):
         notes += (f'Frames whose content is missing: {frames}. See the "Embedded:" links.',)
     return Page(
@@ -71,7 +84,7 @@ def extract(
         wall=wall,
         has_scripts=has_scripts,
         is_shell=state.is_shell,
-        is_scant=state.is_scant,
+        is_slight=state.is_empty or tree.prose_size(body) < signs.SCANT / 2,
         is_empty=not tree.size(body) if whole else state.is_empty,
     )
 
@@ -83,32 +96,35 @@ def _base(root: Element, url: str) -> str:
     return url
 
 
-def _show(root: Element, body: Element, genre: Genre) -> tuple[list[Element], tuple[str, ...]]:
-    """Reduce the page to what a visitor sees. Gives the replies found only in its data, and notes."""
+def _show(root: Element, body: Element) -> tuple[list[Element], tuple[str, ...]]:
+    """Reduce the page to what a visitor sees. Gives any replies only in its data, and notes."""
     data = embedded.read_data(root)
-    awaits_replies = not genre.is_story and embedded.awaits_replies(body)
     embedded.open_frames(body)
-    _reduce(root, body)
+    unseen = _reduce(root, body)
+    is_much = unseen > kinds.STORY and unseen > kinds.passages(body) / 2
+    notes = ("Much text that the page hides from its visitors was left out.",) if is_much else ()
     embedded.complete_listing(body, data.lines)
-    replies = [] if genre.is_story else embedded.missing_replies(body, data.replies)
-    if not replies:
-        return [], ("Replies that a script loads are missing.",) if awaits_replies else ()
+    if not (replies := embedded.missing_replies(body, data.replies)):
+        return [], notes
     section = tree.make("div", children=[tree.make("h2", "Replies"), *replies])
     _reduce(section, section)
-    return [section], ("The replies come from the page's data, which may not have them all.",)
+    return [section], notes
 
 
-def _reduce(root: Element, body: Element) -> None:
+def _reduce(root: Element, body: Element) -> int:
+    """Gives the size of the hidden text that went."""
     opened = hidden.opened_ids(root)
-    has_linked_styles = bool(tree.select(root, ".//link[contains(@rel, 'stylesheet')]"))
+    sheets = ".//link[contains(@rel, 'stylesheet')] | .//style[contains(., 'background')]"
+    has_unknown_ground = bool(tree.select(root, sheets))
     gather_styles(root)
     replace_formulas(body)
-    hidden.drop_hidden(body, opened, has_linked_styles=has_linked_styles)
+    unseen = hidden.drop_hidden(body, opened, has_unknown_ground=has_unknown_ground)
     embedded.link_frames(body)
     replace_media(body)
     flatten_code(body)
     label_tabs(body)
     adopt_aria_tables(body)
+    return unseen
 
 
 def _markdown(body: Element, base: str, url: str, places: list[Element]) -> str:

@@ -8,24 +8,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 
+from gatekeeper.web.extract import content, kinds, tree, wording
 from gatekeeper.web.extract import conventions as names
-from gatekeeper.web.extract import kinds, tree
 from gatekeeper.web.extract.genre import Genre
+from gatekeeper.web.extract.losses import Cuts
 from gatekeeper.web.extract.tree import Element
 
 _BOXES = ("div", "article", "li", "section", "tr", "table")
 _PROPERTIES = {"comment": "comment", "suggestedAnswer": "answer", "acceptedAnswer": "answer"}
 _PROFILE_LINK = re.compile(
     r"(?:^|/)(?:u|users?|members?|profiles?|people)[/?]|member(?:list)?\.php"
-)
-_ACCEPTED_LABEL = re.compile(
-    r"\W*(?:accepted(?: answer| solution)?|best answer|solution|marked as (?:the )?answer)\W*", re.I
-)
-_MORE = re.compile(
-    r"(?:(?:show|load|view|see) )?\d+ (?:more|hidden|remaining|previous|older) "
-    r"(?:comments?|repl(?:y|ies)|answers?|items?|posts?)\b.{0,20}"
-    r"|(?:show|load|view) more (?:comments|replies|answers)\W*",
-    re.IGNORECASE,
 )
 _LONGEST_NAME = 60
 _LARGEST_PROFILE = 500
@@ -66,6 +58,22 @@ def find_thread(body: Element, title: Element | None, genre: Genre) -> Thread:
     return thread
 
 
+def trim_thread(body: Element, thread: Thread, title: Element | None, cuts: Cuts) -> None:
+    """Remove the lists and labels after the last post, if the posts are most of the page."""
+    posts = [part for part in tree.select(body, f".//*[@{kinds.POST}]") if part in thread.authors]
+    outer = [post for post in posts if _post_around(post, thread.authors) is None]
+    if sum(map(tree.prose_size, outer)) * 2 <= tree.prose_size(body):
+        return
+    for level in content.neighbours(outer[-1], body, title):
+        for box, beside, is_before, _ in level:
+            if is_before or kinds.are_alike(box, beside) or box.tag in kinds.TEXT_TAGS:
+                continue
+            has_text = tree.holds(box, "pre") or kinds.passages(box) or box.get(kinds.POST) == ""
+            is_side_matter = kinds.has_teaser_label(box) or (tree.holds(box, "a") and not has_text)
+            if is_side_matter and not content.holds_title(box, title):
+                cuts.remove(box)
+
+
 def label_posts(thread: Thread) -> None:
     """Say who wrote each post if that went with its trimmings, and which one was accepted."""
     for post, author in thread.authors.items():
@@ -80,7 +88,7 @@ def label_posts(thread: Thread) -> None:
 def _posts(body: Element, signatures: list[Element]) -> dict[Element, str]:
     """Boxes that are called a post or are one of a signed series, with the word for each."""
     found = {box: kind for box in body.iter(*_BOXES) if (kind := _kind(box))}
-    found |= {box: "comment" for box in tree.select(body, ".//*[contains(name(), '-comment')]")}
+    found |= {box: "comment" for box in body.iter() if box.tag.endswith("-comment")}
     signed = {box for name in signatures for box in islice(name.iterancestors(*_BOXES), _REACH)}
     series = Counter(map(_series, signed))
     for name in signatures:
@@ -161,7 +169,7 @@ def _authors(posts: dict[Element, str], signatures: list[Element]) -> dict[Eleme
             if len(name) <= _LONGEST_NAME:
                 authors[post] = name
     for post in posts:
-        if name := post.get("data-author") or post.get("author"):
+        if name := post.get("data-author") or post.get("author") or "":
             authors.setdefault(post, " ".join(name.split())[:_LONGEST_NAME])
     return authors
 
@@ -178,13 +186,16 @@ def _reads_as_thread(
         return False
     outer = [post for post in posts if _post_around(post, posts) is None]
     peers = [post for post in outer if posts[post] != "comment" and not _is_under_comments(post)]
-    if any(posts[post] == "answer" for post in peers):
-        return True
+    # A list of common questions has answers too, but nobody signs them or replies to them.
+    is_discussed = bool(authors) or "comment" in posts.values()
+    for answer in (post for post in peers if posts[post] == "answer"):
+        if is_discussed or names.ACCEPTED.search(tree.names_of(answer)):
+            return True
     signed = [post for post in peers if any(part in authors for part in post.iter())]
     if len(signed) > 1 or any(posts[post] == "reply" for post in signed):
         return True
-    is_series = len(peers) > 1 and kinds.are_alike(peers[0], peers[1])
-    lone = [] if is_series else peers
+    is_series = len(peers) > 1 and kinds.are_alike(*peers[:2]) and posts[peers[0]] != "answer"
+    lone = set() if is_series else set(peers)
     replies = [post for post in posts if post not in lone and _post_around(post, posts) not in lone]
     replies += [post for post in posts if posts[post] == "comment"]
     if not (is_series or any(post in authors for post in replies)):
@@ -210,17 +221,19 @@ def _is_under_comments(post: Element) -> bool:
 def _is_accepted(post: Element, posts: dict[Element, str]) -> bool:
     if "acceptedAnswer" in post.get("itemprop", "") or names.ACCEPTED.search(tree.names_of(post)):
         return True
-    marks = tree.select(post, ".//*[@aria-label or @title][not(self::a or self::button)]")
+    path = (
+        ".//*[@aria-label or @title or contains(@class, 'sr-only')][not(self::a or self::button)]"
+    )
     return any(
-        _ACCEPTED_LABEL.fullmatch(mark.get("aria-label") or mark.get("title") or "")
+        wording.ACCEPTED.fullmatch(mark.get("aria-label") or mark.get("title") or mark.text or "")
         and _post_around(mark, posts) is post
-        for mark in marks
+        for mark in tree.select(post, path)
     )
 
 
 def _has_more(body: Element) -> bool:
     controls = (tree.text_of(control) for control in body.iter("a", "button"))
-    return any(map(_MORE.fullmatch, controls)) or bool(
+    return any(map(wording.MORE_REPLIES.fullmatch, controls)) or bool(
         tree.select(body, "//link[@rel='next'] | //a[@rel='next'][contains(@href, 'page')]")
     )
 

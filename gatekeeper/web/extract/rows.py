@@ -46,7 +46,7 @@ def join_rows(body: Element) -> None:
 
 
 def _code_rows(box: Element) -> list[_Row]:
-    """Two of three signs are needed: the rows are lines, they are called code, some are indented."""
+    """It takes two of three signs: the rows are lines, are called code, or are indented."""
     sample = list(islice(box, _SAMPLE))
     if len(sample) < 2 or sample[0].tag not in _ROW_TAGS or (box.text or "").strip():
         return []
@@ -88,7 +88,10 @@ def _says_line(element: Element) -> bool:
     return (
         bool(names.ROW_OF_CODE.search(tree.names_of(element)))
         or _declared_number(element) is not None
-        or (element.tag == "div" and "pre" in (style_of(element).get("white-space"), element.get("class")))
+        or (
+            element.tag == "div"
+            and "pre" in (style_of(element).get("white-space"), element.get("class"))
+        )
     )
 
 
@@ -122,6 +125,8 @@ def _read(row: Element) -> _Row | None:
         while len(cells) > 1 and _is_gutter(cells[0]):
             number, has_gutter = number or _number(tree.raw_text(cells[0])), True
             del cells[0]
+        if len(line) == 1 and _is_named_gutter(line[0]) and _is_gutter(line[0]):
+            return _Row(number, "", True)
         if cells[0].tag in ("td", "th", "div") or "\n" in (line.text or ""):
             cells = [cell for cell in cells if tree.size(cell)] or cells[-1:]
             if len(cells) == 2 and tree.text_of(cells[0]) in ("+", "-"):
@@ -150,11 +155,15 @@ def _one_line(text: str) -> str:
     return text.replace("\r", "").rstrip()
 
 
+def _is_named_gutter(cell: Element) -> bool:
+    return bool(names.LINE_NUMBER.search(tree.names_of(cell)))
+
+
 def _is_gutter(cell: Element) -> bool:
     text = tree.raw_text(cell).strip()
     if text and not text.isdecimal() and text.strip(".…"):
         return False
-    if cell.tag in ("td", "th") or names.LINE_NUMBER.search(tree.names_of(cell)):
+    if cell.tag in ("td", "th") or _is_named_gutter(cell):
         return True
     look = f"{cell.get('style')} {cell.get('class')}"
     is_apart = cell.tag in ("div", "a") or "select" in look or cell.get("aria-hidden") == "true"

@@ -51,6 +51,7 @@ class State(NamedTuple):
     is_scant: bool  # little text and no code
     is_shell: bool
     is_empty: bool
+    is_waiting: bool = False  # it says that it is loading
 
 
 def refresh_target(refresh: str, url: str, *, scant: bool) -> str | None:
@@ -119,6 +120,7 @@ def state_of(content: Element, *, has_scripts: bool, is_unmounted: bool) -> Stat
         is_scant=is_scant,
         is_shell=is_waiting or is_unmounted or not (running or is_index),
         is_empty=not size or (is_scant and not running and has_scripts and _is_waiting(content)),
+        is_waiting=is_waiting,
     )
 
 
@@ -138,7 +140,7 @@ def _is_waiting(content: Element) -> bool:
 
 
 def _running_text(content: Element) -> int:
-    """The size of all beyond labels, links and a line about loading. Counting stops past `SCANT`."""
+    """The size of all but labels, links and a line about loading, up to about `SCANT`."""
     total = 0
     for block in content.iter("body", *tree.BLOCKS):
         is_text = block.tag in ("p", "table") or not tree.holds(block, *tree.BLOCKS)
