@@ -206,7 +206,7 @@ def test_a_developers_own_browser_settings_are_not_taken(serve, make_call, tmp_p
 
 
 @needs_chromium
-def test_collapsed_sections_are_opened_and_a_click_can_only_read(serve, call_for):
+def test_collapsed_sections_are_opened_and_a_click_can_only_read(saved, serve, call_for):
     script = """document.querySelector('#app').innerHTML = `<h1>API</h1><pre>v1</pre>
         <button aria-expanded=false><b>GET</b> <span>/parcels</span></button>
         <p>See below.</p><p class=aside>unseen</p>
@@ -225,7 +225,9 @@ def test_collapsed_sections_are_opened_and_a_click_can_only_read(serve, call_for
     assert "unseen" not in text and "/write" not in site.paths
 
 
-def test_a_shell_with_much_to_read_is_saved_with_a_note_if_it_cannot_be_rendered(serve, make_call):
+def test_a_shell_with_much_to_read_is_saved_with_a_note_if_it_cannot_be_rendered(
+    run, serve, make_call
+):
     labels = "".join(f"<li>Filter {n}" for n in range(250))
     site = serve({"/": app(FILL, f"<h1>Plans</h1><ul>{labels}</ul>")})
     answer = run(make_call(site.url, env={"GATEKEEPER_CHROMIUM": "missing"}))
