@@ -1,8 +1,8 @@
-"""The time of one hook, beside a bare interpreter start and two other hooks.
+"""What all the hooks of one call add in Claude Code, beside two other gates; then the parts.
 
     python benchmarks/hook.py [--rounds 300] [--no-peers] [--no-client]
 
-The peers are installed from npm and PyPI into `.tools/peers`, and run with a scratch HOME.
+The peers are installed from npm and PyPI into `build/peers`, and run with a scratch HOME.
 The commands are only judged, never run; inside Claude Code, the calls are harmless and do run.
 """
 
@@ -12,6 +12,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -42,7 +43,7 @@ from harness import (
 )
 
 SIZES = (50, 500)
-PEERS = ROOT / ".tools/peers"
+PEERS = ROOT / "build/peers"
 SAFETY_NET, NAH = "cc-safety-net@2.4.5", "nah==0.11.0"
 BARE = "`python -I -S`, doing nothing"
 BARE_COMMAND = [sys.executable, "-I", "-S", "-c", "pass"]
@@ -68,8 +69,13 @@ def peer_commands() -> dict[str, list[str]]:
         subprocess.run([sys.executable, "-m", "venv", PEERS / "venv"], check=True)
         subprocess.run([PEERS / "venv/bin/pip", "install", "--quiet", NAH], check=True)
     return {
-        f"{SAFETY_NET.replace('@', ' ')}: Bash": [str(script), "hook", "--coding-cli"],
-        f"{NAH.replace('==', ' ')}: Bash": [str(nah), "_claude-hook"],
+        SAFETY_NET.replace("@", " "): [
+            str(shutil.which("node")),
+            str(script),
+            "hook",
+            "--coding-cli",
+        ],
+        NAH.replace("==", " "): [str(nah), "_claude-hook"],
     }
 
 
@@ -101,7 +107,9 @@ def interleave(runs: dict[str, Callable[[int], float]], rounds: int) -> Times:
     return {name: each[1:] for name, each in times.items()}
 
 
-def hooks(hosts: dict[int, Host], neighbour: Host, options: argparse.Namespace) -> None:
+def hooks(
+    hosts: dict[int, Host], neighbour: Host, others: dict[str, list[str]], rounds: int
+) -> None:
     def run(host: Host, argv: list[str], kind: str, is_ours: bool, number: int) -> float:
         make, expected = KINDS[kind]
         return spawn(host, argv, make(number), expected if is_ours else None)
@@ -110,7 +118,6 @@ def hooks(hosts: dict[int, Host], neighbour: Host, options: argparse.Namespace) 
         host.crash()
         return run(host, hook_command(host), "Bash", True, number)
 
-    others = {BARE: BARE_COMMAND} | (peer_commands() if options.peers else {})
     for name, argv in others.items():
         if name != BARE:  # a peer that only fails fast would flatter nobody
             spawn(
@@ -125,14 +132,16 @@ def hooks(hosts: dict[int, Host], neighbour: Host, options: argparse.Namespace) 
         for kind in KINDS:
             runs[f"gatekeeper, {size}: {kind}"] = partial(run, host, hook_command(host), kind, True)
         colds[f"gatekeeper, {size}: cold start"] = partial(cold, host)
-    cold_times = interleave(colds, min(COLD_ROUNDS, options.rounds))
-    times = interleave(runs, options.rounds) | cold_times
+    cold_times = interleave(colds, min(COLD_ROUNDS, rounds))
+    times = interleave(runs, rounds) | cold_times
     bare = median(times[BARE])
     rows = (
         (name, ms(median(each)), ms(percentile(each, 99)), f"{median(each) / bare:.2f}")
         for name, each in times.items()
     )
-    print_table(["Hook", "Median (ms)", "99th percentile (ms)", "Bare starts"], rows)
+    print_table(
+        ["One hook (the peers: Bash)", "Median (ms)", "99th percentile (ms)", "Bare starts"], rows
+    )
 
 
 def decisions(hosts: dict[int, Host], rounds: int) -> None:
@@ -169,54 +178,58 @@ class _StampingApi(rig.MockApi):
         self.requests = _StampingApi.last = _Stamped()
 
 
-def call_times(host: Host, tool: str, calls: int) -> list[float]:
+def call_times(host: Host, tool: str, calls: int, env: dict[str, str]) -> list[float]:
     def arguments(number: int) -> Json:
-        if tool != "Read":
-            return {"id": str(number)}
-        return {"file_path": str(host.write(host.project / f"{number}.txt", "text"))}
+        path = str(host.write(host.project / f"{number}.txt", "text"))
+        known = {"Read": {"file_path": path}, "Bash": {"command": f"head -n 50 {path}"}}
+        return known.get(tool, {"id": str(number)})
 
     script = [rig.Call(tool, arguments(number)) for number in range(calls + 2)]
-    result = rig.converse(host, "Go", script, allow=["mcp__demo"], mcp_servers=rig.demo_mcp())
+    options = {"allow": ["mcp__demo", "Bash"], "mcp_servers": rig.demo_mcp(), "env": env}
+    result = rig.converse(host, "Go", script, **options)
     assert [seen.is_error for seen in result.seen] == [False] * len(script), result.seen[:1]
     return [later - earlier for earlier, later in pairwise(_StampingApi.last.stamps)][2:]
 
 
-def whole_calls(rounds: int) -> None:
+def whole_calls(rounds: int, others: dict[str, list[str]]) -> None:
     """Runs in a private network namespace, as the real client's tests do."""
     rig.MockApi = _StampingApi
-    tools = {"Read": "Read", "MCP, booked on disk": "mcp__demo__update_record"}
+    tools = {"Read": "Read", "Bash": "Bash", "Declared MCP tool": "mcp__demo__update_record"}
     times: dict[tuple[str, str], list[float]] = defaultdict(list)
-    bare_hook = {"type": "command", "command": BARE_COMMAND[0], "args": BARE_COMMAND[1:]}
     with ExitStack() as stack:
-        hosts = {
-            "none": scratch_host(install=False),
-            "bare": scratch_host(
-                settings={"hooks": {"PreToolUse": [{"hooks": [bare_hook]}]}}, install=False
-            ),
-            "gate": scratch_host(policy_of(SIZES[-1])),
+        gate = stack.enter_context(scratch_host(policy_of(SIZES[-1])))
+        rows = {
+            "none": (stack.enter_context(scratch_host(install=False)), {}),
+            "gatekeeper": (gate, {}),
+            "gatekeeper, with the Python client": (gate, {"GATEKEEPER_NATIVE": "0"}),
         }
-        hosts = {name: stack.enter_context(host) for name, host in hosts.items()}
+        for name, (program, *arguments) in others.items():
+            hook = {"type": "command", "command": program, "args": arguments}
+            settings = {"hooks": {"PreToolUse": [{"hooks": [hook]}]}}
+            rows[name] = stack.enter_context(scratch_host(settings=settings, install=False)), {}
         for _ in range(max(rounds // 60, 1)):
             for kind, tool in tools.items():
-                for name, host in hosts.items():
-                    times[kind, name] += call_times(host, tool, min(rounds, 30))
-    rows = []
-    for kind in tools:
-        none, bare, gate = (median(times[kind, name]) for name in hosts)
-        rows.append((kind, ms(none), ms(bare - none), ms(gate - none)))
-    head = ["One call in Claude Code", "No hook (ms)", "One bare start adds (ms)"]
-    print_table([*head, "All of gatekeeper's events add (ms)"], rows)
+                for name, (host, env) in rows.items():
+                    if tool.startswith("mcp__") and name in others and name != BARE:
+                        continue  # a peer cannot be told of the tool, and may ask about it
+                    times[kind, name] += call_times(host, tool, min(rounds, 30), env)
+    added = {key: median(each) - median(times[key[0], "none"]) for key, each in times.items()}
+    unit = median(added[kind, BARE] for kind in tools)
+    cells = {key: f"{each * 1e3:.1f} ({each / unit:.2f})" for key, each in added.items()}
+    table = ([name, *(cells.get((kind, name), "-") for kind in tools)] for name in list(rows)[1:])
+    print_table(["Added to a whole call: ms (bare hooks)", *tools], table)
 
 
-def in_the_client(rounds: int, env: dict[str, str]) -> None:
+def in_the_client(rounds: int, others: dict[str, list[str]]) -> None:
     if not (isolation.available() and rig.client_path()):
         print("Not measured inside Claude Code: that needs scripts/test's client, and Linux.")
         return
+    env = {"PATH": "/usr/bin:/bin", "CLAUDE_BIN": str(rig.client_path())}
     with tempfile.TemporaryDirectory(prefix="gk") as scratch:
         argv = [
             sys.executable,
             str(ROOT / "benchmarks/hook.py"),
-            "--isolated",
+            f"--isolated={json.dumps(others)}",
             f"--rounds={rounds}",
         ]
         subprocess.run(
@@ -229,17 +242,17 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=300)
     parser.add_argument("--no-peers", dest="peers", action="store_false")
     parser.add_argument("--no-client", dest="client", action="store_false")
-    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--isolated", type=json.loads, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.isolated:
-        whole_calls(options.rounds)
+        whole_calls(options.rounds, options.isolated)
         return
+    others = {BARE: BARE_COMMAND} | (peer_commands() if options.peers else {})
     if options.client:
-        env = {"PATH": "/usr/bin:/bin", "CLAUDE_BIN": str(rig.client_path() or "")}
-        in_the_client(options.rounds, env)
+        in_the_client(options.rounds, others)
     with ExitStack() as stack:
         hosts = {size: stack.enter_context(scratch_host(policy_of(size))) for size in SIZES}
-        hooks(hosts, stack.enter_context(scratch_host(install=False)), options)
+        hooks(hosts, stack.enter_context(scratch_host(install=False)), others, options.rounds)
         decisions(hosts, options.rounds)
 
 

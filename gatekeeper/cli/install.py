@@ -168,6 +168,6 @@ def _describe(scope: str, policy: str | None, loaded: Loaded) -> None:
     if scope != "project" and os.path.isdir(here := layer_folder(layers.PROJECT)):
         say(f"In this project, {shorten_path(here)} applies too.")
     if policy and scope != "user":
-        say("For these hooks it replaces each person's own ~/.config/gatekeeper.")
+        say("For someone with no hooks of their own, it replaces ~/.config/gatekeeper.")
     if scope == "project":
         say("Commit the settings. Everyone on the team needs `gatekeeper` on their PATH.")
