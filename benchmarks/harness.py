@@ -10,7 +10,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +61,7 @@ def scratch_host(policy: str | None = None, **options: Any) -> Iterator[Host]:
     with (
         tempfile.TemporaryDirectory(prefix="gk") as folder,
         Host(Path(folder), policy, **options) as host,
+        chdir(ROOT),  # a speaker leaves this process in the state folder
     ):
         yield host
 

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import gatekeeper
 from gatekeeper.daemon.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
@@ -139,6 +140,9 @@ def serve(make_service: Callable[[], Service], arguments: list[str]) -> None:
     if arguments:
         name, listener, lock = arguments
         server = Server(make_service(), name, socket.socket(fileno=int(listener)), int(lock))
+        with open(0, "rb", closefd=False) as stream:
+            if stream.peek():  # before any other, so that events keep their order
+                server.service.answer(replace(read_request(stream), is_awaited=False))
         gc.freeze()
         server.run()
     else:

@@ -37,6 +37,7 @@ class HookRequest:
     objection: str | None = None  # why the body must not be parsed; it may be only its two ends
     obstacle: Exception | None = None  # why the gate must leave its state folder alone
     ask_for_time: Callable[[], None] = _nobody_waits  # call it before each slow step
+    is_awaited: bool = True  # False: the hook has started this gate and gone, and reads no reply
 
 
 class Service(Protocol):

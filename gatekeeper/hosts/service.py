@@ -8,6 +8,7 @@ from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.folders import state_folder
 from gatekeeper.hosts.claude import hook as claude
+from gatekeeper.hosts.claude.opening import Opening
 from gatekeeper.hosts.unsupported import step_aside
 from gatekeeper.runtime.gate import Gate
 
@@ -17,6 +18,7 @@ _HOSTS = {"claude": claude.answer}
 class GateService:
     def __init__(self) -> None:
         self.gate = Gate(state_folder())
+        self.opening = Opening()
 
     @property
     def is_impaired(self) -> bool:
@@ -25,7 +27,7 @@ class GateService:
     def answer(self, request: HookRequest) -> bytes:
         if (notice := step_aside(request, state_folder())) is not None:
             return notice
-        return _HOSTS[request.host or "claude"](self.gate, request)
+        return self.opening.pass_on(request, _HOSTS[request.host or "claude"](self.gate, request))
 
     def prune(self) -> bool:
         return self.gate.prune()

@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import isolation
@@ -83,6 +84,23 @@ def test_a_gate_that_hangs_inside_a_transaction_is_ended_and_the_call_judged(pro
     del probed.env["GATEKEEPER_DEADLINE"]
     later = [probed.before(FIND, {"id": number}).brief for number in (1, 2, 3)]
     assert later == ["pass", "pass", "deny budget_spent"]
+
+
+def test_a_conversation_opens_without_the_cold_gate_and_loses_no_word_of_it(
+    make_host, copy, client
+):
+    policy = POLICY.replace("effects: [read]}", "effects: [read], reason: required}")
+    host = make_host(policy, command=str(copy.command))
+    host.env |= client
+    trigger = host.write(host.home / "stop-at", "start")
+    assert host.fire("SessionStart", source="startup") == {}
+    [gate] = host.gate_pids()
+    wait_for(lambda: "\nState:\tT" in Path(f"/proc/{gate}/status").read_text())
+    assert not trigger.exists()
+    os.kill(gate, signal.SIGCONT)
+    told = host.prompt("Hello")
+    assert "_reason" in told and host.gate_pids() == [gate]
+    assert host.fire("SessionStart", source="startup")["additionalContext"] == told
 
 
 def test_a_stale_socket_or_lock_is_replaced_and_its_process_id_is_not_trusted(host):

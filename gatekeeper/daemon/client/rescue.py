@@ -23,6 +23,7 @@ _MALLOC = {
     "MALLOC_MMAP_THRESHOLD_": str(1 << 19),
     "MALLOC_TRIM_THRESHOLD_": str(1 << 21),
 }
+_PIPE_BYTES = 4096  # what any pipe takes without a wait for its reader
 _ATTEMPTS = 3
 _WAIT = 5.0  # seconds for a gate that another client is starting
 
@@ -31,7 +32,7 @@ def rescue(client: Any, name: str, header: bytes, event: bytes, error: OSError) 
     """`client` is the client's module, and `error` what its first attempt met."""
     is_wanted = os.environ.get("GATEKEEPER_RESIDENT") != "0"
     is_wanted &= any(map(os.environ.get, ("HOME", "XDG_STATE_HOME")))
-    reply = _from_resident(client, header, event, error) if is_wanted else None
+    reply = _from_resident(client, name, header, event, error) if is_wanted else None
     if reply is None:
         reply, cause = _from_own_process(client, header, event)
     if reply is None:
@@ -40,9 +41,13 @@ def rescue(client: Any, name: str, header: bytes, event: bytes, error: OSError) 
     return reply
 
 
-def _from_resident(client: Any, header: bytes, event: bytes, error: OSError) -> bytes | None:
+def _from_resident(
+    client: Any, name: str, header: bytes, event: bytes, error: OSError
+) -> bytes | None:
     """Sending an event again is safe: a second delivery counts once."""
     deadline, starts = time.monotonic() + _WAIT, 0
+    can_go_on = len(header) + len(event) <= _PIPE_BYTES and client.host().can_go_on(name, event)
+    first = header + event if can_go_on else b""
     while time.monotonic() < deadline and starts < _ATTEMPTS:
         try:
             os.makedirs(client.state_folder(), 0o700, exist_ok=True)
@@ -50,7 +55,9 @@ def _from_resident(client: Any, header: bytes, event: bytes, error: OSError) -> 
             if isinstance(error, TimeoutError):
                 _end_hung_gate(client)
                 return None
-            if _start(client.gate_name(), client.host().SERVICE):
+            if _start(client.gate_name(), client.host().SERVICE, first):
+                if first:
+                    return b"\n"
                 starts += 1
             else:
                 time.sleep(0.02)
@@ -68,8 +75,11 @@ def _environment() -> dict[str, str]:
     return {name: os.environ[name] for name in _KEPT if name in os.environ} | _MALLOC
 
 
-def _start(gate: str, service: str) -> bool:
-    """Start the gate, unless one holds the lock. It inherits the lock and a listening socket."""
+def _start(gate: str, service: str, first: bytes) -> bool:
+    """Start the gate, unless one holds the lock.
+
+    It inherits the lock and a listening socket, and reads any `first` request from its input.
+    """
     with open(os.open(f"{gate}.lock", os.O_RDWR | os.O_CREAT, 0o600), "w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -84,13 +94,16 @@ def _start(gate: str, service: str) -> bool:
             inherited = (listener.fileno(), lock.fileno())
             process = subprocess.Popen(
                 [*_PYTHON, service, gate, *map(str, inherited)],
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 env=_environment(),
                 pass_fds=inherited,
                 start_new_session=True,
             )
+        assert process.stdin
+        with process.stdin:
+            process.stdin.write(first)
         lock.write(signature(process.pid))
     return True
 
