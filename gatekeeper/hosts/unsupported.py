@@ -79,4 +79,7 @@ def step_aside(request: HookRequest, state: Path) -> bytes | None:
         return b""
     leave_marker(str(state), TOLD, marker)
     text = f"gatekeeper does not support {agent.name} yet, so it checks none of the calls here."
-    return json.dumps(dict.fromkeys(agent.fields, text)).encode()
+    reply: dict[str, object] = dict.fromkeys(agent.fields, text)
+    if request.event == "UserPromptSubmit" and agent.name == "Codex":  # headless, it shows no more
+        reply["hookSpecificOutput"] = {"hookEventName": request.event, "additionalContext": text}
+    return json.dumps(reply).encode()

@@ -56,6 +56,11 @@ def test_an_event_of_claude_code_that_loses_or_gains_fields_is_judged(tmp_path, 
         assert reply(tmp_path, event | added) is None, lost
 
 
+def test_the_model_is_told_where_a_headless_run_shows_no_notice(tmp_path):
+    told = json.loads(reply(tmp_path, OTHERS[2][1], "UserPromptSubmit"))
+    assert told["hookSpecificOutput"]["additionalContext"] == told["systemMessage"]
+
+
 def test_the_installed_hook_steps_aside(make_host):
     host = make_host()
     assert host.send("PreToolUse", json.dumps(OTHERS[0][1]).encode()) == {}
