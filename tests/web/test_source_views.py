@@ -65,6 +65,11 @@ VIEWS = {
         "<div class=pre><a id=l{n} href=#l{n} class=linenr>{n}</a>{line}</div>\n", space="&nbsp;"
     )
     + "</div>",
+    "anchors and tooltips": "<div class=fragment>"
+    + rows(
+        "<div class=line><a name=l{n}></a><span class=lineno> {n}</span>&nbsp;<b>{line}</b></div>"
+    )
+    + "<div class=ttc><div>retry</div><div>Definition: line 2</div></div></div>",
     "editor": "<div class=monaco-editor><div class=view-lines>"
     + rows("<div class=view-line><span><span class=mtk1>{line}</span></span></div>", space="&nbsp;")
     + "</div></div>",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -11,15 +12,13 @@ from gatekeeper.web.extract.tree import Element
 
 _TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"')
 _THREAD_TYPES = frozenset({"QAPage", "DiscussionForumPosting"})
+_LIST_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
 _STORY_TYPE = re.compile(r"\w*NewsArticle|\w*BlogPosting")
 _THREAD_PATH = re.compile(
     r"/(?:issues?|pulls?|merge_requests|discussions?|questions?|threads?|t|ticket|bugs?)/"
     r"(?:[^/]*/)?[^/]*\d|/comments/\w+/|(?:view|show)_?(?:topic|thread|bug)|/forums?/.|/item$"
 )
-_DATED = (
-    "boolean(//meta[@property='article:published_time']"
-    " | //h1/ancestor::*[contains(@class, 'type-post') or contains(@class, 'h-entry')])"
-)
+_ENTRY = re.compile(r"\b(?:type-post|h-entry)\b")
 
 
 class Genre(NamedTuple):
@@ -29,19 +28,24 @@ class Genre(NamedTuple):
 
 
 def genre_of(root: Element, url: str) -> Genre:
-    data = tree.select(root, "//script[contains(@type, 'ld+json')]/text()")
-    types = {name for text in data for name in _TYPE.findall(text)}
-    types |= {value.rpartition("/")[2] for value in tree.select(root, "//@itemtype")}
+    scripts = (script for script in root.iter("script") if "ld+json" in script.get("type", ""))
+    data = " ".join(script.text or "" for script in scripts)
+    items = [value.rpartition("/")[2] for value in tree.select(root, "descendant::*/@itemtype")]
+    types = {*_TYPE.findall(data), *items}
+    metas = {m.get("property") or m.get("name"): m.get("content", "") for m in root.iter("meta")}
     is_declared_story = any(map(_STORY_TYPE.fullmatch, types))
     is_thread = not types.isdisjoint(_THREAD_TYPES) or (
         not is_declared_story and bool(_THREAD_PATH.search(urlsplit(url).path))
     )
-    has_date = any("datePublished" in text for text in data)
-    is_dated = is_declared_story or ("Article" in types and has_date) or bool(root.xpath(_DATED))
-    # A list of posts describes each of them as a post.
-    is_list = (
-        not types.isdisjoint(("CollectionPage", "SearchResultsPage"))
-        or len(tree.select(root, "//*[@itemprop='blogPost']")) > 1
+    around_titles = (box for title in islice(root.iter("h1"), 3) for box in title.iterancestors())
+    is_dated = (
+        is_declared_story
+        or "article:published_time" in metas
+        or ("Article" in types and "datePublished" in data)
+        or any(_ENTRY.search(box.get("class", "")) for box in around_titles)
     )
-    summaries = tree.select(root, "//meta[@name='description']/@content")
-    return Genre(is_thread, is_dated and not (is_thread or is_list), "".join(summaries[:1]))
+    # A list of posts describes each of them as a post.
+    is_list = not types.isdisjoint(_LIST_TYPES) or (
+        items.count("BlogPosting") > 1 and "article:published_time" not in metas
+    )
+    return Genre(is_thread, is_dated and not (is_thread or is_list), metas.get("description", ""))

@@ -20,10 +20,8 @@ _CLEAR = re.compile(r"transparent|rgba\(.*, ?0\)")
 _ANIMATED = re.compile(r"animat|transition|(?<!text-)transform|reveal|fade|lazy|\b(?:aos|wow)\b")
 _SWITCHED = re.compile(r"tab|panel|toggle|collaps|accordion|show|cloak|state|labelledby|slide")
 _QUOTED_NAME = re.compile(r"""["']#?([\w:-]{1,80})["']""")
-_POINTERS = (
-    "//@aria-controls | //@data-target | //@data-bs-target | //@data-toggle | //@data-tab"
-    " | //a/@href[starts-with(., '#')]"
-)
+_ID = re.compile(r"[\w:-]+")
+_POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href", "onclick")
 _LONGEST_OPENER = 200
 _SERIES = 3  # so many hidden rows or fading boxes are a design, and no aside
 _REACH = 3
@@ -32,9 +30,14 @@ _MOST_COMPARED = 500
 
 def opened_ids(root: Element) -> set[str]:
     """The ids that a control points at or a script names."""
-    ids = {word.lstrip("#") for value in tree.select(root, _POINTERS) for word in value.split()}
-    for script in tree.select(root, "//@onclick | //script[not(contains(@type, 'json'))]/text()"):
-        ids.update(_QUOTED_NAME.findall(script))
+    ids: set[str] = set()
+    for control in root.iter("a", "button", "label", "div", "li", "input", *tree.HEADINGS):
+        for name, value in control.items():
+            if name in _POINTERS and (name != "href" or value[:1] == "#"):
+                ids.update(_ID.findall(str(value)))
+    for script in root.iter("script"):
+        if "json" not in script.get("type", ""):
+            ids.update(_QUOTED_NAME.findall(script.text or ""))
     return ids
 
 

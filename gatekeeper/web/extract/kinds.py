@@ -105,7 +105,7 @@ def mark_cards(body: Element, title: Element | None) -> None:
     Teasers look the same, but they have dates, photographs or a label that says what they are.
     """
     path = [] if title is None else list(title.iterancestors())
-    story = next((box for box in path if passages(box) or box.tag in ("main", "article")), None)
+    story = next((box for box in path if box.tag in ("main", "article") or passages(box)), None)
     if title is None or story is None or story is body:
         return
     later = (box for step in (title, *path[: path.index(story)]) for box in step.itersiblings())

@@ -14,6 +14,7 @@ from gatekeeper.web.types import GiveUp
 
 MOST_TAGS = 1_500_000  # memory grows with these, not with the bytes
 
+_DOCTYPE = re.compile(r"<!DOCTYPE[^>\[]*\[[^\]]*\]>")  # the parser would end it at the first `>`
 _CLOSING_TAGS = re.compile(rb"</(?:body|html|BODY|HTML)\s*>")  # a browser reads on after them
 # lxml will not store these, whether they are written plainly or as references.
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
@@ -31,6 +32,7 @@ def parse(html: str) -> tuple[Element, Element]:
     )
     for noncharacter in (MARK, *STAND_INS, "\ufffe", "\uffff"):
         html = html.replace(noncharacter, "")
+    html = _DOCTYPE.sub("", html[:2000], count=1) + html[2000:]
     source = html.encode("utf-8", "replace").translate(None, _CONTROLS)
     root = etree.fromstring(
         _CONTROL_REFERENCE.sub(b"", _CLOSING_TAGS.sub(b"", source)) or b" ", parser

@@ -60,6 +60,8 @@ def find_thread(body: Element, title: Element | None, genre: Genre) -> Thread:
 
 def trim_thread(body: Element, thread: Thread, title: Element | None, cuts: Cuts) -> None:
     """Remove the lists and labels after the last post, if the posts are most of the page."""
+    if not thread.authors:
+        return
     posts = [part for part in tree.select(body, f".//*[@{kinds.POST}]") if part in thread.authors]
     outer = [post for post in posts if _post_around(post, thread.authors) is None]
     if sum(map(tree.prose_size, outer)) * 2 <= tree.prose_size(body):
@@ -91,10 +93,11 @@ def _posts(body: Element, signatures: list[Element]) -> dict[Element, str]:
     found |= {box: "comment" for box in body.iter() if box.tag.endswith("-comment")}
     signed = {box for name in signatures for box in islice(name.iterancestors(*_BOXES), _REACH)}
     series = Counter(map(_series, signed))
+    in_series = {box for box in signed if series[_series(box)] > 1 and _has_words(box)}
     for name in signatures:
         boxes = list(islice(name.iterancestors(*_BOXES), _REACH))
         if not any(box in found for box in boxes):
-            members = (box for box in boxes if series[_series(box)] > 1 and _has_words(box))
+            members = (box for box in boxes if box in in_series)
             found |= dict.fromkeys(islice(members, 1), "comment")
     return {box: kind for box, kind in found.items() if _is_post(box)}
 

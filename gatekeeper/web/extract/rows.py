@@ -52,6 +52,7 @@ def _code_rows(box: Element) -> list[_Row]:
         return []
     if any(row.tag != sample[0].tag or (row.tail or "").strip() for row in sample):
         return []
+    sample = [row for row in sample if not _is_extra(row)] or sample
     probes = [*islice(sample[0].iter(), 6), *islice(sample[-1].iter(), 6)]
     is_code = any(map(_says_code, [*probes, box, *islice(box.iterancestors(), _REACH)]))
     is_lines = all(any(map(_says_line, islice(row.iter(), 6))) for row in sample[-2:])
@@ -61,10 +62,11 @@ def _code_rows(box: Element) -> list[_Row]:
     if tree.inside(box, "pre") or tree.holds(box, *_NOT_IN_A_LINE):
         return []
     rows = [_read(row) for row in sample]
-    if any("\n" in row.text or len(row.text) > _LONGEST_LINE for row in rows if row):
+    lines = [row for row in rows if row and len(row.text) <= _LONGEST_LINE]
+    # A diff's header may have several lines. If many rows have, they are the HTML's own.
+    if len(lines) < len(rows) or sum("\n" in row.text for row in lines) * 8 > len(lines):
         return []
-    lines = [row for row in rows if row]
-    if len(lines) < len(rows) or all(row.text.strip().isdecimal() or not row.text for row in lines):
+    if all(row.text.strip().isdecimal() or not row.text for row in lines):
         return []
     is_counted = all(a.number is not None and b.number == a.number + 1 for a, b in pairwise(lines))
     indents = {bool(_INDENTED.match(row.text)) for row in lines if row.text}
@@ -72,7 +74,7 @@ def _code_rows(box: Element) -> list[_Row]:
     # Steps and rankings are counted too.
     if (is_lines or (is_counted and is_indented)) + is_code + is_indented < 2:
         return []
-    rest = list(islice(box, _SAMPLE, None))
+    rest = [row for row in islice(box, _SAMPLE, None) if not _is_extra(row)]
     if any((row.tail or "").strip() for row in rest):
         return []
     return lines + [_read(row) or _Row(None, tree.raw_text(row), False) for row in rest]
@@ -116,29 +118,53 @@ def _read(row: Element) -> _Row | None:
     line, has_gutter = row, False
     while len(line) and not (line.text or "").strip():
         cells = list(line)
-        if _is_gutter(cells[0]) and (cells[0].tail or "").strip():  # the line follows it bare
-            text = tree.raw_text(line).partition(tree.raw_text(cells[0]) or "\0")[2]
-            text = text or tree.raw_text(line)
-            return _Row(number or _number(tree.raw_text(cells[0])), _one_line(text), True)
+        if bare := _after_gutter(cells):
+            return bare._replace(number=number or bare.number)
         if any((cell.tail or "").strip() for cell in cells):
             break
         while len(cells) > 1 and _is_gutter(cells[0]):
             number, has_gutter = number or _number(tree.raw_text(cells[0])), True
             del cells[0]
-        if len(line) == 1 and _is_named_gutter(line[0]) and _is_gutter(line[0]):
-            return _Row(number, "", True)
         if cells[0].tag in ("td", "th", "div") or "\n" in (line.text or ""):
             cells = [cell for cell in cells if tree.size(cell)] or cells[-1:]
             if len(cells) == 2 and tree.text_of(cells[0]) in ("+", "-"):
                 return _Row(number, tree.text_of(cells[0]) + tree.raw_text(cells[1]), has_gutter)
             if len(cells) > 1:
                 return None
-        elif len(cells) < len(line):
-            return _Row(number, _one_line("".join(map(_with_tail, cells))), True)
         elif len(cells) > 1 or (line.text and "\n" not in line.text):
             break
         line = cells[0]
-    return _Row(number, _one_line(_marker(line) + tree.raw_text(line)), has_gutter)
+    return _Row(number, _one_line(_marker(line) + _with_breaks(line)), has_gutter)
+
+
+def _with_breaks(line: Element) -> str:
+    if not tree.holds(line, "br"):
+        return tree.raw_text(line)
+    parts = tree.select(line, ".//text() | .//br")
+    return "".join(part.strip("\n") if isinstance(part, str) else "\n" for part in parts)
+
+
+def _after_gutter(parts: list[Element]) -> _Row | None:
+    """A line that follows its number in the same box. Empty anchors may come first."""
+    for index, part in enumerate(parts[:3]):
+        if part.tag not in ("span", "a"):
+            break
+        if _is_gutter(part) and (tree.size(part) or _is_named_gutter(part)):
+            text = (part.tail or "") + "".join(map(_with_tail, parts[index + 1 :]))
+            if (
+                len(parts) > index + 1
+                and not (part.tail or " ").strip()
+                and "\n" in (part.tail or "")
+            ):
+                text = tree.raw_text(parts[-1])
+            return _Row(_number(tree.raw_text(part)), _one_line(text), True)
+        if tree.size(part) or part.tail:
+            break
+    return None
+
+
+def _is_extra(row: Element) -> bool:
+    return bool(names.CODE_EXTRA.search(tree.names_of(row))) and not _says_line(row)
 
 
 def _with_tail(part: Element) -> str:
@@ -176,7 +202,10 @@ def _rewrite(box: Element, rows: list[_Row]) -> Element:
     parent = box.getparent()
     if box.tag == "tbody" and parent is not None and tree.size(parent) == tree.size(box):
         box = parent
-    listing = tree.make("pre", "\n".join(row.text for row in rows))
+    # One space may part each number from its line.
+    is_spaced = all(row.has_gutter and not row.text[:1].strip() for row in rows)
+    gap = int(is_spaced and any(row.text[1:2].strip() for row in rows))
+    listing = tree.make("pre", "\n".join(row.text[gap:].strip("\n") for row in rows))
     listing.set(FIRST_LINE, str(rows[0].number or 1))
     box.text, box[:] = None, [listing]
     box.tag = "td" if box.tag == "td" else "div"
