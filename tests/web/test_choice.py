@@ -116,3 +116,8 @@ def test_a_manuals_sections_are_no_clutter():
     related = f"<h2 id=related>Related articles</h2>{links('kept')}"
     contact = "<section id=contact><h2>Contact</h2><p>Write to a@a.example, kept.</p></section>"
     assert_sorted_out(f"<main><article>{TITLE}{text(9)}{related}{contact}</article></main>")
+
+
+def test_a_byline_is_enough_to_tell_a_story():
+    body = f"<article>{TITLE}<time>1 May</time>{text(9)}{cards('gone')}{text(3)}</article>"
+    assert_sorted_out(body)

@@ -140,7 +140,7 @@ def test_the_address_tells_an_issue_from_an_article():
     assert document(body, "https://a.example/2026/harbour").notes == COMMENTS_OUT
 
 
-@pytest.mark.parametrize("opening", [text(9), declared("BlogPosting") + text(2)])
+@pytest.mark.parametrize("opening", [text(9), text(3), declared("BlogPosting") + text(2)])
 @pytest.mark.parametrize("box", ["id=comments", "class=x1"])
 def test_comments_under_an_article_stay_out(opening, box):
     comment = (

@@ -20,6 +20,8 @@ def keep_content(body: Element, page_title: str, genre: Genre) -> tuple[str, tup
     thread = replies.find_thread(body, title, genre)
     if thread.authors:
         genre = genre._replace(is_thread=True)
+    elif not genre.is_thread and title is not None and kinds.has_byline(title):
+        genre = genre._replace(is_story=True)
     cuts = Cuts(body, title, genre)
     had_comments = drop_furniture(body, landmark, title, cuts, genre)
     for comment in thread.comments:

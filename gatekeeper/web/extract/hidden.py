@@ -18,7 +18,9 @@ _NO_AREA = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)|cir
 _WHITE = re.compile(r"white|#fff(?:fff)?|rgb\(255, ?255, ?255\)")
 _CLEAR = re.compile(r"transparent|rgba\(.*, ?0\)")
 _ANIMATED = re.compile(r"animat|transition|(?<!text-)transform|reveal|fade|lazy|\b(?:aos|wow)\b")
-_SWITCHED = re.compile(r"tab|panel|toggle|collaps|accordion|show|cloak|state|labelledby|slide")
+_SWITCHED = re.compile(
+    r"tab(?!index)|panel|toggle|collaps|accordion|show|cloak|state|labelledby|slide"
+)
 _QUOTED_NAME = re.compile(r"""["']#?([\w:-]{1,80})["']""")
 _ID = re.compile(r"[\w:-]+")
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href", "onclick")

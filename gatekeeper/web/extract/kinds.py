@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -25,6 +25,7 @@ TEXT_TAGS = (*tree.HEADINGS, "p", "ul", "ol", "table", "blockquote", "figure")
 _HOLDS_MARKED = etree.XPath(f"boolean(descendant-or-self::*[@{POST} or @{CARDS}])")
 _NOTE_ROLES = ("note", "doc-footnote", "doc-endnotes", "doc-bibliography")
 _LONG_READ = 2_500  # beside so much prose, cards with photographs are teasers
+_BYLINE_REACH = 12  # elements
 _GROUPS = ("div", "section", "ul", "article")
 _TITLE_CANDIDATES = 60  # headings; the title is among the first
 _HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|[./]*/)(?:index\.\w+)?")
@@ -129,6 +130,17 @@ def _are_cards(box: Element, story: Element) -> bool:
     if tree.size(box) * 2 > tree.size(story):
         return True
     return not (tree.holds(box, "time") or (has_picture(box) and passages(story) > _LONG_READ))
+
+
+def has_byline(title: Element) -> bool:
+    """Whether a date or an author follows the title closely, in the same article."""
+    article = next(title.iterancestors("article"), None)
+    parts = [] if article is None else dropwhile(lambda part: part is not title, article.iter())
+    return any(
+        (part.tag == "time" or part.get("rel") == "author" or "byline" in tree.names_of(part))
+        and next(part.iterancestors("article"), None) is article
+        for part in islice(parts, _BYLINE_REACH)
+    )
 
 
 def has_picture(box: Element) -> bool:

@@ -206,12 +206,15 @@ def _reads_as_thread(
     within = {part for post in replies for part in post.iter()}
     sizes = kinds.passage_sizes(body)
     opening = [block for block in sizes if block not in within and not tree.inside(block, "footer")]
-    if sum(sizes[block] for block in opening) < kinds.STORY:
+    if not opening:
         return True
-    boxes = list(
-        islice(max(opening, key=sizes.__getitem__).iterancestors("div", "article"), _REACH)
-    )
+    largest = max(opening, key=sizes.__getitem__)
+    boxes = list(islice(largest.iterancestors("div", "article"), _REACH))
     if any(names.OPENING.search(f"{tree.all_names_of(b)} {b.get('data-testid')}") for b in boxes):
+        return True
+    size = sum(sizes[block] for block in opening)
+    is_article = tree.inside(largest, "article") and all(map(_is_under_comments, replies))
+    if size < (kinds.STORY / 2 if is_article else kinds.STORY):
         return True
     spellings = {part.get("class") for part in within} - {None, "", "content"}
     return bool(boxes) and boxes[0].get("class") in spellings and title not in set(boxes[0].iter())
