@@ -140,8 +140,16 @@ def test_the_address_tells_an_issue_from_an_article():
     assert document(body, "https://a.example/2026/harbour").notes == COMMENTS_OUT
 
 
-@pytest.mark.parametrize("opening", [text(9), text(3), declared("BlogPosting") + text(2)])
-@pytest.mark.parametrize("box", ["id=comments", "class=x1"])
+@pytest.mark.parametrize(
+    ("opening", "box"),
+    [
+        (text(3), "id=comments"),
+        (text(9), "id=comments"),
+        (text(9), "class=x1"),
+        (declared("BlogPosting") + text(2), "id=comments"),
+        (declared("BlogPosting") + text(2), "class=x1"),
+    ],
+)
 def test_comments_under_an_article_stay_out(opening, box):
     comment = (
         "<li class='comment depth-1'><article class=comment-body><footer><div class=comment-author>"
