@@ -26,6 +26,7 @@ RUNS = {
     "settle": [],
     "stop": [],
     "test": ["../policy.tests.yaml"],
+    "undo": [],
     "uninstall": ["--scope", "project"],
     "validate": [],
 }
