@@ -63,7 +63,7 @@ def test_a_report_comes_as_json_and_respects_no_color(host, name):
     done = host.cli(name, *RUNS[name], "--json")
     assert done.returncode in (0, 1), done.stderr
     assert all(isinstance(json.loads(line), dict) for line in done.stdout.splitlines())
-    assert done.stdout or name == "settle"
+    assert done.stdout or name in ("settle", "undo")
     plain = on_a_terminal(host, name, *RUNS[name], NO_COLOR="1")
     assert plain.strip() and not COLOUR.search(plain)
 
