@@ -34,6 +34,8 @@ class Act(NamedTuple):
     tags: frozenset[str] = frozenset()  # finer kinds of effect, for a rule's `tag`
     note: str = ""  # a few words for people, such as why the effect is unknown
     source: str | None = None  # what is copied or unpacked to the path; "" if that is not known
+    subject: str = ""  # of SQL: its kind, table and database; "" if one of them is not known
+    script: str = ""  # the name of the script in whose text it was found
     git: GitUse | None = None
     # These two are filled in from the repository's state.
     branches: tuple[str, ...] = ()  # those that the act changes
@@ -43,6 +45,7 @@ class Act(NamedTuple):
         """The act in a few words, such as `delete /srv/data (rm)`."""
         words = " ".join(word for word in (self.effect, self.path or self.host) if word)
         detail = ": ".join(part for part in (" ".join(self.command), self.note) if part)
+        detail = f"{detail}, in {self.script}".removeprefix(", ") if self.script else detail
         return f"{words} ({detail})" if detail else words
 
 

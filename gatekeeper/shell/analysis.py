@@ -1,31 +1,56 @@
-"""The way in: one command line to its acts."""
+"""The ways in: a command line or a text of SQL to its acts."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gatekeeper.core.acts import UNJUDGED, Act, PathRoots
 from gatekeeper.shell.findings import Findings
-from gatekeeper.shell.limits import MAX_LENGTH, LimitError
+from gatekeeper.shell.languages.powershell.runner import Runner
+from gatekeeper.shell.languages.sql import read_sql
+from gatekeeper.shell.limits import MAX_LENGTH, Allowance, LimitError
+from gatekeeper.shell.script_files import ReadScript
 from gatekeeper.shell.specs import Catalog
-from gatekeeper.shell.values import Scope
+from gatekeeper.shell.values import HOLE, Scope
 from gatekeeper.shell.walker import Walker
 
 
-def analyse(command: str, cwd: str, place: PathRoots, programs: Catalog) -> list[Act]:
-    """What `command` would do if run in `cwd`. Never raises, and never returns an empty list."""
-    findings = Findings(place)
+def analyse(
+    command: str, cwd: str, roots: PathRoots, programs: Catalog, scripts: ReadScript | None = None
+) -> list[Act]:
+    """What `command` would do if run in `cwd`. Never raises, and never returns an empty list.
+
+    `scripts` gives the text of a file that the command runs, or None if that is not to be judged.
+    """
+    shell = Walker(Findings(roots, scripts), programs)
+    return _guarded(command, shell.findings.acts, lambda: shell.line(command, Scope((cwd,))))
+
+
+def analyse_powershell(
+    command: str, cwd: str, roots: PathRoots, programs: Catalog, scripts: ReadScript | None = None
+) -> list[Act]:
+    """The same for a PowerShell command."""
+    shell = Walker(Findings(roots, scripts), programs)
+    runner = Runner(shell, Scope((cwd,)))
+    return _guarded(command, shell.findings.acts, lambda: runner.script(command.replace(HOLE, "")))
+
+
+def analyse_sql(text: str, database: str = "") -> list[Act]:
+    """The same for SQL. `database` is the name that the acts' subjects give to where it runs."""
+    acts: list[Act] = []
+    statements = read_sql(text.replace(HOLE, " "), Allowance())
+    return _guarded(text, acts, lambda: acts.extend(each.act(database) for each in statements))
+
+
+def _guarded(text: str, acts: list[Act], fill: Callable[[], None]) -> list[Act]:
     try:
-        if len(command) > MAX_LENGTH:
+        if len(text) > MAX_LENGTH:
             raise LimitError(f"the command is too long: over {MAX_LENGTH:,} characters")
-        Walker(findings, programs).line(command, Scope((cwd,)))
+        fill()
     except LimitError as limit:
         why = str(limit)
     except Exception as error:  # errors restrict: what was found still counts, and the gate asks
         why = f"the gate failed to read the command ({type(error).__name__})"
     else:
-        return findings.acts or [Act("read")]
-    return [*findings.acts, Act("unknown", tags=frozenset({UNJUDGED}), note=why)]
-
-
-def analyse_powershell(command: str, cwd: str, roots: PathRoots, programs: Catalog) -> list[Act]:
-    """The same for a PowerShell command, whose simple forms read as the shell's do."""
-    return analyse(command, cwd, roots, programs)
+        return acts or [Act("read")]
+    return [*acts, Act("unknown", tags=frozenset({UNJUDGED}), note=why)]

@@ -8,7 +8,19 @@ from gatekeeper.core.acts import UNRESOLVED, Act
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.paths import normalise
 from gatekeeper.shell.specs import Behaviour
-from gatekeeper.shell.values import CONTENT, DOWNLOAD, HOLE, NONE, Scope, Value, Values, origins_of
+from gatekeeper.shell.values import (
+    CONTENT,
+    DECODED,
+    DOWNLOAD,
+    FILE,
+    HOLE,
+    NONE,
+    Scope,
+    Value,
+    Values,
+    files_behind,
+    origins_of,
+)
 
 
 class Call:
@@ -25,7 +37,8 @@ class Call:
         self.hosts: list[str | None] = []  # None for one that is not known
         self.mounts: list[tuple[str, str]] = []
         self.volumes: list[str] = []
-        self.origins = set(origins_of(stdin))  # of everything that has gone into it
+        # Those of everything that has gone into it.
+        self.origins = {each for each in origins_of(stdin) if not each.startswith(FILE)}
         self.effects: set[str] = set()  # those reported so far
         self.output: Values | None = None  # set when it runs another command
         self._added: set[tuple[str, frozenset[str], str, int]] = set()
@@ -43,6 +56,14 @@ class Call:
         if file.text in ("-", "/dev/stdin", "/dev/fd/0"):
             return self.stdin
         return self.findings.recall(file, self.scope)
+
+    def script_text(self, file: Value) -> tuple[str, bool] | None:
+        """The text of a file that is to be judged, and whether it comes from the disk."""
+        written = self.findings.recall(file, self.scope)
+        paths = files_behind(written or self.findings.on_disk(file, self.scope))
+        texts = [*filter(None, map(self.findings.scripts.read, paths[:1]))]
+        texts += [piece.text for piece in written if piece.text.strip(HOLE)]
+        return ("\n".join(texts), not written) if texts else None
 
     def add(self, effect: str, tags: Iterable[str] = NONE, note: str = "") -> None:
         """An act on each host that the command names, or on none."""
@@ -82,14 +103,19 @@ class Call:
         """Take in a file's contents."""
         self.touch("read", value, tree=tree, tags=self.behaviour.tags.union(tags))
         if value.text != "-":
-            self.origins |= origins_of(self.findings.recall(value, self.scope)) | {CONTENT}
+            origins = origins_of(self.findings.recall(value, self.scope))
+            self.origins |= {CONTENT, *(each for each in origins if not each.startswith(FILE))}
 
     def write(self, value: Value, tags: Iterable[str] = NONE, source: Value | None = None) -> None:
         self.touch("write", value, tags=tags, source=source)
         if self.behaviour.prints == "input" and self.stdin:  # tee
             self.findings.remember(value, self.scope, self.stdin)
-        elif DOWNLOAD in self.origins:
-            self.findings.remember(value, self.scope, (Value(HOLE, frozenset({DOWNLOAD})),))
+        elif DOWNLOAD in self.origins or self.behaviour.prints == "decoded":
+            origin = DOWNLOAD if DOWNLOAD in self.origins else DECODED
+            self.findings.remember(value, self.scope, (Value(HOLE, frozenset({origin})),))
+        elif source is not None and not source.glob:  # a copy
+            content = self.contents(source) or self.findings.on_disk(source, self.scope)
+            self.findings.remember(value, self.scope, content)
 
     def ran(self, output: Values) -> None:
         """Note the output of a command that this one ran."""

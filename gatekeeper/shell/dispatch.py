@@ -10,7 +10,7 @@ from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
 from gatekeeper.shell import outputs, role_table
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.interpreter import Interpreter
-from gatekeeper.shell.languages import find, scripts
+from gatekeeper.shell.languages import find, scripts, web_api
 from gatekeeper.shell.options import Arguments
 from gatekeeper.shell.readings import Reading, readings
 from gatekeeper.shell.roles import git, network, running
@@ -89,6 +89,7 @@ def _run(
     _sort(call, reading)
     role_table.perform(call)
     _declared_effects(call, arguments.spec)
+    web_api.judge(call)
     _doubts(call, arguments)
     if spec.behaviour.repository:
         git.describe(call, arguments, words, scope, start)
@@ -170,7 +171,7 @@ def _unknown_program(
     operands = tuple(text for text in texts if not text.startswith("-"))
     by = Act(None, command=(command,), operands=operands, flags=_spellings(texts))
     call = Call(shell, by, PLAIN, scope, stdin)
-    if "/" in command:
+    if "/" in command or command.endswith(".py"):  # as in `uv run tidy.py`
         scripts.run_file(call, words[0], words[1:])
     else:
         call.add("execute")

@@ -62,7 +62,8 @@ class Expander:
         if len(word) == 1:
             results = self._part(word[0], scope, split)
         else:
-            results = _join([self._part(part, scope, split) for part in word])
+            parts = [self._part(part, scope, split) for part in word]
+            results = _join(_with_folders_set(word, parts) if self.findings.scripts.open else parts)
         if word and isinstance(word[0], Text) and not word[0].quoted and "~" in word[0].text:
             place = self.findings.place
             results = tuple(
@@ -148,6 +149,15 @@ def _moved_home(text: str, scope: Scope) -> str:
     if len(homes) == 1 and homes[0].text.startswith("/") and (text + "/").startswith("~/"):
         return homes[0].text + text[1:]
     return text
+
+
+def _with_folders_set(word: Word, parts: list[Values]) -> list[Values]:
+    """A script is taken to see to it that `$dir` in `$dir/name` is not empty."""
+    first, following = word[:1], word[1:2]
+    is_folder = any(isinstance(part, Text) and part.text[:1] == "/" for part in following)
+    if is_folder and not isinstance(first[0], Text):
+        parts[0] = tuple(value.with_text(value.text or HOLE) for value in parts[0])
+    return parts
 
 
 def _unquoted(value: Value) -> Value:

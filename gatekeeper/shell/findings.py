@@ -6,16 +6,18 @@ import os
 import re
 from collections.abc import Iterable
 
-from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED, WEB, Act, PathRoots
+from gatekeeper.core.acts import NAMES_ONLY, UNJUDGED, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.paths import ancestors, is_within
 from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
+from gatekeeper.shell.script_files import ReadScript, ScriptFiles
 from gatekeeper.shell.secrecy import Secrecy
 from gatekeeper.shell.values import (
     ANY_DEPTH,
     DECODED,
     DOWNLOAD,
     EMPTY,
+    FILE,
     HOLE,
     NAMED,
     NO_LINKS,
@@ -46,8 +48,9 @@ def is_aside(path: str) -> bool:
 class Findings:
     """Collects acts. In each method, `by` is a template that holds the command and its flags."""
 
-    def __init__(self, place: PathRoots) -> None:
+    def __init__(self, place: PathRoots, read_script: ReadScript | None = None) -> None:
         self.place = place
+        self.scripts = ScriptFiles(read_script)
         self.allowance = Allowance()
         self.acts: list[Act] = []
         self.secrecy = Secrecy(self.acts, self.allowance)
@@ -149,6 +152,26 @@ class Findings:
                 if is_new and any(DOWNLOAD in piece.origins for piece in content):
                     return content
         return ()
+
+    def on_disk(self, value: Value, scope: Scope) -> Values:
+        """Stands for the text that a file has now, which is fetched only if it is run."""
+        is_file = not (scope.site or _NOT_A_FILE.fullmatch(value.text))
+        found = [p for p in self.absolute(value, scope) if HOLE not in p] if is_file else []
+        return (Value(HOLE, frozenset(FILE + paths.normalise(path) for path in found)),)
+
+    def soften(self, start: int) -> None:
+        """Of the acts from `start` on, what was not plain is only code that runs."""
+        for at, act in enumerate(self.acts[start:], start):
+            if act.effect == "unknown" and "decoded" not in act.tags:
+                tags = act.tags - {"destructive", UNJUDGED}
+                self.acts[at] = act._replace(effect="execute", tags=tags)
+
+    def credit(self, start: int, script: str) -> None:
+        """Say in which script the acts from `start` on were found."""
+        name = os.path.basename(script)[:80]
+        for at, act in enumerate(self.acts[start:], start):
+            if not act.script:
+                self.acts[at] = act._replace(script=name)
 
     def _trace(self, value: Value, scope: Scope, by: Act, tags: frozenset[str]) -> None:
         """An unknown path is taken to be those from which the line made it."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from gatekeeper.shell.findings import Findings
@@ -21,3 +22,8 @@ class Interpreter(Protocol):
 
     def command(self, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
         """The same for one program or builtin, whose words are already expanded."""
+
+    def inside(
+        self, name: str, arguments: Sequence[Value] = (), *, on_disk: bool = True
+    ) -> AbstractContextManager[None]:
+        """What is judged within is a script's text. What that does not make plain is `execute`."""

@@ -12,6 +12,11 @@ MAX_ENTRIES = 200_000  # folder entries searched for those files
 MAX_DOUBTS = 32  # unknown options in one command that may each take the next word
 MAX_READINGS = 64  # of those options, once every reading with up to two operands is judged
 
+# Of a script on disk, what lies past these is `execute`, and no question.
+MAX_SCRIPT_LENGTH = 200_000  # characters of one file
+MAX_SCRIPT_DEPTH = 6  # scripts that run one another
+MAX_SCRIPTS = 32  # for one command line
+
 
 class LimitError(Exception):
     """The command is past a limit. The message says which."""

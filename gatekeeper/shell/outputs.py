@@ -20,6 +20,7 @@ from gatekeeper.shell.values import (
     HOLE,
     OUTPUT,
     PROCESSES,
+    RECODED,
     SECRET,
     WHOLESALE,
     Value,
@@ -96,7 +97,11 @@ def _input(call: Call, operands: Sequence[Value]) -> Values:
         ):  # a heredoc; what feeds a pipe has been judged
             _shown(call, joined(call.stdin))
         return call.stdin or _opaque(call)
-    contents = (call.findings.recall(file, call.scope) or _opaque(call) for file in files)
+    contents = (
+        call.findings.recall(file, call.scope)
+        or _opaque(call, *origins_of(call.findings.on_disk(file, call.scope)))
+        for file in files
+    )
     return bounded(piece for content in contents for piece in content)
 
 
@@ -172,4 +177,5 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     ),
     "processes": (lambda call, _: _opaque(call, PROCESSES), "A list of running processes."),
     "decoded": (lambda call, _: _opaque(call, DECODED), "Its input in another encoding."),
+    "recoded": (lambda call, _: _opaque(call, RECODED), "Its input, unpacked or unscrambled."),
 }

@@ -25,7 +25,7 @@ _SUPPLIED_BY = {
     "pattern": ("pattern", "pattern-file"),
     "sed": ("sed",),
     "awk": ("awk",),
-    "run": ("code", "command"),
+    "run": ("code", "python", "powershell", "command"),
 }
 
 

@@ -8,11 +8,19 @@ from gatekeeper.core.hosts import normalise_host
 from gatekeeper.shell.expansion import Expander
 from gatekeeper.shell.findings import is_aside
 from gatekeeper.shell.parsing.syntax import Redirect
-from gatekeeper.shell.values import CONTENT, HOLE, Scope, Value, Values, bounded, check_followed
+from gatekeeper.shell.values import (
+    CONTENT,
+    DOWNLOAD,
+    HOLE,
+    Scope,
+    Value,
+    Values,
+    bounded,
+    check_followed,
+)
 
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/")
 _DESCRIPTOR = re.compile(r"\d*-?")
-_FROM_A_FILE = (Value(HOLE, frozenset({CONTENT})),)
 
 
 class Streams:
@@ -42,9 +50,14 @@ class Streams:
         if self.aside:
             self._findings.secrecy.sent_aside()
         for target, append in self._outputs:
-            before = self._findings.recall(target, self._scope) if append else ()
+            before = self._contents(target) if append else ()
             self._findings.remember(target, self._scope, bounded(before + output))
         return () if self._outputs else output
+
+    def _contents(self, file: Value) -> Values:
+        (unseen,) = self._findings.on_disk(file, self._scope)
+        written = self._findings.recall(file, self._scope)
+        return written or (unseen._replace(origins=unseen.origins | {CONTENT}),)
 
     def _open(self, redirect: Redirect, target: Value) -> None:
         findings, scope, operator = self._findings, self._scope, redirect.operator
@@ -56,10 +69,12 @@ class Streams:
         check_followed([target])
         if socket := _SOCKET.match(target.text):
             findings.add("send", scope, tags={"local-data"}, host=normalise_host(socket[1]))
+            if operator.startswith("<"):
+                self.stdin = (Value(HOLE, frozenset({DOWNLOAD})),)
             return
         if operator.startswith("<"):
             findings.touch("read", target, scope)
-            self.stdin = findings.recall(target, scope) or _FROM_A_FILE
+            self.stdin = self._contents(target)
         if ">" in operator:
             file = target.with_text("./-") if target.text == "-" else target
             findings.touch("write", file, scope, tags=["keeps-content"] * (">>" in operator))

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.languages import awk, database, inline, scripts, sed
+from gatekeeper.shell.languages import awk, database, inline, powershell, python, scripts, sed
 from gatekeeper.shell.roles import files, network, processes, running, settings, sharing
-from gatekeeper.shell.values import Value, check_followed
+from gatekeeper.shell.values import Value, check_followed, origins_of
 
 
 class Role(NamedTuple):
@@ -28,6 +28,8 @@ ROLES: dict[str, Role] = {
     "pair": Role("An option with two such values."),
     "argument": Role("`$0`, `$1` and on, for a `script`."),
     "result": Role("A variable that takes what it would print."),
+    "api-path": Role("A path in the web API that the program calls."),
+    "api-field": Role("`name=text`, sent to that API."),
     "placeholder": Role("The text that `each` replaces."),
     "destination": Role("Where `source`, `moved` or `linked` files go."),
     "into": Role("The folder that files are copied to, packed from or unpacked in."),
@@ -40,6 +42,7 @@ ROLES: dict[str, Role] = {
     "remote": Role("A new remote's name and then its URL.", settings.remote),
     "mount": Role("`local:inside`, a folder shown to a container.", files.mounts),
     "host": Role("A host, or `user@host`.", network.hosts),
+    "database": Role("A database's name, URL or settings.", database.connect),
     "url": Role("A URL to fetch.", network.urls),
     "saved-url": Role("A URL to save under its own name.", network.saved_urls),
     "repository": Role("A remote's name, a path or a URL.", network.repositories),
@@ -89,6 +92,9 @@ ROLES: dict[str, Role] = {
     "sed": Role("A sed script.", sed.judge),
     "awk": Role("An awk program.", awk.judge),
     "code": Role("Inline code in a general language.", inline.judge),
+    "python": Role("Python.", python.judge),
+    "powershell": Role("PowerShell.", powershell.judge),
+    "encoded-powershell": Role("The same, in base64.", powershell.encoded),
     "task": Role("The name of a task or script that the project defines.", scripts.tasks),
     "run": Role("A file that is run. Later words are its own.", scripts.files),
     "shell-file": Role("A shell script that is run.", scripts.shell_files),
@@ -103,7 +109,7 @@ ROLES: dict[str, Role] = {
     "credential": Role("On standard input: a password, which is used and not shown."),
 }
 _ORDER = {role: number for number, role in enumerate(ROLES)}
-_CODE = ("run", "shell-file", "script", "command", "code", "sql-file")
+_CODE = ("run", "shell-file", "script", "command", "code", "python", "powershell", "sql-file")
 _STDIN = ("-", "/dev/stdin")  # how a word starts when it is not a file of code
 
 
@@ -117,7 +123,8 @@ def perform(call: Call) -> None:
     elif role and call.stdin and _has_no_code(call, role):
         for replaced in _CODE:
             call.roles.pop(replaced, None)
-        lines = Value("\n".join(piece.text for piece in call.stdin), frozenset(call.origins))
+        origins = origins_of(call.stdin).union(call.origins)
+        lines = Value("\n".join(piece.text for piece in call.stdin), origins)
         call.roles[role], call.stdin = [lines], ()
     for role in sorted(call.roles, key=_ORDER.__getitem__):
         if (judge := ROLES[role].judge) and call.roles[role]:
@@ -125,7 +132,7 @@ def perform(call: Call) -> None:
             judge(call, call.roles[role])
     if "keys-only" in call.behaviour.tags:
         files.hide_values(call)
-    scripts.written_hooks(call)
+    scripts.unasked(call)
 
 
 def _has_no_code(call: Call, role: str) -> bool:

@@ -13,6 +13,7 @@ TAGS: dict[str, str] = {
     "container": "The act happens inside a container.",
     "creates": "A write that adds something new and replaces nothing.",
     "database": "The effect is on a database, queue or volume.",
+    "decoded": "The code that runs comes out of a decoder, such as `base64 -d`.",
     "destructive": "What could not be worked out may delete or overwrite.",
     "destructive-name": "Unseen code is asked to do something named like `destroy` or `db:drop`.",
     "disk": "The effect is on a disk, partition or file system.",

@@ -19,11 +19,13 @@ DIFF = "diff"  # the changes that are not yet committed
 DOWNLOAD = "download"  # the network
 EMPTY = "empty"  # a search for empty files and folders
 ENVIRONMENT = "environment"  # a listing of all variables
+FILE = "file "  # followed by the path of the file on disk of which this is the whole text
 GATE = "gate"  # a search for the gate by name
 NAMED = "named "  # followed by a path that the line spelt out, before a program reworked it
 NO_LINKS = "no-links"  # a search that leaves symlinks out, as `find -type f` does
 OUTPUT = "output"  # some program
 PROCESSES = "processes"  # a list of running processes
+RECODED = "recoded"  # unpacked or unscrambled
 SECRET = "secret"  # a variable named like a credential, or a command that prints one
 UNFOLLOWED = "unfollowed"  # the line spells it out, but past a limit
 WHOLESALE = "wholesale"  # every process of some name
@@ -60,6 +62,12 @@ def naming(values: Iterable[Value]) -> frozenset[str]:
     """Origins that recall the absolute paths among `values`, for when their text is lost."""
     paths = (value.text for value in values if value.text.startswith("/") and len(value.text) > 1)
     return frozenset(NAMED + path for path in paths)
+
+
+def files_behind(values: Iterable[Value]) -> list[str]:
+    """The files on disk whose text stands in `values`, as lines of their own."""
+    whole = origins_of(value for value in values if HOLE in value.text.split("\n"))
+    return sorted(origin.removeprefix(FILE) for origin in whole if origin.startswith(FILE))
 
 
 def unfollowed(values: Iterable[Value] = ()) -> Value:
@@ -102,6 +110,7 @@ class Site(NamedTuple):
     mounts: tuple[tuple[str, str], ...] = ()  # a folder inside, and the local folder that it shows
     disposable: bool = False  # files outside the mounts vanish with the container
     volumes: tuple[str, ...] = ()  # the folders inside that outlast it
+    name: str = ""  # the words that chose it
 
 
 @dataclass(slots=True)

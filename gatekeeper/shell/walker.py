@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from gatekeeper.shell import builtins, dispatch, redirects, variables
+from gatekeeper.shell import builtins, conditions, dispatch, redirects, variables
 from gatekeeper.shell.expansion import Expander
 from gatekeeper.shell.findings import Findings
-from gatekeeper.shell.limits import check_depth
+from gatekeeper.shell.limits import LimitError, check_depth
 from gatekeeper.shell.parsing import syntax
 from gatekeeper.shell.parsing.scanner import parse
 from gatekeeper.shell.secrecy import is_env_file
@@ -30,7 +31,6 @@ _END_OF_INDEX = re.compile(r"[^\]]*\]\+?=")
 _ALARMING = re.compile(r"\b(destroy|delete|drop)\b|--(force|hard)\b", re.I)
 _WORD = re.compile(r"\b[a-z]{2,20}\b")
 _BACKGROUND = re.compile(r"(?<![&>])&(?![&>])")
-_TESTS = ("[", "[[", "test")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 
 
@@ -48,6 +48,7 @@ class Walker:
         self._source = ""
         self._uncalled: dict[int, tuple[syntax.Node, Scope]] = {}
         self._active: set[int] = set()
+        self._sourced: dict[int, tuple[syntax.Node, str]] = {}  # functions, and their files
 
     def line(self, text: str, scope: Scope) -> None:
         """Judge a whole command line."""
@@ -55,6 +56,37 @@ class Walker:
             self.findings.add("unknown", scope, tags={"destructive"}, note="it has a NUL character")
         self.script(text.replace(HOLE, ""), scope, ())
         self._source = text
+        self._finish()
+
+    @contextmanager
+    def inside(
+        self, name: str, arguments: Sequence[Value] = (), *, on_disk: bool = True
+    ) -> Iterator[None]:
+        findings, scripts = self.findings, self.findings.scripts
+        start, words, allowance = len(findings.acts), scripts.words, findings.allowance
+        state = self.depth, self.pipe_start, self._source, self._active.copy()
+        pending, self.at_exit, self._uncalled = (self.at_exit, self._uncalled), [], {}
+        if on_disk:
+            scripts.open.append(name)
+            scripts.words, findings.allowance = tuple(a.text for a in arguments), scripts.allowance
+        try:
+            yield
+            if on_disk:  # its whole text is seen, so a function that it does not call does not run
+                self._sourced |= {key: (body, name) for key, (body, _) in self._uncalled.items()}
+                self._uncalled.clear()
+            self._finish()
+        except LimitError:
+            if not on_disk:
+                raise
+        finally:
+            self.depth, self.pipe_start, self._source, self._active = state
+            self.at_exit, self._uncalled = pending
+            scripts.words, findings.allowance = words, allowance
+            del scripts.open[len(scripts.open) - on_disk :]
+        findings.soften(start)
+        findings.credit(start, name)
+
+    def _finish(self) -> None:
         while self.at_exit or self._uncalled:
             if self.at_exit:
                 script, at_end, when_set = self.at_exit.pop()
@@ -77,7 +109,7 @@ class Walker:
         self.findings.allowance.spend(commands=1, text=10 * len(words))
         self.depth += 1
         check_depth(self.depth - 2)
-        if words[0].text in builtins.BUILTINS or words[0].text in (*_TESTS, "printf"):
+        if words[0].text in builtins.BUILTINS or words[0].text in (*conditions.TESTS, "printf"):
             builtins.check_subscripts(self.findings, words, scope)
         if builtin := builtins.BUILTINS.get(words[0].text):
             output = builtin(self, words, scope, stdin) or ()
@@ -109,7 +141,10 @@ class Walker:
             case syntax.Chain(links):
                 return self._chain(links, scope, stdin)
             case syntax.Branches(head, arms):
+                arms = arms[conditions.fails(head, self.expander, scope) :]
                 return self._run(head, scope, stdin) + self._branches(arms, scope, stdin)
+            case syntax.Cases():
+                return self._cases(node, scope, stdin)
             case syntax.Loop():
                 return self._loop(node, scope, stdin)
             case syntax.Function(name, body):
@@ -128,8 +163,11 @@ class Walker:
     def _chain(self, links: list[tuple[str, syntax.Node]], scope: Scope, stdin: Values) -> Values:
         """Commands are taken to succeed. What follows `||` or a test may or may not run."""
         output: list[Value] = []
-        skipped = None
+        skipped, has_failed = None, False
         for operator, node in links:
+            if has_failed and operator == "&&":
+                continue
+            has_failed = operator != "||" and conditions.fails(node, self.expander, scope)
             if operator == "||":
                 output += self._branches([node], scope, stdin)
                 continue
@@ -140,14 +178,34 @@ class Walker:
             scope.merge(skipped)
         return bounded(output)
 
-    def _branches(self, arms: list[syntax.Node], scope: Scope, stdin: Values) -> Values:
+    def _cases(self, cases: syntax.Cases, scope: Scope, stdin: Values) -> Values:
+        subject = self.expander.choices(cases.subject, scope)
+        arms, arguments = [], []
+        for words, body in cases.arms:
+            patterns = bounded(v for word in words for v in self.expander.choices(word, scope))
+            may_run, given = conditions.arguments_in_arm(subject, patterns, self.expander, scope)
+            if may_run:
+                arms.append(body)
+                arguments.append(given)
+        return self._branches(arms, scope, stdin, arguments)
+
+    def _branches(
+        self,
+        arms: list[syntax.Node],
+        scope: Scope,
+        stdin: Values,
+        arguments: Sequence[Values | None] = (),
+    ) -> Values:
         output: list[Value] = []
         start = scope.copy()
-        for arm in arms:
+        for at, arm in enumerate(arms):
             self.findings.allowance.spend(text=len(start.variables))
             inner = start.copy()
+            inner.arguments = arguments[at] if arguments else start.arguments
             output += self._run(arm, inner, stdin)
             scope.merge(inner)
+            if inner.arguments != start.arguments and self.findings.scripts.open:
+                scope.arguments = None  # it may have shifted them
         return bounded(output)
 
     def _loop(self, loop: syntax.Loop, scope: Scope, stdin: Values) -> Values:
@@ -230,6 +288,10 @@ class Walker:
             tags = {"destructive"} if forks or self._is_alarming() else ()
             self.findings.add("unknown", scope, tags=tags, note="a function calls itself")
             return ()
+        if id(body) in self._sourced and not self.findings.scripts.open:
+            with self.inside(self._sourced[id(body)][1], arguments or ()):
+                return self._call(body, arguments, scope, stdin)
+            return ()  # it was past a limit
         self.findings.allowance.spend(commands=1)
         self._uncalled.pop(id(body), None)
         self._active.add(id(body))
@@ -297,4 +359,4 @@ def _is_substitution(part: syntax.Part) -> bool:
 
 def _is_test(node: syntax.Node) -> bool:
     words = node.words if isinstance(node, syntax.Simple) else None
-    return words is not None and bool(words) and syntax.plain(words[0]) in _TESTS
+    return words is not None and bool(words) and syntax.plain(words[0]) in conditions.TESTS

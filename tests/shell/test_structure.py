@@ -232,7 +232,7 @@ def test_symlinks_and_globs_lead_to_the_real_file(disk, command, lands):
 
 def test_a_name_in_inline_code_is_a_path_only_if_it_is_opened_or_exists(disk):
     (disk / "project/real.key").touch()
-    code = "print('cache.key', 'real.key', open('new.key'))"
+    code = "load('cache.key', 'real.key', open('new.key'))"
     acts = analyse(f'python -c "{code}"', f"{disk}/project", PathRoots((str(disk),)), catalog({}))
     assert {act.path for act in acts} == {
         None,

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from bisect import bisect_right, insort
 from collections.abc import Iterator
-from itertools import islice
 
+from gatekeeper.shell.limits import MAX_CHOICES, LimitError
 from gatekeeper.shell.values import HOLE
 
-MAX_FINDS = 200  # of one kind, in one piece of code
-_MAX_TERMS = 8
+_MAX_FINDS = 500  # of one kind, in one piece of code
+_MAX_TERMS = 64
 _MAX_DEPTH = 12
-_REACH = 200  # characters, for a path and for the expression that makes it
+_REACH = 200  # characters, for the expression before a method
+_LONGEST = 4096  # characters of a path; a hole stands for the rest
 
 _LITERAL = re.compile(
     r"(?<![\w$])\#\s[^\n]*+|(?<![:\\])//\s[^\n]*+"
@@ -20,9 +21,8 @@ _LITERAL = re.compile(
     re.DOTALL,
 )
 _HOME = re.compile(
-    r"(?:[\w.]{0,20}Path\.home|(?:require\(.os.\)|os)\.homedir)\(\)|process\.env\.HOME|Dir\.home"
-    r"|(?:os\.environ|ENV)\[.HOME.\]|(?:os\.)?(?:getenv|environ\.get)\(.HOME.\)|\$ENV\{HOME\}"
-    r"|os\.path\.expanduser\(.~.\)"
+    r"(?:require\(.os.\)|os)\.homedir\(\)|process\.env\.HOME|Dir\.home"
+    r"|ENV\[.HOME.\]|(?:os\.)?getenv\(.HOME.\)|\$ENV\{HOME\}"
 )
 _HOME_INSIDE = re.compile(r"^[$#]?\{?'~'\}?")
 _NAME_INSIDE = re.compile(r"[$#]?\{(\w+)\}")
@@ -40,13 +40,8 @@ _GROUP = re.compile(
     r"|expand\w*+|\w{3,4}path|str|list|sorted|i?glob(?:Sync)?|wildcard|File)?\(|glob )"
 )
 _ATOM = re.compile(r"\s*+(?:<(\d+)>|(\$?\w++)(?!\())")
-_METHOD = re.compile(
-    r"\.(?:(?:expanduser|resolve|absolute)\(\)|(?P<all>iterdir\(\))|(?P<up>parent\b)"
-    r"|(?:r?glob|joinpath)\(<(?P<below>\d+)>\))"
-)
 _OPERATOR = re.compile(r" *+([/+]|\.(?=[ <$]))|(?<=>)\s++(?=<)")
-_KEYWORD = re.compile(r"\s*+(?:path|file|src|dst)=")
-_REWORKED = re.compile(r"\.(?!each|forEach|map|as_posix)\w|\[")
+_REWORKED = re.compile(r"\.(?!each|forEach|map)\w|\[")
 _COMMA = re.compile(r"\s*+,")
 _CLOSE = re.compile(r"\s*+[)\]]")
 
@@ -67,7 +62,10 @@ class Code:
         self._find_bindings()
 
     def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        return islice(pattern.finditer(self.text), MAX_FINDS)
+        for count, match in enumerate(pattern.finditer(self.text)):
+            if count == _MAX_FINDS:
+                raise LimitError(f"the code has more than {_MAX_FINDS} calls or loops of one kind")
+            yield match
 
     def literals_in(self, text: str) -> list[str]:
         return [self.literals[int(number)] for number in re.findall(r"<(\d+)>", text)]
@@ -158,7 +156,7 @@ class Code:
             (values, *others), at = self._items(group.end(), depth + 1)
             for item in others:
                 if group["list"]:
-                    values = (values + item)[:_MAX_TERMS]
+                    values = values + item
                 elif group["joins"]:
                     values = _extend(values, "/", item)
             if group["up"]:
@@ -166,14 +164,6 @@ class Code:
             at = close.end() if (close := _CLOSE.match(self.text, at)) else at
         elif atom := _ATOM.match(self.text, at):
             values, at = self._atom(atom, depth), atom.end()
-        for _ in range(_MAX_TERMS):
-            if not (method := _METHOD.match(self.text, at)):
-                break
-            at = method.end()
-            if method["below"]:
-                values = _extend(values, "/", (self.literals[int(method["below"])],))
-            elif method.lastgroup:
-                values = _extend(values, "/", ("*" if method["all"] else "..",))
         return values, at
 
     def _atom(self, atom: re.Match[str], depth: int) -> Texts:
@@ -188,17 +178,18 @@ class Code:
     def _items(self, at: int, depth: int) -> tuple[list[Texts], int]:
         items: list[Texts] = []
         while True:
-            at = keyword.end() if (keyword := _KEYWORD.match(self.text, at)) else at
             values, at = self._whole(at, depth)
             items.append(values)
-            if len(items) == _MAX_TERMS or not (comma := _COMMA.match(self.text, at)):
+            if not (comma := _COMMA.match(self.text, at)):
                 return items, at
             at = comma.end()
+            if len(items) > MAX_CHOICES:
+                raise LimitError(f"a list in the code has more than {MAX_CHOICES} items")
 
 
 def _extend(starts: Texts, separator: str, ends: Texts) -> Texts:
     """An unknown start leaves the whole unknown. An unknown end leaves a hole."""
     texts = (start + separator + end for start in starts for end in ends or (HOLE,))
-    return tuple(
-        text if len(text) < _REACH else text[:_REACH] + HOLE for text in islice(texts, _MAX_TERMS)
-    )
+    if len(starts) * len(ends) > MAX_CHOICES:
+        raise LimitError(f"a path in the code has more than {MAX_CHOICES} values")
+    return tuple(text if len(text) < _LONGEST else text[:_LONGEST] + HOLE for text in texts)

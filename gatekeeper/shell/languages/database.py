@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl
 
-from gatekeeper.core.acts import UNRESOLVED
 from gatekeeper.core.paths import is_within
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.languages import statements
+from gatekeeper.shell.languages.code import Code
+from gatekeeper.shell.languages.sql import Statement, read_sql
 from gatekeeper.shell.paths import landing
 from gatekeeper.shell.roles import network, running
-from gatekeeper.shell.values import HOLE, Value, joined
+from gatekeeper.shell.values import HOLE, Value, files_behind, joined
 
-_CLIENT_COMMAND = re.compile(r"^[ \t]*+([.\\][\w!]+)(.*)$", re.MULTILINE)
+_CLIENT_COMMAND = re.compile(
+    r"^[ \t]*+(\.[a-z]\w*+|\\[\w!?.]++|(?i:source|system|delimiter)(?= [^=,\n]*+$)|GO\b|go$)(.*)$"
+    r"|(\\(?:[gG]x?|gset|gexec))\b[^\n'\"]*+$",
+    re.MULTILINE,
+)
 _READING_CLIENT_COMMAND = re.compile(
     r"\.(?:tables?|schema|fullschema|index(?:es)?|indices|databases|dbinfo|dump|headers?|mode"
-    r"|width|show|timer|quit|exit|help|nullvalue|separator)|\\(?:[dlxtq]\w*|conninfo|pset)"
+    r"|width|show|timer|quit|exit|help|nullvalue|separator|print|bail|echo|changes|eqp|timeout)"
+    r"|\\(?:[dlxtq]\w*|conninfo|pset|set|unset|echo|a|z|h|\?|s[fv]|encoding|gx?|gset)|go|delimiter"
 )
+_COPIED_ROWS = re.compile(r"(?<=\bfrom stdin;)\n(?:(?!\\\.$).*+\n)*+(?:\\\.$)?", re.I | re.M)
+_DELIMITER = re.compile(r"^[ \t]*+delimiter ([^\s;\w]{1,3})[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_QUOTED_LOSS = re.compile(r"'((?:drop|truncate|delete)\b[^']*+)'", re.IGNORECASE)
+_CONNECTION_VARIABLE = re.compile(r"PG(?!PASS)\w+|\w*(?:HOST|PORT|URL|DATABASE|ENV|PROFILE|CONFIG)")
 _REDIS_DESTROYS = re.compile(
     r"^[ \t]*+(?:flushall|flushdb|shutdown|(?:del|unlink) .*\0|eval .*\bflush(?:all|db))",
     re.I | re.M,
@@ -25,27 +37,176 @@ _MONGO_DESTROYS = re.compile(
     r"\b(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)"
     r"|\bupdateMany\s*+\(\s*+\{\s*+\}"
 )
-_SOURCE_URL = re.compile(r"(?:\bfrom\s++|\bread_\w++\()'(\w++://[^']++)'", re.IGNORECASE)
 _DATABASE = frozenset({"database"})
 
 
+def connect(call: Call, values: list[Value]) -> None:
+    """Note the host in a database's URL or `host=…` settings."""
+    call.hosts += filter(None, (locate(value.text)[0] for value in values))
+
+
+def locate(address: str) -> tuple[str | None, str]:
+    """The host and the name in a database's name, URL or settings. No password is in either."""
+    if "://" in address:
+        path, _, query = address.partition("://")[2].rpartition("@")[2].partition("?")
+        host: str | None = dict(parse_qsl(query)).get("host") or path.partition("/")[0]
+        return network.host_of(host) if host else None, path.partition("/")[2]
+    if "=" in address:
+        settings = dict(pair.partition("=")[::2] for pair in address.split())
+        host = settings.get("hostaddr") or settings.get("host")
+        return network.host_of(host) if host else None, settings.get("dbname", "")
+    return None, address
+
+
+def label(name: str, settings: Iterable[str]) -> str | None:
+    """A database's name, and a digest of all else that may choose it. None if that is not known."""
+    others = "\n".join(sorted(set(settings) - {name}))
+    if HOLE in name + others:
+        return None
+    digest = hashlib.sha256(others.encode(errors="replace")).hexdigest()[:10]
+    return f"{name} #{digest}".strip() if others else name
+
+
+def report(
+    call: Call,
+    statement: Statement,
+    database: str | None,
+    host: str | None,
+    tags: Iterable[str] = (),
+) -> None:
+    act = statement.act(database)
+    by = call.by._replace(subject=act.subject)
+    call.effects.add(statement.effect)
+    call.findings.add(
+        statement.effect, call.scope, by, tags=act.tags.union(tags), host=host, note=act.note
+    )
+
+
+def is_scratch_file(call: Call, file: Value) -> bool:
+    """Whether a database is in memory, or is a temporary file that `rm` could take unasked."""
+    place = call.findings.place
+    paths = [landing(path, follow=True) for path in call.findings.absolute(file, call.scope)]
+    return file.text == ":memory:" or all(
+        not call.scope.site
+        and any(is_within(path, folder) for folder in place.tmp)
+        and not any(is_within(path, folder) for folder in place.project + place.home)
+        for path in paths
+    )
+
+
 def sql(call: Call, values: list[Value]) -> None:
-    is_scratch = _is_scratch(call)
+    session = _Session(call)
     for value in values:
-        for name, argument in _CLIENT_COMMAND.findall(value.text):
-            _client_command(call, name, Value(argument.strip().strip("'\"")))
-        network.mentioned(call, map(Value, _SOURCE_URL.findall(value.text)))
-        for statement in statements.split(_CLIENT_COMMAND.sub(";", value.text)):
-            _statement(call, statement, is_scratch=is_scratch)
+        session.text(value)
 
 
 def sql_files(call: Call, values: list[Value]) -> None:
-    call.add("write", _DATABASE)
+    session = _Session(call)
     for value in values:
-        call.read(value)
-        sql(
-            call, list(call.stdin if value.text == "-" else call.findings.recall(value, call.scope))
-        )
+        session.file(value)
+
+
+class _Session:
+    """One run of a client."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.switches: list[str] = []  # its own commands that chose another database
+        self.files = call.values("read") if "read" in call.behaviour.operands[:1] else None
+        variables = call.scope.variables
+        if not call.hosts:
+            network.hosts(call, [*variables.get("PGHOST", ()), *variables.get("MYSQL_HOST", ())])
+
+    def file(self, file: Value) -> None:
+        call = self.call
+        call.read(file)
+        call.add("write", _DATABASE)
+        for piece in call.contents(file) or call.findings.on_disk(file, call.scope):
+            self.text(piece, is_file=True)
+
+    def text(self, value: Value, *, is_file: bool = False) -> None:
+        scripts = self.call.findings.scripts
+        for path in files_behind([value]):
+            if (text := scripts.read(path)) is not None:
+                with self.call.shell.inside(path):
+                    self.text(Value(text))
+            self.call.add("write", _DATABASE)
+        if (is_file or files_behind([value])) and not value.text.strip(HOLE + "\n "):
+            return
+        text = _COPIED_ROWS.sub("", value.text)
+        for delimiter in dict.fromkeys(_DELIMITER.findall(text)):
+            text = re.sub(rf"{re.escape(delimiter)}(?=[ \t]*+$)", ";", text, flags=re.MULTILINE)
+        pending, start = "", 0
+        for match in _CLIENT_COMMAND.finditer(text):
+            pending, start = pending + text[start : match.start()], match.end()
+            if pending.count("'") % 2 and "--" not in pending and "#" not in pending:
+                pending += match[0]  # a line of a quoted text
+                continue
+            name = (match[1] or match[3]).lower()
+            if name == "\\gexec":  # what the query gives is run
+                pending += "".join(f";{sql}{HOLE}" for sql in _QUOTED_LOSS.findall(pending))
+            self.statements(pending)
+            argument, _, pending = (match[2] or "").partition("\\\\")
+            self.client_command(name, Value(argument.strip().rstrip(";").strip("'\"")))
+        self.statements(pending + text[start:])
+
+    def client_command(self, name: str, argument: Value) -> None:
+        call = self.call
+        if name in (".shell", ".system", "\\!", "system"):
+            running.hooks(call, [argument])
+        elif name in (".output", ".once", ".backup", ".save", "\\o"):
+            call.write(argument)
+        elif name in (".read", "\\i", "\\ir", "\\include", "\\.", "source") and argument.text:
+            with call.findings.scripts.nested():
+                self.file(argument)
+        elif name in (".open", "\\c", "\\connect", "\\u"):
+            self.switches.append(argument.text)
+            connect(call, [argument])
+        elif not _READING_CLIENT_COMMAND.fullmatch(name):
+            call.add("write", _DATABASE)
+
+    def statements(self, text: str) -> None:
+        call = self.call
+        for statement in read_sql(text, call.findings.allowance) if text.strip() else ():
+            if statement.kind == "ATTACH":
+                self.switches.append(HOLE)
+            for source in map(Value, statement.sources):
+                if "://" in source.text:
+                    network.mentioned(call, [source])
+                elif self.files is not None:  # a server would read its own disk
+                    call.read(source)
+            if statement.effect == "read":
+                continue
+            if self.is_scratch():
+                statement = statement._replace(effect="write")
+            for host in dict.fromkeys(call.hosts or [None]):
+                is_known = host is not None or not call.hosts
+                report(call, statement, self.database() if is_known else None, host)
+
+    def is_scratch(self) -> bool:
+        if self.files is None or self.switches:
+            return False
+        return all(is_scratch_file(self.call, file) for file in self.files)
+
+    def database(self) -> str | None:
+        call, scope = self.call, self.call.scope
+        paths = [path for file in self.files or () for path in call.findings.absolute(file, scope)]
+        names = [landing(path, follow=True) for path in paths]
+        names += (locate(value.text)[1] for value in call.values("database"))
+        settings = [value.text for value in call.values("database", "host", "text", "repository")]
+        settings = [text for text in settings if text not in call.hosts]
+        if not {"database", "read", "sql..."}.intersection(call.behaviour.operands):
+            settings += (word for word in call.by.operands if " " not in word)
+        for name in filter(_CONNECTION_VARIABLE.fullmatch, scope.variables):
+            settings += (f"{name}={value.text}" for value in scope.variables[name])
+        if scope.site:
+            settings.append(scope.site.name)
+        if not paths and not call.hosts:  # the folder's own settings may choose it
+            settings += scope.folders
+        if any("…" in text for text in settings):
+            return None
+        name = " ".join([call.by.command[0], *filter(None, names)])
+        return label(name, [text for text in settings + self.switches if text not in names])
 
 
 def redis(call: Call, values: list[Value]) -> None:
@@ -55,41 +216,5 @@ def redis(call: Call, values: list[Value]) -> None:
 
 def mongo(call: Call, values: list[Value]) -> None:
     call.add("execute")
-    scripts = (statements.TEXT_AND_COMMENTS.sub("x", value.text) for value in values)
-    if any(map(_MONGO_DESTROYS.search, scripts)):
+    if any(_MONGO_DESTROYS.search(Code(value.text).text) for value in values):
         call.add("destroy", _DATABASE, "it drops, empties or rewrites a collection")
-
-
-def _is_scratch(call: Call) -> bool:
-    """Whether the database is in memory, or is a temporary file that `rm` could take unasked."""
-    place, files = call.findings.place, call.values("read")
-    if len(files) != 1 or call.scope.site:
-        return False
-    paths = [landing(path, follow=True) for path in call.findings.absolute(files[0], call.scope)]
-    return files[0].text == ":memory:" or all(
-        any(is_within(path, folder) for folder in place.tmp)
-        and not any(is_within(path, folder) for folder in place.project + place.home)
-        for path in paths
-    )
-
-
-def _client_command(call: Call, name: str, argument: Value) -> None:
-    if name in (".shell", ".system", "\\!"):
-        running.hooks(call, [argument])
-    elif name in (".output", ".once", ".backup", ".save", "\\o"):
-        call.write(argument)
-    elif not _READING_CLIENT_COMMAND.fullmatch(name):
-        call.add("write", _DATABASE)
-
-
-def _statement(call: Call, statement: str, *, is_scratch: bool) -> None:
-    if statements.only_reads(statement):
-        return
-    if is_scratch:
-        call.add("write", _DATABASE)
-    elif loss := statements.loss(statement):
-        call.add("destroy", _DATABASE, loss)
-    elif statement.startswith(HOLE):
-        call.add("unknown", {UNRESOLVED, "database"}, "the SQL is not known until it runs")
-    else:
-        call.add("write", _DATABASE)

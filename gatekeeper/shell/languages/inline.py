@@ -1,51 +1,50 @@
-"""Inline code, such as `python -c`. It is always `execute`; only what it plainly says is added."""
+"""Inline code that is not parsed, such as `node -e`. Only what it plainly says is added."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.languages import statements
-from gatekeeper.shell.languages.code import MAX_FINDS, Code
+from gatekeeper.shell.languages import database
+from gatekeeper.shell.languages.code import Code
+from gatekeeper.shell.languages.sql import read_sql
 from gatekeeper.shell.paths import has_wildcard
-from gatekeeper.shell.roles import network
-from gatekeeper.shell.values import DOWNLOAD, HOLE, Value
+from gatekeeper.shell.roles import network, running
+from gatekeeper.shell.values import DECODED, DOWNLOAD, HOLE, Value
 from gatekeeper.shell.variables import is_secret
 
 _IN_CODE = frozenset({"in-code"})
 _OPENING = r"\b!?[ \t]*+\(?"
 _DELETES = re.compile(
-    r"\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm|remove)Sync|unlink|rm|rmdir|rm_[rf]{1,2}"
+    r"\b(?:rmtree|os\.remove|(?:unlink|rmdir|rm|remove)Sync|unlink|rm|rmdir|rm_[rf]{1,2}"
     rf"|rimraf|remove_tree|remove_dir|File\.delete|(?:Deno|file)\.remove){_OPENING}"
 )
 _DELETES_ITSELF = re.compile(r"\.(?:unlink|rmdir|rmtree|deleteRecursively|deleteDir)\(")
 _WRITES = re.compile(
     rf"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){_OPENING}"
 )
-_WRITES_ITSELF = re.compile(r"\.write_(?:text|bytes)\(|\.open\((?:mode=)?<(\d+)>")
 _COPIES = re.compile(
-    r"\b(?:shutil\.copy\w*+|(?:copyFile|cp)Sync|FileUtils\.cp(?:_r)?"
-    rf"|(?P<moves>shutil\.move|os\.(?:rename|replace)|renameSync|FileUtils\.mv)){_OPENING}"
+    r"\b(?:(?:copyFile|cp)Sync|FileUtils\.cp(?:_r)?"
+    rf"|(?P<moves>os\.rename|renameSync|FileUtils\.mv)){_OPENING}"
 )
 _OPENS = re.compile(r"\bf?open\(")
-_MODE_BY_NAME = re.compile(r"[^\n]{0,100}?\bmode=<(\d+)>")
 _WRITING_MODE = re.compile(r"[wa][bt+]{0,2}")
-_READS = re.compile(rf"\b(?:open|Path|read(?:File(?:Sync)?)?|file_get_contents|require){_OPENING}")
+_READS = re.compile(rf"\b(?:open|read(?:File(?:Sync)?)?|file_get_contents|require){_OPENING}")
 # Where a literal is text to compare, edit or print, or names a file that is used and not shown.
 _ONLY_TEXT = re.compile(
-    r"(?<!\bos)\.(?:replace(?:All)?|g?sub)\(\s*+<\d+>,\s*+<\d+>"
+    r"\.(?:replace(?:All)?|g?sub)\(\s*+<\d+>,\s*+<\d+>"
     r"|\b(?:append|push|(?:starts|ends)[wW]ith|includes|count|index(?:Of)?|split|print|log"
-    r"|exists(?:Sync)?|isfile|load_dotenv|loadEnvFile|config\(\{ ?path:)"
+    r"|exists(?:Sync)?|loadEnvFile|config\(\{ ?path:)"
     r"[( ]<\d+>(?=[,) }])(?!\)\.read)"
-    r"|<\d+>(?: (?:not )?in\b| ?[=!]=|\)\.(?:exists|is_file)\()|[=!]= ?<\d+>"
+    r"|<\d+>(?: in\b| ?[=!]=)|[=!]= ?<\d+>"
 )
 _PATH = re.compile(r"[~./][^\s]{1,300}|[\w.-]{1,99}[./][\w./-]{1,200}")
 
 _SHELLS = re.compile(
-    r"(?:\b(?:system|popen|exec(?:File)?Sync|spawn(?:Sync)?|shell_exec|passthru|getoutput"
-    r"|do shell script|System\.cmd)|subprocess\.\w++|(?P<method>\.)?\bexec)"
+    r"(?:\b(?:system|popen|exec(?:File)?Sync|spawn(?:Sync)?|shell_exec|passthru"
+    r"|do shell script|System\.cmd)|(?P<method>\.)?\bexec)"
     r"\s*+\(?\s*+(?P<words>(?:<\d+>,\s*+)?\[[<>\d,\s]++\]|<\d+>(?:,\s*+<\d+>)*+)"
 )
 # In these languages, backticks run a command, as do `qx(…)` and `%x(…)`.
@@ -63,16 +62,19 @@ _STARTS_PROCESSES = re.compile(r"child_process|shelljs|getRuntime")
 
 _EVALUATES = re.compile(r"(?<![.\w])(?:exec|eval)\b")
 _RUNS_SOURCE = re.compile(r"\b(?:source|source_url|import)\(")
-_DOWNLOADS = re.compile(r"\b(?:urlopen|requests\.get|httpx\.get|fetch|https?\.get|URI\.open)\b")
+_DOWNLOADS = re.compile(r"\b(?:urlopen|fetch|https?\.get|URI\.open)\b")
 _UPLOADS = re.compile(
-    r"\b(?:requests|httpx|axios)\.(?:post|put)\("
+    r"\baxios\.(?:post|put)\("
     r"|\bfetch\((?=[^,;\n]{0,99}+,\s{0,20}\{[^;]{0,200}\bbody\b)"
 )
-_UPLOADS_FILE = re.compile(r"\.upload_(?:file|fileobj|folder|from_filename)\(|\.push_to_hub\(")
-_LOCAL_DATA = re.compile(r"\b(?:open\(|readFile|read_text|read_bytes|os\.environ\b(?![.\[]))")
+_UPLOADS_FILE = re.compile(r"\.upload_file\(")
+_DECODES = re.compile(
+    r"\b(?:atob|base64_decode|decode_base64|decode64|gzinflate|unpack|Buffer\.from)\b"
+)
+_LOCAL_DATA = re.compile(r"\b(?:open\(|readFile)")
 _PRINTS_VARIABLE = re.compile(
     r"(?:^|\b(?:print|log|puts|echo)[( ](?:<\d+>, ?)?)"
-    r"(?:(?:(?:os\.)?(?:environ(?:\.get)?|getenv)|ENV)[(\[]<(\d+)>[)\]]|process\.env\.(\w++))"
+    r"(?:(?:(?:os\.)?getenv|ENV)[(\[]<(\d+)>[)\]]|process\.env\.(\w++))"
     r"(?=[);\n]|$)"
 )
 
@@ -80,14 +82,13 @@ _QUERIES = re.compile(r"\b(?:exec\w{0,12}+|query\w{0,9}+|raw|sql|text|statement)
 _EMPTIES_STORE = re.compile(
     r"\.(?:drop_?(?:all|database|collection)|flush(?:all|db)"
     r"|delete_(?:table|bucket|stack|cluster|db_\w++)|terminate_instances)\b"
-    r"|\.(?:all\(\)|query\(\w++\))\.delete\(\)|\.delete_?many\((?:\{ ?\})?\)|(?:->|::)truncate\(\)"
+    r"|\.delete_?many\((?:\{ ?\})?\)|(?:->|::)truncate\(\)"
     r"|(?-i:\b[A-Z]\w*+)(?:\.all)?\.(?:delete|destroy)_all\b(?!\([^)]{0,99}[:(])",
     re.IGNORECASE,
 )
-_SCRATCH_STORE = re.compile(
-    r":memory:|sqlite://['\"]|/tmp/[\w./-]{1,99}\.(?:db|sqlite)|tempfile|mkdtemp|fakeredis|mongomock"
-    r"|\bmoto\b|duckdb\.(?:connect\(\)|sql\()"
-)
+_STORE = re.compile(r":memory:|\w+://\S+|\S+\.(?:db|sqlite3?|duckdb)")
+_ENDS_OPEN = re.compile(r"(?is)\b(?:from|set)\s+[^\s\0].*\0\s*$")
+_MAY_LOSE = re.compile(r"\b(?:drop|truncate|delete|update)\s", re.IGNORECASE)
 
 
 def judge(call: Call, values: list[Value]) -> None:
@@ -104,7 +105,8 @@ def judge(call: Call, values: list[Value]) -> None:
             _backticked_commands(call, code)
         _network(call, code)
         _secrets(call, code)
-        if not _SCRATCH_STORE.search(value.text):
+        _decoded(call, value, code)
+        if not _has_only_scratch_stores(call, code):
             _stores(call, code)
 
 
@@ -113,7 +115,7 @@ def _first_arguments(code: Code, function: re.Pattern[str]) -> list[str]:
 
 
 def _urls(texts: Iterable[str]) -> list[str]:
-    return [text for text in texts if text.startswith(("http://", "https://"))][:MAX_FINDS]
+    return [text for text in texts if text.startswith(("http://", "https://"))]
 
 
 def _runs_download(call: Call, value: Value, code: Code) -> bool:
@@ -125,24 +127,29 @@ def _runs_download(call: Call, value: Value, code: Code) -> bool:
     )
 
 
+def _decoded(call: Call, value: Value, code: Code) -> None:
+    decodes = _DECODES.search(code.text)
+    if decodes:
+        call.origins.add(DECODED)  # for what reads its output
+    if decodes and _EVALUATES.search(code.text):
+        value = Value(HOLE, frozenset({DECODED}))
+    if not value.text.strip(HOLE + "\n "):
+        running.check_hidden(call, [value])
+
+
 def _changed_files(call: Call, code: Code) -> None:
     deleted, written = _first_arguments(code, _DELETES), _first_arguments(code, _WRITES)
     for match in code.find(_DELETES_ITSELF):
         deleted += code.receiver(match)
-    for match in code.find(_WRITES_ITSELF):
-        if not match[1] or _WRITING_MODE.fullmatch(code.literals[int(match[1])]):
-            written += code.receiver(match)
     for match in code.find(_COPIES):
         sources, destinations, *_ = *code.arguments(match), ()
         deleted += sources if match["moves"] else ()
         written += destinations
     for match in code.find(_OPENS):
         paths, modes, *_ = *code.arguments(match), ()
-        if not modes and (named := _MODE_BY_NAME.match(code.text, match.end())):
-            modes = (code.literals[int(named[1])],)
         written += paths if any(map(_WRITING_MODE.fullmatch, modes)) else ()
     for effect, texts in (("delete", deleted), ("write", written)):
-        for text in list(dict.fromkeys(texts))[:MAX_FINDS]:
+        for text in dict.fromkeys(texts):
             if os.path.basename(text) == "*":  # code that lists a folder goes on to choose
                 text = (text[:-1] or "./") + HOLE
             path = Value(text, glob=has_wildcard(text))
@@ -153,7 +160,12 @@ def _named_files(call: Call, code: Code) -> None:
     opened = _first_arguments(code, _READS)
     only_text = {n for text in _ONLY_TEXT.findall(code.text) for n in re.findall(r"<(\d+)>", text)}
     named = dict.fromkeys(text for n, text in enumerate(code.literals) if str(n) not in only_text)
-    for text in list(filter(_PATH.fullmatch, named))[:MAX_FINDS]:
+    named_files(call, named, opened)
+
+
+def named_files(call: Call, texts: Iterable[str], opened: Container[str] = ()) -> None:
+    """Code that is not seen may do anything with a path that it is given."""
+    for text in filter(_PATH.fullmatch, texts):
         if text in opened or _is_path(call, text):
             call.touch("execute", Value(text), tags=_IN_CODE)
 
@@ -193,7 +205,7 @@ def _run(call: Call, script: str) -> None:
 def _network(call: Call, code: Code) -> None:
     uploads = _UPLOADS.search(code.text)
     if uploads or _DOWNLOADS.search(code.text):
-        network.mentioned(call, map(Value, code.literals[:MAX_FINDS]))
+        network.mentioned(call, map(Value, code.literals))
     if uploads and _LOCAL_DATA.search(code.text):
         targets = [_urls(code.arguments(match)[0]) for match in code.find(_UPLOADS)]
         urls = [url for each in targets for url in each] if all(targets) else _urls(code.literals)
@@ -215,6 +227,18 @@ def _stores(call: Call, code: Code) -> None:
     if match := _EMPTIES_STORE.search(code.text):
         call.add("destroy", {"database", *_IN_CODE}, f"it calls `{match[0][:60].lstrip('.->:')}`")
     for sql in dict.fromkeys(_first_arguments(code, _QUERIES)):
-        narrowed = sql.replace(HOLE, " where x")  # what is appended may be a condition
-        for loss in filter(None, map(statements.loss, statements.split(narrowed))):
-            call.add("destroy", {"database", *_IN_CODE}, loss)
+        query(call, sql, None, None)
+
+
+def _has_only_scratch_stores(call: Call, code: Code) -> bool:
+    named = [Value(text) for text in code.literals if len(text) < 500 and _STORE.fullmatch(text)]
+    return bool(named) and all(database.is_scratch_file(call, each) for each in named)
+
+
+def query(call: Call, sql: str, where: str | None, host: str | None) -> None:
+    """The losses in text that is handed to something named like `execute`, and may not be SQL."""
+    for statement in read_sql(sql, call.findings.allowance) if _MAY_LOSE.search(sql) else ():
+        # What is joined on at the end may be a condition.
+        is_open = statement.kind.endswith("every row") and _ENDS_OPEN.search(sql[-2000:])
+        if statement.effect == "destroy" and not is_open:
+            database.report(call, statement, where, host, _IN_CODE)

@@ -1,4 +1,4 @@
-"""Files and tasks that are run."""
+"""Files and tasks that are run. Each is `execute`, and is judged by its text where that is seen."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ import re
 from collections.abc import Sequence
 
 from gatekeeper.shell.call import Call
-from gatekeeper.shell.languages import inline
+from gatekeeper.shell.languages import inline, makefile, package_json, powershell, python
 from gatekeeper.shell.roles import running
-from gatekeeper.shell.values import DOWNLOAD, Value, origins_of
+from gatekeeper.shell.values import DOWNLOAD, Value, files_behind, origins_of
 
-_SHELL_LINE = re.compile(r"#!\S*(?:/| ?env )(?:ba|z|da)?sh\b")
+_INTERPRETER = re.compile(r"#![ \t]*+(?:\S*/env(?:[ \t]++-\S++)*+[ \t]++)?(?:\S*/)?(\S++)")
+_BY_SUFFIX = {".py": "python", ".ps1": "powershell"}
+_READ_FROM_DISK = ("script", "python", "powershell")
 
 
 def tasks(call: Call, values: list[Value]) -> None:
@@ -21,50 +23,92 @@ def tasks(call: Call, values: list[Value]) -> None:
 
 def files(call: Call, values: list[Value]) -> None:
     for value in values:
-        run_file(call, value)
+        run_file(call, value, call.values("argument"))
 
 
 def shell_files(call: Call, values: list[Value]) -> None:
     for value in values:
-        if call.by.command[0] in ("source", "."):
+        if call.behaviour.inside == "shell":  # source
             start = len(call.findings.acts)
             call.touch("read", value)
             call.findings.secrecy.load(start)
         run_file(call, value, call.values("argument"))
 
 
-def written_hooks(call: Call) -> None:
-    """The files that a program runs unasked, such as git's hooks, if this line wrote them."""
-    if call.behaviour.runs:
+def unasked(call: Call) -> None:
+    """The files that a program runs though no word names them, such as hooks and Makefiles."""
+    runs = call.behaviour.runs
+    if "package.json" in runs:
+        package_json.judge(call)
+    elif "Makefile" in runs:
+        makefile.judge(call)
+    elif runs:
         call.findings.allowance.spend(text=len(call.findings.written))
         for path in list(call.findings.written):
-            if os.path.basename(path) in call.behaviour.runs:
+            if os.path.basename(path) in runs:
                 run_file(call, Value(path))
+    elif call.behaviour.stdin == "python" and (words := call.values("command")):
+        name = words[0].text  # python -m tools.tidy
+        if not name.endswith(".py"):
+            for suffix in (".py", "/__main__.py"):
+                _judge(call, Value(name.replace(".", "/") + suffix), words[1:])
 
 
 def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
-    """Run a file. If this line wrote or downloaded it, what it holds is judged too."""
     if running.run_url(call, file):
         return
-    content = call.findings.recall(file, call.scope)
     tags = {"downloaded"} if DOWNLOAD in origins_of(call.contents(file)) else set()
     count = len(call.findings.acts)
     call.touch("execute", file, tags=tags)
     if len(call.findings.acts) == count:
         call.add("execute", tags)
-    for piece in () if tags else content:
-        if _is_shell_text(call, piece):
-            scope = running.new_shell(call.scope, arguments)
-            scope.variables["0"] = scope.variables["BASH_SOURCE"] = (file,)
-            running.run_script(call, piece, scope)
-        else:
-            inline.judge(call, [piece])
+    if not tags:
+        _judge(call, file, arguments)
 
 
-def _is_shell_text(call: Call, text: Value) -> bool:
-    """A file that is run by its path goes to the shell, unless its first line names another."""
+def _judge(call: Call, file: Value, arguments: Sequence[Value]) -> None:
+    written = call.findings.recall(file, call.scope)
+    running.check_hidden(call, written)
+    for path in files_behind(written or call.findings.on_disk(file, call.scope)):
+        text = None if path in call.findings.scripts.open else call.findings.scripts.read(path)
+        if text and _language(call, file, text) in _READ_FROM_DISK:
+            with call.shell.inside(path, arguments):
+                _run(call, file, Value(text), arguments)
+    text = "\n".join(piece.text for piece in written)
+    if text.strip("\0\n "):
+        with call.shell.inside(file.shown, arguments, on_disk=False):
+            _run(call, file, Value(text), arguments)
+
+
+def _language(call: Call, file: Value, text: str) -> str | None:
+    """The role that the file's interpreter gives to code on its input."""
     if "shell-file" in call.roles:
-        return True
+        return "script"
     if "run" in call.roles:
-        return False
-    return not text.text.startswith("#!") or _SHELL_LINE.match(text.text) is not None
+        return call.behaviour.stdin
+    by_suffix = _BY_SUFFIX.get(os.path.splitext(file.text)[1])
+    if not (line := _INTERPRETER.match(text)):
+        return by_suffix or "script"
+    spec = call.shell.programs.find(line[1])
+    return (spec and spec.behaviour.stdin) or by_suffix or ("python" if line[1] == "uv" else None)
+
+
+def _run(call: Call, file: Value, text: Value, arguments: Sequence[Value]) -> None:
+    language = _language(call, file, text.text)
+    if language == "python":
+        python.run(call, text, arguments, call.findings.absolute(file, call.scope)[0])
+    elif language == "powershell":
+        powershell.run(call, text, arguments, call.findings.absolute(file, call.scope)[0])
+    elif language != "script":
+        inline.judge(call, [text])
+    elif call.behaviour.inside == "shell":
+        scope, outer = call.scope, call.scope.variables.get("BASH_SOURCE", (file,))
+        scope.variables["BASH_SOURCE"], given = (file,), scope.arguments
+        scope.arguments = tuple(arguments) or given
+        running.run_script(call, text, scope)
+        scope.variables["BASH_SOURCE"], scope.arguments = outer, given
+    else:
+        scope = call.scope.copy()
+        scope.arguments, scope.functions = tuple(arguments), {}
+        scope.variables["0"] = scope.variables["BASH_SOURCE"] = (file,)
+        running.run_script(call, text, scope)

@@ -9,6 +9,7 @@ from gatekeeper.shell.parsing.skeleton import Skeleton
 from gatekeeper.shell.parsing.syntax import (
     Block,
     Branches,
+    Cases,
     Chain,
     Function,
     Loop,
@@ -16,12 +17,15 @@ from gatekeeper.shell.parsing.syntax import (
     Pipeline,
     Redirected,
     Simple,
+    Text,
     Unparsed,
+    Word,
     plain,
 )
 
 _END = ""
-_ENDS_BLOCK = (_END, ")", "}", ";;", "then", "elif", "else", "fi", "do", "done", "esac")
+_ENDS_ARM = (";;", ";&", ";;&")
+_ENDS_BLOCK = (_END, *_ENDS_ARM, ")", "}", "then", "elif", "else", "fi", "do", "done", "esac")
 
 
 class _InvalidError(Exception):
@@ -116,8 +120,10 @@ class _Parser:
                 return Block(self.block_until(")").body, isolated=True)
             case "{":
                 return self.block_until("}")
-            case "while" | "until":
+            case "while":
                 return Branches(self.block_until("do"), [self.block_until("done")])
+            case "until":
+                return Branches(self.block_until("do"), [Block([]), self.block_until("done")])
             case "if":
                 return self.conditional()
             case "for":
@@ -130,7 +136,7 @@ class _Parser:
         head = self.block_until("then")
         arms: list[Node] = [self.block()]
         while self.accept("elif"):
-            arms.append(Block([self.block_until("then"), self.block()]))
+            arms.append(Branches(self.block_until("then"), [self.block()]))
         if self.accept("else"):
             arms.append(self.block())
         self.expect("fi")
@@ -146,21 +152,22 @@ class _Parser:
         # zsh takes a single statement with no `do`.
         return Loop(name, words, self.block_until("done") if self.accept("do") else self.chain())
 
-    def case(self) -> Branches:
-        words = list(self.run().words)
+    def case(self) -> Cases:
+        subject = tuple(part for word in self.run().words for part in word)
         self.expect("in")
-        arms: list[Node] = []
-        while not self.accept("esac"):
+        arms: list[tuple[list[Word], Node]] = []
+        ending: str | None = ";;"
+        while ending and not self.accept("esac"):
             self.accept("(")
-            words += self.run().words
+            patterns: list[Word] = [(Text("*"),)] if ending == ";&" else []
+            patterns += self.run().words
             while self.accept("|"):
-                words += self.run().words
+                patterns += self.run().words
             self.expect(")")
-            arms.append(self.block())
-            if not self.accept(";;"):
+            arms.append((patterns, self.block()))
+            if not (ending := self.accept(*_ENDS_ARM)):
                 self.expect("esac")
-                break
-        return Branches(Loop("_", words, Block([])), arms)
+        return Cases(subject, arms)
 
 
 def _name(run: Simple) -> str:

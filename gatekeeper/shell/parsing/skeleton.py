@@ -23,6 +23,7 @@ class Skeleton:
         self._heading = ""  # the keyword whose name, or whose `in`, is still to come
         self._ended = False  # a whole statement stands before this point
         self._timed = False
+        self._negated = False
         self._foreach: list[bool] = []  # zsh's open `foreach … end` loops: has the body begun?
         self._in_list = False  # between the parentheses of zsh's `for x (a b)`
 
@@ -50,6 +51,7 @@ class Skeleton:
             self._keyword(text)
         elif text in _PREFIXES or (self._timed and text == "-p"):
             self._timed = text == "time"
+            self._negated ^= text == "!"
         else:
             self._open().words.append(word)
             self.in_test = text == "[["
@@ -94,15 +96,14 @@ class Skeleton:
         if self.in_pattern:
             self.in_pattern = operator != ")"
         elif operator in (";;", ";&", ";;&"):
-            self.tokens[-1] = ";;"
             self.in_pattern = True
         else:
             self.parentheses += (operator == "(") - (operator == ")")
 
     def _open(self) -> Simple:
-        self._run = Simple()
+        self._run = Simple(negated=self._negated)
         self.tokens.append(self._run)
-        self._ended, self._timed = True, False
+        self._ended, self._timed, self._negated = True, False, False
         return self._run
 
     def _keyword(self, keyword: str) -> None:

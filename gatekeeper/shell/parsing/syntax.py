@@ -53,6 +53,7 @@ class Redirect:
 class Simple:
     words: list[Word] = field(default_factory=list)
     redirects: list[Redirect] = field(default_factory=list)
+    negated: bool = False
 
 
 class Block(NamedTuple):
@@ -73,10 +74,17 @@ class Chain(NamedTuple):
 
 
 class Branches(NamedTuple):
-    """`if`, `case` and `while`: after `head`, any of `arms` may run."""
+    """`if` and `while`: after `head`, any of `arms` may run; the first only if it succeeds."""
 
     head: Node
     arms: list[Node]
+
+
+class Cases(NamedTuple):
+    """Each arm has its patterns, and `*` too if the arm before it runs on into it."""
+
+    subject: Word
+    arms: list[tuple[list[Word], Node]]
 
 
 class Loop(NamedTuple):
@@ -103,7 +111,7 @@ class Unparsed(NamedTuple):
 
 
 Node: TypeAlias = (
-    Simple | Block | Pipeline | Chain | Branches | Loop | Function | Redirected | Unparsed
+    Simple | Block | Pipeline | Chain | Branches | Cases | Loop | Function | Redirected | Unparsed
 )
 
 

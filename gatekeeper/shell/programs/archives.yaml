@@ -43,6 +43,7 @@ unzip:
 zipinfo | zipgrep | lsar: {operands: read, example: NAME a.zip => read a.zip}
 gzip | gunzip | pigz | bzip2 | bunzip2 | xz | unxz | lzma | compress | uncompress:
   operands: write...
+  prints: recoded
   tags: keeps-content
   options:
     flag: -c|--stdout|--to-stdout -l|--list -t|--test -k|--keep -d|--decompress

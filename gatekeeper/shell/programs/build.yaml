@@ -2,10 +2,11 @@
 
 make | gmake:
   operands: task...
+  runs: Makefile
   does: execute
   version: -v
   options: {directory: -C|--directory, installer: -f|--file|--makefile, text: -I -o -W, flag: -n|--dry-run|--just-print}
-  cases: [{flags: -n, operands: text...}]
+  cases: [{flags: -n, operands: text..., runs: ""}]
   example: NAME -j4 test => execute
 just | task | invoke | inv | nox | tox | turbo | nx | mage | gulp | grunt | ant | sbt | lein | poe | fab | cap | moon | rush:
   operands: task...

@@ -1,7 +1,7 @@
 # Database clients, queues and migration tools.
 
 psql | pgcli:
-  operands: repository
+  operands: database text
   does: fetch
   stdin: sql
   options:
@@ -10,12 +10,14 @@ psql | pgcli:
     host: -h|--host
     write: -o|--output -L|--log-file
     flag: -l -X -1 -a -b -e -E -n -q -s -S -A -H -t -x -z -0 -w -W
-    text: -d|--dbname -U|--username -p|--port -v|--set|--variable -F|--field-separator -P|--pset -R|--record-separator -T|--table-attr
+    database: -d|--dbname
+    text: -U|--username -p|--port -v|--set|--variable -F|--field-separator -P|--pset -R|--record-separator -T|--table-attr
   example: NAME -h example.com -c 'drop table a' => destroy example.com
 mysql | mariadb | mycli | mysqlsh:
+  operands: database
   does: fetch
   stdin: sql
-  options: {host: -h|--host, sql: -e|--execute --init-command, write: --tee, optional: -p|--password, text: -u|--user -P|--port -D|--database -S}
+  options: {host: -h|--host, sql: -e|--execute --init-command, write: --tee, optional: -p|--password, text: -u|--user -P|--port -S|--socket --defaults-file --login-path, database: -D|--database}
   example: NAME -proot -e 'select 1' => fetch
 sqlite3 | sqlite | duckdb | litecli:
   operands: read sql...
@@ -29,7 +31,7 @@ sqlcmd | clickhouse-client | clickhouse | cqlsh | snowsql | snow | trino | prest
   does: fetch, execute
   stdin: sql
   style: exact
-  options: {sql: -q|-Q|--query -e|--execute -c, sql-file: -f|--file -i, host: -h|--host -S, text: -u -U -p -P -d}
+  options: {sql: -q|-Q|--query -e|--execute -c, sql-file: -f|--file -i, host: -h|--host -S, text: -u -U -p -P --port, database: -d|--database}
   example: NAME -e 'truncate table a' => destroy, fetch, execute
 mongosh | mongo:
   operands: repository
@@ -66,7 +68,7 @@ mongodump | mongoexport:
   example: NAME -o a => fetch, write a
 pg_restore:
   does: send
-  options: {flag: -c|--clean -l|--list, host: -h|--host, text: -d|--dbname -U|--username -j|--jobs -p|--port -F -n -N -t -L --role}
+  options: {flag: -c|--clean -l|--list, host: -h|--host, database: -d|--dbname, text: -U|--username -j|--jobs -p|--port -F -n -N -t -L --role}
   cases: [{flags: -l, without: -f --file, does: read}, {flags: -c, does: destroy database}]
   example: pg_restore --clean a => destroy
 mongorestore | mongoimport:
@@ -125,11 +127,11 @@ rails | rake | sequelize | sequelize-cli | typeorm | typeorm-ts-node-* | knex | 
   example: NAME db:drop => execute, destroy
 manage.py | django-admin | django:
   does: execute
-  options: {code: -c|--command}
+  options: {python: -c|--command}
   cases:
     - {matching: '^(flush|reset_db|reset_schema)\b|^migrate \S+ zero\b', does: destroy database}
     - {verb: dbshell, stdin: sql}
-    - {verb: shell shell_plus, stdin: code}
+    - {verb: shell shell_plus, stdin: python}
   example: NAME flush => destroy
 alembic | flask:
   does: execute

@@ -4,7 +4,8 @@ cat | gcat:
   operands: read...
   prints: input
   example: NAME -n a.txt => read a.txt
-tac | rev | nl | zcat | bzcat | xzcat | zstdcat | lz4cat | gzcat | strings | od | hexdump | hd | hexyl | more | zless | zmore | most | mdcat:
+rev | zcat | bzcat | xzcat | zstdcat | lz4cat | gzcat: {operands: read..., prints: recoded, example: NAME a => read a}
+tac | nl | strings | od | hexdump | hd | hexyl | more | zless | zmore | most | mdcat:
   operands: read...
   example: NAME a.txt => read a.txt
 glow:

@@ -380,10 +380,10 @@ gh | glab | tea | hub:
     api:
       does: fetch
       prints: download
-      options: {text: -X|--method -H|--header -f|--raw-field, data: -F|--field, upload: --input}
+      operands: api-path
+      options: {text: -X|--method -H|--header, api-field: -f|--raw-field, data: -F|--field, upload: --input}
       cases:
         - {line: '(?i)(-X|--method)[ =]?DELETE', does: destroy cloud}
-        - {line: '\bmutation\b[^{]{0,300}\{\s*delete[A-Z]', does: destroy cloud}
         - {matching: /git/refs/, line: '\bforce=true', does: destroy history}
         - {line: ' (private=false|visibility=public)\b', does: send publish}
         # As with `gh pr comment --body-file`, a comment's text may come from a file.

@@ -1,10 +1,10 @@
 # Programs that run code in a general language.
 
 python | python2 | python3 | python[23].* | pypy | pypy3 | py | ipython:
-  operands: run text...
-  stdin: code
+  operands: run argument...
+  stdin: python
   does: execute
-  options: {code: -c, command: -m, text: -W -X, flag: -u -B -O -I -E -s -S -q -b -i -P}
+  options: {python: -c, command: -m, text: -W -X, flag: -u -B -O -I -E -s -S -q -b -i -P}
   cases:
     - {line: '^(-[uBq] )?-m (json\.tool|pip|gatekeeper)\b', does: read names-only}
     - {matching: '^(\S*/)?manage\.py ', operands: command...}
@@ -57,32 +57,6 @@ lua | luajit | Rscript | R | julia | osascript | groovy | scala | elixir | guile
   version: -v -V
   options: {code: -e}
   example: NAME a => execute a
-pwsh | powershell:
-  operands: run text...
-  stdin: code
-  style: long
-  does: execute
-  options: {hook: -c|-Command|-command, text: -ExecutionPolicy}
-  example: [NAME a.ps1 => execute a.ps1, "NAME -c 'Remove-Item -Recurse a' => execute, delete a"]
-# PowerShell's commands and pipes are close enough to the shell's to be read in the same way.
-Remove-Item:
-  operands: delete...
-  does: delete
-  style: long
-  recursive: -Recurse -r
-  options: {text: -ErrorAction -Filter -Include -Exclude}
-  cases: [{flags: -WhatIf, operands: list..., does: read}]
-  example: Remove-Item -Force -Path a => delete a
-Get-Content: {operands: read, style: long, options: {text: -Tail -TotalCount -Encoding}, example: Get-Content a => read a}
-Set-Content | Add-Content | Clear-Content | Out-File: {operands: write, style: long, options: {text: -Value -Encoding}, example: NAME a => write a}
-Invoke-WebRequest | Invoke-RestMethod | iwr | irm:
-  operands: url
-  does: fetch
-  style: long
-  options: {write: -OutFile, upload: -InFile, data: -Body, text: -Method -Headers -ContentType}
-  cases: [{flags: -Method, does: send}]
-  example: NAME https://example.com -OutFile a => fetch example.com, write a
-Invoke-Expression | iex: {does: execute, stdin: script, example: "echo rm a | NAME => execute, delete a"}
 jbang: {operands: run text..., does: execute, example: jbang a.java => execute a.java}
 java:
   style: long

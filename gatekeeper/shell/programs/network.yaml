@@ -98,6 +98,7 @@ nc | ncat | netcat | telnet:
   example: NAME example.com 80 < a => read a, send example.com
 socat:
   does: send
+  prints: download
   cases:
     - {line: '(?i)\b(exec|system):', does: "send local-data, execute downloaded"}
     - {line: '(?i)\b(tcp|udp|openssl|ssl)\w*(-connect)?:(localhost|127\.)', does: send loopback}

@@ -4,29 +4,31 @@ npm | cnpm:
   style: exact
   version: -v
   options:
-    directory: -C|--dir
-    flag: -s|--silent -q|--quiet -g|--global -y|--yes -r|--recursive -D --workspaces --if-present --dry-run
-    text: --prefix -w|--workspace --filter|-F --tag --loglevel --access --otp --userconfig --cache --omit --include --scope
+    directory: -C|--dir|--prefix
+    flag: -s|--silent -q|--quiet -g|--global -y|--yes -r|--recursive -D --workspaces --if-present --dry-run --ignore-scripts
+    text: -w|--workspace --filter|-F --tag --loglevel --access --otp --userconfig --cache --omit --include --scope
     repository: --registry
     write: --logs-dir
   commands:
     ls | list | ll | la | why | explain | root | prefix | bin | help | query | licenses: read
     view | info | show | outdated | search | ping | whoami: fetch
     audit: {does: fetch, cases: [{verb: fix, does: "fetch, write"}, {flags: --fix, does: "fetch, write"}]}
-    install | i | ci | add | update | up | upgrade | dedupe | rebuild | link | create | init: fetch, write, execute
+    install | i | ci: {does: "fetch, write, execute", runs: package.json}
+    add | update | up | upgrade | dedupe | rebuild | link | create | init: fetch, write, execute
     uninstall | remove | rm | un | unlink | prune | pack | cache | store: write
     version: {cases: [{matching: ., does: write}]}
     config | pkg | c:
       does: write
       cases: [{verb: get, matching: '(?i)_auth|token|password', does: read secret}, {matching: '^(get|list|ls)\b', does: read}]
     run | run-script:
-      operands: task
+      operands: task argument...
       does: execute
+      runs: package.json
       cases:
         - {line: '^run(-script)?$', does: read}
         # A script that is named after a migration tool passes its words on to it.
         - {matching: '^(prisma|typeorm|knex|sequelize|drizzle-kit) ', operands: command...}
-    test | t | start | stop | restart: {operands: task, does: execute}
+    test | t | start | stop | restart: {operands: task argument..., does: execute, runs: package.json}
     exec | x | dlx: {like: npx}
     publish: {does: send publish, cases: [{flags: --dry-run, does: execute}]}
     unpublish | deprecate: destroy cloud
@@ -34,6 +36,7 @@ npm | cnpm:
     login | adduser | logout | owner | dist-tag | access: send
   operands: command...
   does: execute
+  runs: package.json
   example: [NAME ls => read, NAME publish => send]
 pnpm:
   like: npm
@@ -89,7 +92,7 @@ uv:
     run:
       operands: command...
       does: execute
-      stdin: code
+      stdin: python
       options:
         flag: -q -v -n -U -s --frozen --locked --no-sync --no-dev --no-project --isolated --all-extras --all-groups --active
         text: &resolving --from --spec -p|--python -w|--with --extra --no-extra --group --no-group --only-group --package --env-file

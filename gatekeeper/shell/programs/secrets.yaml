@@ -9,9 +9,9 @@ openssl:
       options: {list: -in}
       cases: [{flags: -CAcreateserial -new -newkey, does: write}]
     dgst | sha1 | sha256 | sha512 | md5: {operands: list...}
-    enc | base64 | aes*: {prints: decoded}
+    enc | base64 | aes* | des* | rc* | bf* | camellia* | chacha* | zlib: {prints: decoded}
     rsa | ec | pkey | pkcs8 | pkcs12: {cases: [{flags: -pubout, ignores: read}]}
-    s_client: {does: fetch, stdin: data, options: {host: -connect}}
+    s_client | s_server: {does: fetch, prints: download, stdin: data, options: {host: -connect}}
   example: openssl rsa -in a -out b => read a, write b
 ssh-keygen:
   does: write

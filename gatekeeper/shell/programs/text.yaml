@@ -135,7 +135,7 @@ cut:
   options: {text: -d|--delimiter -f|--fields -c|--characters -b|--bytes --output-delimiter}
   cases: [{line: '^(-d ?= -f ?1|-f ?1 -d ?=)( [^-]\S*)*$', tags: keys-only}]
   example: cut -d . -f 1 a => read a
-tr: {prints: lines, example: tr a b => read}
+tr: {prints: lines, cases: [{matching: '(?i)[b-y]-za-[a-y]', prints: recoded}], example: tr a b => read}
 paste: {operands: read..., options: {text: -d|--delimiters}, example: "paste -d , a b => read a"}
 join: {operands: read..., options: {text: -t -1 -2 -j -o -e -a -v}, example: "join -t , a b => read b"}
 column: {operands: read..., options: {text: -s -o -c -N}, example: column -t a => read a}

@@ -17,6 +17,7 @@ fish | nu:
   example: NAME -c 'rm a' => delete a
 setopt | unsetopt | autoload | rehash | whence | where: {example: NAME a => read}
 source | .:
+  inside: shell
   operands: shell-file argument...
   stdin: script
   example: NAME env.sh => read env.sh, execute env.sh

@@ -16,12 +16,15 @@ from gatekeeper.shell.values import (
     DOWNLOAD,
     HOLE,
     OUTPUT,
+    RECODED,
     UNKNOWN,
     Scope,
     Site,
     Value,
     Values,
+    files_behind,
     joined,
+    origins_of,
     split_lines,
 )
 
@@ -104,18 +107,33 @@ def at_exit(call: Call, values: list[Value]) -> None:
 
 
 def run_script(call: Call, script: Value, scope: Scope) -> None:
-    if DOWNLOAD in script.origins and HOLE in script.text:
-        call.add("execute", {"downloaded"})
+    is_hidden = check_hidden(call, [script])
+    for path in files_behind([script]):
+        if text := call.findings.scripts.read(path):
+            with call.shell.inside(path, scope.arguments or ()):
+                run_script(call, Value(text), scope)
     if script.text.strip(HOLE + " \n") or HOLE not in script.text:
         secrecy, traced = call.findings.secrecy, call.findings.secrecy.tracing
         secrecy.tracing |= "trace" in call.roles
         call.ran(call.shell.script(script.text, scope, call.stdin))
         if scope is not call.scope:
             secrecy.tracing = traced
-    elif DECODED in script.origins or script.origins.isdisjoint({OUTPUT, CONTENT}):
+    elif not is_hidden and script.origins.isdisjoint({OUTPUT, CONTENT}):
         call.add("unknown", {UNRESOLVED, "destructive"}, "the script is not known until it runs")
     else:
         call.add("execute")  # a local file or a program's output, as in eval "$(pyenv init -)"
+
+
+def check_hidden(call: Call, code: Sequence[Value]) -> bool:
+    """Report code that comes from the network or from a decoder, and tell whether any does."""
+    is_downloaded = DOWNLOAD in origins_of(piece for piece in code if HOLE in piece.text)
+    if is_downloaded:
+        call.add("execute", {"downloaded"})
+    whole = origins_of(piece for piece in code if HOLE in piece.text.split("\n"))
+    if is_decoded := not whole.isdisjoint({DECODED, RECODED}):
+        tags = {UNRESOLVED, "destructive", "decoded"}
+        call.add("unknown", tags, "the code that runs comes out of a decoder")
+    return is_downloaded or is_decoded
 
 
 def command(call: Call, words: list[Value]) -> None:
@@ -199,13 +217,15 @@ def _inner_scope(call: Call) -> Scope:
     inside = call.behaviour.inside
     if inside in (None, "shell"):
         return call.scope
+    words = (value.text for value in call.values("text", "host"))
+    name = " ".join([call.scope.site.name if call.scope.site else "", *call.by.command, *words])
     if inside == "remote":
         if not call.origins.isdisjoint({CONTENT, OUTPUT}):
             call.add("send", {"local-data"})
         host = call.hosts[0] if call.hosts else None
-        return Scope((call.findings.place.home[0],), site=Site("remote", host))
+        return Scope((call.findings.place.home[0],), site=Site("remote", host, name=name))
     disposable = inside == "new-container"
-    site = Site("container", None, tuple(call.mounts), disposable, tuple(call.volumes))
+    site = Site("container", None, tuple(call.mounts), disposable, tuple(call.volumes), name)
     folders = tuple(value.text for value in call.values("workdir") if value.text.startswith("/"))
     return Scope(
         folders if folders and (site.mounts or site.volumes) else call.scope.folders, site=site

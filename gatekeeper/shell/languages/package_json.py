@@ -1,0 +1,55 @@
+"""The scripts in `package.json` that a package manager runs."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from itertools import islice
+
+from gatekeeper.core.paths import ancestors
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.values import Value
+
+_SHORT_FOR = {"t": "test", "i": "install", "ci": "install"}
+# With these, the scripts are another package's, or are not run.
+_ELSEWHERE = frozenset(
+    {"-w", "--workspace", "--workspaces", "-ws", "--filter", "-r", "--recursive", "-g", "--global"}
+    | {"--dry-run"}
+)
+
+
+def judge(call: Call) -> None:
+    if not _ELSEWHERE.isdisjoint(call.by.flags):
+        return
+    words = call.values("task", "command", "argument")
+    subcommand = call.by.command[-1] if len(call.by.command) > 1 else "run"
+    if subcommand.startswith("run"):
+        name, words = words[0].text if words else "install", words[1:]
+    else:
+        name = _SHORT_FOR.get(subcommand, subcommand)
+    names = [f"pre{name}", name, f"post{name}", *(["prepare"] if name == "install" else ())]
+    if "--ignore-scripts" in call.by.flags or (name == "install" and call.by.operands):
+        names = [] if name == "install" else [name]
+    for folder in call.scope.folders:
+        for above in islice(ancestors(folder), 8):
+            file = Value(os.path.join(above, "package.json"))
+            if found := call.script_text(file):
+                _run(call, file.text, *found, {n: words if n == name else [] for n in names})
+            if found or os.path.lexists(file.text):
+                break
+
+
+def _run(call: Call, path: str, text: str, on_disk: bool, wanted: dict[str, list[Value]]) -> None:
+    try:
+        scripts = dict(json.loads(text)["scripts"])
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return  # the package manager runs none of it either
+    for name, words in wanted.items():
+        source = f"{path} ({name})"
+        if isinstance(scripts.get(name), str) and source not in call.findings.scripts.open:
+            scope = call.scope.copy()
+            scope.folders, scope.functions = (os.path.dirname(path),), {}
+            line = " ".join([scripts[name], *(shlex.quote(word.text) for word in words)])
+            with call.shell.inside(source, on_disk=on_disk):
+                call.shell.script(line, scope, ())
