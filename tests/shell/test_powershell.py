@@ -98,7 +98,7 @@ def test_what_a_command_does(command, act):
     "command",
     [
         "Get-ChildItem src -Recurse -Filter *.py | Measure-Object | Select-Object -Expand Count",
-        "gci | Where-Object { $_.Length -gt 1MB } | Sort-Object Length -Descending | ft Name, Length",
+        "gci | Where-Object { $_.Length -gt 1MB } | Sort-Object Length -Desc | ft Name, Length",
         "(Get-Content package.json -Raw | ConvertFrom-Json).version",
         'gci -r | select Name, @{n="KB"; e={[math]::Round($_.Length / 1KB, 2)}}',
         r"Select-String -Path .\src\*.cs -Pattern 'rm -rf /' -Context 2",

@@ -80,7 +80,7 @@ FILES = {
     "wipe.py": "import shutil\nshutil.rmtree('/srv/a')\n",
     "bin/py": "#!/usr/bin/env -S uv run --script\nimport os, sys\nos.remove(sys.argv[1])\n",
     "parser.py": PARSER,
-    "helper.py": "import os\ndef wipe(path): os.remove(path)\nif __name__ == '__main__': wipe('/b')",
+    "helper.py": "import os\ndef wipe(path): os.remove(path)\nif __name__ == '__main__': wipe(1)",
     "uses.py": "from helper import wipe as w\nw('/srv/a')\n",
     "cli.py": "@app.command()\ndef wipe_all(): os.remove('/srv/a')\n@app.command()\ndef seed(): 1",
     "wipe.sql": "DROP TABLE orders;\n",

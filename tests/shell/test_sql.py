@@ -117,13 +117,17 @@ def test_a_change_carries_its_host(found):
 @pytest.mark.parametrize(
     "sql", ["SELECT " + "(" * 3000 + "1" + ")" * 3000, "SELECT 1;" * 60_000], ids=["deep", "long"]
 )
-def test_sql_past_a_limit_is_unjudged(sql):
-    assert "unjudged" in analyse_sql(sql)[-1].tags
+def test_sql_past_a_limit_is_unknown(sql):
+    assert analyse_sql(sql)[-1].effect == "unknown"
 
 
 def test_no_sql_raises():
     chance = random.Random(1)
-    words = ["SELECT", "DELETE", "FROM", "UPDATE", "SET", "DROP", "TABLE", "ALTER", "CREATE", "COPY", "TO", "DO", "EXPLAIN", "ANALYZE", "INSERT", "INTO", "VALUES", "WHERE", "BEGIN", "END", "WITH", "AS", "TRUNCATE", "PRAGMA", "EXECUTE", "a", "1", "(", ")", ",", ";", ".", "=", "'b'", "$$", "\\", "#", "--", "\n"]
+    text = (
+        "SELECT DELETE FROM UPDATE SET DROP TABLE ALTER CREATE COPY TO DO EXPLAIN ANALYZE INSERT"
+        " INTO VALUES WHERE BEGIN END WITH AS TRUNCATE PRAGMA EXECUTE a 1 ( ) , ; . = 'b' $$ # --"
+    )
+    words = [*text.split(), "\\", "\n"]
     for _ in range(1500):
         sql = " ".join(chance.choices(words, k=chance.randint(1, 7)))
         assert "unjudged" not in analyse_sql(sql)[-1].tags, sql
