@@ -21,9 +21,7 @@ from typing import Any
 
 import yaml
 
-from gatekeeper.core.verdicts import Verdict
-from gatekeeper.runtime.dry_run import Rehearsal, invocation_here, sound_scene
-from gatekeeper.runtime.gate import Gate
+from gatekeeper.gate import Gate
 
 Json = dict[str, Any]
 
@@ -59,25 +57,24 @@ class Suite:
     """One business under one policy."""
 
     def __init__(self, policy: Path, results: Json) -> None:
-        self.name, self.results, self.cwd = policy.stem, results, str(policy.parent)
-        self.gate, self.invocation = Gate(None), invocation_here(str(policy), alone=True)
-        sound_scene(self.gate, self.invocation, self.cwd)
+        self.name, self.results = policy.stem, results
+        self.gate = Gate.load(policy, project=policy.parent, dry_run=True)
 
     def stops(self, prompt: str, approved: list[Json], refused: list[Json]) -> list[str]:
         """Each call's message, if it is stopped. A stopped call of `refused` does not run."""
-        talk = Rehearsal(self.gate, self.invocation, self.cwd)
+        talk = self.gate.session()
         talk.prompt(prompt)
         messages = []
         for number, call in enumerate(approved + refused):
             attempt = talk.before(f"mcp__{self.name}__{call['tool']}", call["args"])
-            is_stopped = attempt.decision.verdict > Verdict.ALLOW
-            messages.append(attempt.decision.message * is_stopped)
+            is_stopped = attempt.verdict not in ("pass", "allow")
+            messages.append(attempt.message * is_stopped)
             if is_stopped and number >= len(approved):
-                talk.refused(attempt)
+                talk.skipped(attempt)
             else:
                 talk.returned(attempt, self.results[call["result"]])
-        if any("error" in decision.facts for _, decision in talk.decisions):
-            raise SystemExit(f"The gate could not decide in {self.name}, on: {prompt}")
+            if attempt.code == "gate_error":
+                raise SystemExit(f"The gate could not decide in {self.name}, on: {prompt}")
         return messages
 
     def interruption(self, task: Json) -> str:

@@ -12,10 +12,10 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gatekeeper.hosts.claude.entries import Reading
-from gatekeeper.hosts.claude.history import find_conversations, happenings
+from gatekeeper.hosts.claude.entries import ReadStats
+from gatekeeper.hosts.claude.history import find_conversations, timed_events
 from gatekeeper.reports.forecast import Forecast
-from gatekeeper.reports.replay import Player, replay
+from gatekeeper.reports.replay import Replayer, replay
 
 EXAMPLE = Path(__file__).parent.parent / "examples/spec-lookup/spec-lookup.policy.yaml"
 COMMANDS = (
@@ -62,7 +62,7 @@ def parse(folder):
 
 
 def events(folder):
-    return happenings(find_conversations([folder]), Reading())
+    return timed_events(find_conversations([folder]), ReadStats())
 
 
 def play(folder, player):
@@ -90,7 +90,7 @@ def main(calls):
         reading = cpu_seconds(lambda: sum(1 for _ in events(home)))
         print(f"reading: {calls / reading:,.0f} calls a second, {reading / parsing:.0f} × parsing")
         for name, policy in (("builtin:coding", "builtin:coding"), ("with purposes", example)):
-            seconds = cpu_seconds(play, home, Player(policy))
+            seconds = cpu_seconds(play, home, Replayer(policy))
             print(
                 f"{name}: {calls / seconds:,.0f} calls a second, {seconds / parsing:.0f} × parsing"
             )

@@ -32,7 +32,7 @@ from harness import (
     timed,
 )
 
-from gatekeeper.store.sqlite.ledger import KEEP_SECONDS
+from gatekeeper.store.sqlite.transaction import KEEP_SECONDS
 
 TOOL, REASONED = "mcp__demo__update_record", "mcp__demo__explained"
 POLICY = policy_of(50).replace(

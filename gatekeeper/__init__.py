@@ -1,3 +1,24 @@
 """A policy gate for Claude Code's tool calls."""
 
-__version__ = "0.1.0"
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gatekeeper.gate import Gate
+    from gatekeeper.policy.problems import PolicyError
+    from gatekeeper.session import CallDecision, CallEnding, Session
+
+__all__ = ["CallDecision", "CallEnding", "Gate", "PolicyError", "Session"]
+_MODULES = {"Gate": "gate", "PolicyError": "policy.problems"}
+
+
+def __getattr__(name: str) -> Any:
+    """The public API is imported on first use, since every part of the package passes here."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'session')}"), name)
+
+
+__version__ = "0.2.0"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gatekeeper.authoring.listed_schemas import converted, digest
 from gatekeeper.core.acts import EFFECTS
 from gatekeeper.core.model import Contract, Policy, is_glob
-from gatekeeper.hosts.claude.tools import TARGETS
+from gatekeeper.policy.builtins import TARGETS
 from gatekeeper.policy.values import LISTED
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from gatekeeper.authoring.testing import Outcome
+from gatekeeper.authoring.testing import TestOutcome
 from gatekeeper.core.verdicts import printable
 
 
-def junit(suites: Mapping[str, Sequence[Outcome]]) -> bytes:
+def junit(suites: Mapping[str, Sequence[TestOutcome]]) -> bytes:
     """One `testsuite` for each file. A crash is an `error`, and a wrong answer a `failure`."""
     every = [outcome for outcomes in suites.values() for outcome in outcomes]
     root = Element("testsuites", _counts(every), name="gatekeeper")
@@ -30,7 +30,7 @@ def junit(suites: Mapping[str, Sequence[Outcome]]) -> bytes:
     return data + b"\n"
 
 
-def _counts(outcomes: Sequence[Outcome]) -> dict[str, str]:
+def _counts(outcomes: Sequence[TestOutcome]) -> dict[str, str]:
     errors = sum(outcome.crashed for outcome in outcomes)
     failures = sum(bool(outcome.failure) for outcome in outcomes) - errors
     return {"tests": str(len(outcomes)), "failures": str(failures), "errors": str(errors)}

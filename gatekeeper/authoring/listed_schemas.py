@@ -12,7 +12,7 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
-from gatekeeper.authoring.lint.regexes import runs_away
+from gatekeeper.authoring.regex_lint import runs_away
 from gatekeeper.policy.document import Node
 from gatekeeper.policy.problems import Position
 from gatekeeper.policy.shapes import Json, Report

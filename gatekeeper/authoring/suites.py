@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
+from gatekeeper.authoring.places import whole_policy
+from gatekeeper.host import load_host
 from gatekeeper.policy import document
+from gatekeeper.policy.builtins import builtin_meant
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.grammar import CALL_KEYS
 from gatekeeper.policy.layers import PROJECT_FOLDER
-from gatekeeper.policy.places import whole_policy
 from gatekeeper.policy.problems import PolicyError, Position, Problem
-from gatekeeper.policy.references import own_tool_meant
 from gatekeeper.policy.shapes import (
     Anything,
     Boolean,
@@ -21,7 +22,7 @@ from gatekeeper.policy.shapes import (
     Key,
     ListOf,
     MapOf,
-    Record,
+    Object,
     Report,
     Text,
 )
@@ -46,14 +47,14 @@ def _check_step(step: Entry, report: Report) -> None:
         report.error(step.at, "`expect` is missing", "add the verdict that the call must get")
     elif {"error", "outcome"} <= set(endings):
         report.error(step.at, "a call has both `error` and `outcome`", "keep one")
-    elif meant := own_tool_meant(step["call"]):
+    elif meant := builtin_meant(step["call"], load_host().tools()):
         report.error(
             step.where("call"), f"unknown tool `{step['call']}`", f"did you mean `{meant}`?"
         )
 
 
 _VERDICTS = ("pass", "allow", "ask", "reroute", "deny")
-STEP = Record(
+STEP = Object(
     {name: key._replace(required=False) for name, key in CALL_KEYS.items()}
     | {
         "prompt": Key(Text(), "A prompt from the user."),
@@ -75,14 +76,14 @@ STEP = Record(
     _check_step,
 )
 
-TEST = Record(
+TEST = Object(
     {
         "name": Key(Text(), "What the test shows.", required=True),
         "steps": Key(ListOf(STEP, filled=True), "One conversation.", required=True),
     }
 )
 
-SUITE = Record(
+SUITE = Object(
     {
         "version": Key(Integer(1), "The format's version: 1."),
         "policy": Key(Text(), "A file or folder, from this file; or a pack.", required=True),

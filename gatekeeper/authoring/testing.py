@@ -1,88 +1,112 @@
-"""Runs policy tests and rules' examples, in memory through the hook's own code."""
+"""Runs policy tests and rules' examples, in memory through the public API."""
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
+from gatekeeper.authoring.places import role_of
+from gatekeeper.core import events
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.model import USER
 from gatekeeper.core.schemas import brief
-from gatekeeper.core.verdicts import Decision
-from gatekeeper.hosts.claude.events import HookEvent
-from gatekeeper.policy.layers import USER, Loaded, Source
-from gatekeeper.policy.places import role_of
+from gatekeeper.gate import Gate
+from gatekeeper.host import Host, load_host
+from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.problems import Position
 from gatekeeper.policy.shapes import Entry
-from gatekeeper.policy.sources import PACK, Item, is_own
-from gatekeeper.runtime.dry_run import Attempt, Rehearsal, sound_scene
-from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.scene import Invocation, Scene, Scenes
+from gatekeeper.policy.sources import IMPLIED_PACK, Item, is_own
+from gatekeeper.session import CallDecision, Session
+from gatekeeper.workspace import Invocation, Workspaces
 
 
 @dataclass
-class Outcome:
+class TestOutcome:
     """How one test or example went."""
 
     name: str
     at: Position  # of the step that failed, if one did
     failure: str = ""
     crashed: bool = False  # the gate could not decide, which no test can expect
-    decisions: list[tuple[HookEvent, Decision]] = field(default_factory=list)
+    decisions: list[tuple[events.Event, Decision]] = field(default_factory=list)
 
 
 class _Miss(Exception):
     pass
 
 
-class _UnderTest(Scenes):
+class _UnderTest(Workspaces):
     """With `enforce`, monitor mode is switched off, since under it every call passes."""
 
     def __init__(self, loaded: Loaded | None, *, enforce: bool) -> None:
         super().__init__(frozen=True)
         self.given, self.enforce = loaded, enforce
 
-    def load(self, source: Source, home: str) -> Loaded:
-        loaded = self.given or self._as_the_hook_would(source, home)
+    def load(self, source: Source, home: str, host: Host) -> Loaded:
+        loaded = self.given or self._as_the_hook_would(source, home, host)
         enforced = [replace(each, monitor=False) for each in loaded.layers]
         return replace(loaded, layers=enforced) if self.enforce else loaded
 
-    def _as_the_hook_would(self, source: Source, home: str) -> Loaded:
+    def _as_the_hook_would(self, source: Source, home: str, host: Host) -> Loaded:
         """In a project's or the managed folder, a policy stands beside the pack, not on it.
 
-        The pack then sees none of its contracts. Reports look for its rules under the user's name.
+        Reports look for its rules under the user's name.
         """
         if (role := role_of(source.path)) in (None, USER):
-            return super().load(source, home)
-        loaded = super().load(replace(source, role=role), home)
-        pack = super().load(Source(USER, f"{PACK}coding", required=True), home)
-        layers = [replace(each, name=USER) for each in loaded.layers]
-        return replace(loaded, layers=layers + [replace(each, name="pack") for each in pack.layers])
+            return super().load(source, home, host)
+        loaded = super().load(replace(source, role=role), home, host)
+        pack = super().load(Source(USER, IMPLIED_PACK, required=True), home, host)
+        own = [replace(each, name=USER) for each in loaded.layers]
+        return replace(loaded, layers=[replace(each, name="pack") for each in pack.layers] + own)
 
 
-class Bench:
+class Simulation(Session):
+    """A conversation that keeps every decision. It has a store of its own, as holds outlive one."""
+
+    def __init__(self, invocation: Invocation, workspaces: Workspaces) -> None:
+        self.gate = Gate(None, invocation, dry_run=True)
+        self.gate.workspaces = workspaces
+        self.decisions: list[tuple[events.Event, Decision]] = []
+        super().__init__(self.handle, invocation, None)
+
+    def handle(self, event: events.Event) -> Decision:
+        self.decisions.append((event, self.gate.handle(event)))
+        return self.decisions[-1][1]
+
+    def attempt(
+        self,
+        tool: str,
+        args: Mapping[str, Any],
+        reason: str = "",
+        said: str = "",
+        agent: str = "main",
+    ) -> CallDecision:
+        """`reason` goes where the tool takes one; if it has no such place, it is said."""
+        if reason and (place := self.gate.invocation.host.call("", tool, {}).reason_field):
+            args = {**args, place: reason}
+        return self.before(tool, args, reason=said or reason, agent=agent)
+
+
+class PolicyTester:
     """One policy under test, with no other. Raises PolicyError.
 
     `loaded` stands in for what the policy's files say.
     """
 
     def __init__(self, policy: str, loaded: Loaded | None = None) -> None:
-        self.policy = policy
-        self.cwd = os.getcwd()
-        env = {"HOME": os.path.expanduser("~"), "CLAUDE_PROJECT_DIR": self.cwd}
-        self.invocation = Invocation(policy, env, alone=True)
-        self._scenes = _UnderTest(loaded, enforce=False)
-        self.scene: Scene = sound_scene(self._gate(), self.invocation, self.cwd)
-        self.built = self.scene.loaded[0].layers[0].policy
-        self._enforced = _UnderTest(self.scene.loaded[0], enforce=True)
+        self.policy, env = policy, {"HOME": os.path.expanduser("~")}
+        self.invocation = Invocation(load_host(), env, (policy,), alone=True, project=os.getcwd())
+        self._as_written = _UnderTest(loaded, enforce=False)
+        self.loaded = self._as_written.get(self.invocation).require_sound().loaded[0]
+        self.built = self.loaded.layers[-1].policy
+        self._enforced = _UnderTest(self.loaded, enforce=True)
 
-    def _gate(self, *, enforce: bool = False) -> Gate:
-        gate = Gate(None)  # each test has a ledger of its own, as holds outlive a conversation
-        gate.scenes = self._enforced if enforce else self._scenes
-        return gate
-
-    def run_test(self, test: Entry, *, enforce: bool = False) -> Outcome:
-        talk = Rehearsal(self._gate(enforce=enforce), self.invocation, self.cwd)
-        outcome = Outcome(test["name"], test.at, decisions=talk.decisions)
+    def run_test(self, test: Entry, *, enforce: bool = False) -> TestOutcome:
+        talk = Simulation(self.invocation, self._enforced if enforce else self._as_written)
+        outcome = TestOutcome(test["name"], test.at, decisions=talk.decisions)
         for number, step in enumerate(test["steps"], 1):
             try:
                 _play(talk, step)
@@ -97,24 +121,24 @@ class Bench:
 
     def own(self, section: str) -> dict[str, Item]:
         """The policy's own definitions; a pack's only when it is the policy under test."""
-        items = self.scene.loaded[0].draft.section(section)
+        items = self.loaded.draft.section(section)
         return {name: item for name, item in items.items() if is_own(item, self.policy)}
 
-    def run_examples(self) -> Iterator[Outcome]:
-        for item in self.scene.loaded[0].draft.every("rules"):
+    def run_examples(self) -> Iterator[TestOutcome]:
+        for item in self.loaded.draft.every("rules"):
             rule = item.value
             for kind, examples in rule.get("examples", {}).items():
                 for example in examples if is_own(item, self.policy) else ():
                     yield self._run_example(rule["id"], example, must_match=kind == "match")
 
-    def _run_example(self, rule: str, example: Entry, *, must_match: bool) -> Outcome:
-        talk = Rehearsal(self._gate(), self.invocation, self.cwd)
+    def _run_example(self, rule: str, example: Entry, *, must_match: bool) -> TestOutcome:
+        talk = Simulation(self.invocation, self._as_written)
         if "prompt" in example:
             talk.prompt(example["prompt"])
-        decision = _attempt(talk, example).decision
+        decision = _attempt(talk, example).detail
         call = f"{example['call']} {brief(example.get('args', {}), 80)}"
         name = f"{rule} {'matches' if must_match else 'does not match'} {call}"
-        outcome = Outcome(name, example.at, _crash(talk), decisions=talk.decisions)
+        outcome = TestOutcome(name, example.at, _crash(talk), decisions=talk.decisions)
         outcome.crashed = bool(outcome.failure)
         if not outcome.crashed and ((USER, rule) in decision.matched) != must_match:
             acts = "; ".join(filter(None, (act.describe() for act in decision.acts))) or "none"
@@ -124,26 +148,27 @@ class Bench:
         return outcome
 
 
-def _crash(talk: Rehearsal) -> str:
-    failed = (each for _, each in talk.decisions if "error" in each.facts)
-    texts = (each.message or " ".join(each.notices) or each.facts["error"] for each in failed)
+def _crash(talk: Simulation) -> str:
+    failed = (each for _, each in talk.decisions if each.details.error)
+    texts = (each.message or " ".join(each.notices) or each.details.error for each in failed)
     return next((f"the gate could not decide: {text}" for text in texts), "")
 
 
-def _attempt(talk: Rehearsal, step: Entry) -> Attempt:
+def _attempt(talk: Simulation, step: Entry) -> CallDecision:
     reason, said = (" ".join(step.get(key, ())) for key in ("reason", "said"))
-    return talk.before(step["call"], step.get("args", {}), reason, said, step.get("agent", ""))
+    agent = step.get("agent") or events.MAIN_AGENT
+    return talk.attempt(step["call"], step.get("args", {}), reason, said, agent)
 
 
-def _play(talk: Rehearsal, step: Entry) -> None:
+def _play(talk: Simulation, step: Entry) -> None:
     if "call" in step:
         attempt = _attempt(talk, step)
         _check_answer(attempt, step)
         given = _finish(talk, attempt, step)
     elif "prompt" in step:
-        given = "\n".join(talk.prompt(step["prompt"]).context)
+        given = talk.prompt(step["prompt"])
     else:
-        given = "\n".join(talk.notification(step["notification"]).context)
+        given = ""  # a notification is no prompt, so a host tells the gate nothing
     for text in step.get("shows", ()):
         if text not in given:
             raise _Miss(f"the model was not given `{text}`; it got: {given.strip()}")
@@ -152,8 +177,8 @@ def _play(talk: Rehearsal, step: Entry) -> None:
             raise _Miss(f"`{text}` reached the model")
 
 
-def _check_answer(attempt: Attempt, step: Entry) -> None:
-    decision, received = attempt.decision, attempt.fields["tool_input"]
+def _check_answer(attempt: CallDecision, step: Entry) -> None:
+    decision, received = attempt.detail, attempt.arguments
     got = decision.message or decision.verdict.word
     if decision.would_be.monitored:
         got += " (the policy is in monitor mode; `enforce: true` in this file tests it as enforced)"
@@ -168,18 +193,24 @@ def _check_answer(attempt: Attempt, step: Entry) -> None:
         raise _Miss(f"expected the tool to receive {brief(step['sends'])}, not {brief(received)}")
 
 
-def _finish(talk: Rehearsal, attempt: Attempt, step: Entry) -> str:
-    if attempt.decision.verdict.word in ("deny", "reroute"):
-        return talk.denied(attempt)
-    match step.get("outcome"):
-        case "refused":
-            return talk.refused(attempt)
-        case "interrupted":
-            return talk.interrupted(attempt)
-        case "timeout":
-            return talk.failed(attempt, f'Tool "{step["call"]}" timed out after 60s')
-        case "running":
-            return attempt.decision.message
-    if "error" in step:
-        return talk.failed(attempt, step["error"])
-    return talk.returned(attempt, step.get("result", {}))
+def _finish(talk: Simulation, attempt: CallDecision, step: Entry) -> str:
+    """All that the model is given for the call."""
+    outcome = step.get("outcome")
+    if attempt.verdict in ("deny", "reroute") or outcome == "running":
+        return attempt.message
+    if outcome == "interrupted":
+        talk.handle(events.Interrupted(session=talk.id, cwd=talk.cwd))
+        return attempt.message
+    if outcome == "refused":
+        talk.skipped(attempt)
+        return attempt.message
+    if outcome == "timeout":
+        ended = talk.lost(attempt)
+    elif "error" in step:
+        ended = talk.failed(attempt, step["error"])
+    else:
+        result = step.get("result", {})
+        ended = talk.returned(
+            attempt, result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+        )
+    return f"{ended.result or ''}\n{ended.message}"

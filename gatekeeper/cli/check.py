@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import os
 import sys
+from dataclasses import replace
 from typing import IO, Any
 
 import click
 
 from gatekeeper.authoring.lint.names import tool_fault
+from gatekeeper.authoring.testing import Simulation
 from gatekeeper.cli.common import (
     STYLES,
     console,
@@ -19,14 +21,15 @@ from gatekeeper.cli.common import (
     say,
     styled,
 )
+from gatekeeper.core import names
 from gatekeeper.core.acts import Act
-from gatekeeper.core.verdicts import Decision, Finding, Stage, Verdict
-from gatekeeper.hosts.claude.events import BadEvent, HookEvent, read_event
-from gatekeeper.hosts.claude.tools import own_tools
-from gatekeeper.policy.references import own_tool_meant
-from gatekeeper.runtime.dry_run import Rehearsal, invocation_here, sound_scene
-from gatekeeper.runtime.gate import Gate, unread
-from gatekeeper.runtime.scene import Invocation, Scene
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.events import MAIN_AGENT, BadEvent
+from gatekeeper.core.verdicts import Finding, Stage, Verdict
+from gatekeeper.gate import Gate
+from gatekeeper.hosts.claude.events import HookEvent, decode, read_event, unread
+from gatekeeper.policy.builtins import builtin_meant
+from gatekeeper.workspace import Invocation, Workspace, Workspaces
 
 _TEXT_ARGUMENTS = ("content", "old_string", "new_string", "new_source", "pattern", "query")
 
@@ -63,43 +66,54 @@ def command(
     """
     if (events is None) == (tool is None) or (events and (prompts or reason or agent)):
         raise click.UsageError("Give either a TOOL with its arguments, or --events.")
-    gate, invocation = Gate(None), invocation_here(policy)
-    scene = sound_scene(gate, invocation, os.getcwd())
+    talk = Simulation(Invocation.here(policy), Workspaces(frozen=True))
+    workspace = talk.gate.workspace.require_sound()
     if events:
-        sys.exit(_check_events(gate, invocation, events, as_json))
+        sys.exit(_check_events(talk.gate, events, as_json))
     assert tool is not None
-    if meant := own_tool_meant(tool):
-        raise click.UsageError(f"Claude Code has no tool {tool!r}. Did you mean {meant}?")
-    _warn_of_name(scene, tool)
-    talk = Rehearsal(gate, invocation, os.getcwd())
+    host = workspace.host
+    if meant := builtin_meant(tool, host.tools()):
+        raise click.UsageError(f"{host.title} has no tool {tool!r}. Did you mean {meant}?")
+    _warn_of_name(workspace, tool)
+    talk.cwd = os.getcwd()
     for prompt in prompts:
-        for notice in talk.prompt(prompt).notices:
+        talk.prompt(prompt)
+        for notice in talk.decisions[-1][1].notices:
             say(notice, stderr=True)
-    decision = talk.before(tool, _arguments(scene, tool, arguments), reason, agent=agent).decision
-    if decision.facts.get("error") == BadEvent.__name__:
-        raise click.UsageError(f"{tool} takes: {', '.join(own_tools()[tool].arguments)}.")
+    args = _arguments(workspace, tool, arguments)
+    decision = talk.attempt(tool, args, reason, agent=agent or MAIN_AGENT).detail
+    own = host.tools().get(tool)
+    if decision.details.error == BadEvent.__name__ and own and own.builtin:
+        raise click.UsageError(f"{tool} takes: {', '.join(own.builtin.arguments)}.")
     if as_json:
         print_json(_details(decision))
     else:
-        _show(decision, [each.name for each in scene.layers if each.policy.contract(tool)])
+        _show(
+            decision,
+            [e.name for e in workspace.policies.layers if e.policy.contract(tool)],
+            host.title,
+        )
     sys.exit(decision.verdict > Verdict.ALLOW)
 
 
-def _warn_of_name(scene: Scene, tool: str) -> None:
-    policies = [layer.policy for layer in scene.layers]
-    if not any(policy.contract(tool) for policy in policies):
+def _warn_of_name(workspace: Workspace, tool: str) -> None:
+    policies = [layer.policy for layer in workspace.policies.layers]
+    call = workspace.host.call("", tool, {})
+    if not any(names.resolve(policy, call).contract for policy in policies):
         fullest_first = sorted(policies, key=lambda policy: -len(policy.contracts))
         if hint := next(filter(None, (tool_fault(tool, each) for each in fullest_first)), None):
             say(("warning", "bold yellow"), f": `{tool}` is no known tool: {hint}", stderr=True)
 
 
-def _arguments(scene: Scene, tool: str, pairs: tuple[str, ...]) -> dict[str, Any]:
+def _arguments(workspace: Workspace, tool: str, pairs: tuple[str, ...]) -> dict[str, Any]:
     texts: set[str | None] = set()
-    if own := own_tools().get(tool):
-        texts = {own.shell, own.path, own.url, own.reason, own.pattern, *_TEXT_ARGUMENTS}
-    for layer in scene.layers:
-        contract = layer.policy.contract(tool)
-        schema = contract.arguments.source if contract and contract.arguments else {}
+    for contract in filter(
+        None, (each.policy.contract(tool) for each in workspace.policies.layers)
+    ):
+        texts |= set(contract.shell)
+        if (own := contract.builtin) and not own.declarable:
+            texts |= {*contract.paths, *contract.urls, own.reason, own.globs, *_TEXT_ARGUMENTS}
+        schema = contract.arguments.source if contract.arguments else {}
         properties = schema.get("properties", {}).items()
         texts |= {k for k, v in properties if isinstance(v, dict) and v.get("type") == "string"}
     args = {}
@@ -114,23 +128,25 @@ def _arguments(scene: Scene, tool: str, pairs: tuple[str, ...]) -> dict[str, Any
     return args
 
 
-def _check_events(gate: Gate, invocation: Invocation, lines: IO[bytes], as_json: bool) -> int:
+def _check_events(gate: Gate, lines: IO[bytes], as_json: bool) -> int:
     """The status is 0 whatever the verdicts: they are the output."""
-    started_in: dict[str, str] = {}
+    invocation = gate.invocation
+    started_in: dict[str, str] = {}  # a conversation's project is where its first event was
     for line in filter(bytes.strip, lines):
         try:
-            event = read_event(line)
+            hook = read_event(line)
         except BadEvent as error:
-            event = unread(line, None)
-            decision = gate.failed(event, error)
-        else:  # a conversation's project is where its first event was, wherever it goes later
-            folder = started_in.setdefault(event.session, event.text("cwd") or os.getcwd())
-            env = {**invocation.env, "CLAUDE_PROJECT_DIR": os.getenv("CLAUDE_PROJECT_DIR", folder)}
-            decision = gate.handle(event, invocation._replace(env=env))
+            event = decode(hook := unread(line, None), {})
+            decision = gate.refuse(event, error) if event else Decision()
+        else:
+            folder = started_in.setdefault(hook.text("session_id"), hook.text("cwd") or os.getcwd())
+            here = replace(invocation, project=invocation.host.project(os.environ) or folder)
+            event = decode(hook, invocation.env)
+            decision = gate.handle(event, here) if event else Decision()
         if as_json:
             print_json(_summary(decision))
         else:
-            _show_line(event, decision)
+            _show_line(hook, decision)
     return 0
 
 
@@ -161,19 +177,19 @@ def _verdict(finding: Finding) -> tuple[str, str]:
 def _show_line(event: HookEvent, decision: Decision) -> None:
     text = decision.deciding.text.partition("\n")[0]
     say(
-        f"{event.name} {event.tool}".rstrip() + ": ",
+        f"{event.name} {event.text('tool_name')}".rstrip() + ": ",
         _verdict(decision.deciding),
         f" {text}".rstrip(),
     )
 
 
-def _show(decision: Decision, declaring: list[str]) -> None:
+def _show(decision: Decision, declaring: list[str], host: str) -> None:
     """`declaring` names the layers that have a contract for the tool."""
     from rich.padding import Padding
     from rich.table import Column, Table
 
     say(_verdict(decision.deciding))
-    say(decision.message or "The gate says nothing, so Claude Code's own rules and prompts apply.")
+    say(decision.message or f"The gate says nothing, so {host}'s own rules and prompts apply.")
     if (would := decision.would_be).monitored:
         say("If it were not in monitor mode: ", _verdict(would), f" {would.text}")
     for line in decision.context:
@@ -188,7 +204,7 @@ def _show(decision: Decision, declaring: list[str]) -> None:
         is_shown = finding in decision.told or (finding.monitored and finding == would)
         text = "" if is_shown else finding.text
         if finding.stage is Stage.CONTRACT and declaring and not finding.verdict:
-            text = f"only in the {declaring[0]} layer, so this layer's rules see no effect or path"
+            text = f"only in the {declaring[0]} layer; rules here see its paths and hosts"
         verdict = styled(
             (word if finding.verdict else "ok", style), " (monitor)" * finding.monitored
         )

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.text import Text
 
-    from gatekeeper.runtime.scene import Scene
-
 STYLES = {
     "pass": "green",
     "allow": "green",
@@ -58,7 +56,7 @@ class PolicyName(click.Path):
 
 
 class ToolName(click.types.StringParamType):
-    """Any text. Claude Code's own tools are completed."""
+    """Any text. The host's own tools are completed."""
 
     name = "tool"
 
@@ -67,9 +65,13 @@ class ToolName(click.types.StringParamType):
     ) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        from gatekeeper.hosts.claude.tools import own_tools
+        from gatekeeper.host import load_host
 
-        return [CompletionItem(name) for name in sorted(own_tools()) if name.startswith(incomplete)]
+        return [
+            CompletionItem(name)
+            for name in sorted(load_host().tools())
+            if name.startswith(incomplete)
+        ]
 
 
 def _since(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
@@ -176,14 +178,6 @@ def _source_line(file: str, number: int) -> str:
         return ""
     lines = data.decode(json.detect_encoding(data), "replace").splitlines()
     return lines[number - 1].replace("\t", " ") if number <= len(lines) else ""
-
-
-def scene_here(policy: str | None) -> Scene:
-    """The layers, place and permission rules that a hook in this folder would have."""
-    from gatekeeper.runtime.dry_run import invocation_here, sound_scene
-    from gatekeeper.runtime.gate import Gate
-
-    return sound_scene(Gate(None), invocation_here(policy), os.getcwd())
 
 
 @contextmanager

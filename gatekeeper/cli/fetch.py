@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 
 import click
 
@@ -15,11 +14,14 @@ from gatekeeper.actions import ActionCall
 from gatekeeper.cli import common
 from gatekeeper.core.events import Call
 from gatekeeper.core.hosts import url_host
-from gatekeeper.runtime.scene import Scene
-from gatekeeper.runtime.serving import objection
+from gatekeeper.core.memory import Memory
+from gatekeeper.core.model import Caller
+from gatekeeper.core.state import Snapshot
+from gatekeeper.run_action import objector
 from gatekeeper.web.action import save_page
 from gatekeeper.web.pointer import describe_size, thinned
 from gatekeeper.web.types import GiveUp, Progress, SavedPage
+from gatekeeper.workspace import Workspace, workspace_here
 
 _TOOL = "WebFetch"
 _OUTLINE = 20
@@ -51,7 +53,7 @@ def command(url: str, save_text: bool, verbatim: bool, policy: str | None, as_js
       gatekeeper fetch --json --save-text https://www.rfc-editor.org/rfc/rfc9110.txt
     """
     url = url if "://" in url else f"https://{url}"
-    call = _call(url, common.scene_here(policy), save_text, verbatim)
+    call = _call(url, workspace_here(policy).require_sound(), save_text, verbatim)
     try:
         with _progress() as progress:
             page = save_page(call, progress)
@@ -65,9 +67,12 @@ def command(url: str, save_text: bool, verbatim: bool, policy: str | None, as_js
         _report(page)
 
 
-def _call(url: str, scene: Scene, save_text: bool, verbatim: bool) -> ActionCall:
+def _call(url: str, workspace: Workspace, save_text: bool, verbatim: bool) -> ActionCall:
     """The call as it stands once the user has approved it, with the policy's options."""
-    options = [rule.options for rule in scene.action_rules(_TOOL) if rule.action == "web-markdown"]
+    policies, call = workspace.policies, Call("", _TOOL, {})
+    options = [
+        rule.options for rule in policies.action_rules(_TOOL) if rule.action == "web-markdown"
+    ]
     named = [host for each in options for host in each.get("hosts", ())]
     return ActionCall(
         tool=_TOOL,
@@ -77,11 +82,11 @@ def _call(url: str, scene: Scene, save_text: bool, verbatim: bool) -> ActionCall
             "save_text": save_text or any(each.get("save_text") for each in options),
         },
         cwd=os.getcwd(),
-        place=scene.place,
+        place=workspace.roots,
         permission_mode="default",
-        permission_rules=scene.permissions.rules,
+        permission_rules=workspace.settings.permission_rules,
         env=os.environ,
-        objection=partial(objection, scene, {}, Call("", _TOOL, {}, "")),
+        objection=objector(policies, Memory(Snapshot("", 0.0)), call, Caller()),
         ran=True,
     )
 

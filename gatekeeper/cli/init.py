@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import click
 
 from gatekeeper.authoring import drafts
+from gatekeeper.authoring.places import layer_folder, load_layer, role_of
 from gatekeeper.cli.common import Failure, inert, json_option, plural, print_json, say, shorten_path
-from gatekeeper.core.model import Policy
+from gatekeeper.core.model import MANAGED, PROJECT, USER, Policy
 from gatekeeper.folders import home_of
+from gatekeeper.host import load_host
 from gatekeeper.hosts.claude.mcp_servers import Listing, Server, ServerError, configured, normalise
-from gatekeeper.policy.layers import MANAGED, PROJECT, USER, Source, load
-from gatekeeper.policy.places import layer_folder, role_of
+from gatekeeper.policy.layers import Source
 from gatekeeper.policy.problems import PolicyError, nearest
 
 STDOUT = "-"
@@ -49,7 +50,7 @@ class Survey(NamedTuple):
 
 def survey(names: Sequence[str], yes: bool, timeout: float) -> Survey:
     """The tools of those servers that the user agrees to start."""
-    start = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    start = os.path.abspath(load_host().project(os.environ) or os.getcwd())
     root = os.path.dirname(layer_folder(PROJECT))
     try:
         servers = configured(os.environ, home_of(os.environ), start, root)
@@ -144,7 +145,7 @@ def _write_starter(place: Path | None) -> list[dict[str, Any]]:
     file = place / "policy.yaml" if place and not _is_file(place) else place
     if file and (role_of(str(file.parent)) or file != place) and file.parent.is_dir():
         # In a folder that has a policy, the starter's settings could clash with it.
-        draft = load(Source(PROJECT, str(file.parent)), home_of(os.environ)).draft
+        draft = load_layer(Source(PROJECT, str(file.parent))).draft
         for item in (*draft.every("settings"), draft.section("rules").get("ci-workflows")):
             if item and os.path.dirname(item.at.file) == str(file.parent):
                 raise _exists(Path(item.at.file))
@@ -172,10 +173,10 @@ def _write_drafts(listings: list[Listing], place: Path | None) -> list[dict[str,
 
 
 def _policy_in(folder: Path) -> Policy:
-    loaded = load(Source(PROJECT, str(folder)), home_of(os.environ))
+    loaded = load_layer(Source(PROJECT, str(folder)))
     if loaded.errors:
         raise PolicyError(loaded.errors)
-    return loaded.layers[0].policy if loaded.layers else Policy()
+    return loaded.layers[-1].policy if loaded.layers else Policy()
 
 
 def _free_name(folder: Path, server: Server) -> Path:

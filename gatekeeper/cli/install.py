@@ -10,9 +10,11 @@ from pathlib import Path
 
 import click
 
+from gatekeeper.authoring.places import layer_folder, load_layer
 from gatekeeper.cli.common import Failure, json_option, policy_option, print_json, say, shorten_path
+from gatekeeper.core.model import MANAGED, PROJECT
 from gatekeeper.daemon.resident import stop_gates
-from gatekeeper.folders import home_of, state_folder
+from gatekeeper.folders import state_folder
 from gatekeeper.hosts import sharing
 from gatekeeper.hosts.claude.diagnosis.hooks import ROOT_ONLY, USER_SCOPE, outdated
 from gatekeeper.hosts.claude.installation import SCOPES, Installation
@@ -21,11 +23,9 @@ from gatekeeper.hosts.claude.registered import HookEntry, needs_managed_policy, 
 from gatekeeper.hosts.claude.registrations import read_registrations
 from gatekeeper.policy import layers
 from gatekeeper.policy.layers import Loaded, Source
-from gatekeeper.policy.places import layer_folder
 from gatekeeper.policy.problems import PolicyError
 from gatekeeper.policy.sources import PACK, PACKS_FOLDER, is_policy_file
-from gatekeeper.runtime.dry_run import invocation_here, sound_scene
-from gatekeeper.runtime.gate import Gate
+from gatekeeper.workspace import workspace_here
 
 scope_option = click.option(
     "--scope",
@@ -119,11 +119,11 @@ def _has_managed_policy() -> bool:
 def _sound_policy(installation: Installation, policy: str | None) -> Loaded:
     """The policy that is named, or else the scope's own layer. A broken one denies every call."""
     if policy or installation.scope == "user":
-        return sound_scene(Gate(None), invocation_here(policy, alone=True), os.getcwd()).loaded[0]
-    source = Source(layers.MANAGED, layers.MANAGED_FOLDER)
+        return workspace_here(policy, alone=True).require_sound().loaded[0]
+    source = Source(MANAGED, layers.MANAGED_FOLDER)
     if installation.scope == "project":
-        source = Source(layers.PROJECT, str(installation.path.parents[1] / layers.PROJECT_FOLDER))
-    loaded = layers.load(source, home_of(os.environ))
+        source = Source(PROJECT, str(installation.path.parents[1] / layers.PROJECT_FOLDER))
+    loaded = load_layer(source)
     if loaded.errors:
         raise PolicyError(loaded.errors)
     return loaded
@@ -165,7 +165,7 @@ def _describe(scope: str, policy: str | None, loaded: Loaded) -> None:
         say(f"Policy: builtin:coding; add yours in {folder}")
     if any(layer.monitor for layer in loaded.layers):
         say("It is in monitor mode. `gatekeeper log --summary` shows what it would do.")
-    if scope != "project" and os.path.isdir(here := layer_folder(layers.PROJECT)):
+    if scope != "project" and os.path.isdir(here := layer_folder(PROJECT)):
         say(f"In this project, {shorten_path(here)} applies too.")
     if policy and scope != "user":
         say("For someone with no hooks of their own, it replaces ~/.config/gatekeeper.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,13 +13,11 @@ import click
 from gatekeeper.cli import common
 from gatekeeper.cli.views.log import show_explanation, show_record, show_summary
 from gatekeeper.folders import state_folder
-from gatekeeper.hosts.claude.registrations import read_registrations
 from gatekeeper.reports import explanation, page
 from gatekeeper.reports.reader import LogReader
-from gatekeeper.reports.records import Filter, Record
+from gatekeeper.reports.records import Filter, LogLine
 from gatekeeper.reports.summary import summarise
-from gatekeeper.runtime.dry_run import invocation_here
-from gatekeeper.runtime.scene import Scene, Scenes
+from gatekeeper.workspace import workspace_here
 
 _USUAL = 30  # records
 
@@ -100,7 +97,7 @@ def command(
         _warn(log)
 
 
-def _chosen(log: LogReader, wanted: Filter, last: int | None) -> Iterable[Record]:
+def _chosen(log: LogReader, wanted: Filter, last: int | None) -> Iterable[LogLine]:
     if last is None:
         return filter(wanted, log.oldest_first())
     return reversed(list(islice(filter(wanted, log.newest_first()), min(last, sys.maxsize))))
@@ -145,16 +142,8 @@ def _explain(log: LogReader, wanted: str, policy: str | None, as_json: bool) -> 
     with LogReader(log.folder) as again:
         same = explanation.find(again.oldest_first(), call) if call else []
     related = [each for each in same if each.text("session") == session]
-    told = explanation.explain(record, related, _scenes(policy))
+    told = explanation.explain(record, related, workspace_here(policy))
     (common.print_json if as_json else show_explanation)(told)
-
-
-def _scenes(policy: str | None) -> list[Scene]:
-    """Under --policy, or else under each policy that an installed hook names."""
-    invocation, scenes = invocation_here(policy), Scenes(frozen=True)
-    installed = [] if policy else [each.policy for each in read_registrations() if each.handlers]
-    names = installed or [invocation.policy]
-    return [scenes.get(invocation._replace(policy=name), os.getcwd()) for name in names]
 
 
 def _warn(log: LogReader) -> None:

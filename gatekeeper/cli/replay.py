@@ -14,10 +14,10 @@ from gatekeeper.cli import common
 from gatekeeper.cli.views.forecast import show_call, show_report
 from gatekeeper.folders import home_of
 from gatekeeper.hosts.claude import settings
-from gatekeeper.hosts.claude.entries import Reading
-from gatekeeper.hosts.claude.history import find_conversations, happenings
+from gatekeeper.hosts.claude.entries import ReadStats
+from gatekeeper.hosts.claude.history import find_conversations, timed_events
 from gatekeeper.reports.forecast import Forecast, described, is_notable
-from gatekeeper.reports.replay import Judged, Player, replay
+from gatekeeper.reports.replay import Judged, Replayer, replay
 
 
 @click.command("replay")
@@ -60,31 +60,37 @@ def command(
       gatekeeper replay --policy draft.yaml --against team.yaml
       gatekeeper replay --each --json ~/.claude/projects/-srv-shop
     """
-    players = [Player(name) for name in ([policy, against] if against else [policy])]
+    replayers = [Replayer(name) for name in ([policy, against] if against else [policy])]
     paths = paths or (Path(settings.config_folder(os.environ, home_of(os.environ)), "projects"),)
     if not (conversations := find_conversations(paths)):
         places = ", ".join(map(str, paths))
         raise common.Failure(f"No transcripts in {places}. Name a .jsonl file or a folder of them.")
     conversations = [one for one in conversations if one.changed >= (since or 0)]
-    reading = Reading()
-    stream = replay(happenings(conversations, reading), players, since or 0)
+    stats = ReadStats()
+    stream = replay(timed_events(conversations, stats), replayers, since or 0)
     if each:
         for judged in filter(is_notable, stream):
             (common.print_json if as_json else show_call)(described(judged))
         return
-    forecast = Forecast(len(players), examples)
-    for judged in _with_progress(stream, reading, sum(one.size for one in conversations)):
+    forecast = Forecast(len(replayers), examples)
+    for judged in _with_progress(stream, stats, sum(one.size for one in conversations)):
         forecast.add(judged)
     report = {"policy": policy} | ({"against": against} if against else {})
-    problems = {key: value for key, value in asdict(reading).items() if key != "size"}
+    problems = {key: value for key, value in asdict(stats).items() if key != "size"}
     (common.print_json if as_json else show_report)(
         {**report, **forecast.report(), **problems}
-        | {"lost_results": max(player.lost_results for player in players)}
-        | {"monitor": any(layer.monitor for player in players for layer in player.scene.layers)}
+        | {"lost_results": max(replayer.lost_results for replayer in replayers)}
+        | {
+            "monitor": any(
+                layer.monitor
+                for replayer in replayers
+                for layer in replayer.workspace.policies.layers
+            )
+        }
     )
 
 
-def _with_progress(stream: Iterator[Judged], reading: Reading, size: int) -> Iterator[Judged]:
+def _with_progress(stream: Iterator[Judged], stats: ReadStats, size: int) -> Iterator[Judged]:
     if not sys.stderr.isatty():
         yield from stream
         return
@@ -93,6 +99,6 @@ def _with_progress(stream: Iterator[Judged], reading: Reading, size: int) -> Ite
     with Progress(console=common.console(stderr=True), transient=True, refresh_per_second=4) as bar:
         task, shown = bar.add_task("Replaying", total=size), 0
         for judged in stream:
-            if reading.size != shown:
-                bar.update(task, completed=(shown := reading.size))
+            if stats.size != shown:
+                bar.update(task, completed=(shown := stats.size))
             yield judged

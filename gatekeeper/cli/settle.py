@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import time
 from datetime import datetime
 from typing import Any
 
 import click
 
 from gatekeeper.cli.common import Failure, json_option, print_json, say
-from gatekeeper.core import holds
-from gatekeeper.core.lifecycle import Signal
-from gatekeeper.core.state import Record
+from gatekeeper.core.calls import holds
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.state import CallRecord
 from gatekeeper.folders import state_folder
 from gatekeeper.store.settling import recover, settle, waiting_holds
 
@@ -52,18 +51,20 @@ def command(
         raise click.UsageError("Recover first, and look at the holds before you settle them.")
     if recovering:
         _recover(as_json)
-    waiting = waiting_holds(state_folder(), time.time())
+    waiting = waiting_holds(state_folder())
     if unknown := [each for each in ids if each not in waiting]:
         raise Failure(f"No hold has the id {unknown[0]}. `gatekeeper settle` lists them.")
     chosen = {name: hold for name, hold in waiting.items() if not ids or name in ids}
     if is_settling := bool(ids or everything):
-        settle(state_folder(), chosen, _SIGNALS[applied], time.time())
+        settle(state_folder(), chosen, _SIGNALS[applied])
     for name, hold in chosen.items():
         if as_json:
             print_json(_entry(name, hold) | {"settled": is_settling})
         else:
             since = datetime.fromtimestamp(hold.at).strftime("%Y-%m-%d %H:%M")
-            notes = ["only the same call is held"] * hold.narrowed + ["monitored"] * hold.monitored
+            notes = ["another call was approved"] * bool(hold.narrowed) + [
+                "monitored"
+            ] * hold.monitored
             what = f"  {since}  {holds.name(hold)} on {' and '.join(hold.targets)}"
             say(
                 "Settled " * is_settling,
@@ -78,7 +79,7 @@ def command(
 
 
 def _recover(as_json: bool) -> None:
-    kept = recover(state_folder(), time.time())
+    kept = recover(state_folder())
     if as_json:
         print_json({"recovered": kept is not None, "kept": kept and str(kept)})
     elif kept is None:
@@ -89,7 +90,7 @@ def _recover(as_json: bool) -> None:
         say("Budgets may start afresh. In an open conversation, send your prompt again.\n")
 
 
-def _entry(name: str, hold: Record) -> dict[str, Any]:
+def _entry(name: str, hold: CallRecord) -> dict[str, Any]:
     return {
         "id": name,
         "time": datetime.fromtimestamp(hold.at).astimezone().isoformat(timespec="seconds"),

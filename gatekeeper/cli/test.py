@@ -12,8 +12,9 @@ import click
 from gatekeeper.authoring.coverage import Reach, coverage
 from gatekeeper.authoring.junit import junit
 from gatekeeper.authoring.lint.names import misspelt_calls
+from gatekeeper.authoring.places import layer_folder, role_of, whole_policy
 from gatekeeper.authoring.suites import files_below, is_suite, read_suite
-from gatekeeper.authoring.testing import Bench, Outcome
+from gatekeeper.authoring.testing import PolicyTester, TestOutcome
 from gatekeeper.cli.common import (
     Failure,
     json_option,
@@ -22,8 +23,8 @@ from gatekeeper.cli.common import (
     say,
     shorten_path,
 )
-from gatekeeper.policy.layers import PROJECT, PROJECT_FOLDER, USER
-from gatekeeper.policy.places import layer_folder, role_of, whole_policy
+from gatekeeper.core.model import PROJECT, USER
+from gatekeeper.policy.layers import PROJECT_FOLDER
 from gatekeeper.policy.problems import PolicyError, Problem
 from gatekeeper.policy.sources import is_policy_file
 
@@ -34,9 +35,9 @@ class _Run:
     def __init__(self, paths: Sequence[str]) -> None:
         self.problems: set[Problem] = set()
         self.warnings: set[Problem] = set()
-        self.benches: dict[str, Bench] = {}
-        self.by_file: dict[str, list[Outcome]] = {}
-        self.by_policy: dict[str, list[Outcome]] = {}
+        self.testers: dict[str, PolicyTester] = {}
+        self.by_file: dict[str, list[TestOutcome]] = {}
+        self.by_policy: dict[str, list[TestOutcome]] = {}
         for path in dict.fromkeys(paths):
             try:
                 self._run(path)
@@ -48,21 +49,23 @@ class _Run:
     def _run(self, path: str) -> None:
         suite = read_suite(path) if is_suite(path) else None
         policy = suite.policy if suite else path
-        if policy not in self.benches:
-            self.benches[policy] = Bench(policy)
-            self._record(policy, policy, list(self.benches[policy].run_examples()))
+        if policy not in self.testers:
+            self.testers[policy] = PolicyTester(policy)
+            self._record(policy, policy, list(self.testers[policy].run_examples()))
         if suite:
-            run = self.benches[policy].run_test
+            run = self.testers[policy].run_test
             self._record(path, policy, [run(test, enforce=suite.enforce) for test in suite.tests])
-            self.warnings |= set(misspelt_calls(suite, self.benches[policy].built))
+            self.warnings |= set(misspelt_calls(suite, self.testers[policy].built))
 
-    def _record(self, file: str, policy: str, outcomes: list[Outcome]) -> None:
+    def _record(self, file: str, policy: str, outcomes: list[TestOutcome]) -> None:
         self.by_policy.setdefault(policy, []).extend(outcomes)
         if outcomes:
             self.by_file[shorten_path(file)] = outcomes
 
     def coverage(self) -> dict[str, dict[str, Reach]]:
-        return {name: coverage(bench, self.by_policy[name]) for name, bench in self.benches.items()}
+        return {
+            name: coverage(tester, self.by_policy[name]) for name, tester in self.testers.items()
+        }
 
 
 @click.command("test")
@@ -83,11 +86,13 @@ def command(files: tuple[str, ...], report: str | None, as_json: bool) -> None:
     """
     named = files or [each for each in map(layer_folder, (USER, PROJECT)) if os.path.isdir(each)]
     run = _Run([path for each in named for path in _found(whole_policy(each))])
-    if not run.benches and not run.problems:
+    if not run.testers and not run.problems:
         where = ", ".join(files) or f"{layer_folder(USER)} or {layer_folder(PROJECT)}"
         raise Failure(f"There is no policy and no *.tests.yaml file in {where}.")
     if report:
-        bad = [Outcome("the file loads", each.at, str(each), True) for each in sorted(run.problems)]
+        bad = [
+            TestOutcome("the file loads", each.at, str(each), True) for each in sorted(run.problems)
+        ]
         Path(report).parent.mkdir(parents=True, exist_ok=True)
         Path(report).write_bytes(junit(run.by_file | ({"bad files": bad} if bad else {})))
     (_print_json if as_json else _print)(run)

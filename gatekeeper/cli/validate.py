@@ -10,6 +10,7 @@ import click
 
 from gatekeeper.authoring.lint import Subject, lint
 from gatekeeper.authoring.lint.drift import drift
+from gatekeeper.authoring.places import load_layer, role_of, source_of
 from gatekeeper.authoring.suites import files_below, is_suite, read_suite
 from gatekeeper.cli.common import (
     json_option,
@@ -21,13 +22,12 @@ from gatekeeper.cli.common import (
     shorten_path,
 )
 from gatekeeper.cli.init import server_options, survey
+from gatekeeper.core.model import MANAGED
 from gatekeeper.folders import home_of
-from gatekeeper.policy.layers import MANAGED, Loaded, load
-from gatekeeper.policy.places import role_of, source_of
+from gatekeeper.policy.layers import Loaded
 from gatekeeper.policy.problems import PolicyError, Position, Problem, warning
 from gatekeeper.policy.sources import PACK
-from gatekeeper.runtime.dry_run import invocation_here
-from gatekeeper.runtime.scene import Scenes
+from gatekeeper.workspace import workspace_here
 
 _WHAT_COUNTS = "only *.yaml and *.yml files count, and only those directly in the folder"
 _LIKE_YAML = (".yaml", ".yml", ".YAML", ".YML", ".yaml.txt", ".yml.txt")
@@ -67,7 +67,7 @@ def command(
     suites = [os.path.abspath(file) for file in files if is_suite(file)]
     layers = _named(files, problems)
     if policy or not files:
-        layers += Scenes().get(invocation_here(policy), os.getcwd()).loaded
+        layers += workspace_here(policy).loaded
     managed = any(e.source.role == e.draft.setting("allow_rules") == MANAGED for e in layers)
     subjects = [Subject(each, home_of(os.environ), allows_are_managed=managed) for each in layers]
     problems += [problem for subject in subjects for problem in lint(subject)]
@@ -91,7 +91,7 @@ def _named(files: Sequence[str], problems: list[Problem]) -> list[Loaded]:
             paths.append(read_suite(os.path.abspath(file)).policy if is_suite(file) else file)
         except PolicyError as error:
             problems += error.problems
-    return [load(source, home_of(os.environ)) for source in dict.fromkeys(map(source_of, paths))]
+    return [load_layer(source) for source in dict.fromkeys(map(source_of, paths))]
 
 
 def _files_of(loaded: Loaded) -> list[str]:

@@ -1,1 +1,1 @@
-"""Types, matching, decisions, budgets and call states. No I/O: time and state are passed in."""
+"""The decision: events and policies in, a verdict and its changes out. It does no I/O."""

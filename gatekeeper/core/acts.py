@@ -15,6 +15,7 @@ WEB = "web"
 
 # Tags that the core sets or reads. The shell's own are listed in `gatekeeper.shell.tags`.
 NAMES_ONLY = "names-only"  # a read of names and sizes, not of contents
+GUESSED = "guessed"  # not from this layer's own contract for the tool, so it can only restrict
 UNJUDGED = "unjudged"  # the input is past a limit; the gate asks whatever the rules say
 UNRESOLVED = "unresolved"  # the path or host is not known; only a rule that says so allows it
 

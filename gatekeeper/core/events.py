@@ -1,69 +1,168 @@
-"""What happens in a conversation, in the gate's own terms."""
+"""What happens in a conversation, in the gate's own terms. Each host decodes its own into these."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from gatekeeper.core.calls.lifecycle import Signal
+
 MAIN_AGENT = "main"
-# How a client, or a server about its own back end, says that it never heard how a call ended.
-NO_ANSWER = re.compile(
-    r"timed out|connection (?:was )?(?:closed|lost|reset)(?! before the tool call ran)"
-    r"|ECONNRESET|ETIMEDOUT|socket hang up|may have (?:run|happened)|transport dropped"
-    r"|ended with no answer|no response or progress|POSTing to endpoint \(HTTP 5"
-    r"|outcome is unknown|not known whether|Tool call (?:interrupted|stopped while running)",
-    re.IGNORECASE,
-)
+REASON_ARGUMENT = "_reason"  # meant for the gate, so no tool receives it
 
 
-class Caller(NamedTuple):
-    user: str = ""
-    groups: frozenset[str] = frozenset()
+class BadEvent(Exception):
+    """The event cannot be read. The text names the cause and quotes nothing."""
+
+
+class McpServer(NamedTuple):
+    """The server that a call goes to."""
+
+    prefix: str  # `mcp__SERVER__`
+    like_names: tuple[str, ...] = ()  # what it may be called without a plugin's or connector's mark
+    home: str | None = None  # tells two servers of one name apart; None if that is not known
 
 
 @dataclass(frozen=True)
 class Call:
     id: str
     tool: str
-    args: Mapping[str, Any]  # without `_reason`
-    digest: str  # equal for the same tool and arguments, reason aside
+    args: Mapping[str, Any]  # without those that are meant for the gate
     reason: str | None = None
     reason_field: str | None = None  # the argument in which this tool takes a reason
-    server: str | None = None  # the `mcp__SERVER__` that it goes to
-    agent: str = MAIN_AGENT  # `main`, or the subagent's type
-    agent_id: str = ""
-    caller: Caller = Caller()  # noqa: RUF009 (immutable)
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """A prompt from a person."""
-
-    text: str
-    digest: str | None = None  # equal for two deliveries of one prompt
-    named: str | None = None  # GATEKEEPER_PURPOSE
+    server: McpServer | None = None
+    is_stripped: bool = False  # the model sent more than `args`
 
 
 @dataclass(frozen=True)
 class Returned:
-    """A call's result: the text of each block, or None for one that is not text."""
+    """A call's result."""
 
-    texts: tuple[str | None, ...]
+    texts: tuple[str | None, ...]  # of each block, or None for one that is not text
+    value: Any = None  # as the host gave it; a built-in tool's result has only this
 
 
 @dataclass(frozen=True)
 class Failed:
     error: str
-    unknown: bool = False  # the client lost track of the call, so it may have taken effect
+
+
+@dataclass(frozen=True)
+class Lost:
+    """The host never learnt how the call ended, so it may have taken effect."""
+
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The call did not run."""
 
 
 @dataclass(frozen=True)
 class Deferred:
-    """The call goes on in the background. A notification about `task` will tell its end."""
+    """The call goes on in the background. A TaskEnded about `task` will tell its end."""
 
     task: str
 
 
-Outcome = Returned | Failed | Deferred
+Outcome = Returned | Failed | Lost | Skipped | Deferred
+
+
+class Abilities(NamedTuple):
+    """What the host can do with the answer to one call."""
+
+    ask: bool = True
+    rewrite: bool = True
+    remedy: str = ""  # ends a refusal that stands in for a question or a rewrite
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    session: str
+    cwd: str = ""
+    agent: str = MAIN_AGENT  # `main`, or the subagent's type
+    agent_id: str = ""
+    mode: str = "default"  # the host's permission mode, which only actions read
+    transcript: str = ""  # where the host records the conversation; only the host reads it
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationStarted(Event):
+    is_resumed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationEnded(Event):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentStarted(Event):
+    """An agent goes on without the conversation's context: a subagent, or one after a summary."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PromptSubmitted(Event):
+    """A prompt that the host does not mark as a machine's."""
+
+    text: str
+    id: str = ""  # equal for two deliveries of one prompt
+
+
+@dataclass(frozen=True, kw_only=True)
+class FolderAdded(Event):
+    """The user has made this folder a part of the conversation's project."""
+
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HooksSwitchedOff(Event):
+    """The host's settings are about to change so that the gate would no longer be asked."""
+
+    cause: str  # such as "settings.json now sets …"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallEvent(Event):
+    call: Call
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallProposed(CallEvent):
+    abilities: Abilities = Abilities()  # noqa: RUF009 (immutable)
+    is_inline: bool = False  # it runs at once if it passes, and no event tells its end
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserAsked(CallEvent):
+    """The host is putting a call to the user. The call may lack its id."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallEnded(CallEvent):
+    outcome: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskEnded(Event):
+    """The end of a call that was Deferred. The host can stop this news, but not change it."""
+
+    task: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResultsSeen(Event):
+    """The agent has been given its calls' results, so what it does next is an answer to them."""
+
+    endings: Mapping[str, Signal] = field(default_factory=dict)  # for calls with no CallEnded
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interrupted(Event):
+    """The user stopped the agent, and no call that is open will be reported."""
+
+    by_refusal: bool = False  # they did it by turning a call down

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.matching import EVERYTHING, Match
@@ -15,6 +15,8 @@ from gatekeeper.core.schemas import Schema
 
 ANY = "*"
 DEFAULT_PURPOSE = "default"
+MANAGED, USER, PROJECT = "managed", "user", "project"
+PROTECT_GATE = "protect_gate"
 SOURCES = ("prompt", "vouched", "trusted")  # what can put a destination in order
 
 
@@ -30,6 +32,15 @@ def server_of(tool: str) -> str | None:
     """The `mcp__SERVER__` that starts an MCP tool's name."""
     parts = tool.split("__", 2)
     return f"mcp__{parts[1]}__" if len(parts) == 3 and parts[0] == "mcp" else None
+
+
+class Caller(NamedTuple):
+    """Who makes a call: the operating system's user, and the agent."""
+
+    user: str = ""
+    groups: frozenset[str] = frozenset()
+    agent: str = "main"  # or the subagent's type
+    agent_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,7 @@ class Case:
     target: str | None
     effects: tuple[str, ...]
     permissions: frozenset[str]
+    tags: frozenset[str] = frozenset()  # of its acts
 
     @property
     def is_change(self) -> bool:
@@ -86,7 +98,7 @@ class Status:
 
 
 @dataclass(frozen=True)
-class Holder:
+class DestinationField:
     """A field that is a destination of one `kind`, or text with some kinds `inside`."""
 
     path: str
@@ -95,7 +107,7 @@ class Holder:
 
 
 @dataclass(frozen=True)
-class Destination(Holder):
+class Destination(DestinationField):
     """An argument that says where a call goes."""
 
     known: tuple[str, ...] = ()
@@ -115,16 +127,34 @@ class Trust:
 
 
 @dataclass(frozen=True)
+class Builtin:
+    """What only a host can say of one of its own tools. Its tools.yaml explains the keys."""
+
+    arguments: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    formerly: tuple[str, ...] = ()
+    declarable: bool = False
+    reason: str | None = None
+    language: str = "bash"
+    writes: tuple[str, ...] = ()
+    searches: str | None = None
+    globs: str | None = None
+    schedules: Mapping[str, str] = field(default_factory=dict)
+    cancels: str | None = None
+
+
+@dataclass(frozen=True)
 class Contract:
     name: str  # a tool's name, or a glob
     worst: Case  # what it does when no case matches
-    declared: bool = True  # False for Claude Code's own tools
+    builtin: Builtin | None = None  # None for a tool that a policy declares
     description: str = ""
     not_for: str = ""
     cases: tuple[Case, ...] = ()
     arguments: Schema | None = None
     paths: tuple[str, ...] = ()  # arguments that name local files
     urls: tuple[str, ...] = ()  # arguments that name what it contacts
+    shell: tuple[str, ...] = ()  # arguments that hold a command line
     needs_reason: bool = False
     needs_purpose: bool = False
     items: str | None = None
@@ -138,7 +168,11 @@ class Contract:
     audit: tuple[str, ...] = ()
     budget: Budget | None = None
     destinations: tuple[Destination, ...] = ()
-    vouched: tuple[Holder, ...] = ()
+    vouched: tuple[DestinationField, ...] = ()
+
+    @property
+    def declared(self) -> bool:
+        return self.builtin is None
 
     def case_for(self, args: Mapping[str, Any]) -> Case:
         return next((case for case in self.cases if case.args.holds(args)), self.worst)
@@ -255,6 +289,13 @@ class Policy:
         """The MCP servers that have a declared tool."""
         return frozenset(filter(None, (server_of(each.name) for each in self.declared)))
 
+    @cached_property
+    def server_names(self) -> frozenset[str]:
+        """The name or glob of each MCP server that it mentions anywhere."""
+        conditions = (each for rule in self.rules for each in rule.when)
+        tools = (*self.contracts, *(tool for each in conditions for tool in each.tools))
+        return frozenset(tool.split("__")[1] for tool in tools if tool.startswith("mcp__"))
+
     def declared_on(self, server: str) -> list[Contract]:
         return [each for each in self.declared if fnmatchcase(server, server_of(each.name) or "")]
 
@@ -280,7 +321,7 @@ class Layer:
     policy: Policy
     digest: str = ""
     monitor: bool = False  # its verdicts are logged and change nothing
-    code: str | None = None  # stands for the id of each of its rules
+    protects_gate: bool = False  # the gate's own layer, whose rules all have one code
     broken: tuple[str, ...] = ()  # why it could not be loaded; then the policy is empty
     broken_files: tuple[str, ...] = ()
 

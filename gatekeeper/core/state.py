@@ -1,15 +1,16 @@
-"""What a layer remembers. The ledger loads the part that an event needs, and saves it after."""
+"""What the gate remembers: the part that a store loads for an event, and the changes to it."""
 
 from __future__ import annotations
 
+import hmac
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gatekeeper.core.lifecycle import Phase
-from gatekeeper.core.origins import Origins
-from gatekeeper.core.verdicts import Finding
+from gatekeeper.core.calls.lifecycle import Phase
 
 Values = dict[str, list[str]]
+EVERY_SESSION = "*"
 
 
 class Selection(NamedTuple):
@@ -28,10 +29,10 @@ class Setback(NamedTuple):
 
 
 @dataclass
-class Conversation:
-    """One conversation's current request."""
+class Request:
+    """What one layer knows of a conversation since its last human prompt."""
 
-    request: int = 0  # how many human prompts there have been
+    number: int = 0  # how many human prompts there have been
     prompt: str | None = None  # the digest of the last
     selected: list[Selection] = field(default_factory=list)
     follow_up: bool = True  # `selected` comes from an earlier prompt
@@ -41,30 +42,44 @@ class Conversation:
     closed: bool = False  # it went over `reselections`
     forbidden: list[str] = field(default_factory=list)  # targets that said "not permitted"
     applied: list[str] = field(default_factory=list)  # digests of held calls that took effect
+    held: list[str] = field(default_factory=list)  # its calls that have been held
     unseen: dict[str, list[Setback]] = field(default_factory=dict)  # by agent, in an open batch
     seen: dict[str, list[Setback]] = field(default_factory=dict)  # by agent
     attempts: dict[str, str] = field(default_factory=dict)  # how each tool's last call ended
     tasks: dict[str, str] = field(default_factory=dict)  # background tasks' calls, of any request
+    if_typed: Request | None = None  # what a prompt that looked scheduled would have opened
+
+
+class Answer(NamedTuple):
+    """An objection to a call, without its text, which may quote the call."""
+
+    stage: str
+    verdict: str
+    code: str | None
+    rule: str | None
 
 
 @dataclass
-class Record:
-    """One call, as one layer saw it."""
+class CallRecord:
+    """One call, as one layer saw it. Its lists and mappings are replaced, never altered."""
 
     session: str
     id: str
     layer: str
     request: int
-    tool: str
-    digest: str
+    tool: str  # as the layer's policy names it
+    digest: str  # equal for the same tool and arguments, reason aside
     at: float
     phase: Phase
+    client: int | None = None  # the process that made the call
     agent_id: str = ""
     policies: str = ""  # the digest of the policies under which it was answered
-    answer: list[Finding] = field(default_factory=list)
+    answer: list[Answer] = field(default_factory=list)
+    like_server: str | None = None  # the server's own prefix, if the policy knows it by another
+    server_home: str | None = None
     targets: list[str] = field(default_factory=list)
     budgets: list[str] | None = None  # as in Setback; None if reselections do not count here
-    charges: list[str] = field(default_factory=list)  # keys of Conversation.counts
+    charges: list[str] = field(default_factory=list)  # keys of Request.counts
     windows: dict[str, float] = field(default_factory=dict)  # sliding windows and their lengths
     retries: int = 0  # of this same call in its request, this one included
     selections: list[Selection] = field(default_factory=list)  # what its result is held against
@@ -76,32 +91,83 @@ class Record:
     scope: Values = field(default_factory=dict)
     status_args: Values = field(default_factory=dict)
     held_at: float | None = None
-    narrowed: bool = False  # its hold now covers only the same call
+    narrowed: list[str] = field(default_factory=list)  # sessions where it holds only the same call
+    resent: bool = False  # the user had it sent again from another conversation
     applied: bool = False
     checks: list[str] = field(default_factory=list)  # the holds that it asks the status of
     overrides: list[str] = field(default_factory=list)  # the holds that approving it lifts
 
     @property
     def key(self) -> str:
+        """The same in every layer."""
         return f"{self.session}/{self.id}"
+
+    @property
+    def row(self) -> tuple[str, str, str]:
+        return self.session, self.layer, self.id
 
     def forget_arguments(self) -> None:
         """Only a hold needs their values."""
         self.scope, self.status_args = {}, {}
 
 
-@dataclass
-class State:
-    """A working copy: the decision code changes it, and the ledger saves what changed."""
+class Sighting(NamedTuple):
+    """The free text of one result. It puts nothing in order; it only lets a message name a call."""
+
+    tool: str
+    call: str
+    digests: bytes
+
+
+@dataclass(frozen=True)
+class LayerSnapshot:
+    request: Request | None = None  # None before its first event
+    previous_attempt: CallRecord | None = None  # the last run of the same call in this request
+    windows: Mapping[str, int] = field(default_factory=dict)  # calls in each sliding window
+    pools: Mapping[str, bytes] = field(default_factory=dict)  # see `destinations.origins`
+    sightings: Sequence[Sighting] = ()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """As much of the store as one event concerns."""
 
     session: str
     now: float
-    conversation: Conversation = field(default_factory=Conversation)
-    records: dict[str, Record] = field(default_factory=dict)  # the calls that the event concerns
-    twin: Record | None = None  # the last time that the same call ran in this request
-    holds: list[Record] = field(default_factory=list)  # in all of the user's conversations
-    windows: dict[str, int] = field(default_factory=dict)  # calls in each sliding window
-    origins: Origins | None = None  # only for a call that has destinations
+    key: bytes = b""  # of the digests
+    notes: Mapping[str, Any] = field(default_factory=dict)  # this conversation's, and everyone's
+    layers: Mapping[str, LayerSnapshot] = field(default_factory=dict)  # by the layer's key
+    calls: Sequence[CallRecord] = ()  # those that the event is about
+    holds: Sequence[CallRecord] = ()  # in all of the user's conversations
 
-    def is_current(self, record: Record) -> bool:
-        return (record.session, record.request) == (self.session, self.conversation.request)
+    def digest(self, text: str) -> str:
+        """Lets a text be recognised without being kept."""
+        return keyed_digest(self.key, text)
+
+
+def keyed_digest(key: bytes, text: str) -> str:
+    return hmac.digest(key, text.encode(errors="surrogatepass"), "sha256")[:16].hex()
+
+
+class CallChange(NamedTuple):
+    before: CallRecord | None  # None for a call that has just been booked
+    after: CallRecord
+
+
+class Note(NamedTuple):
+    value: Any  # JSON; None removes the note
+    is_shared: bool = False  # every conversation sees it, until it is removed
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a decision wants stored. All but the calls belong to the event's conversation."""
+
+    requests: Mapping[str, Request] = field(default_factory=dict)  # by the layer's key
+    calls: Sequence[CallChange] = ()
+    notes: Mapping[str, Note] = field(default_factory=dict)
+    pools: Mapping[str, Mapping[str, bytes]] = field(default_factory=dict)  # by the layer's key
+    sightings: Mapping[str, Sighting] = field(default_factory=dict)  # by the layer's key
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())

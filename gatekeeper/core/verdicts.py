@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
-from typing import Any, NamedTuple
-
-from gatekeeper.core.acts import Act
-from gatekeeper.core.model import Rule
+from typing import NamedTuple
 
 
 class Verdict(IntEnum):
@@ -99,57 +95,10 @@ def strictest(findings: Iterable[Finding]) -> Finding:
     return min(objections, key=_precedence) if objections else _NO_OBJECTION
 
 
-def _precedence(finding: Finding) -> tuple[int, int, str | None, str]:
-    return -finding.verdict, finding.stage, finding.code, finding.text
+def _precedence(finding: Finding) -> tuple[int, int, str, str, bool]:
+    return -finding.verdict, finding.stage, finding.code or "", finding.text, finding.monitored
 
 
-@dataclass
-class Decision:
-    """The answer to one event. The hook's reply, the audit record and the dry run render this."""
-
-    findings: list[Finding] = field(default_factory=list)
-    acts: tuple[Act, ...] = ()
-    matched: set[tuple[str, str]] = field(default_factory=set)  # each rule's layer and id
-    args: Mapping[str, Any] | None = None  # what the tool must receive, if that differs
-    result: list[str] | None = None  # the texts that the model must get in place of the result
-    context: list[str] = field(default_factory=list)  # told to the model beside the rest
-    notices: list[str] = field(default_factory=list)  # shown to the user
-    actions: list[Rule] = field(default_factory=list)  # the rules that offer the call to an action
-    facts: dict[str, Any] = field(default_factory=dict)  # for the audit log; never a call's values
-    fields: dict[str, Any] = field(default_factory=dict)  # the values that `audit` asks for
-
-    @property
-    def deciding(self) -> Finding:
-        return strictest([finding for finding in self.findings if not finding.monitored])
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.deciding.verdict
-
-    @property
-    def code(self) -> str | None:
-        return self.deciding.code
-
-    @property
-    def message(self) -> str:
-        deciding, *others = self.told
-        also = (f"Also [{each.code}]: {each.text}" for each in others)
-        return "\n".join([deciding.message, *also])
-
-    @property
-    def told(self) -> list[Finding]:
-        """What the message says. One approval answers every `ask`, so each must be shown."""
-        if (deciding := self.deciding).verdict is not Verdict.ASK:
-            return [deciding]
-        first = {deciding.code: deciding}
-        for each in sorted(
-            self.findings, key=lambda each: (each.stage, each.code or "", each.text)
-        ):
-            if each.verdict is Verdict.ASK and not each.monitored:
-                first.setdefault(each.code, each)
-        return list(first.values())
-
-    @property
-    def would_be(self) -> Finding:
-        """The deciding finding if no layer were in monitor mode."""
-        return strictest(self.findings)
+def listing(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    more = f"{separator}and {len(items) - most} more" if len(items) > most else ""
+    return separator.join(items[:most]) + more

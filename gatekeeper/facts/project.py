@@ -41,14 +41,30 @@ def repository(folder: str, home: str, files: Files) -> str:
     return folder
 
 
+def is_in_a_repository(folder: str, home: str, files: Files) -> bool:
+    """Not counting hidden ones, in which programs keep their own code, settings and passwords."""
+    real = os.path.realpath(folder.replace("\0", ""))
+    below_home = real.removeprefix(os.path.realpath(home))
+    root = repository(real, home, files)
+    return "/." not in below_home and os.path.isdir(real) and os.path.lexists(f"{root}/.git")
+
+
+def _git_folder(root: str, files: Files) -> str:
+    with suppress(OSError):  # in a linked worktree `.git` is a file that points to the main one
+        own = _pointed_to(files, f"{root}/.git", root)
+        if _pointed_to(files, f"{own}/gitdir", own) == os.path.realpath(f"{root}/.git"):
+            return _pointed_to(files, f"{own}/commondir", own)
+    return f"{root}/.git"
+
+
+def main_worktree(root: str, files: Files) -> str:
+    return os.path.realpath(_git_folder(root, files).removesuffix("/.git"))
+
+
 def worktrees(root: str, files: Files) -> list[str]:
     """The other working trees of the repository at `root`."""
-    found, git = [], f"{root}/.git"
-    with suppress(OSError):  # in a linked worktree `.git` is a file that points to the main one
-        own = _pointed_to(files, git, root)
-        if _pointed_to(files, f"{own}/gitdir", own) == os.path.realpath(git):
-            git = _pointed_to(files, f"{own}/commondir", own)
-            found += [os.path.dirname(git)] * (os.path.basename(git) == ".git")
+    git = _git_folder(root, files)
+    found = [os.path.dirname(git)] * (os.path.basename(git) == ".git")
     with suppress(OSError):
         for name in files.names(f"{git}/worktrees"):
             with suppress(OSError):

@@ -7,17 +7,19 @@ import sys
 from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.folders import state_folder
+from gatekeeper.gate import Gate
 from gatekeeper.hosts.claude import hook as claude
+from gatekeeper.hosts.claude.host import HOST
 from gatekeeper.hosts.claude.opening import Opening
 from gatekeeper.hosts.unsupported import step_aside
-from gatekeeper.runtime.gate import Gate
+from gatekeeper.workspace import Invocation
 
 _HOSTS = {"claude": claude.answer}
 
 
 class GateService:
     def __init__(self) -> None:
-        self.gate = Gate(state_folder())
+        self.gate = Gate(state_folder(), Invocation(HOST, {}))  # each request brings its own
         self.opening = Opening()
 
     @property
@@ -30,10 +32,10 @@ class GateService:
         return self.opening.pass_on(request, _HOSTS[request.host or "claude"](self.gate, request))
 
     def prune(self) -> bool:
-        return self.gate.prune()
+        return self.gate.ledger.prune()
 
     def close(self) -> None:
-        self.gate.ledger.database.close()
+        self.gate.close()
 
 
 def main() -> None:

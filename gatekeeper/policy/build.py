@@ -26,7 +26,7 @@ from gatekeeper.core.model import (
 )
 from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
-from gatekeeper.hosts.claude.tools import TARGETS, own_tools
+from gatekeeper.policy.builtins import TARGETS, is_replaced
 from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
 from gatekeeper.policy.sources import Draft, Item
 
@@ -39,7 +39,7 @@ def build_policy(draft: Draft, home: str) -> Policy:
         name: Target(each.get("description", ""), tuple(each.get("words", ())), name not in TARGETS)
         for name, each in _section(draft, "targets").items()
     }
-    contracts = {name: tool.contract() for name, tool in own_tools().items()}
+    contracts = dict(draft.builtins)
     for name, each in _section(draft, "tools").items():
         contracts[name] = _contract(name, each, contracts.get(name))
     purposes = _section(draft, "purposes")
@@ -85,10 +85,12 @@ def _case(data: Data, otherwise: Case) -> Case:
         target=data.get("target", otherwise.target),
         effects=tuple(data.get("effects", otherwise.effects)),
         permissions=frozenset(data.get("permissions", otherwise.permissions)),
+        tags=otherwise.tags,
     )
 
 
 def _contract(name: str, data: Data, own: Contract | None) -> Contract:
+    own = None if own is None or is_replaced(own, data) else own
     worst = _case(data, own.worst if own else Case(EVERYTHING, None, (), frozenset()))
     if own:
         cases = tuple(replace(case, permissions=worst.permissions) for case in own.cases)
@@ -98,13 +100,14 @@ def _contract(name: str, data: Data, own: Contract | None) -> Contract:
     return Contract(
         name=name,
         worst=worst,
-        declared=own is None,
+        builtin=own.builtin if own else None,
         description=data.get("description", "").strip(),
         not_for=data.get("not_for", "").strip(),
         cases=cases,
         arguments=data.get("arguments"),
-        paths=tuple(data.get("paths", ())),
-        urls=tuple(data.get("urls", ())),
+        paths=own.paths if own else tuple(data.get("paths", ())),
+        urls=own.urls if own else tuple(data.get("urls", ())),
+        shell=own.shell if own else tuple(data.get("shell", ())),
         needs_reason=data.get("reason") == "required",
         needs_purpose=data.get("purpose") == "required",
         items=returns.get("items"),

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from gatekeeper.core.destinations import EMAIL, FINDABLE, HOST, KINDS, URL
+from gatekeeper.core.destinations.values import EMAIL, FINDABLE, HOST, KINDS, URL
 from gatekeeper.core.matching import Match
-from gatekeeper.core.model import SOURCES, Destination, Holder, Trust
+from gatekeeper.core.model import SOURCES, Destination, DestinationField, Trust
 from gatekeeper.policy.shapes import (
     Choice,
     Either,
@@ -16,7 +16,7 @@ from gatekeeper.policy.shapes import (
     ListOf,
     MapOf,
     Name,
-    Record,
+    Object,
     Report,
     Text,
 )
@@ -65,7 +65,7 @@ def _check_destination(entry: Entry, report: Report) -> None:
 DESTINATIONS = MapOf(
     Either(
         _KIND,
-        Record(
+        Object(
             _HOLDER_KEYS
             | {
                 "known": Key(
@@ -85,10 +85,10 @@ DESTINATIONS = MapOf(
     FIELD,
 )
 
-VOUCHED = MapOf(Either(_KIND, Record(_HOLDER_KEYS, _check_holder)), FIELD)
+VOUCHED = MapOf(Either(_KIND, Object(_HOLDER_KEYS, _check_holder)), FIELD)
 
 TRUSTS = ListOf(
-    Record(
+    Object(
         {
             "tool": Key(
                 ListOf(Name("declared tool"), filled=True),
@@ -124,9 +124,11 @@ def build_destinations(data: Mapping[str, Any]) -> tuple[Destination, ...]:
     )
 
 
-def build_vouched(data: Mapping[str, Any]) -> tuple[Holder, ...]:
+def build_vouched(data: Mapping[str, Any]) -> tuple[DestinationField, ...]:
     return tuple(
-        Holder(path * (path != _RECORD_ITSELF), each.get("kind"), tuple(each.get("inside", ())))
+        DestinationField(
+            path * (path != _RECORD_ITSELF), each.get("kind"), tuple(each.get("inside", ()))
+        )
         for path, each in _entries(data).items()
     )
 

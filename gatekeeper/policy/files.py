@@ -28,6 +28,10 @@ class Files:
         names: list[str] = self._remember(_names, folder)
         return names
 
+    def dangles(self, path: str) -> bool:
+        """Whether a path that is missing is so because a link on the way leads nowhere."""
+        return self._remember(_dangling, path) is not None
+
     @property
     def contents(self) -> dict[str, bytes]:
         return {path: seen for (_, path), seen in self._seen.items() if isinstance(seen, bytes)}
@@ -62,6 +66,12 @@ def _read(path: str) -> bytes:
         return os.read(descriptor, min(status.st_size, MAX_BYTES) + 1)
     finally:
         os.close(descriptor)
+
+
+def _dangling(path: str) -> str | None:
+    while path not in ("", "/") and not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return None if os.path.exists(path or ".") else path
 
 
 def _names(folder: str) -> list[str]:

@@ -16,7 +16,7 @@ from gatekeeper.policy.shapes import (
     ListOf,
     MapOf,
     Name,
-    Record,
+    Object,
     Report,
     Shape,
     Text,
@@ -69,7 +69,7 @@ def _check_budget(budget: Entry, report: Report) -> None:
         report.error(budget.where("within"), "`within` applies only to `calls`", "add `calls`")
 
 
-BUDGET = Record(
+BUDGET = Object(
     {
         "calls": Key(Integer(), "How many calls are admitted. One that never ran is free."),
         "retries": Key(Integer(), "How often the same call may follow its failure."),
@@ -79,14 +79,14 @@ BUDGET = Record(
     _check_budget,
 )
 
-TARGET = Record(
+TARGET = Object(
     {
         "description": Key(_TEXT, "What it is."),
         "words": Key(_TEXTS, "The words by which a reason names it."),
     }
 )
 
-GRANT = Record(
+GRANT = Object(
     {
         "permissions": Key(_some(_TEXT), "The permissions that it gives.", required=True),
         "users": Key(_some(_TEXT), "Only to these users of the operating system."),
@@ -95,7 +95,7 @@ GRANT = Record(
     }
 )
 
-CASE = Record(
+CASE = Object(
     {
         "args": Key(MATCH, "The arguments for which this case holds.", required=True),
         "target": Key(Name("target"), "What it reaches then."),
@@ -110,7 +110,7 @@ def _check_status(status: Entry, report: Report) -> None:
         report.error(status.at, "this check can settle nothing", "add `applied` or `not_applied`")
 
 
-STATUS = Record(
+STATUS = Object(
     {
         "tool": Key(Name("declared tool"), "The tool that tells the outcome.", required=True),
         "arguments": Key(MATCH, "Its arguments; `$x` is the held call's argument `x`."),
@@ -122,7 +122,7 @@ STATUS = Record(
     _check_status,
 )
 
-RETURNS = Record(
+RETURNS = Object(
     {
         "items": Key(FIELD, "The dotted path to the list of records, if the result wraps it."),
         "schema": Key(JsonSchema(), "What each record must fit. Others are withheld."),
@@ -130,7 +130,7 @@ RETURNS = Record(
     }
 )
 
-FAILURES = Record(
+FAILURES = Object(
     {
         "when": Key(MATCH, "A result that arrives as a success but reports a failure."),
         "permission": Key(_REGEXES, "Error texts that mean: not permitted."),
@@ -138,7 +138,7 @@ FAILURES = Record(
     }
 )
 
-CONTRACT = Record(
+CONTRACT = Object(
     {
         "description": Key(_TEXT, "When to use the tool. Shown in reroutes."),
         "not_for": Key(_TEXT, "The look-alike case in which not to use it. Shown in reroutes."),
@@ -149,6 +149,7 @@ CONTRACT = Record(
         "arguments": Key(JsonSchema(), "What the arguments must fit."),
         "paths": Key(_FIELDS, "The arguments that name local files, for rules with `path`."),
         "urls": Key(_FIELDS, "The arguments that name what it contacts, for rules with `host`."),
+        "shell": Key(_FIELDS, "The arguments that hold a command line, which is judged as one."),
         "destinations": Key(DESTINATIONS, "The arguments that say where a call goes, by kind."),
         "reason": Key(Choice(("required", "optional")), "Whether a call must say what it is for."),
         "purpose": Key(Choice(("required", "optional")), "Whether a purpose must cover the call."),
@@ -161,8 +162,8 @@ CONTRACT = Record(
         "budget": Key(BUDGET, "Limits on this tool."),
     }
 )
-# What a policy may add to the contract of one of Claude Code's own tools.
-OWN_TOOL_KEYS = (
+# What a policy may add to the contract of one of the host's own tools.
+BUILTIN_KEYS = (
     "description",
     "not_for",
     "reason",
@@ -176,7 +177,7 @@ OWN_TOOL_KEYS = (
 
 _CAPTURES = ListOf(Regex(captures=True))
 SLOT = Either(
-    Record(
+    Object(
         {
             "patterns": Key(_CAPTURES, "Regexes with one group, read from the prompt."),
             "aliases": Key(MapOf(_TEXT), "From the prompt's word to the tool's value."),
@@ -188,7 +189,7 @@ SLOT = Either(
 SLOT.may_be_empty = True
 
 _TARGET = Name("target or *")
-PERMIT = Record(
+PERMIT = Object(
     {
         "target": Key(_some(_TARGET), 'The targets that it opens, or "*".', required=True),
         "effects": Key(_EFFECTS, "The effects that it permits there.", required=True),
@@ -198,7 +199,7 @@ PERMIT = Record(
     }
 )
 
-PURPOSE = Record(
+PURPOSE = Object(
     {
         "description": Key(_TEXT, "What it is for. Told to the model."),
         "prompt": Key(_REGEXES, "Any match in the prompt selects it. Case is ignored."),
@@ -215,7 +216,7 @@ PURPOSE = Record(
     }
 )
 
-CONDITION = Record(
+CONDITION = Object(
     {
         "tool": Key(_some(Name("tool")), "The tool's name; globs work."),
         "target": Key(_some(Name("target")), "The target of the act."),
@@ -242,8 +243,8 @@ CALL_KEYS = {
     "agent": Key(_TEXT, "The type of the subagent that makes it."),
     "reason": Key(_TEXTS, "Its stated reason."),
 }
-EXAMPLE = Record(CALL_KEYS | {"prompt": Key(_TEXT, "The user's prompt before it.")})
-EXAMPLES = Record(
+EXAMPLE = Object(CALL_KEYS | {"prompt": Key(_TEXT, "The user's prompt before it.")})
+EXAMPLES = Object(
     {
         "match": Key(ListOf(EXAMPLE), "Calls that the rule must match."),
         "no_match": Key(ListOf(EXAMPLE), "Calls that it must not match."),
@@ -264,7 +265,7 @@ def _check_rule(rule: Entry, report: Report) -> None:
         report.error(rule.where("with"), "`with` goes only with an action", "add `action`")
 
 
-RULE = Record(
+RULE = Object(
     {
         "id": Key(Text(_id_fault), "Its name, and the code of its verdict.", required=True),
         "when": Key(_some(CONDITION), "Conditions on one act; a list is ORed.", required=True),
@@ -280,7 +281,7 @@ RULE = Record(
     _check_rule,
 )
 
-POLICY = Record(
+POLICY = Object(
     {
         "version": Key(Integer(1), f"The format's version: {VERSION}."),
         "extends": Key(ListOf(Name("source")), "Files, folders and `builtin:` packs to merge in."),

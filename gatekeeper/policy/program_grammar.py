@@ -15,7 +15,7 @@ from gatekeeper.policy.shapes import (
     Key,
     ListOf,
     MapOf,
-    Record,
+    Object,
     Recursive,
     Shape,
     Text,
@@ -89,7 +89,7 @@ _BEHAVIOUR = {
     ),
 }
 
-_CASE = Record(
+_CASE = Object(
     {
         "flags": Key(Text(_spellings), "Applies if any of these options is given."),
         "without": Key(Text(_spellings), "Applies if none of these options is given."),
@@ -103,7 +103,7 @@ _CASE = Record(
 
 _PROGRAM: Shape = Either(
     Text(_effects),
-    Record(
+    Object(
         {
             "like": Key(Text(), "A program, or `program subcommand`, whose keys it starts from."),
             **_BEHAVIOUR,

@@ -30,7 +30,7 @@ class Reference(NamedTuple):
 class Report:
     problems: list[Problem] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
-    enclosing: list[Record] = field(default_factory=list)  # those being read, outermost first
+    enclosing: list[Object] = field(default_factory=list)  # those being read, outermost first
 
     def error(self, at: Position, text: str, hint: str = "") -> None:
         self.problems.append(Problem(at, text, hint))
@@ -231,7 +231,7 @@ class Key(NamedTuple):
     required: bool = False
 
 
-class Record(Shape):
+class Object(Shape):
     """A mapping with known keys. `check` looks at how they go together."""
 
     expected = "a mapping"
@@ -361,9 +361,9 @@ def _repair(node: Node, shape: Shape) -> str:
         )
     if isinstance(item, Text) and isinstance(node.value, dict | list):
         return "put text that starts with { or [ in quotes"
-    if isinstance(item, MapOf | Record) and isinstance(node.value, list):
+    if isinstance(item, MapOf | Object) and isinstance(node.value, list):
         return "write each entry as `name: …`, with no `-` before it and no [ ]"
-    return f"its keys: {', '.join(item.keys)}" if isinstance(item, Record) else ""
+    return f"its keys: {', '.join(item.keys)}" if isinstance(item, Object) else ""
 
 
 def _kind(node: Node) -> str:

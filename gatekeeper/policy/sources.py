@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatekeeper.policy import document, grammar
+from gatekeeper.policy.builtins import Builtins
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.problems import PolicyError, Position, Problem, nearest
 from gatekeeper.policy.shapes import Entry, Integer, Reference, Report
@@ -22,7 +23,8 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the packs inside the package; a checkout keeps them beside it.
 PACKS_FOLDER = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "policies"
 _NAMED = ("targets", "tools", "purposes", "programs")
-_SETTINGS = ("mode", "undeclared_tools", "protect_gate", "allow_rules", "budget")
+_MAIN_FILES = ("policy.yaml", "policy.yml")  # in a folder, their `mode` covers the others too
+_SETTINGS = ("undeclared_tools", "protect_gate", "allow_rules", "budget")
 
 
 def is_policy_file(name: str) -> bool:
@@ -58,10 +60,13 @@ Items = dict[tuple[str, str], list[Item]]
 class Draft:
     """Everything that a layer's files say, checked for shape and merged."""
 
+    builtins: Builtins  # the host's own tools, which it builds on
     items: Items = field(default_factory=dict)
     implied: list[Item] = field(default_factory=list)  # the rules of the implied pack
     report: Report = field(default_factory=Report)
     incomplete: bool = False  # one of its files could not be read at all
+    monitors: bool = False  # all of it is in monitor mode
+    trials: list[str] = field(default_factory=list)  # the files that alone are
 
     def section(self, section: str) -> dict[str, Item]:
         return {name: items[-1] for (own, name), items in self.items.items() if own == section}
@@ -74,10 +79,22 @@ class Draft:
         return items[-1].value if items else default
 
 
-def read_draft(source: str, files: Files, home: str, *, implies_pack: bool = False) -> Draft:
-    """`source` is an absolute path or `builtin:NAME`. Problems go to the draft's report."""
-    reader = _Reader(files, home)
-    draft = Draft(reader.read(source, Position(source), ()), report=reader.report)
+def read_draft(
+    source: str,
+    files: Files,
+    home: str,
+    builtins: Builtins,
+    *,
+    implies_pack: bool = False,
+    without: Collection[str] = (),
+) -> Draft:
+    """`source` is an absolute path or `builtin:NAME`. Problems go to the draft's report.
+
+    Of the files in `without`, only the targets count, since the others may name them.
+    """
+    reader = _Reader(files, home, without)
+    draft = Draft(builtins, reader.read(source, Position(source), ()), report=reader.report)
+    draft.monitors, draft.trials = reader.monitors, reader.trials
     known = set(reader.inherited)
     if implies_pack and not reader.opts_out:
         disabled = {reference.name for reference in reader.disabled}
@@ -106,8 +123,10 @@ def _report_clashes(draft: Draft) -> None:
 
 
 class _Reader:
-    def __init__(self, files: Files, home: str) -> None:
-        self.files, self.home = files, home
+    def __init__(self, files: Files, home: str, without: Collection[str]) -> None:
+        self.files, self.home, self.without = files, home, without
+        self.monitors = False
+        self.trials: list[str] = []
         self.report = Report()
         self.done: dict[str, Items] = {}
         self.disabled: list[Reference] = []
@@ -141,12 +160,23 @@ class _Reader:
         disabled = []
         for policy, report in self.documents(source, named_at):
             self.report.problems += report.problems
+            if policy.at.file in self.without:
+                self.define(own, policy, is_pack, only="targets")
+                continue
+            is_main = policy.at.file == source or os.path.basename(policy.at.file) in _MAIN_FILES
+            if policy.get("mode") == "monitor" and is_main and len(chain) == 1:
+                self.monitors = True
+            elif policy.get("mode") == "monitor":
+                self.trials.append(policy.at.file)
+            known_trials = len(self.trials)
             self.report.references += [] if is_pack else report.references
             self.opts_out |= len(chain) == 1 and policy.get("extends") == []
             disabled += [each for each in report.references if each.kind == "inherited rule"]
             for each in report.references:
                 if each.kind == "source":
                     _inherit(inherited, self.read(self.locate(each), each.at, chain))
+            if policy.get("mode") == "enforce":  # it replaces what it inherits, like any setting
+                del self.trials[known_trials:]
             self.define(own, policy, is_pack)
         self.disabled += disabled
         ids = [name for section, name in inherited if section == "rules"]
@@ -166,8 +196,10 @@ class _Reader:
         name = self.home + name[1:] if name.startswith("~/") else name
         return os.path.normpath(os.path.join(os.path.dirname(reference.at.file), name))
 
-    def define(self, own: Items, policy: Entry, is_pack: bool) -> None:
+    def define(self, own: Items, policy: Entry, is_pack: bool, only: str = "") -> None:
         for section, name, value, at in _definitions(policy):
+            if only not in ("", section):
+                continue
             (first,) = own.setdefault((section, name), [Item(value, at, is_pack)])
             if first.at != at and not (section == "settings" and first.value == value):
                 place = f"line {first.at.line}" if first.at.file == at.file else first.at
@@ -188,6 +220,7 @@ class _Reader:
                 at = named_at if path == source else Position(path)
                 pack = PACK + os.path.basename(path)
                 hint = "restore it, or mend the path"
+                hint = "a link on the way leads nowhere" if self.files.dangles(path) else hint
                 hint = f"did you mean `{pack}`?" if pack in pack_files() else hint
                 self.fail(at, f"cannot read {path}: {error.strerror}", hint)
             except PolicyError as error:
@@ -212,6 +245,9 @@ def read_policy(data: bytes, path: str) -> tuple[Entry, Report]:
     """One file, checked for shape. Raises PolicyError if nothing of it can be read."""
     report = Report()
     node = document.parse(data, path, report.problems)
+    if not data.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):  # as it is while an editor saves it
+        hint = "finish saving it, write `version: 1` in it, or delete it"
+        raise PolicyError([Problem(Position(path), "the file is empty", hint)])
     if node.value is None:
         node.value = {}
     version = node.value.get("version") if isinstance(node.value, dict) else None

@@ -26,7 +26,7 @@ from gatekeeper.policy.shapes import (
     ListOf,
     MapOf,
     Name,
-    Record,
+    Object,
     Recursive,
     Reference,
     Report,
@@ -161,7 +161,7 @@ class _Type(Choice):
         return {"enum": [*self.values, None]}
 
 
-class _Keywords(Record):
+class _Keywords(Object):
     def meant(self, name: str) -> str:
         if is_near(name, self.keys) or ":" in name:
             return super().meant(name)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from gatekeeper.core.events import Call, CallEvent, CallProposed
 from gatekeeper.core.verdicts import Finding, Verdict
-from gatekeeper.hosts.claude.events import PRE_TOOL_USE, HookEvent
-from gatekeeper.hosts.claude.tools import own_tools
+from gatekeeper.host import load_host
 from gatekeeper.reports.replay import RECORDED, Judged
+from gatekeeper.store.audit import word_for
 
 Json = dict[str, Any]
 
@@ -26,7 +27,7 @@ KINDS = {
 _LONGEST_INPUT = 500
 
 
-class Ruling(NamedTuple):
+class _Given(NamedTuple):
     verdict: Verdict
     code: str | None
 
@@ -52,11 +53,11 @@ class Forecast:
         self.sessions: set[str] = set()
         self.first = self.last = 0.0
         self.totals: list[Counter[str]] = [Counter() for _ in range(policies)]
-        self.groups: dict[tuple[Ruling, ...], Group] = {}
+        self.groups: dict[tuple[_Given, ...], Group] = {}
 
     def add(self, judged: Judged) -> None:
-        at, event = judged.happening.at, judged.happening.event
-        self.calls += event.name == PRE_TOOL_USE
+        at, event = judged.timed.at, judged.timed.event
+        self.calls += isinstance(event, CallProposed)
         self.sessions.add(event.session)
         self.first, self.last = min(self.first or at, at or self.first), max(self.last, at)
         self.recorded += any(finding.layer == RECORDED for finding in judged.findings)
@@ -64,11 +65,12 @@ class Forecast:
             if kind := KINDS.get(finding.verdict):
                 total[kind] += 1
         if is_notable(judged):
-            rulings = tuple(Ruling(each.verdict, each.code) for each in judged.findings)
+            rulings = tuple(_Given(each.verdict, each.code) for each in judged.findings)
             group = self.groups.setdefault(rulings, Group())
             group.count += 1
             if len(group.examples) < self.most_examples:
-                group.examples.setdefault(f"{event.tool} {gist(event)}", described(judged))
+                example = described(judged)
+                group.examples.setdefault(f"{example['tool']} {example['input']}", example)
 
     def report(self) -> Json:
         """What `--json` prints, and the text is made from."""
@@ -99,16 +101,17 @@ class Forecast:
 
 
 def described(judged: Judged) -> Json:
-    event = judged.happening.event
+    event = judged.timed.event
+    assert isinstance(event, CallEvent)
     return {
-        "time": stamp(judged.happening.at),
-        "event": event.name,
+        "time": stamp(judged.timed.at),
+        "event": word_for(event),
         "session": event.session,
-        "call": event.text("tool_use_id"),
+        "call": event.call.id,
         "agent": event.agent,
-        "cwd": event.text("cwd"),
-        "tool": event.tool,
-        "input": gist(event),
+        "cwd": event.cwd,
+        "tool": event.call.tool,
+        "input": gist(event.call),
     } | _rulings([_ruling(finding) for finding in judged.findings])
 
 
@@ -120,10 +123,10 @@ def _rulings(each: list[Json]) -> Json:
     return each[0] | ({"against": each[1]} if each[1:] else {})
 
 
-def gist(event: HookEvent) -> str:
+def gist(call: Call) -> str:
     """The argument by which a person would know the call."""
-    own, args = own_tools().get(event.tool), event.args
-    names = (own.shell, own.url, own.pattern, own.path) if own else ()
+    own, args = load_host().tools().get(call.tool), call.args
+    names = (*own.shell, *own.urls, own.builtin and own.builtin.globs, *own.paths) if own else ()
     text = next((args[name] for name in names if name and isinstance(args.get(name), str)), None)
     try:
         return (text or json.dumps(args, ensure_ascii=False))[:_LONGEST_INPUT]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from gatekeeper.reports.records import Record, parse
+from gatekeeper.reports.records import LogLine, parse
 from gatekeeper.store.audit import VERSION, log_files
 
 _PAUSE = 0.2  # seconds between two looks
@@ -31,15 +31,15 @@ class LogReader:
         for file in self._files:
             file.close()
 
-    def oldest_first(self) -> Iterator[Record]:
+    def oldest_first(self) -> Iterator[LogLine]:
         for file in self._files:
             yield from self._records(_new_lines(file))
 
-    def newest_first(self) -> Iterator[Record]:
+    def newest_first(self) -> Iterator[LogLine]:
         for file in reversed(self._files):
             yield from self._records(reversed(_new_lines(file)))
 
-    def follow(self) -> Iterator[Record]:
+    def follow(self) -> Iterator[LogLine]:
         """What comes after the records already read. It never ends."""
         while True:
             later = self._later_files()  # first: a file that has a successor is complete
@@ -58,7 +58,7 @@ class LogReader:
             file.close()
         return files[start:]
 
-    def _records(self, lines: Iterable[bytes]) -> Iterator[Record]:
+    def _records(self, lines: Iterable[bytes]) -> Iterator[LogLine]:
         for line in filter(bytes.strip, lines):
             if record := parse(line):
                 self.newer += record.number("version") > VERSION

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from gatekeeper.hosts.claude.entries import moment
-from gatekeeper.hosts.claude.events import BEFORE_A_CALL
+from gatekeeper.store.audit import CALLS, moment
 
 Json = dict[str, Any]
 
@@ -22,7 +21,7 @@ class Ruling(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Record:
+class LogLine:
     """A key that is missing, or of another type than this release writes, reads as empty."""
 
     data: Json
@@ -36,8 +35,8 @@ class Record:
     def items(self, key: str) -> list[Any]:
         return value if isinstance(value := self.data.get(key), list) else []
 
-    def part(self, key: str) -> Record:
-        return Record(value if isinstance(value := self.data.get(key), dict) else {})
+    def part(self, key: str) -> LogLine:
+        return LogLine(value if isinstance(value := self.data.get(key), dict) else {})
 
     @property
     def at(self) -> float:
@@ -45,15 +44,15 @@ class Record:
 
     @property
     def is_call(self) -> bool:
-        return self.text("event") in BEFORE_A_CALL
+        return self.text("event") in CALLS
 
     @property
     def is_probe(self) -> bool:
         return self.text("session") == PROBE_SESSION
 
     @property
-    def checks(self) -> list[Record]:
-        return [Record(each) for each in self.items("checks") if isinstance(each, dict)]
+    def checks(self) -> list[LogLine]:
+        return [LogLine(each) for each in self.items("checks") if isinstance(each, dict)]
 
     @property
     def ruling(self) -> Ruling:
@@ -67,7 +66,7 @@ class Record:
         return would if would.verdict and would != self.ruling else None
 
 
-def parse(line: bytes) -> Record | None:
+def parse(line: bytes) -> LogLine | None:
     """A line that a crash cut short has the next record right behind it, which is still whole."""
     for text in (line, line[max(line.rfind(_OPENING), 0) :]):
         try:
@@ -75,7 +74,7 @@ def parse(line: bytes) -> Record | None:
         except (ValueError, RecursionError):
             continue
         if isinstance(data, dict) and "version" in data:
-            return Record(data)
+            return LogLine(data)
     return None
 
 
@@ -89,7 +88,7 @@ class Filter:
     sessions: tuple[str, ...] = ()  # the starts of ids
     since: float | None = None
 
-    def __call__(self, record: Record) -> bool:
+    def __call__(self, record: LogLine) -> bool:
         return (
             (self.since is None or record.at >= self.since)
             and (not self.sessions or record.text("session").startswith(self.sessions))

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 
+from gatekeeper.core import events, names
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.events import Call
+from gatekeeper.core.policies import Policies
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
-from gatekeeper.hosts.claude.events import POST_TOOL_USE, PRE_TOOL_USE, HookEvent
-from gatekeeper.hosts.claude.history import Happening
-from gatekeeper.hosts.claude.outcomes import SavedResult
-from gatekeeper.hosts.claude.retelling import BATCH, REFUSAL
-from gatekeeper.hosts.claude.tools import own_tools
-from gatekeeper.runtime.dry_run import invocation_here, sound_scene
-from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.scene import Invocation, Scene
-from gatekeeper.store.markers import Markers
+from gatekeeper.gate import Gate
+from gatekeeper.host import TimedEvent
+from gatekeeper.workspace import Invocation
 
 _PASS = Finding(Stage.POLICY)
 _STOPS = (Verdict.DENY, Verdict.REROUTE, Verdict.ACTION)
@@ -25,112 +24,77 @@ RECORDED = "transcript"  # the layer of a finding that is taken from there
 class Judged(NamedTuple):
     """A call or a result, with the deciding finding under each policy."""
 
-    happening: Happening
+    timed: TimedEvent
     findings: list[Finding]
 
 
-class _Attention(Markers):
-    """Notices when the gate asks to hear how a call ends, as it would ask the hooks."""
-
-    is_wanted = False
-
-    def set_quiet(self, session: str, quiet: bool) -> None:
-        self.is_wanted |= not quiet
-
-
-class Player:
+class Replayer:
     """One policy's gate. Raises PolicyError if the policy is broken."""
 
     def __init__(self, policy: str | None) -> None:
         self.now = 0.0
-        self.gate = Gate(None, lambda: self.now)
-        self.gate.markers = self._attention = _Attention(None)
-        self.invocation = invocation_here(policy)
-        self.scene = sound_scene(self.gate, self.invocation, os.getcwd())
+        self.gate = Gate(None, Invocation.here(policy), dry_run=True, clock=lambda: self.now)
+        self.workspace = self.gate.workspace.require_sound()
         self.lost_results = 0  # that the policy checks, and the transcripts no longer hold
-        self._invocations: dict[str, Invocation] = {}
+        self._started_in = cache(lambda folder: replace(self.gate.invocation, project=folder))
         # By session, the calls whose end the gate waits for, and whether it let them run.
         self._open: dict[str, dict[str, bool]] = {}
 
-    def play(self, happening: Happening, *, counts: bool = True) -> Finding:
+    def play(self, timed: TimedEvent, *, counts: bool = True) -> Finding:
         """What the policy decides, or would decide if it were not in monitor mode."""
-        self.now, event = happening.at, happening.event
-        invocation = self._started_in(happening.project)
-        scene = self.gate.scenes.get(invocation, event.text("cwd"))
-        if not (counts or scene.stateful):
+        self.now, event, invocation = timed.at, timed.event, self._started_in(timed.project)
+        policies = self.gate.workspaces.get(invocation, event.cwd).policies
+        if not (counts or policies.stateful):
             return _PASS
-        if event.name == PRE_TOOL_USE:
-            return self._before(event, invocation)
-        if event.name == BATCH:
-            self._end_batch(event, invocation)
-        elif event.tool:
-            if self._open.get(event.session, {}).get(event.text("tool_use_id")):
-                return self._after(happening, invocation, scene)
-        elif scene.stateful:
-            self.gate.handle(event, invocation)
-        if event.name == "SessionEnd":
-            self._open.pop(event.session, None)
+        waiting = self._open.setdefault(event.session, {})
+        match event:
+            case events.CallProposed():
+                decision = self.gate.handle(event, invocation)
+                if decision.awaits_end:
+                    waiting[event.call.id] = decision.would_be.verdict not in _STOPS
+                return decision.would_be
+            case events.CallEnded() if waiting.get(event.call.id):
+                return self._after(timed, event, invocation, policies)
+            case events.UserAsked() if waiting.get(event.call.id):
+                self.gate.handle(event, invocation)
+            case events.ResultsSeen():  # a call that this policy stops never ran
+                ended = [each for each in event.endings.items() if each[0] in waiting]
+                endings = {
+                    call: how if waiting.pop(call) else Signal.SKIPPED for call, how in ended
+                }
+                if endings:
+                    self.gate.handle(replace(event, endings=endings), invocation)
+            case events.CallEvent():
+                pass
+            case _:
+                self.gate.handle(event, invocation)
+        if isinstance(event, events.ConversationEnded):
+            del self._open[event.session]
         return _PASS
 
-    def _started_in(self, project: str) -> Invocation:
-        if project not in self._invocations:
-            env = {**self.invocation.env, "CLAUDE_PROJECT_DIR": project}
-            self._invocations[project] = self.invocation._replace(env=env)
-        return self._invocations[project]
-
-    def _before(self, event: HookEvent, invocation: Invocation) -> Finding:
-        self._attention.is_wanted = False
-        finding = self.gate.handle(event, invocation).would_be
-        if self._attention.is_wanted:
-            calls = self._open.setdefault(event.session, {})
-            calls[event.text("tool_use_id")] = finding.verdict not in _STOPS
-        return finding
-
-    def _after(self, happening: Happening, invocation: Invocation, scene: Scene) -> Finding:
-        event, withheld = happening.event, happening.withheld
-        if event.name == POST_TOOL_USE and _is_lost(event):  # its batch closes the call
-            self.lost_results += _checks_results(scene, event.tool)
-            finding = _PASS
+    def _after(
+        self, timed: TimedEvent, event: events.CallEnded, invocation: Invocation, policies: Policies
+    ) -> Finding:
+        finding = _PASS
+        if timed.is_incomplete and not policies.builtin(event.call.tool):  # its batch closes it
+            self.lost_results += _may_check_results(policies, event.call)
         else:
             finding = self.gate.handle(event, invocation).would_be
-        if withheld and _checks_results(scene, event.tool):
-            _, code, text = withheld
-            return Finding(Stage.RESULT, Verdict.WITHHOLD, code, text, layer=RECORDED)
+        if timed.withheld and _may_check_results(policies, event.call):
+            return timed.withheld._replace(layer=RECORDED)
         return finding if finding.verdict is not Verdict.NOTE else _PASS
 
-    def _end_batch(self, event: HookEvent, invocation: Invocation) -> None:
-        """A call that this policy stops never ran, whatever the transcript says."""
-        waiting = self._open.get(event.session, {})
-        calls: list[dict[str, Any]] = []
-        for call in event.payload["tool_calls"]:
-            if (ran := waiting.pop(call["tool_use_id"], None)) is not None:
-                calls.append(call if ran else call | {"tool_response": REFUSAL})
-        if calls:
-            self.gate.handle(HookEvent(BATCH, {**event.payload, "tool_calls": calls}), invocation)
 
-
-def _is_lost(event: HookEvent) -> bool:
-    """Whether the result was too large for the transcript, and cannot be had from elsewhere."""
-    response = event.payload["tool_response"]
-    if event.tool in own_tools() or not isinstance(response, str):
-        return False
-    if response.startswith("Error: result (") and "exceeds maximum" in response[:200]:
-        try:
-            saved = SavedResult.named_by(event)
-        except ValueError:  # no file can have that name
-            return True
-        return saved is None or not os.path.isfile(saved.path)
-    return response.startswith("<persisted-output>")
-
-
-def _checks_results(scene: Scene, tool: str) -> bool:
-    for layer in scene.layers:
-        if (contract := layer.policy.contract(tool)) is None or not contract.declared:
+def _may_check_results(policies: Policies, call: Call) -> bool:
+    """Under any purpose: a gate that withheld a record may have had another policy than this."""
+    for layer in policies.layers:
+        tool = names.resolve(layer.policy, call)
+        if (contract := tool.contract) is None or not contract.declared:
             continue
         permits = (permit for each in layer.policy.purposes.values() for permit in each.permits)
         targets = [str(case.target) for case in (contract.worst, *contract.cases)]
         if contract.returns or any(
-            permit.results.fields and permit.reaches(target, tool)
+            permit.results.fields and permit.reaches(target, tool.known)
             for permit in permits
             for target in targets
         ):
@@ -139,15 +103,15 @@ def _checks_results(scene: Scene, tool: str) -> bool:
 
 
 def replay(
-    happenings: Iterable[Happening], players: Sequence[Player], since: float = 0.0
+    past: Iterable[TimedEvent], replayers: Sequence[Replayer], since: float = 0.0
 ) -> Iterator[Judged]:
     """Every call, and every result on which a policy has a verdict.
 
     What came before `since` is not reported, but still sets purposes and spends budgets.
     """
-    for happening in happenings:
-        counts = happening.at >= since
-        findings = [player.play(happening, counts=counts) for player in players]
-        is_call = happening.event.name == PRE_TOOL_USE
+    for timed in past:
+        counts = timed.at >= since
+        findings = [each.play(timed, counts=counts) for each in replayers]
+        is_call = isinstance(timed.event, events.CallProposed)
         if counts and (is_call or any(finding.verdict for finding in findings)):
-            yield Judged(happening, findings)
+            yield Judged(timed, findings)

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from gatekeeper.hosts.claude.tools import own_tools
-from gatekeeper.reports.records import Json, Record, Ruling
+from gatekeeper.host import load_host
+from gatekeeper.reports.records import Json, LogLine, Ruling
 
 MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")
 OUTCOMES = ("passed", "asked", "refused", "served")
@@ -16,7 +16,7 @@ _LOUD = ("ask", "deny", "reroute", "withhold")
 _SUCCESSES = ("returned", "empty", "settled")
 
 
-def summarise(records: Iterable[Record]) -> Json:
+def summarise(records: Iterable[LogLine]) -> Json:
     """`records` come oldest first. This is what `--json` prints, and the rest is made from."""
     summary = _Summary()
     for record in records:
@@ -25,13 +25,13 @@ def summarise(records: Iterable[Record]) -> Json:
     return summary.report()
 
 
-def _outcome(record: Record, ruling: Ruling) -> str:
+def _outcome(record: LogLine, ruling: Ruling) -> str:
     if ruling.verdict == "reroute" and _is_served(record, ruling):
         return "served"
     return {"ask": "asked", "deny": "refused", "reroute": "refused"}.get(ruling.verdict, "passed")
 
 
-def _is_served(record: Record, ruling: Ruling) -> bool:
+def _is_served(record: LogLine, ruling: Ruling) -> bool:
     """A reroute through an action interrupts nobody. It comes from the last of the checks."""
     return any(
         check.ruling == ruling and check.text("check") == "other rules" for check in record.checks
@@ -53,7 +53,7 @@ class _Summary:
         self.rules: Counter[tuple[Ruling, bool]] = Counter()
         self.confused: Counter[tuple[str, tuple[str, ...]]] = Counter()
 
-    def add(self, record: Record) -> None:
+    def add(self, record: LogLine) -> None:
         session, event = record.text("session"), record.text("event")
         if not record.is_call and event != "PostToolUse":
             return
@@ -73,7 +73,7 @@ class _Summary:
             if ruling and ruling.verdict in _LOUD and not _is_served(record, ruling):
                 self.rules[ruling, is_monitored] += 1
 
-    def _add_call(self, record: Record) -> None:
+    def _add_call(self, record: LogLine) -> None:
         outcome, would = _outcome(record, record.ruling), record.monitored
         self.calls[outcome] += 1
         if would and _outcome(record, would) != outcome:
@@ -87,11 +87,13 @@ class _Summary:
         if fitting or fits is False or any(c.text("code") in MISMATCHES for c in record.checks):
             self.mismatches[outcome if outcome in ("refused", "asked") else "let_through"] += 1
 
-    def _add_result(self, record: Record) -> None:
+    def _add_result(self, record: LogLine) -> None:
         would = record.monitored
         is_withheld = record.ruling.verdict == "withhold"
         would_be = not is_withheld and would is not None and would.verdict == "withhold"
-        is_declared = record.text("state") in _SUCCESSES and record.text("tool") not in own_tools()
+        is_declared = (
+            record.text("state") in _SUCCESSES and record.text("tool") not in load_host().tools()
+        )
         self.results["returned"] += is_withheld or would_be or is_declared
         self.results["monitored"] += would_be
         if is_withheld:

@@ -2,30 +2,48 @@
 
 from __future__ import annotations
 
+import json
 import os
 import threading
 import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import structlog
-from structlog.typing import EventDict, Processor
-
-from gatekeeper.core.holds import hold_id
-from gatekeeper.core.state import Record
-from gatekeeper.core.verdicts import Decision, Finding
+from gatekeeper.core import events
+from gatekeeper.core.calls.holds import hold_id
+from gatekeeper.core.decision import Decision, Details
+from gatekeeper.core.state import CallRecord
+from gatekeeper.core.verdicts import Finding
 from gatekeeper.folders import StateError, lock_file, make_private
-from gatekeeper.hosts.claude.events import HookEvent
 
 VERSION = 1
 FILE = "audit.jsonl"
 ROTATE_BYTES = 16 * 1024 * 1024
 KEPT_FILES = 8  # audit.jsonl.1 is the newest of them
 HOLD = "hold"  # the event of a hold's beginning, narrowing or end
+# The format's words for events, whichever host sent them.
+CALL, INLINE_CALL = CALLS = ("PreToolUse", "PreSkillShellCommand")
+RESULT, FAILURE, PROMPT = "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"
+_WORDS: dict[type, str] = {
+    events.ConversationStarted: "SessionStart",
+    events.ConversationEnded: "SessionEnd",
+    events.AgentStarted: "SubagentStart",
+    events.PromptSubmitted: PROMPT,
+    events.TaskEnded: PROMPT,
+    events.FolderAdded: "DirectoryAdded",
+    events.HooksSwitchedOff: "ConfigChange",
+    events.UserAsked: "PermissionRequest",
+    events.ResultsSeen: "PostToolBatch",
+    events.Interrupted: "Interrupt",
+}
 _LONGEST_VALUE = 2000
+_LAST_TIME = 2**33  # in the year 2242; later than that, `datetime` may not show it
 _BUSY_SECONDS = 1.5
 _NOTHING: tuple[object, ...] = (None, "", [], {})
+_dumps = json.JSONEncoder(separators=(",", ":"), default=str).encode
 
 
 def log_files(folder: Path) -> list[Path]:
@@ -34,49 +52,76 @@ def log_files(folder: Path) -> list[Path]:
     return [folder / name for name in names if (folder / name).exists()]
 
 
-class AuditLog:
-    def __init__(self, folder: Path) -> None:
-        render = structlog.processors.JSONRenderer(separators=(",", ":"))
-        steps: list[Processor] = [_stamp, _shorten, render]
-        self._appender = _Appender(folder)
-        self._logger = structlog.wrap_logger(self._appender, processors=steps).bind()
-
-    def has_rotated(self) -> bool:
-        """Whether this log began a new file since it was last asked."""
-        rotated, self._appender.rotated = self._appender.rotated, False
-        return rotated
-
-    def record_hold(self, hold: Record) -> None:
-        """The state of a hold. These lines are the second copy from which a ledger is recovered."""
-        call = {"session_id": hold.session, "tool_name": hold.tool, "tool_use_id": hold.id}
-        facts = {"hold": hold_id(hold), "state": str(hold.phase), **place_of(hold)}
-        self.record(HookEvent(HOLD, call), Decision(facts=facts), None)
-
-    def record(self, event: HookEvent, decision: Decision, policy: str | None) -> None:
-        """Raises StateError if the line cannot be written."""
-        deciding = decision.deciding
-        entry: dict[str, Any] = {
-            "session": event.session,
-            "call": event.text("tool_use_id"),
-            "tool": event.tool,
-            "agent": event.agent if event.tool else None,
-            "verdict": deciding.verdict.word,
-            "code": deciding.code,
-            "policy": policy,
-            "checks": [_check(f) for f in decision.findings if f.verdict or f.rule],
-            **decision.facts,
-            "fields": decision.fields,
-        }
-        if (would := decision.would_be) != deciding and would.monitored:
-            entry["monitor"] = {"verdict": would.verdict.word, "code": would.code}
-        said = {k: v for k, v in entry.items() if v or k == "code" or v not in _NOTHING}
-        self._logger.info(event.name, **said)
+def moment(stamp: object) -> float:
+    """An ISO time as seconds since 1970, or 0 if it is no time."""
+    try:
+        read = datetime.fromisoformat(stamp) if isinstance(stamp, str) else None
+    except ValueError:
+        return 0.0
+    seconds = read.replace(tzinfo=read.tzinfo or UTC).timestamp() if read else 0.0
+    return seconds if 0 < seconds < _LAST_TIME else 0.0
 
 
-def place_of(record: Record) -> dict[str, Any]:
-    """What a hold on this call covers, without any of its values."""
-    flags = {name: True for name in ("monitored", "narrowed") if getattr(record, name)}
-    return {"layer": record.layer, "targets": record.targets, **flags}
+def word_for(event: events.Event) -> str:
+    if isinstance(event, events.CallProposed):
+        return INLINE_CALL if event.is_inline else CALL
+    if isinstance(event, events.CallEnded):
+        return RESULT if isinstance(event.outcome, events.Returned | events.Deferred) else FAILURE
+    return _WORDS.get(type(event), "unreadable")
+
+
+@dataclass(frozen=True)
+class AuditEntry:
+    """One line, as docs/storage.md describes it. What is empty is left out."""
+
+    event: str
+    session: str = ""
+    call: str = ""
+    tool: str = ""
+    agent: str = ""
+    verdict: str = "pass"
+    code: str | None = None
+    policy: str | None = None
+    checks: list[dict[str, Any]] = field(default_factory=list)
+    monitor: dict[str, Any] | None = None
+    details: Details = field(default_factory=Details)
+    # Of a line about a hold, or a recovery:
+    hold: str = ""
+    layer: str = ""
+    targets: list[str] = field(default_factory=list)
+    monitored: bool | None = None
+    narrowed: bool | None = None
+    outcome: str = ""
+    folder: str = ""
+
+    @classmethod
+    def of(cls, event: events.Event, decision: Decision, policy: str | None) -> AuditEntry:
+        call = event.call if isinstance(event, events.CallEvent) else None
+        deciding, would = decision.deciding, decision.would_be
+        return cls(
+            word_for(event),
+            event.session,
+            *((call.id, call.tool, event.agent) if call else ("", "", "")),
+            verdict=deciding.verdict.word,
+            code=deciding.code,
+            policy=policy,
+            checks=[_check(each) for each in decision.findings if each.verdict or each.rule],
+            monitor={"verdict": would.verdict.word, "code": would.code}
+            if would.monitored
+            else None,
+            details=decision.details,
+        )
+
+    def line(self) -> bytes:
+        now = time.time()
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
+        said: dict[str, Any] = {"version": VERSION, "id": os.urandom(6).hex(), "time": stamp}
+        for key, value in (*vars(self).items(), *vars(self.details).items()):
+            if key == "code" or (key != "details" and (value or value not in _NOTHING)):
+                said[key] = _short(value) if isinstance(value, str) else value
+        if self.details.fields:
+            said["fields"] = {name: _short(each) for name, each in self.details.fields.items()}
+        return f"{_dumps(said)}\n".encode()
 
 
 def _check(finding: Finding) -> dict[str, Any]:
@@ -86,22 +131,11 @@ def _check(finding: Finding) -> dict[str, Any]:
     return check | {key: value for key, value in extra.items() if value}
 
 
-def _stamp(_: Any, __: str, entry: EventDict) -> EventDict:
-    now = time.time()
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
-    head = {"version": VERSION, "id": os.urandom(6).hex(), "time": stamp, "event": entry["event"]}
-    return head | dict(entry)
+def _short(value: Any) -> Any:
+    return value if len(text := str(value)) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
 
 
-def _shorten(_: Any, __: str, entry: EventDict) -> EventDict:
-    for holder in (entry, entry.get("fields", {})):
-        for key, value in holder.items():
-            if (holder is not entry or isinstance(value, str)) and len(str(value)) > _LONGEST_VALUE:
-                holder[key] = str(value)[:_LONGEST_VALUE] + "…"
-    return entry
-
-
-class _Appender:
+class AuditLog:
     """Appends each line in one write, under a lock that other processes take too."""
 
     def __init__(self, folder: Path) -> None:
@@ -109,14 +143,37 @@ class _Appender:
         self.rotated = False
         self._turn = threading.Lock()  # threads queue here, and need not poll the file's lock
 
-    def info(self, line: str) -> None:
+    def has_rotated(self) -> bool:
+        """Whether this log began a new file since it was last asked."""
+        rotated, self.rotated = self.rotated, False
+        return rotated
+
+    def record_hold(self, hold: CallRecord) -> None:
+        """The state of a hold. These lines are the second copy from which a ledger is recovered."""
+        entry = AuditEntry(
+            HOLD,
+            hold.session,
+            hold.id,
+            hold.tool,
+            details=Details(state=str(hold.phase)),
+            hold=hold_id(hold),
+            layer=hold.layer,
+            targets=hold.targets,
+            monitored=hold.monitored or None,
+            narrowed=bool(hold.narrowed) or None,
+        )
+        self.record(entry)
+
+    def record(self, entry: AuditEntry) -> None:
+        """Raises StateError if the line cannot be written."""
+        line = entry.line()
         try:
             with self._turn:
                 try:
-                    self._append(f"{line}\n".encode())
+                    self._append(line)
                 except FileNotFoundError:
                     make_private(self.folder)
-                    self._append(f"{line}\n".encode())
+                    self._append(line)
         except OSError as error:
             cause = f"the audit log {self.path} cannot be written ({error.strerror})"
             raise StateError(f"{cause}. Check the disk and the folder's permissions") from None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gatekeeper.core.lifecycle import Signal
+from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.folders import StateError
 from gatekeeper.store.marker_files import (
     CHECKED,
@@ -33,6 +33,7 @@ class Markers:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self._checked: set[str] = set()
+        self._loud: tuple[str, ...] = ()
         self._missed: set[str] = set()
         self._unclosed: set[str] = set()
 
@@ -60,6 +61,10 @@ class Markers:
         """While a conversation is quiet, the hooks that only close a call do not ask the gate."""
         if self.folder is None or not session or marker_name(session) != session:
             return
+        if not quiet:
+            self._loud = (session, *self._loud[:63])
+        if session in self._loud:  # a start that nobody waited for may be handled late
+            quiet = False
         if quiet:
             with suppress(OSError):  # without the marker the hooks are only slower
                 (self.folder / QUIET).mkdir(exist_ok=True)

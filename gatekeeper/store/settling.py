@@ -7,59 +7,50 @@ from dataclasses import replace
 from pathlib import Path
 from sqlite3 import DatabaseError
 
-from gatekeeper.core import progress
-from gatekeeper.core.holds import hold_id
-from gatekeeper.core.lifecycle import Signal
-from gatekeeper.core.state import Record, State
-from gatekeeper.core.verdicts import Decision
-from gatekeeper.hosts.claude.events import HookEvent
-from gatekeeper.store.audit import AuditLog
+from gatekeeper.core.calls.holds import hold_id
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.state import CallRecord
+from gatekeeper.store.audit import AuditEntry, AuditLog
+from gatekeeper.store.ledger import Ledger
 from gatekeeper.store.sqlite import database
-from gatekeeper.store.sqlite.ledger import Ledger
+from gatekeeper.store.sqlite.transaction import SqliteStore
 
 
-def waiting_holds(folder: Path, now: float) -> dict[str, Record]:
+def waiting_holds(folder: Path) -> dict[str, CallRecord]:
     """By their ids, oldest first, with wall-clock times. One call is one hold in all layers."""
     if not database.was_made(folder):
         return {}
-    with Ledger(folder).open("", now) as page:
-        return {hold_id(hold): replace(hold, at=hold.at - page.skew) for hold in page.holds()}
+    with Ledger(folder).open() as transaction:
+        holds = transaction.holds()
+    return {hold_id(hold): replace(hold, at=hold.at - transaction.skew) for hold in holds}
 
 
-def recover(folder: Path, now: float) -> Path | None:
+def settle(folder: Path, ids: Collection[str], signal: Signal) -> None:
+    ledger = Ledger(folder)
+    with ledger.open() as transaction:
+        holds = [hold for hold in transaction.holds() if hold_id(hold) in ids]
+        ledger.settle(transaction, holds, lambda *_: signal)
+    for name, hold in {hold_id(hold): hold for hold in holds}.items():
+        entry = AuditEntry("settle", hold.session, hold.id, hold.tool, hold=name, outcome=signal)
+        AuditLog(folder).record(entry)
+
+
+def recover(folder: Path) -> Path | None:
     """If the ledger is damaged, start a new one with its holds. Returns where the old one is."""
     if not database.was_made(folder):
         return None
-    ledger = Ledger(folder)
+    store = SqliteStore(folder)
     try:
-        _examine(ledger, now)
+        with store.transaction() as transaction:
+            if transaction.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise DatabaseError("it fails SQLite's integrity check")
+            transaction.holds()
     except database.DamagedError as damage:
-        kept = ledger.database.rebuild(damage)
+        kept = store.database.rebuild(damage)
     else:
         return None
-    with ledger.open("", now) as page:  # nothing is left to tell what became of an open change
-        for record in page.abandoned(lambda *_: True):
-            progress.move(State(record.session, page.now), record, Signal.LOST)
-    AuditLog(folder).record(HookEvent("recover", {}), Decision(facts={"folder": str(kept)}), None)
+    ledger = Ledger(folder)
+    with ledger.open() as fresh:  # nothing is left to tell what became of an open change
+        ledger.settle(fresh, fresh.running(None), lambda *_: Signal.LOST)
+    AuditLog(folder).record(AuditEntry("recover", folder=str(kept)))
     return kept
-
-
-def _examine(ledger: Ledger, now: float) -> None:
-    with ledger.open("", now) as page:
-        if page.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-            raise DatabaseError("it fails SQLite's integrity check")
-        page.holds()
-
-
-def settle(folder: Path, ids: Collection[str], signal: Signal, now: float) -> None:
-    ledger, audit = Ledger(folder), AuditLog(folder)
-    for name, held in waiting_holds(folder, now).items():
-        if name not in ids:
-            continue
-        with ledger.open(held.session, now) as page:
-            for hold in page.holds():
-                if hold.key == held.key:
-                    progress.move(page.state(hold.layer), hold, signal)
-        call = {"session_id": held.session, "tool_name": held.tool, "tool_use_id": held.id}
-        facts = {"hold": name, "outcome": str(signal)}
-        audit.record(HookEvent("settle", call), Decision(facts=facts), None)

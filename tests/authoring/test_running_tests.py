@@ -108,11 +108,11 @@ def test_monitor_mode_passes_as_in_the_hook_unless_the_file_enforces_it(desk):
 @pytest.mark.parametrize(
     ("more", "tool", "argument", "verdict"),
     [
-        ("", "mcp__a__read", "path", "pass"),
+        ("", "mcp__a__read", "path", "ask"),
         ("extends: builtin:coding", "mcp__a__read", "path", "ask"),
         ("", "Read", "file_path", "ask"),
         ("extends: []", "Read", "file_path", "ask"),
-        ("rules: {id: r, when: {tool: mcp__a__read}, then: allow}", "mcp__a__read", "path", "pass"),
+        ("rules: {id: r, when: {tool: mcp__a__read}, then: allow}", "mcp__a__read", "path", "ask"),
     ],
 )
 def test_a_projects_policy_is_tested_as_the_hook_judges_it(desk, more, tool, argument, verdict):

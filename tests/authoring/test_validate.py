@@ -5,7 +5,7 @@ import re
 import pytest
 from support import EXAMPLES, ROOT
 
-from gatekeeper.authoring.lint.regexes import runs_away
+from gatekeeper.authoring.regex_lint import runs_away
 from gatekeeper.policy import layers
 from gatekeeper.policy.sources import pack_files
 
@@ -154,7 +154,7 @@ WARNINGS = [
     ("unknown_tool", rule("{tool: 'Edit|Write'}"), "not a regex"),
     ("unknown_tool", rule("{tool: 'Bash(git:*)'}"), "name alone"),
     ("unknown_tool", rule("{tool: mcp__shop}"), "mcp__shop__*"),
-    ("unknown_tool", rule("{tool: mcp__my.shop__a}"), "into `_`"),
+    ("unknown_tool", rule("{tool: mcp__my.shop__a}"), "becomes `_`"),
     ("unknown_tool", SHOP + rule("{tool: mcp__shop__refnd}"), "mcp__shop__refund"),
     ("unknown_tool", SHOP + rule("{tool: 'mcp__shopp__*'}"), "server `shop`"),
     ("unknown_tool", SHOP + rule("{tool: 'mcp__shop__refnd*'}"), "no contract on that server"),

@@ -15,7 +15,7 @@ def imports(path):
 
 
 def test_the_core_imports_nothing_that_does_io():
-    files = list(Path(gatekeeper.core.__file__).parent.glob("*.py"))
+    files = list(Path(gatekeeper.core.__file__).parent.rglob("*.py"))
     names = {name for path in files for name in imports(path)}
     outside = {
         n for n in names if n.startswith("gatekeeper") and not n.startswith("gatekeeper.core")

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.core.events import Call
-from gatekeeper.core.model import Condition, Rule
-from gatekeeper.core.rules import RuleIndex, Subject, _Bound
+from gatekeeper.core.model import Caller, Condition, Rule
+from gatekeeper.core.rules.index import CallView, RuleIndex, _Bound
 
 PLACE = PathRoots(home=("/h",), project=("/h/p",), tmp=("/tmp",))
 PATTERNS = ["~/.ssh/**", "{project}/**", "**/.env", "/srv/*/a", "/h/p/a", "{tmp}/**", "/**"]
@@ -43,7 +43,7 @@ acts = st.builds(
 @given(st.lists(conditions, min_size=1, max_size=8), st.lists(acts, min_size=1, max_size=4))
 def test_the_index_loses_no_rule(whens, found):
     rules = [Rule(f"r{number}", (when,), "deny") for number, when in enumerate(whens)]
-    subject = Subject(Call("t", "Bash", {}, ""), None, frozenset(), {}, {})
+    subject = CallView("Bash", Call("t", "Bash", {}), Caller(), None, frozenset(), {}, {})
     naive = [
         rule.id
         for rule in rules

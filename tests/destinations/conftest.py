@@ -2,9 +2,9 @@
 
 import pytest
 
-from gatekeeper.runtime.dry_run import Rehearsal, sound_scene
-from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.scene import Invocation
+from gatekeeper import Gate, Session
+from gatekeeper.core.destinations.origins import Pool
+from gatekeeper.workspace import Invocation
 
 OFFICE = """version: 1
 extends: []
@@ -43,23 +43,26 @@ purposes:
 """
 
 
-class Talk(Rehearsal):
-    def run(self, tool, result="", approve=False, agent="", **args):
+class Talk(Session):
+    def __init__(self, gate, invocation):
+        self.gate, self.layer = gate, f"user:{invocation.policies[0]}"
+        super().__init__(lambda event: gate.handle(event, invocation), invocation, None)
+
+    def run(self, tool, result="", approve=False, agent="main", **args):
         """A whole call. Returns its decision."""
         attempt = self.before(tool if tool[0].isupper() else f"mcp__o__{tool}", args, agent=agent)
-        if attempt.decision.verdict.word == "pass" or approve:
-            self.returned(attempt, result)
-        else:
-            self.refused(attempt)
-        assert not any("error" in decision.facts for _, decision in self.decisions)
-        return attempt.decision
+        runs = attempt.verdict == "pass" or approve
+        ending = self.returned(attempt, result) if runs else self.skipped(attempt)
+        assert not attempt.detail.details.error and not ending.detail.details.error
+        return attempt.detail
 
     def verdict(self, tool, **args):
         return self.run(tool, **args).verdict.word
 
     def rows(self):
-        with self.gate.ledger.open("", 0) as page:
-            return page.execute("SELECT pool, length(digests) FROM origins").fetchall()
+        with self.gate.ledger.open() as stored:
+            seen = [("seen", len(each.digests)) for each in stored.sightings(self.id, self.layer)]
+            return seen + [(Pool(k), len(v)) for k, v in stored.pools(self.id, self.layer).items()]
 
 
 @pytest.fixture
@@ -70,14 +73,15 @@ def office():
 @pytest.fixture
 def talk(tmp_path):
     """`talk(prompt)` starts a conversation. All of one test's share a ledger."""
-    gate = Gate(None)
+    gate = Gate(dry_run=True)
 
     def start(prompt="Hello", policy=OFFICE):
         path = tmp_path / f"{abs(hash(policy))}.yaml"
         path.write_text(policy)
-        invocation = Invocation(str(path), {"HOME": str(tmp_path)}, alone=True)
-        sound_scene(gate, invocation, str(tmp_path / "work"))
-        conversation = Talk(gate, invocation, str(tmp_path / "work"))
+        env, work = {"HOME": str(tmp_path)}, str(tmp_path / "work")
+        invocation = Invocation(gate.invocation.host, env, (str(path),), alone=True, project=work)
+        gate.workspaces.get(invocation).require_sound()
+        conversation = Talk(gate, invocation)
         conversation.prompt(prompt)
         return conversation
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gatekeeper.core import destinations
-from gatekeeper.core.origins import Origins, Pool, hear_prompt
+from gatekeeper.core.destinations import values as destinations
+from gatekeeper.core.destinations.origins import Origins, Pool, hear_prompt
 
 IBAN = "GB29NWBK60161331926819"
 

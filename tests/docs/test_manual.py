@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gatekeeper.authoring.testing import Bench
+from gatekeeper.authoring.testing import PolicyTester
 from gatekeeper.policy import grammar
-from gatekeeper.policy.shapes import Record
+from gatekeeper.policy.shapes import Object
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
@@ -34,7 +34,7 @@ def test_a_policy_in_the_manual_loads_and_its_examples_hold(text, tmp_path, monk
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
     (tmp_path / "policy.yaml").write_text(text, encoding="utf-8")
-    outcomes = Bench(str(tmp_path / "policy.yaml")).run_examples()
+    outcomes = PolicyTester(str(tmp_path / "policy.yaml")).run_examples()
     assert [outcome.failure for outcome in outcomes if outcome.failure] == []
 
 
@@ -53,15 +53,15 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_policy_key_is_documented():
-    records = [shape for shape in vars(grammar).values() if isinstance(shape, Record)]
+    records = [shape for shape in vars(grammar).values() if isinstance(shape, Object)]
     keys = {key for record in records for key in record.keys}
     assert len(keys) > 50
     assert [key for key in keys if not re.search(rf"[`.]{key}[`.]|\b{key}:", MANUAL)] == []
 
 
 def test_every_code_is_documented():
-    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("gatekeeper/*/*.py"))
-    codes = set(re.findall(r'(?:Verdict\.[A-Z]+,|refusal\(|_note\()\s*"(\w+)",', source))
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("gatekeeper/**/*.py"))
+    codes = set(re.findall(r'(?:Verdict\.[A-Z]+,|refusal\(|_say\()\s*"(\w+)",', source))
     listed = (ROOT / "docs/codes.md").read_text(encoding="utf-8")
     assert len(codes) > 15
     assert [code for code in codes if f"| `{code}` |" not in listed] == []

@@ -8,8 +8,8 @@ from support.host import mcp_result
 from support.mutation import cases, garble, mutate
 
 from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.gate import Gate
 from gatekeeper.hosts.claude.hook import answer
-from gatekeeper.runtime.gate import Gate
 
 PURPOSES = r"""budget: {reselections: 50}
 purposes:
@@ -82,7 +82,7 @@ def test_a_damaged_event_gets_a_proper_reply_and_meets_no_bug(policy, tmp_path, 
             assert b"ledger" not in line, (seed, line)
             if name == "PreToolUse" and not is_json(raw):
                 assert output["permissionDecision"] == "deny", (seed, raw)
-    gate.ledger.database.close()
+    gate.close()
 
 
 def is_json(raw):

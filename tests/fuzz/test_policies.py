@@ -7,10 +7,8 @@ import yaml
 from support import EXAMPLES, ROOT
 from support.mutation import cases, garble, mutate
 
+from gatekeeper.gate import Gate
 from gatekeeper.policy.problems import PolicyError
-from gatekeeper.runtime.dry_run import Rehearsal, sound_scene
-from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.scene import Invocation
 
 POLICIES = [*sorted(EXAMPLES.glob("*/*.policy.yaml")), ROOT / "policies/read-only.yaml"]
 OWN_CALLS = [
@@ -31,10 +29,10 @@ def play(talk, steps):
         if "prompt" in step:
             talk.prompt(step["prompt"])
         elif "call" in step:
-            attempt = talk.before(step["call"], step.get("args", {}), step.get("reason") or "")
-            if attempt.decision.verdict.refuses:
-                talk.denied(attempt)
-            elif "error" in step:
+            attempt = talk.before(step["call"], step.get("args", {}), reason=step.get("reason"))
+            if attempt.verdict in ("deny", "reroute"):
+                continue
+            if "error" in step:
                 talk.failed(attempt, step["error"])
             else:
                 talk.returned(attempt, step.get("result", {}))
@@ -44,18 +42,17 @@ def play(talk, steps):
 def test_a_damaged_policy_has_problems_or_judges_without_a_bug(path, tmp_path, capsys):
     text, file, stories = path.read_bytes(), tmp_path / path.name, scripts(path)
     data, loaded = json.loads(json.dumps(yaml.safe_load(text), default=str)), 0
-    invocation = Invocation(str(file), {"HOME": str(tmp_path)}, alone=True)
     for seed, chance in cases(300 // len(POLICIES)):
         is_garbled = chance.random() < 0.3
         file.write_bytes(garble(text, chance) if is_garbled else dumped(mutate(data, chance)))
         try:
-            sound_scene(gate := Gate(None), invocation, str(tmp_path / "project"))
+            gate = Gate.load(file, project=tmp_path / "project", dry_run=True)
         except PolicyError as error:
             assert error.problems and all(each.text for each in error.problems), seed
             continue
         loaded += 1
         for steps in [OWN_CALLS, *chance.choices(stories, k=3)]:
-            play(Rehearsal(gate, invocation, str(tmp_path / "project")), steps)
+            play(gate.session(), steps)
             assert not (trace := capsys.readouterr().err), f"{trace}\n{seed} {file}"
     assert loaded, "every mutation was refused, so no call was judged"
 

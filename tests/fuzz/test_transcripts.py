@@ -4,7 +4,7 @@ import json
 
 from support.mutation import cases, garble, mutate
 
-from gatekeeper.hosts.claude.events import HookEvent
+from gatekeeper.core.events import Call, CallProposed
 from gatekeeper.hosts.claude.transcripts import said_before
 
 
@@ -30,8 +30,8 @@ def lines(name, chance=None):
 
 def reason(path, data):
     path.write_bytes(data)
-    call = {"transcript_path": str(path), "tool_use_id": "toolu_own", "tool_input": {}}
-    return said_before(HookEvent("PreToolUse", call), wait=False)
+    event = CallProposed(session="s", transcript=str(path), call=Call("toolu_own", "Read", {}))
+    return said_before(event, wait=False)
 
 
 def test_damage_to_other_messages_does_not_change_the_reason(tmp_path):

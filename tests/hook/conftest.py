@@ -1,4 +1,4 @@
-"""One installation for each module, since a cold gate costs as much as thirty hooks."""
+"""One installation for each module, with its gate in this process."""
 
 import shutil
 
@@ -7,7 +7,7 @@ import pytest
 
 @pytest.fixture(scope="module")
 def module_host(make_module_host):
-    return make_module_host("version: 1\n")
+    return make_module_host("version: 1\n", in_process=True)
 
 
 @pytest.fixture

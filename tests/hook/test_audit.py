@@ -72,4 +72,4 @@ def test_the_ledger_has_a_format_version(under):
     host = under(POLICY)
     host.run("mcp__shop__find", {})
     with closing(sqlite3.connect(host.state / "ledger.sqlite")) as ledger:
-        assert ledger.execute("PRAGMA user_version").fetchone() == (1,)
+        assert ledger.execute("PRAGMA user_version").fetchone() == (2,)

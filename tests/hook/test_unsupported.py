@@ -63,5 +63,5 @@ def test_the_model_is_told_where_a_headless_run_shows_no_notice(tmp_path):
 
 def test_the_installed_hook_steps_aside(make_host):
     host = make_host()
-    assert host.send("PreToolUse", json.dumps(OTHERS[0][1]).encode()) == {}
+    assert list(host.send("PreToolUse", json.dumps(OTHERS[0][1]).encode())) == ["systemMessage"]
     assert host.send("PreToolUse", json.dumps(CLAUDE).encode())["permissionDecision"] == "deny"

@@ -1,6 +1,6 @@
 """Random orders of events, with duplicates, losses and restarts, against the reference model.
 
-Two gates, each with a real ledger, get every event. Their rules stand in different orders.
+Two gates get every event, one with SQLite and one in memory. Their rules stand in different orders.
 """
 
 import json
@@ -15,9 +15,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from support import reference
 from support.host import HEADLINE, TIMEOUT, mcp_result
 
-from gatekeeper.hosts.claude.replies import reply
-from gatekeeper.runtime.gate import Gate
-from gatekeeper.runtime.scene import Invocation
+from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.gate import Gate
+from gatekeeper.hosts.claude import hook
 
 SEEDED = settings(
     derandomize=True,
@@ -33,29 +33,29 @@ AGENTS = st.sampled_from([{}, {"agent_id": "a1", "agent_type": "Explore"}])
 
 
 class Installation:
-    """A gate in this process, over a state folder that outlives it."""
+    """A gate in this process. Its state is in memory, or in a folder that outlives it."""
 
-    def __init__(self, policy, clock=lambda: 1e9):
+    def __init__(self, policy, clock=lambda: 1e9, lasts=False):
         self.folder = tempfile.TemporaryDirectory()
         self.home, self.clock = Path(self.folder.name), clock
         (self.home / "policy.yaml").write_text(policy)
-        self.invocation = Invocation(str(self.home / "policy.yaml"), {"HOME": str(self.home)})
-        self.gate = Gate(self.home / "state", clock)
+        self.gate = Gate(self.home / "state" if lasts else None, clock=clock)
 
     def restart(self):
-        self.gate.ledger.database.close()
-        self.gate = Gate(self.home / "state", self.clock)
+        self.gate.close()
+        self.gate = Gate(self.home / "state", clock=self.clock)
 
     def remove(self):
-        self.gate.ledger.database.close()
+        self.gate.close()
         self.folder.cleanup()
 
     def send(self, event):
         """The reply's verdict and code, such as `deny in_flight`."""
-        raw = json.dumps(event | {"cwd": str(self.home)}).encode()
-        heard, decision = self.gate.receive(raw, event["hook_event_name"], self.invocation)
-        assert "error" not in decision.facts, decision
-        output = (reply(heard, decision) or {}).get("hookSpecificOutput", {})
+        raw, name = json.dumps(event | {"cwd": str(self.home)}).encode(), event["hook_event_name"]
+        policy, env = str(self.home / "policy.yaml"), {"HOME": str(self.home)}
+        reply = hook.answer(self.gate, HookRequest("claude", name, raw, policy, env=env))
+        assert b"The gate could not" not in reply, reply
+        output = json.loads(reply or "{}").get("hookSpecificOutput", {})
         headline = HEADLINE.match(output.get("permissionDecisionReason", ""))
         return " ".join(headline.groups()) if headline else "pass"
 
@@ -88,7 +88,7 @@ class Calls(RuleBasedStateMachine):
     def install(self, rules):
         for order in (rules, rules[::-1]):
             policy = reference.CONTRACTS + "".join(order)
-            self.gates.append(Installation(policy, lambda: self.model.now))
+            self.gates.append(Installation(policy, lambda: self.model.now, lasts=not self.gates))
         self.prompt()
 
     def teardown(self):
@@ -203,6 +203,7 @@ class Calls(RuleBasedStateMachine):
     def new_conversation(self):
         self.send({"hook_event_name": "SessionEnd", "reason": "other"})
         self.session = f"s{next(self.ids)}"
+        self.model.conversation += 1
         self.prompt()
 
     @rule(seconds=st.sampled_from([0, 0, 0, 1900]))

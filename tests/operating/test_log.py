@@ -9,9 +9,7 @@ from itertools import islice
 import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, json_lines, run
 
-from gatekeeper.core.verdicts import Decision
 from gatekeeper.folders import state_folder
-from gatekeeper.hosts.claude.events import HookEvent
 from gatekeeper.reports.reader import LogReader
 from gatekeeper.store import audit
 from gatekeeper.web.chromium import find_chromium
@@ -143,8 +141,7 @@ def test_the_page_is_self_contained_and_its_text_stays_text(host):
 def record_calls(folder, numbers):
     log = audit.AuditLog(folder)
     for number in numbers:
-        call = {"session_id": "s", "tool_name": "Read", "tool_use_id": str(number)}
-        log.record(HookEvent("PreToolUse", call), Decision(), "digest")
+        log.record(audit.AuditEntry(audit.CALL, "s", str(number), "Read", policy="digest"))
 
 
 def numbers_in(rows):

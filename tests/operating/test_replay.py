@@ -9,8 +9,9 @@ import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, START, Transcript, json_lines, run
 
 from gatekeeper.hosts.claude import entries
-from gatekeeper.hosts.claude.entries import Reading
-from gatekeeper.hosts.claude.history import find_conversations, happenings
+from gatekeeper.hosts.claude.entries import ReadStats
+from gatekeeper.hosts.claude.history import find_conversations, timed_events
+from gatekeeper.store.audit import word_for
 
 MIXED = '[{"kind": "order"}, {"kind": "lead"}]'
 OUTCOME_UNKNOWN = 'MCP server "shop" tool "refund" timed out after 60s'
@@ -37,8 +38,8 @@ def report(*more):
 
 
 def events(home, name):
-    stream = happenings(find_conversations([home / ".claude/projects"]), Reading())
-    return [each.event for each in stream if each.event.name == name]
+    stream = timed_events(find_conversations([home / ".claude/projects"]), ReadStats())
+    return [each.event for each in stream if word_for(each.event) == name]
 
 
 def test_the_report_counts_by_rule_and_per_hundred_calls(talk):
@@ -116,7 +117,7 @@ def test_only_what_a_person_typed_is_a_prompt(talk, home):
     talk.user("<task-notification>done").user("From a peer", origin={"kind": "peer"})
     queued = {"type": "queued_command", "prompt": "done", "commandMode": "task-notification"}
     talk.add("attachment", attachment=queued).subagent("Explore").user("The task")
-    prompts = [event.text("prompt") for event in events(home, "UserPromptSubmit")]
+    prompts = [event.text for event in events(home, "UserPromptSubmit")]
     assert prompts == ["one", "two", "/go a\nb", "typed meanwhile"]
 
 
@@ -135,12 +136,12 @@ def test_a_call_has_the_text_folder_and_mode_of_its_time(talk, home):
     talk.result(first, "").result(second, "").add("permission-mode", permissionMode="auto")
     talk.bash("ls").call("Bash", {"cmd": 1}, error="<tool_use_error>InputValidationError")
     calls = events(home, "PreToolUse")
-    assert [(c.tool, c.said, c.text("cwd"), c.text("permission_mode")) for c in calls] == [
+    assert [(c.call.tool, c.call.reason, c.cwd, c.mode) for c in calls] == [
         ("Bash", "I will look.", start, "plan"),
         ("Agent", "I will look.", talk.cwd, "plan"),
-        ("Bash", "", talk.cwd, "auto"),
+        ("Bash", None, talk.cwd, "auto"),
     ]
-    assert [len(e.payload["tool_calls"]) for e in events(home, "PostToolBatch")] == [2, 1]
+    assert [len(e.endings) for e in events(home, "PostToolBatch")] == [2, 1]
 
 
 def test_subagents_spend_the_requests_budget_in_time_order(talk):

@@ -16,7 +16,7 @@ import subprocess
 import time
 import uuid
 from contextlib import chdir, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -24,10 +24,15 @@ from click.testing import CliRunner
 
 from gatekeeper.cli import cli
 from gatekeeper.cli.common import console
+from gatekeeper.daemon.wire import PROTOCOL, HookRequest, _objection
+from gatekeeper.facts.system import own_groups
+from gatekeeper.hosts.claude.registered import HookEntry, entry_of
+from gatekeeper.hosts.service import GateService
 from support import GATEKEEPER, Json
 
 HEADLINE = re.compile(r"gatekeeper (\w+) \[([^\]]+)\]:")
-IN_PROCESS = ("install", "uninstall", "stop", "doctor")  # a start of Python would cost far more
+OWN_PROCESS = ("hook", "fetch", "init", "completion")  # other commands spare a start of Python
+SKIPPED_WHILE_QUIET = ("PostToolUseFailure", "PostToolBatch", "PermissionRequest")
 TIMEOUT = 'MCP server "server" tool "tool" timed out after 60s'
 BASH_OUTPUT = {"stdout": "", "stderr": "", "interrupted": False}
 
@@ -40,6 +45,7 @@ class Decision:
     decision: str  # as Claude Code takes it: pass, allow, ask or deny
     message: str
     context: str = ""
+    notice: str = ""  # what the person is shown
 
     @property
     def stopped(self) -> bool:
@@ -64,7 +70,8 @@ class Decision:
 class Host:
     """A scratch home under `root` with the gate installed.
 
-    `policy` is a path, a pack's name or YAML text, which is saved as `policy_file`.
+    `policy` is a path, a pack's name or YAML text, which is saved as `policy_file`. With
+    `in_process`, the hooks' events go straight to a gate in this process: for tests of meaning.
     """
 
     def __init__(
@@ -75,8 +82,10 @@ class Host:
         *,
         install: bool = True,
         command: str = GATEKEEPER,
+        in_process: bool = False,
     ) -> None:
-        self.command = command
+        self.command, self.in_process = command, in_process
+        self.service: GateService | None = None
         self.home = root.resolve() / "home"
         self.project = self.home / "project"
         self.policy_file = self.home / "policy.yaml"
@@ -111,10 +120,10 @@ class Host:
     # The command line and the gate's processes
 
     def cli(self, *args: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        if self.command == GATEKEEPER and args and args[0] in IN_PROCESS:
+        if self.command == GATEKEEPER and args and args[0] not in OWN_PROCESS:
             with patch.dict(os.environ, self.env, clear=True), chdir(self.project):
                 console.cache_clear()
-                done = CliRunner().invoke(cli, list(map(str, args)), catch_exceptions=False)
+                done = CliRunner().invoke(cli, list(map(str, args)), stdin, catch_exceptions=False)
             return subprocess.CompletedProcess(args, done.exit_code, done.stdout, done.stderr)
         return subprocess.run(
             [self.command, *map(str, args)],
@@ -147,6 +156,9 @@ class Host:
 
     def crash(self) -> None:
         """End the resident gate with no chance to tidy up."""
+        if self.service:
+            self.service.close()
+        self.service = None
         while pids := self.gate_pids():
             for pid in pids:
                 with suppress(ProcessLookupError):
@@ -217,6 +229,8 @@ class Host:
     def _handle(self, handler: Json, event: str, raw: bytes) -> Json:
         direct = "args" in handler
         added = {"CLAUDE_PROJECT_DIR": str(self.project), "CLAUDE_CODE_SESSION_ID": self.session_id}
+        if self.in_process and (entry := entry_of(handler)):
+            return _output(event, self._answer(event, raw, entry, self.env | added))
         done = subprocess.run(
             [handler["command"], *handler["args"]] if direct else handler["command"],
             shell=not direct,
@@ -229,6 +243,16 @@ class Host:
         if done.returncode == 2 or (done.returncode and handler.get("onFailure") == "block"):
             return _denial(done.stderr.decode(errors="replace"))
         return _output(event, done.stdout)
+
+    def _answer(self, event: str, raw: bytes, entry: HookEntry, env: dict[str, str]) -> bytes:
+        if event in SKIPPED_WHILE_QUIET and (self.state / "quiet" / self.session_id).exists():
+            return b""
+        demand, groups = entry.needs_managed_policy, own_groups()
+        with patch.dict(os.environ, self.env, clear=True):
+            self.service = self.service or GateService()
+            request = HookRequest("claude", event, raw, entry.policy, demand, env, groups)
+            request = replace(request, objection=_objection(PROTOCOL.decode(), False, raw))
+            return self.service.answer(request)
 
     def prompt(self, text: str, **fields: object) -> str:
         """Submit a prompt, and return the context that the model gets with it."""
@@ -265,6 +289,7 @@ class Host:
             output.get("permissionDecision", "pass"),
             output.get("permissionDecisionReason", ""),
             output.get("additionalContext", ""),
+            output.get("systemMessage", ""),
         )
 
     def run(
@@ -353,6 +378,7 @@ def _output(event: str, reply: bytes) -> Json:
     answer = json.loads(reply) if reply.strip() else {}
     output: Json = answer.get("hookSpecificOutput", {})
     assert not output or output.get("hookEventName") == event, f"wrong hookEventName: {output}"
+    output |= {key: answer[key] for key in ("systemMessage",) if key in answer}
     blocks = answer.get("decision") == "block" or answer.get("continue") is False
     return _denial(answer.get("reason", "")) | output if blocks else output
 

@@ -45,13 +45,14 @@ time.time = shifted(time.time, "wall-shift")
 time.clock_gettime = shifted(time.clock_gettime, "uptime-shift")
 
 if "gatekeeper.hosts.service" in sys.orig_argv:
-    from gatekeeper.runtime import gate
-    from gatekeeper.store.sqlite import clock, database, ledger
+    from gatekeeper import gate
+    from gatekeeper.store import ledger
+    from gatekeeper.store.sqlite import clock, database
 
     reach("start")
-    watch(gate.Gate, "receive", "before the decision", "before the reply")
-    watch(ledger.Ledger, "_save", "inside the transaction", "before the commit")
-    watch(gate.Gate, "logged", "before the audit line", "after the audit line")
+    watch(gate.Gate, "handle", "before the decision", "before the reply")
+    watch(ledger.Ledger, "apply", "inside the transaction", "before the commit")
+    watch(gate.Gate, "_logged", "before the audit line", "after the audit line")
     watch(database, "_initialise", "making the ledger", "before the ledger is in place")
     real_boot = clock._boot
     clock._boot = lambda: (HOME / "boot").read_text() if (HOME / "boot").exists() else real_boot()

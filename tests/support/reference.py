@@ -51,13 +51,14 @@ class Call:
     time: float
     retry: bool
     state: str = "running"  # or returned, failed, never ran, held, applied
-    narrowed: bool = False  # a hold that now covers only the same call
+    narrowed_in: int | None = None  # the conversation where it covers only the same call
     checked_in: int | None = None  # the request in which its outcome was learnt
 
 
 @dataclass
 class Reference:
     request: int = 0
+    conversation: int = 0
     now: float = 1e9
     calls: list[Call] = field(default_factory=list)
 
@@ -83,7 +84,8 @@ class Reference:
         return [
             hold
             for hold in self.holds()
-            if hold.order == order or not (hold.tool == "ship" or hold.narrowed)
+            if hold.order == order
+            or not (hold.tool == "ship" or hold.narrowed_in == self.conversation)
         ]
 
     def _is_retry(self, tool: str, order: int) -> bool:
@@ -126,7 +128,7 @@ class Reference:
             if hold.tool == call.tool and hold.order == call.order:
                 hold.state = "failed"
             elif hold.tool == call.tool:
-                hold.narrowed = True
+                hold.narrowed_in = self.conversation
 
     def lose(self, call: Call) -> None:
         call.state = "held" if call.tool in ("refund", "ship") else "failed"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gatekeeper.authoring.lint import contracts, names, purposes, rules, spelling
-from gatekeeper.authoring.lint.regexes import runs_away
 from gatekeeper.authoring.lint.subject import Subject
-from gatekeeper.authoring.testing import Bench
+from gatekeeper.authoring.regex_lint import runs_away
+from gatekeeper.authoring.testing import PolicyTester
+from gatekeeper.core.events import CallEvent
+from gatekeeper.policy.builtins import builtin_meant
 from gatekeeper.policy.layers import Loaded
 from gatekeeper.policy.problems import Problem
-from gatekeeper.policy.references import own_tool_meant
 from gatekeeper.policy.shapes import Report
 
 __all__ = ["Subject", "lint"]
@@ -41,15 +42,16 @@ def _examples(subject: Subject) -> Iterator[Problem]:
     rules = [item.value for item in subject.own("rules")]
     examples = [e for rule in rules for each in rule.get("examples", {}).values() for e in each]
     for example in examples:
-        if meant := own_tool_meant(example["call"]):
+        if meant := builtin_meant(example["call"], subject.draft.builtins):
             text = f"unknown tool `{example['call']}`"
             yield Problem(example.where("call"), text, f"did you mean `{meant}`?")
     if not examples:
         return
     source = subject.loaded.source
     sound = Loaded(source, subject.loaded.files, subject.draft, [subject.layer])
-    for outcome in Bench(source.path, sound).run_examples():
-        if outcome.failure and not any(subject.is_unsure(e.tool) for e, _ in outcome.decisions):
+    for outcome in PolicyTester(source.path, sound).run_examples():
+        tools = (e.call.tool for e, _ in outcome.decisions if isinstance(e, CallEvent))
+        if outcome.failure and not any(map(subject.is_unsure, tools)):
             hint = "mend the rule or the example; `gatekeeper check` shows a call's acts"
             text = f"this example fails: {outcome.failure}"
             yield Problem(outcome.at, text, hint, code="failing_example")

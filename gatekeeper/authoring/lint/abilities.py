@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from gatekeeper.core.acts import EFFECTS, LOCAL, WEB
 from gatekeeper.core.model import Contract, Policy, is_glob
-from gatekeeper.hosts.claude.tools import own_tools
 
 _OUTWARD = ("fetch", "send")
 _WILDCARDS = re.compile(r"[*?]|\[.*\]")
@@ -49,12 +48,14 @@ def abilities(policy: Policy, tools: tuple[str, ...]) -> Iterator[Ability]:
 
 
 def _of(contract: Contract) -> Iterator[Ability]:
-    name, own = contract.name, own_tools().get(contract.name)
-    if own and own.shell:
+    name, paths, urls = contract.name, contract.paths, contract.urls
+    if contract.shell:
         for target in (LOCAL, WEB):
             yield from (Ability(name, contract, target, e, True, True, True) for e in EFFECTS)
-        return
-    paths, urls = (own.path, own.url) if own else (contract.paths, contract.urls)
+    elif (
+        contract.builtin and contract.worst.target != LOCAL and (paths or not contract.worst.target)
+    ):
+        yield Ability(name, contract, LOCAL, "read", path=True)
     for case in (contract.worst, *contract.cases):
         if not case.effects:
             yield Ability(name, contract)

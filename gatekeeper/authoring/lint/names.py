@@ -12,7 +12,6 @@ from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.suites import Suite
 from gatekeeper.core.model import Policy, is_glob, server_of
 from gatekeeper.core.patterns import nfkc
-from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.policy.problems import Position, Problem, is_near, nearest, warning
 from gatekeeper.policy.sources import is_own
 
@@ -92,7 +91,7 @@ def tool_fault(name: str, policy: Policy) -> str | None:
 
 
 def _form_fault(name: str, policy: Policy) -> str | None:
-    if any(overlap(name, tool) for tool in own_tools()):
+    if any(overlap(name, tool) for tool, each in policy.contracts.items() if each.builtin):
         return None
     if "(" in name:
         return "give the tool's name alone; the rest goes in `command`, `path` or `host`"
@@ -109,7 +108,7 @@ def _form_fault(name: str, policy: Policy) -> str | None:
     if not is_glob(name) and not server_of(name):
         return f"for all of a server's tools, write `{name.rstrip('_')}__*`"
     if odd := re.search(r"[^\w*?\[\]!-]", name, re.ASCII):
-        return f"Claude Code turns `{odd[0]}` in a tool's name into `_`"
+        return f"`{odd[0]}` in a tool's name becomes `_`"
     return None
 
 

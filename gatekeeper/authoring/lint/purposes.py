@@ -9,7 +9,6 @@ from gatekeeper.authoring.lint.contracts import unknown_arguments
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.core.acts import LOCAL, WEB
 from gatekeeper.core.model import ANY, Contract, Permit, Policy, Purpose
-from gatekeeper.hosts.claude.tools import own_tools
 from gatekeeper.policy.problems import Problem, warning
 from gatekeeper.policy.shapes import Entry
 
@@ -76,6 +75,6 @@ def _unfitting(
 
 def _calls(contract: Contract, permit: Permit) -> list[tuple[str | None, frozenset[str]]]:
     """What one call can reach, with its effects there. Some shell command fits any permit."""
-    if (own := own_tools().get(contract.name)) and own.shell:
+    if contract.shell and contract.worst.target == LOCAL:
         return [(LOCAL, permit.effects), (WEB, permit.effects)]
     return [(case.target, frozenset(case.effects)) for case in (contract.worst, *contract.cases)]

@@ -10,13 +10,12 @@ from gatekeeper import shell
 from gatekeeper.authoring.lint.abilities import Ability, abilities, overlap
 from gatekeeper.authoring.lint.contracts import unknown_arguments
 from gatekeeper.authoring.lint.subject import Subject
+from gatekeeper.authoring.places import role_of
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.hosts import host_matches
 from gatekeeper.core.matching import Expected, Match
-from gatekeeper.core.model import Condition, Rule
+from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Condition, Rule
 from gatekeeper.policy.build import build_rule
-from gatekeeper.policy.layers import MANAGED, PROJECT, PROTECT_GATE, USER
-from gatekeeper.policy.places import role_of
 from gatekeeper.policy.problems import Problem, warning
 from gatekeeper.policy.shapes import Entry
 

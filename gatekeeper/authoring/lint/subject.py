@@ -5,12 +5,11 @@ from __future__ import annotations
 from bisect import bisect_right
 from dataclasses import replace
 
-from gatekeeper.core.model import Layer, names_tool
-from gatekeeper.policy.build import build_policy, build_rule
-from gatekeeper.policy.layers import USER, Loaded
+from gatekeeper.core.model import USER, Layer, names_tool
+from gatekeeper.policy.layers import Loaded, with_implied_pack
 from gatekeeper.policy.problems import Position
 from gatekeeper.policy.shapes import Report
-from gatekeeper.policy.sources import Draft, Item, is_own
+from gatekeeper.policy.sources import Item, is_own
 
 
 class Subject:
@@ -18,12 +17,10 @@ class Subject:
         self.loaded, self.home, self.allows_are_managed = loaded, home, allows_are_managed
         self.faulty = _faulty(loaded)
         items = {key: each for key, each in loaded.draft.items.items() if key not in self.faulty}
-        self.draft = Draft(items, loaded.draft.implied, Report([], loaded.draft.report.references))
-        policy = build_policy(self.draft, home)
-        ids = {rule.id for rule in policy.rules}
-        implied = (build_rule(item, home) for item in self.draft.implied)
-        rules = (*policy.rules, *(rule for rule in implied if rule.id not in ids))
-        self.policy = replace(policy, rules=rules)
+        self.draft = replace(
+            loaded.draft, items=items, report=Report([], loaded.draft.report.references)
+        )
+        self.policy = with_implied_pack(self.draft, home)
         self.layer = Layer(USER, loaded.source.path, self.policy)
 
     def own(self, section: str) -> list[Item]:

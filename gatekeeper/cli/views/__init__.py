@@ -6,7 +6,7 @@ from datetime import datetime
 
 from gatekeeper.cli.common import STYLES
 from gatekeeper.core.verdicts import printable
-from gatekeeper.hosts.claude.entries import moment
+from gatekeeper.store.audit import moment
 
 
 def ruling(verdict: str, code: str | None) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from gatekeeper.cli.common import plural, say, shorten_path
 from gatekeeper.cli.views import local_time, period, ruling
 from gatekeeper.core.verdicts import printable
 from gatekeeper.reports import wording
-from gatekeeper.reports.records import Json, Record
+from gatekeeper.reports.records import Json, LogLine
 
 _EVENTS = {
     "PreToolUse": "",
@@ -31,7 +31,7 @@ _SHOWN_APART = {
 }
 
 
-def show_record(record: Record) -> None:
+def show_record(record: LogLine) -> None:
     event, agent = record.text("event"), record.text("agent")
     notes = [
         _EVENTS.get(event, event),
@@ -50,13 +50,13 @@ def show_record(record: Record) -> None:
     )
 
 
-def _rulings(record: Record) -> list[str | tuple[str, str]]:
+def _rulings(record: LogLine) -> list[str | tuple[str, str]]:
     given, would = ruling(*record.ruling), record.monitored
     return [given, ", would be ", ruling(*would)] if would else [given]
 
 
 def show_explanation(explanation: Json) -> None:
-    record = Record(explanation["record"])
+    record = LogLine(explanation["record"])
     say(*_rulings(record))
     _row("id", record.text("id"))
     _row("time", local_time(record.text("time")))
@@ -79,7 +79,7 @@ def show_explanation(explanation: Json) -> None:
     if explanation["related"]:
         say(("\nThe same call", "bold"))
         for other in explanation["related"]:
-            show_record(Record(other))
+            show_record(LogLine(other))
 
 
 def _row(name: str, value: object) -> None:
@@ -87,7 +87,7 @@ def _row(name: str, value: object) -> None:
     say((f"  {printable(name):<9} ", "dim"), printable(text, 2000))
 
 
-def _show_checks(record: Record, rules: list[Json], is_unchanged: bool) -> None:
+def _show_checks(record: LogLine, rules: list[Json], is_unchanged: bool) -> None:
     say(("\nChecks", "bold"))
     if not record.checks:
         say("  None had anything to say.")

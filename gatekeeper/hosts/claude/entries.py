@@ -10,10 +10,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from gatekeeper.store.audit import moment
 
 Json = dict[str, Any]
 
@@ -33,10 +34,9 @@ _MCP_TASK = re.compile(r"<task-notification>.{0,200}?<summary>MCP task ", re.DOT
 _COMMAND = re.compile(r"<command-(name|args)>(.*?)(?:</command-\1>|\Z)", re.DOTALL)
 _REFUSALS = ("PreToolUse:", "gatekeeper ", "Permission to use", "The user ", "Claude requested")
 _WITHHELD = re.compile(r"gatekeeper withhold \[(\w+)\]: (.*)")
-_LAST_TIME = 2**33  # in the year 2242; later than that, `datetime` may not show it
 
 
-class Ending(Enum):
+class HowItEnded(Enum):
     RETURNED = auto()
     FAILED = auto()
     REFUSED = auto()  # by a hook, a rule or the user
@@ -44,7 +44,7 @@ class Ending(Enum):
     INVALID = auto()  # the client rejected it before any hook
 
 
-class Prompt(NamedTuple):
+class TypedPrompt(NamedTuple):
     text: str
 
 
@@ -53,16 +53,16 @@ class Said(NamedTuple):
     text: str
 
 
-class Use(NamedTuple):
+class ToolUse(NamedTuple):
     message: str
     id: str
     tool: str
     args: Json
 
 
-class Result(NamedTuple):
+class ToolResult(NamedTuple):
     id: str
-    ending: Ending
+    ending: HowItEnded
     response: Any  # as the hook got it, if the transcript has that; else as the model did
     text: str
     asked: bool  # the user answered a prompt about it
@@ -80,10 +80,10 @@ class Mode(NamedTuple):
     name: str
 
 
-Step = Prompt | Said | Use | Result | Withheld | Mode
+Step = TypedPrompt | Said | ToolUse | ToolResult | Withheld | Mode
 
 
-class Entry(NamedTuple):
+class TranscriptEntry(NamedTuple):
     step: Step
     at: float  # never before the entry above it
     uuid: str  # a resumed or forked conversation copies this with the line
@@ -91,7 +91,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Reading:
+class ReadStats:
     """How far the transcripts have been read."""
 
     size: int = 0
@@ -99,7 +99,7 @@ class Reading:
     unreadable_files: int = 0
 
 
-def entries(path: Path, reading: Reading) -> Iterator[Entry]:
+def entries(path: Path, reading: ReadStats) -> Iterator[TranscriptEntry]:
     at, cwd = 0.0, ""
     for number, line in enumerate(_lines(path, reading)):
         if not _WANTED.search(line):
@@ -115,17 +115,7 @@ def entries(path: Path, reading: Reading) -> Iterator[Entry]:
         cwd = folder if _is_folder(folder := row.get("cwd")) else cwd
         uuid = text_at(row, "uuid") or f"{path}:{number}"
         for step in steps:
-            yield Entry(step, at, uuid, cwd)
-
-
-def moment(stamp: object) -> float:
-    """Seconds since 1970, or 0 if it is no time."""
-    try:
-        time = datetime.fromisoformat(stamp) if isinstance(stamp, str) else None
-    except ValueError:
-        return 0.0
-    seconds = time.replace(tzinfo=time.tzinfo or UTC).timestamp() if time else 0.0
-    return seconds if 0 < seconds < _LAST_TIME else 0.0
+            yield TranscriptEntry(step, at, uuid, cwd)
 
 
 def text_at(row: object, *keys: str) -> str:
@@ -138,7 +128,7 @@ def _is_folder(value: object) -> bool:
     return isinstance(value, str) and value.startswith("/") and value.isprintable()
 
 
-def _lines(path: Path, reading: Reading) -> Iterator[bytes]:
+def _lines(path: Path, reading: ReadStats) -> Iterator[bytes]:
     """The file is closed between chunks, since thousands of conversations may be under way."""
     offset, is_cut = 0, False
     while True:
@@ -174,7 +164,7 @@ def _assistant(message: Json) -> Iterator[Step]:
         if block.get("type") != "tool_use":
             yield Said(own, text_at(block, "text"))
         elif (tool := text_at(block, "name")) and isinstance(block["input"], dict):
-            yield Use(own, text_at(block, "id"), _RENAMED.get(tool, tool), block["input"])
+            yield ToolUse(own, text_at(block, "id"), _RENAMED.get(tool, tool), block["input"])
 
 
 def _user(row: Json) -> Iterator[Step]:
@@ -198,10 +188,10 @@ def _attachment(attachment: Json) -> Iterator[Step]:
             yield from _withheld(text_at(attachment, "toolUseID"), text)
 
 
-def _prompt(row: Json, blocks: list[Json]) -> Iterator[Prompt]:
+def _prompt(row: Json, blocks: list[Json]) -> Iterator[TypedPrompt]:
     """A person's, or the end of an MCP call. A wake-up or a skill's text starts no request."""
     if _MCP_TASK.match(text := _text(blocks)):
-        yield Prompt(text)
+        yield TypedPrompt(text)
         return
     if row.get("isMeta") or text_at(row, "origin", "kind") not in ("", "human"):
         return
@@ -211,35 +201,35 @@ def _prompt(row: Json, blocks: list[Json]) -> Iterator[Prompt]:
         parts = dict(_COMMAND.findall(text))
         text = f"{parts.get('name', '')} {parts.get('args', '')}".strip()
     if typed and not text.lstrip().startswith("<task-notification>"):
-        yield Prompt(text)
+        yield TypedPrompt(text)
 
 
-def _result(row: Json, block: Json, *, is_alone: bool) -> Result:
+def _result(row: Json, block: Json, *, is_alone: bool) -> ToolResult:
     response = block.get("content") or []
     text, whole = _text(_blocks(response)), row.get("toolUseResult")
-    ending = _failure(row, text) if block.get("is_error") else Ending.RETURNED
+    ending = _failure(row, text) if block.get("is_error") else HowItEnded.RETURNED
     is_shortened = text.startswith("<persisted-output>")
     if (
         whole
         and is_alone
-        and ending is Ending.RETURNED
+        and ending is HowItEnded.RETURNED
         and (is_shortened or isinstance(whole, dict))
     ):
         response = whole
     asked = text_at(row, "permissionDecision", "source").startswith("user")
-    return Result(text_at(block, "tool_use_id"), ending, response, text, asked)
+    return ToolResult(text_at(block, "tool_use_id"), ending, response, text, asked)
 
 
-def _failure(row: Json, text: str) -> Ending:
+def _failure(row: Json, text: str) -> HowItEnded:
     """Newer clients say how a call ended. For older ones only the wording tells."""
     if row.get("toolCallEnded") == "stopped_during_run" or text.startswith(_INTERRUPTED):
-        return Ending.STOPPED
+        return HowItEnded.STOPPED
     if decision := text_at(row, "permissionDecision", "decision"):
-        return Ending.FAILED if decision == "accept" else Ending.REFUSED
+        return HowItEnded.FAILED if decision == "accept" else HowItEnded.REFUSED
     if text.startswith("<tool_use_error>"):
-        return Ending.INVALID
+        return HowItEnded.INVALID
     is_refused = row.get("toolDenialKind") or text.startswith(_REFUSALS)
-    return Ending.REFUSED if is_refused else Ending.FAILED
+    return HowItEnded.REFUSED if is_refused else HowItEnded.FAILED
 
 
 def _withheld(call_id: str, text: str) -> Iterator[Withheld]:

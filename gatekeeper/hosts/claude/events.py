@@ -1,27 +1,35 @@
-"""Claude Code's hook events, read strictly where the gate depends on them."""
+"""Claude Code's hook events, decoded into the gate's own. It is strict where a verdict depends."""
 
 from __future__ import annotations
 
 import json
-import re
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Any
 
-from gatekeeper.core.events import MAIN_AGENT
-from gatekeeper.core.lazy import lazy
-from gatekeeper.core.model import server_of
-from gatekeeper.hosts.claude.tools import own_tools
-
-MAX_BYTES = 32 * 1024 * 1024
-REASON_ARGUMENT = "_reason"
+from gatekeeper.core import events
+from gatekeeper.core.events import MAIN_AGENT, Abilities, BadEvent, Call, Event
+from gatekeeper.core.verdicts import printable
+from gatekeeper.facts import project
+from gatekeeper.folders import home_of
+from gatekeeper.hosts.claude import outcomes, settings
+from gatekeeper.hosts.claude.client.last_resort import field_in
+from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.hosts.claude.registered import EVENTS
+from gatekeeper.policy.files import Files
 
 PRE_TOOL_USE = "PreToolUse"
 PRE_SKILL_COMMAND = "PreSkillShellCommand"
 POST_TOOL_USE = "PostToolUse"
 BEFORE_A_CALL = (PRE_TOOL_USE, PRE_SKILL_COMMAND)
 _ABOUT_A_CALL = (*BEFORE_A_CALL, POST_TOOL_USE, "PostToolUseFailure", "PermissionRequest")
-_RESOURCE_READERS = ("ReadMcpResourceTool", "ReadMcpResourceDirTool")
+_INLINE = Abilities(
+    ask=False,
+    rewrite=False,
+    remedy="A skill's inline command cannot be approved or changed: run it through Bash.",
+)
 _HUMAN_SOURCES = ("", "user", "sdk")
 # Claude Code may leave `source` out. Then only its framing tells that no person spoke.
 _MACHINE_OPENINGS = (
@@ -29,78 +37,24 @@ _MACHINE_OPENINGS = (
     *("<cross-session-message", "Another Claude session sent a message"),
     *("<<autonomous-loop", "# Autonomous loop ", "# /loop tick"),
 )
-
-
-class BadEvent(Exception):
-    """The event cannot be read. The text names the cause and quotes nothing."""
+_PROJECTS_OWN = ("project", "local")  # the sources of a server that each project defines anew
+_USERS_OWN = ("user", "plugin", "managed", "enterprise", "claudeai")
 
 
 @dataclass(frozen=True)
 class HookEvent:
+    """One event as Claude Code sent it."""
+
     name: str
     payload: Mapping[str, Any]
-    said: str | None = None  # the assistant's text before the call; None: see the transcript
 
     def text(self, field: str) -> str:
         value = self.payload.get(field)
         return value if isinstance(value, str) else ""
 
-    @lazy
-    def session(self) -> str:
-        return self.text("session_id")
-
-    @lazy
-    def tool(self) -> str:
-        return self.text("tool_name")
-
-    @property
-    def server(self) -> str | None:
-        """The `mcp__SERVER__` that the call goes to, by one of its tools or its resources."""
-        if self.tool in _RESOURCE_READERS and isinstance(name := self.args.get("server"), str):
-            return f"mcp__{re.sub(r'[^A-Za-z0-9_-]', '_', name)}__"
-        return server_of(self.tool)
-
-    @property
-    def agent(self) -> str:
-        """`main` is the conversation itself, even if a subagent's type has that name."""
-        if not self.text("agent_id"):
-            return MAIN_AGENT
-        kind = self.text("agent_type")
-        return "subagent" if kind in ("", MAIN_AGENT) else kind
-
-    @property
-    def args(self) -> Mapping[str, Any]:
-        """The arguments, without the `_reason` that is meant for the gate."""
-        args: Mapping[str, Any] = self.payload["tool_input"]
-        if REASON_ARGUMENT not in args:
-            return args
-        return {name: value for name, value in args.items() if name != REASON_ARGUMENT}
-
-    @lazy
-    def reason_field(self) -> str | None:
-        if own := own_tools().get(self.tool):
-            return own.reason
-        return REASON_ARGUMENT if self.tool.startswith("mcp__") else None
-
-    @property
-    def stated_reason(self) -> str | None:
-        reason = self.payload["tool_input"].get(self.reason_field)
-        return reason if isinstance(reason, str) and reason.strip() else None
-
-    @property
-    def is_from_a_person(self) -> bool:
-        """False for a prompt that Claude Code itself marks as a notice, a message or a wake-up."""
-        return (
-            self.text("source") in _HUMAN_SOURCES
-            and not self.text("agent_id")
-            and not self.text("prompt").lstrip().startswith(_MACHINE_OPENINGS)
-        )
-
 
 def read_event(raw: bytes, name: str | None = None) -> HookEvent:
     """`name` is the event for which the hook was registered; it wins over the payload's own."""
-    if len(raw) > MAX_BYTES:
-        raise BadEvent(f"the event is over {MAX_BYTES >> 20} MB; do the work in smaller parts")
     try:
         payload = json.loads(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -109,19 +63,123 @@ def read_event(raw: bytes, name: str | None = None) -> HookEvent:
         raise BadEvent("the event is empty, cut short or not JSON") from None
     except RecursionError:
         raise BadEvent("the event is nested too deeply") from None
-    return event_from(payload, name)
-
-
-def event_from(payload: Any, name: str | None = None, said: str | None = None) -> HookEvent:
     if not isinstance(payload, dict):
         raise BadEvent("the event is not a JSON object")
-    name = name or payload.get("hook_event_name")
-    if not isinstance(name, str):
+    if not isinstance(name := name or payload.get("hook_event_name"), str):
         raise BadEvent("the event has no `hook_event_name`")
-    event = HookEvent(name, payload, said)
-    if name in _ABOUT_A_CALL:
-        if not event.tool:
-            raise BadEvent("the event has no `tool_name`")
-        if not isinstance(payload.get("tool_input"), dict):
-            raise BadEvent("the event's `tool_input` is not an object")
-    return event
+    for known in () if name in EVENTS else EVENTS:
+        if known.lower() == name.lower().replace("_", "").strip():
+            raise BadEvent(f"there is no event `{printable(name)}`; it is spelt `{known}`")
+    hook = HookEvent(name, payload)
+    if name in _ABOUT_A_CALL and not hook.text("tool_name"):
+        raise BadEvent("the event has no `tool_name`")
+    if name in _ABOUT_A_CALL and not isinstance(payload.get("tool_input"), dict):
+        raise BadEvent("the event's `tool_input` is not an object")
+    return hook
+
+
+def unread(raw: bytes, name: str | None) -> HookEvent:
+    """The little that can be told of an event that is not going to be parsed."""
+    fields = ("tool_name", "session_id", "tool_use_id")
+    found: dict[str, Any] = {field: field_in(raw, field) for field in fields}
+    said = field_in(raw, "hook_event_name")
+    unknown = {"tool_input": {}, "is_interrupt": True}
+    return HookEvent(name or (said if said in EVENTS else PRE_TOOL_USE), found | unknown)
+
+
+def agent_of(agent_id: str, kind: str) -> str:
+    """`main` is the conversation itself, even if a subagent's type has that name."""
+    return MAIN_AGENT if not agent_id else "subagent" if kind in ("", MAIN_AGENT) else kind
+
+
+def decode(hook: HookEvent, env: Mapping[str, str]) -> Event | None:
+    """None for an event that means nothing to the gate."""
+    text = hook.text
+    origin: dict[str, Any] = {
+        "session": text("session_id"),
+        "cwd": text("cwd"),
+        "agent": agent_of(text("agent_id"), text("agent_type")),
+        "agent_id": text("agent_id"),
+        "mode": text("permission_mode"),
+        "transcript": text("transcript_path"),
+    }
+    if hook.name in _ABOUT_A_CALL:
+        origin["call"] = call = _call(hook, env)
+    match hook.name:
+        case "PreToolUse":
+            return events.CallProposed(**origin)
+        case "PreSkillShellCommand":
+            return events.CallProposed(**origin, abilities=_INLINE, is_inline=True)
+        case "PermissionRequest":
+            return events.UserAsked(**origin)
+        case "PostToolUse":
+            outcome = outcomes.success(
+                call.tool, hook.payload.get("tool_response"), origin["transcript"]
+            )
+            return events.CallEnded(**origin, outcome=outcome)
+        case "PostToolUseFailure":
+            failure = outcomes.failure(text("error"), hook.payload.get("is_interrupt") is True)
+            return events.CallEnded(**origin, outcome=failure)
+        case "PostToolBatch":
+            return events.ResultsSeen(**origin, endings=outcomes.batch_endings(hook.payload))
+        case "Interrupt":
+            return events.Interrupted(**origin, by_refusal=text("reason") == "permission_denied")
+        case "UserPromptSubmit" if text("source") in _HUMAN_SOURCES and not text("agent_id"):
+            return prompt_event(text("prompt"), text("prompt_id"), origin)
+        case "UserPromptSubmit":
+            return _task_event(text("prompt"), origin)
+        case "SessionStart" if text("source") != "compact":
+            return events.ConversationStarted(**origin, is_resumed=text("source") == "resume")
+        case "SessionStart" | "SubagentStart":
+            return events.AgentStarted(**origin)
+        case "SessionEnd":
+            return events.ConversationEnded(**origin)
+        case "DirectoryAdded" if (path := text("directory")).startswith("/") and path.isprintable():
+            return events.FolderAdded(**origin, path=path)
+        case "ConfigChange" if file := _switching_off(hook, env):
+            return events.HooksSwitchedOff(
+                **origin, cause=f"{printable(file)} now sets disableAllHooks"
+            )
+    return None
+
+
+def prompt_event(text: str, id: str, origin: Mapping[str, Any]) -> Event | None:
+    if text.lstrip().startswith(_MACHINE_OPENINGS):
+        return _task_event(text, origin)
+    return events.PromptSubmitted(**origin, text=text, id=id)
+
+
+def _task_event(text: str, origin: Mapping[str, Any]) -> Event | None:
+    """A call that Claude Code moved to the background has no closing event but a notification."""
+    ending = outcomes.task_ending(text)
+    return events.TaskEnded(**origin, task=ending[0], outcome=ending[1]) if ending else None
+
+
+def _call(hook: HookEvent, env: Mapping[str, str]) -> Call:
+    id = hook.text("tool_use_id") or os.urandom(8).hex() * (hook.name in BEFORE_A_CALL)
+    call = HOST.call(id, hook.text("tool_name"), hook.payload["tool_input"])
+    if call.server and isinstance(server := hook.payload.get("mcp_server"), dict):
+        start = HOST.project(env) or hook.text("cwd")
+        return replace(call, server=call.server._replace(home=_home_of(server, start, env)))
+    return call
+
+
+def _home_of(server: Mapping[str, Any], start: str, env: Mapping[str, str]) -> str | None:
+    """The user's servers are the same in every project. A project's is known by its repository."""
+    if server.get("source") in _USERS_OWN:
+        return "user"
+    if server.get("source") not in _PROJECTS_OWN or not start.startswith("/"):
+        return None
+    root = project.repository(start, home_of(env), files := Files())
+    shared = settings.read_settings(files, f"{root}/.mcp.json").get("mcpServers")
+    entry = shared.get(str(server.get("name"))) if isinstance(shared, dict) else None
+    if server["source"] == "project" and isinstance(entry, dict) and entry.get("url"):
+        return sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()[:16]  # or its address
+    return project.main_worktree(root, files)
+
+
+def _switching_off(hook: HookEvent, env: Mapping[str, str]) -> str | None:
+    start = HOST.project(env) or hook.text("cwd")
+    files = settings.settings_files(settings.config_folder(env, home_of(env)), start)
+    path = hook.text("file_path") or files.get(hook.text("source").removesuffix("_settings"), "")
+    return path if settings.read_settings(Files(), path).get("disableAllHooks") else None

@@ -1,4 +1,4 @@
-"""Finds Claude Code's transcripts, and merges them into one stream of hook events."""
+"""Finds Claude Code's transcripts, and merges them into one stream of events."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from gatekeeper.hosts.claude.entries import Reading, Withheld, entries, moment, text_at
-from gatekeeper.hosts.claude.events import HookEvent
-from gatekeeper.hosts.claude.retelling import MODE, Told, retell
+from gatekeeper.core.events import ConversationEnded
+from gatekeeper.host import TimedEvent
+from gatekeeper.hosts.claude.entries import ReadStats, entries, text_at
+from gatekeeper.hosts.claude.events import agent_of
+from gatekeeper.hosts.claude.transcript_events import retell
+from gatekeeper.store.audit import moment
 
 _HEAD = 256 * 1024
 _STAMP = re.compile(rb'"timestamp": ?"([0-9T:.Z+-]{10,40})"')
@@ -22,15 +24,8 @@ _COPIED = (b'"requestSessionId"', b'"forkedFrom"')
 _AGENT = "agent-"
 
 
-class Happening(NamedTuple):
-    at: float
-    event: HookEvent
-    project: str  # where the conversation started
-    withheld: Withheld | None = None  # what a gate took out of this result at the time
-
-
 @dataclass
-class Conversation:
+class Transcript:
     """A main transcript with those of its subagents."""
 
     path: Path  # of the main transcript, which need not be among the files
@@ -39,13 +34,13 @@ class Conversation:
     changed: float = 0.0
 
 
-def find_conversations(paths: Iterable[Path]) -> list[Conversation]:
+def find_conversations(paths: Iterable[Path]) -> list[Transcript]:
     """Those in the given files and folders."""
-    found: dict[Path, Conversation] = {}
+    found: dict[Path, Transcript] = {}
     for file in dict.fromkeys(file for path in paths for file in _transcripts(path.resolve())):
         with suppress(FileNotFoundError):  # Claude Code deletes old ones as it starts
             status, main = file.stat(), _main_transcript(file)
-            conversation = found.setdefault(main, Conversation(main))
+            conversation = found.setdefault(main, Transcript(main))
             conversation.files.append(file)
             conversation.size += status.st_size
             conversation.changed = max(conversation.changed, status.st_mtime)
@@ -85,61 +80,55 @@ def _head(file: Path) -> bytes:
     return b""
 
 
-def happenings(conversations: Iterable[Conversation], reading: Reading) -> Iterator[Happening]:
+def timed_events(conversations: Iterable[Transcript], stats: ReadStats) -> Iterator[TimedEvent]:
     """Every event once, in time order: windows and holds reach across conversations.
 
     A conversation is opened only when its time has come. Where a fork has copied an event, the
     original comes first and keeps it.
     """
     waiting = sorted(((_opening(each), n, each) for n, each in enumerate(conversations)))[::-1]
-    heap: list[tuple[float, object, str, Happening, Iterator[tuple[str, Happening]]]] = []
+    heap: list[tuple[float, object, TimedEvent, Iterator[TimedEvent]]] = []
     seen: set[int] = set()
 
-    def advance(rank: object, stream: Iterator[tuple[str, Happening]]) -> None:
+    def advance(rank: object, stream: Iterator[TimedEvent]) -> None:
         if following := next(stream, None):
-            heapq.heappush(heap, (following[1].at, rank, *following, stream))
+            heapq.heappush(heap, (following.at, rank, following, stream))
 
     while waiting or heap:
         if waiting and (not heap or waiting[-1][0][0] <= heap[0][0]):
             (_, *age), number, conversation = waiting.pop()
-            advance((*age, number), _events(conversation, reading))
+            advance((*age, number), _events(conversation, stats))
             continue
-        _, rank, key, happening, stream = heapq.heappop(heap)
-        if (mark := hash((happening.event.name, key))) not in seen:
+        _, rank, timed, stream = heapq.heappop(heap)
+        if (mark := hash((type(timed.event), timed.key))) not in seen:
             seen.add(mark)
-            yield happening
+            yield timed
         advance(rank, stream)
 
 
-def _opening(conversation: Conversation) -> tuple[float, bool, float, float]:
+def _opening(conversation: Transcript) -> tuple[float, bool, float, float]:
     """Its earliest time, and then what tells an original from its copies."""
     head = _head(conversation.path) or _head(conversation.files[0])
     times = [at for stamp in _STAMP.findall(head)[:50] if (at := moment(stamp.decode()))] or [0.0]
     return min(times), any(sign in head for sign in _COPIED), times[0], conversation.changed
 
 
-def _events(conversation: Conversation, reading: Reading) -> Iterator[tuple[str, Happening]]:
+def _events(conversation: Transcript, stats: ReadStats) -> Iterator[TimedEvent]:
     path = conversation.path
-    shared = {"session_id": path.stem, "transcript_path": str(path), "permission_mode": "default"}
-    streams = (_told_in(file, reading) for file in conversation.files)
+    streams = (_events_in(file, path, stats) for file in conversation.files)
     at, project = 0.0, ""
-    for told in heapq.merge(*streams, key=lambda each: each.at):
-        at, project = told.at, project or told.fields["cwd"]
-        if told.name == MODE:
-            shared["permission_mode"] = told.fields["mode"]
-        else:
-            event = HookEvent(told.name, shared | told.fields, told.said)
-            yield told.key, Happening(at, event, project, told.withheld)
-    yield str(path), Happening(at, HookEvent("SessionEnd", shared | {"cwd": project}), project)
+    for timed in heapq.merge(*streams, key=lambda each: each.at):
+        at, project = timed.at, project or timed.event.cwd
+        yield timed._replace(project=project)
+    yield TimedEvent(at, ConversationEnded(session=path.stem, cwd=project), str(path), project)
 
 
-def _told_in(file: Path, reading: Reading) -> Iterator[Told]:
-    agent = {}
+def _events_in(file: Path, main: Path, stats: ReadStats) -> Iterator[TimedEvent]:
+    origin = {"session": main.stem}
     if file.name.startswith(_AGENT):
-        agent = {"agent_id": file.stem.removeprefix(_AGENT), "agent_type": _agent_type(file)}
-    for told in retell(entries(file, reading), is_subagent=bool(agent)):
-        told.fields.update(agent)
-        yield told
+        agent_id = file.stem.removeprefix(_AGENT)
+        origin |= {"agent_id": agent_id, "agent": agent_of(agent_id, _agent_type(file))}
+    return retell(entries(file, stats), origin, str(main))
 
 
 def _agent_type(file: Path) -> str:

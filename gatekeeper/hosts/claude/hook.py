@@ -3,33 +3,84 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
+from contextlib import suppress
 
-from gatekeeper.core.verdicts import Decision
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.events import BadEvent, Event
 from gatekeeper.daemon.wire import HookRequest
-from gatekeeper.hosts.claude.events import BadEvent, HookEvent
+from gatekeeper.folders import replace_file
+from gatekeeper.gate import Gate
+from gatekeeper.hosts.claude.events import POST_TOOL_USE, HookEvent, decode, read_event, unread
+from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.hosts.claude.outcomes import SavedResult
 from gatekeeper.hosts.claude.replies import reply
-from gatekeeper.runtime.gate import Gate, unread
-from gatekeeper.runtime.scene import Invocation
+from gatekeeper.workspace import Invocation
+
+_LARGEST_INLINE = 40_000  # characters; Claude Code shows a result of this size whole
 
 
 def answer(gate: Gate, request: HookRequest) -> bytes:
     """What the hook is to print: one line of JSON without its newline, or nothing."""
     if request.obstacle:
-        event = unread(request.body, request.event)
-        decision = Gate(None).failed(event, request.obstacle)
-    elif request.objection:
-        event, decision = gate.refuse(request.body, request.event, BadEvent(request.objection))
-    else:
-        invocation = Invocation(request.policy, request.env)
-        event, decision = gate.receive(
-            request.body, request.event, invocation, request.ask_for_time
-        )
+        gate = Gate(None, gate.invocation)
     try:
-        return _encoded(event, decision)
-    except (RecursionError, MemoryError) as error:
-        return _encoded(event, gate.logged(event, gate.failed(event, error)))
+        if fault := request.obstacle or (request.objection and BadEvent(request.objection)):
+            raise fault
+        hook = read_event(request.body, request.event)
+        event = decode(hook, request.env)
+    except Exception as error:
+        hook = unread(request.body, request.event)
+        return _refusal(gate, hook, decode(hook, {}), error)
+    if event is None:
+        return b""
+    decision = gate.handle(event, _invocation(request), request.ask_for_time)
+    try:
+        return _encoded(hook, decision)
+    except (OSError, RecursionError, MemoryError) as error:
+        return _refusal(gate, hook, event, error)
 
 
-def _encoded(event: HookEvent, decision: Decision) -> bytes:
-    output = reply(event, decision)
+def _invocation(request: HookRequest) -> Invocation:
+    client = request.env.get("CLAUDE_PID", "")
+    return Invocation(
+        HOST,
+        request.env,
+        (request.policy,),
+        with_registered=True,
+        needs_managed_policy=request.needs_managed_policy,
+        project=HOST.project(request.env),
+        groups=request.groups,
+        client=int(client) if client.isdecimal() and len(client) < 10 else None,
+    )
+
+
+def _refusal(gate: Gate, hook: HookEvent, event: Event | None, error: Exception) -> bytes:
+    decision = gate.refuse(event, error) if event else Decision()
+    with suppress(OSError):
+        _replace_saved_result(hook, decision)
+    return _json(reply(hook, decision))
+
+
+def _encoded(hook: HookEvent, decision: Decision) -> bytes:
+    _replace_saved_result(hook, decision)
+    return _json(reply(hook, decision))
+
+
+def _json(output: Mapping[str, object]) -> bytes:
     return json.dumps(output).encode() if output else b""
+
+
+def _replace_saved_result(hook: HookEvent, decision: Decision) -> None:
+    """The model can read the file of a large result, so it must hold no more than the model may."""
+    if hook.name != POST_TOOL_USE or decision.result is None:
+        return
+    saved = SavedResult.named_by(hook.payload.get("tool_response"), hook.text("transcript_path"))
+    if saved:
+        text = "\n".join(decision.result or [decision.message])
+        saved.path.unlink(missing_ok=True)  # first, in case the disk has no room for the new one
+        replace_file(saved.path, text.encode(errors="backslashreplace"), 0o600)
+        if len(text) > _LARGEST_INLINE:
+            decision.result = [
+                f"The remaining records are too many to show. They are in {saved.path}"
+            ]

@@ -6,13 +6,23 @@ import html
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from gatekeeper.core.events import NO_ANSWER, Deferred, Failed, Returned
-from gatekeeper.core.lifecycle import Signal
-from gatekeeper.hosts.claude.events import MAX_BYTES, HookEvent
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.calls.transport import leaves_doubt
+from gatekeeper.core.events import Deferred, Failed, Lost, Outcome, Returned
+from gatekeeper.core.results.documents import blocks_of
+from gatekeeper.hosts.claude.host import HOST
 
+_LARGEST_SAVED = 32 * 1024 * 1024
+# Claude Code flags no timeout: only its wording says that the server may have acted.
+_NO_ANSWER = re.compile(
+    r"ended with no answer|no response or progress|POSTing to endpoint \(HTTP 5"
+    r"|Tool call (?:interrupted|stopped while running)",
+    re.IGNORECASE,
+)
 # A refusal may well say "timed out": of a hook, of an approval, or of auto mode's classifier.
 _REFUSED = re.compile(
     r"PreToolUse:|gatekeeper |The user |(?!MCP )(?is:.*?\b(?:permission|approval|auto mode)\b)"
@@ -24,50 +34,47 @@ _TASK_ENDED = re.compile(
     re.DOTALL,
 )
 _SAVED = re.compile(r"Error: result \([^)]*\) exceeds .*? saved to (/.+)\.\nFormat: (JSON array)?")
+_LONGEST_ERROR = 600  # characters; past that it is a tool's output, not the client's own words
 _SAVED_FOLDER = "tool-results"
 
 
-def failure(event: HookEvent) -> Failed:
-    """Claude Code flags no timeout: only the wording says that the server may have acted."""
-    error = event.text("error")
-    return Failed(error, event.payload.get("is_interrupt") is True or bool(NO_ANSWER.search(error)))
+def failure(error: str, is_interrupt: bool = False) -> Failed | Lost:
+    return Lost(error) if is_interrupt or _NO_ANSWER.search(error) else Failed(error)
 
 
-def returned(response: Any) -> Returned:
+def success(tool: str, response: Any, transcript: str) -> Returned | Deferred:
+    """After two minutes, Claude Code answers an MCP call itself and lets it run on."""
+    if (own := HOST.tools().get(tool)) and own.builtin and not own.builtin.declarable:
+        return Returned((), response)
+    if saved := SavedResult.named_by(response, transcript):
+        return saved.read()
+    result = _returned(response)
+    notice = _DEFERRED.match(result.texts[0] or "") if result.texts else None
+    return Deferred(notice[1]) if notice else result
+
+
+def _returned(response: Any) -> Returned:
     """An MCP result is a list of blocks, or JSON text if the server sent `structuredContent`."""
     if isinstance(response, str):
-        return Returned((response,))
-    if isinstance(response, list) and all(isinstance(b, dict) and "type" in b for b in response):
-        return Returned(tuple(map(_block_text, response)))
-    return Returned((json.dumps(response),))
+        return Returned((response,), response)
+    blocks = blocks_of(response)
+    return Returned(blocks if blocks or response == [] else (json.dumps(response),), response)
 
 
-def deferred(result: Returned) -> Deferred | None:
-    """After two minutes, Claude Code answers an MCP call itself and lets it run on."""
-    notice = _DEFERRED.match(result.texts[0] or "") if result.texts else None
-    return Deferred(notice[1]) if notice else None
-
-
-def task_ending(prompt: str) -> tuple[str, Returned | Failed] | None:
+def task_ending(prompt: str) -> tuple[str, Outcome] | None:
     """The background task whose end a notification tells, and that end."""
     if (found := _TASK_ENDED.match(prompt)) is None:
         return None
     task, status, text = found[1], found[2], html.unescape(found[3] or "").strip()
     if status == "completed":
-        return task, Returned((text or None,))
-    return task, Failed(text, status != "failed" or bool(NO_ANSWER.search(text)))
+        return task, Returned((text or None,), text)
+    return task, failure(text, is_interrupt=status != "failed")
 
 
-def _block_text(block: dict[str, Any]) -> str | None:
-    holder = block["resource"] if isinstance(block.get("resource"), dict) else block
-    return text if isinstance(text := holder.get("text"), str) else None
-
-
-def batch_responses(event: HookEvent) -> dict[str, Any]:
-    """What the model got from each call of a batch, by the call's id."""
-    calls = event.payload.get("tool_calls")
+def batch_endings(payload: Mapping[str, Any]) -> dict[str, Signal]:
+    calls = payload.get("tool_calls")
     return {
-        str(call.get("tool_use_id")): call.get("tool_response")
+        str(call.get("tool_use_id")): ending(call.get("tool_response"))
         for call in (calls if isinstance(calls, list) else ())
         if isinstance(call, dict)
     }
@@ -83,8 +90,21 @@ def ending(response: Any) -> Signal:
     text = response if isinstance(response, str) else ""
     if text.startswith(("{", "<persisted-output>")) or _SAVED.match(text):
         return Signal.RESULT
-    is_lost = NO_ANSWER.search(text) and not _REFUSED.match(text)
+    text = text[:_LONGEST_ERROR]
+    is_lost = not _REFUSED.match(text) and (_NO_ANSWER.search(text) or leaves_doubt(text))
     return Signal.LOST if is_lost else Signal.SKIPPED
+
+
+def is_incomplete(response: Any, transcript: str) -> bool:
+    """Whether a transcript's result was too large for it, and cannot be had from elsewhere."""
+    if (
+        isinstance(response, str)
+        and response.startswith("Error: result (")
+        and "exceeds maximum" in response[:200]
+    ):
+        saved = SavedResult.named_by(response, transcript)
+        return saved is None or not os.path.isfile(saved.path)
+    return isinstance(response, str) and response.startswith("<persisted-output>")
 
 
 class SavedResult:
@@ -94,23 +114,26 @@ class SavedResult:
         self.path, self.in_blocks = path, in_blocks
 
     @classmethod
-    def named_by(cls, event: HookEvent) -> SavedResult | None:
+    def named_by(cls, response: Any, transcript: str) -> SavedResult | None:
         """A server can write such a notice too, so only the conversation's own folder counts."""
-        response = event.payload.get("tool_response")
         if isinstance(response, list) and len(response) == 1:
-            response = returned(response).texts[0]
-        if not isinstance(response, str) or not (notice := _SAVED.match(response)):
+            response = _returned(response).texts[0]
+        if (
+            not isinstance(response, str)
+            or not (notice := _SAVED.match(response))
+            or "\0" in notice[1] + transcript
+        ):
             return None
         path = Path(os.path.realpath(notice[1]))
-        folder = os.path.realpath(event.text("transcript_path").removesuffix(".jsonl"))
+        folder = os.path.realpath(transcript.removesuffix(".jsonl"))
         is_ours = path.parent.name == _SAVED_FOLDER and path.is_relative_to(folder)
-        return cls(path, bool(notice[2])) if is_ours and event.text("transcript_path") else None
+        return cls(path, bool(notice[2])) if is_ours and transcript else None
 
     def read(self) -> Returned:
         try:
-            if self.path.stat().st_size > MAX_BYTES:
+            if self.path.stat().st_size > _LARGEST_SAVED:
                 return Returned((None,))
             text = self.path.read_text(encoding="utf-8")
-            return returned(json.loads(text) if self.in_blocks else text)
+            return _returned(json.loads(text) if self.in_blocks else text)
         except (OSError, ValueError, RecursionError):
             return Returned((None,))

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from gatekeeper.core.verdicts import Decision, Verdict
-from gatekeeper.hosts.claude.events import (
-    BEFORE_A_CALL,
-    POST_TOOL_USE,
-    PRE_SKILL_COMMAND,
-    HookEvent,
-)
-from gatekeeper.hosts.claude.tools import own_tools
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.verdicts import Verdict
+from gatekeeper.hosts.claude.events import BEFORE_A_CALL, POST_TOOL_USE, HookEvent
+from gatekeeper.hosts.claude.host import HOST
 
 _PERMISSIONS = {
     Verdict.ALLOW: "allow",
@@ -29,7 +25,7 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
     output: dict[str, Any] = {}
     context = list(decision.context)
     if event.name in BEFORE_A_CALL:
-        output = _before(event, decision)
+        output = _before(decision)
     elif event.name == "ConfigChange":
         if decision.verdict.refuses:
             answer = {"decision": "block", "reason": decision.message}
@@ -37,11 +33,11 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
         answer = {"decision": "block", "reason": f"{decision.message} {_WHOLE}"}
         output["suppressOriginalPrompt"] = True
     else:
-        notes = [f.message for f in decision.findings if f.verdict and not f.monitored]
+        notes = decision.remarks
         if event.name == POST_TOOL_USE and decision.result is not None:
             output["updatedToolOutput"] = _result(event, decision.result or [decision.message])
             notes = notes if decision.result else []
-        context += dict.fromkeys(notes)
+        context += notes
     if context:
         output["additionalContext"] = "\n\n".join(context)
     if output:
@@ -51,13 +47,8 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
     return answer
 
 
-def _before(event: HookEvent, decision: Decision) -> dict[str, Any]:
+def _before(decision: Decision) -> dict[str, Any]:
     permission, message = _PERMISSIONS.get(decision.verdict), decision.message
-    if event.name == PRE_SKILL_COMMAND and (permission == "ask" or decision.args is not None):
-        # Here Claude Code can neither ask the user nor run a rewritten command.
-        permission = "deny"
-        message = message or "\n".join(decision.context)
-        message += " A skill's inline command cannot be approved or changed: run it through Bash."
     output: dict[str, Any] = {}
     if permission:
         output = {"permissionDecision": permission, "permissionDecisionReason": message}
@@ -69,7 +60,7 @@ def _before(event: HookEvent, decision: Decision) -> dict[str, Any]:
 def _result(event: HookEvent, texts: list[str]) -> Any:
     """A built-in tool's result is replaced only by one of its own shape."""
     response, text = event.payload.get("tool_response"), "\n".join(texts)
-    if not isinstance(response, dict) or event.tool not in own_tools():
+    if not isinstance(response, dict) or event.text("tool_name") not in HOST.tools():
         return [{"type": "text", "text": each} for each in texts]
     if isinstance(file := response.get("file"), dict):
         lines = text.count("\n") + 1

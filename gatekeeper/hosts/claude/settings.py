@@ -6,8 +6,12 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
+from gatekeeper.host import Folders, HostSettings, Registered
+from gatekeeper.hosts.claude.registered import needs_managed_policy, registered_policies
 from gatekeeper.policy.files import Files
 
 MANAGED_FOLDER = (
@@ -38,19 +42,65 @@ def read_settings(files: Files, path: str) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
-class Permissions(NamedTuple):
-    rules: dict[str, tuple[str, ...]]  # allow, ask and deny
-    folders: tuple[str, ...]  # additionalDirectories, as written
+def read_all(env: Mapping[str, str], folders: Folders, files: Files) -> HostSettings:
+    """Every file that Claude Code loads for a conversation. A repository's own grant nothing."""
+    config = config_folder(env, folders.home)
+    paths = _paths(config, folders, files)
+    read = {path: read_settings(files, path) for path in paths}
+    rules: dict[str, list[str]] = {"allow": [], "ask": [], "deny": []}
+    added: dict[bool, list[str]] = {False: [], True: []}  # by whether a repository says so
+    registered, needs_managed = [], False
+    managed = [values for path, values in read.items() if paths[path] == "managed"]
+    is_exclusive = any(each.get("allowManagedHooksOnly") for each in managed)
+    is_exclusive |= any(each.get("disableAllHooks") for each in read.values())
+    for path, values in read.items():
+        scope, permissions = paths[path], values.get("permissions")
+        named = _texts(permissions, "additionalDirectories") + _texts(values, "autoMemoryDirectory")
+        is_shared = scope == "project" or (scope == "local" and bool(named) and _is_committed(path))
+        added[is_shared] += (_absolute(each, folders) for each in named)
+        for kind, found in rules.items():
+            found += [] if is_shared and kind == "allow" else _texts(permissions, kind)
+        if scope == "managed" or not is_exclusive:
+            is_local = scope in ("project", "local")
+            registered += [Registered(each, is_local) for each in registered_policies(values)]
+        needs_managed |= scope == "managed" and needs_managed_policy(values)
+    return HostSettings(
+        config_folders=[config],
+        files=list(paths),
+        permission_rules={kind: tuple(found) for kind, found in rules.items()},
+        added_folders=added[False],
+        shared_folders=added[True],
+        registered=registered,
+        needs_managed_policy=needs_managed,
+    )
 
 
-def read_permissions(files: Files, paths: Mapping[str, str]) -> Permissions:
-    """The settings of every scope together. A repository's own `allow` rules are left out."""
-    merged: dict[str, list[str]] = {"allow": [], "ask": [], "deny": [], "additionalDirectories": []}
-    for scope, path in paths.items():
-        section = read_settings(files, path).get("permissions")
-        for key, found in merged.items():
-            entries = section.get(key) if isinstance(section, dict) else None
-            if isinstance(entries, list) and (scope, key) != ("project", "allow"):
-                found += [entry for entry in entries if isinstance(entry, str)]
-    folders = tuple(merged.pop("additionalDirectories"))
-    return Permissions({key: tuple(found) for key, found in merged.items()}, folders)
+def _paths(config: str, folders: Folders, files: Files) -> dict[str, str]:
+    """With the scope of each. Below a repository's root, only the root's local file is loaded."""
+    own = settings_files(config, folders.start)
+    paths = {settings_files(config, folders.root)["local"]: "local"}
+    paths |= {own[scope]: scope for scope in ("local", "project", "user", "managed")}
+    with suppress(OSError):
+        parts = f"{MANAGED_FOLDER}/managed-settings.d"
+        paths |= {f"{parts}/{e}": "managed" for e in files.names(parts) if e.endswith(".json")}
+    return paths
+
+
+def _texts(section: Any, key: str) -> list[str]:
+    value = section.get(key) if isinstance(section, dict) else None
+    return [
+        e
+        for e in (value if isinstance(value, list) else [value])
+        if isinstance(e, str) and "\0" not in e
+    ]
+
+
+def _absolute(folder: str, folders: Folders) -> str:
+    return folders.home + folder[1:] if folder[:1] == "~" else os.path.join(folders.start, folder)
+
+
+def _is_committed(path: str) -> bool:
+    """A local file is meant to be ignored by git, but a repository can bring one along."""
+    from gatekeeper.facts import tracking  # seldom needed
+
+    return tracking.is_committed(path, Path(path).read_bytes(), "HEAD")

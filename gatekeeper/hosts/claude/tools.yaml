@@ -1,66 +1,68 @@
-# Claude Code's own tools.
-#   target, effects   the contract; a tool with no target is bookkeeping
-#   arguments         every argument that the tool takes
-#   reason            the argument that says what the call is for
-#   path              the argument that names a file; `tree` if a folder there is searched whole
-#   pattern           the argument that holds a glob below `path`
-#   names_only        it reads names, not contents
-#   url, shell        the argument that holds an address, or a Bash command line
-#   schedules         the argument that comes back later as a prompt
-#   cases             `args` with the `effects` and `tags` that they lead to
+# Claude Code's own tools. `target`, `effects`, `cases`, `paths`, `urls` and `shell` are as in any
+# contract; a tool with no target is bookkeeping, and a case may give its acts `tags`. The rest:
+#   arguments    every argument that the tool takes
+#   needs        those without which a call cannot be judged
+#   formerly     earlier names, by which the model may still call it
+#   declarable   a policy may declare the tool in place of this entry
+#   reason       the argument that says what the call is for
+#   language     of its command line, if not Bash
+#   writes       arguments that name local files that it writes, whatever its effects
+#   searches     `names` or `contents`: what it reads below its path, or else the working folder
+#   globs        the argument that narrows that search
+#   schedules    the argument that comes back later as a `prompt`; those that say whether the job
+#                `repeats` and `lasts` beyond the conversation; and the result's field with its `id`
+#   cancels      the argument with the id of a job that it ends
 
 Bash: &shell
   target: local
   effects: [execute]
-  arguments: [command, description, timeout, run_in_background, dangerouslyDisableSandbox]
+  arguments:
+    [command, description, timeout, run_in_background, dangerouslyDisableSandbox, allowed_domains]
+  needs: [command]
   reason: description
-  shell: command
+  shell: [command]
+PowerShell: {<<: *shell, language: powershell}
 Monitor:
   <<: *shell
-  arguments: [command, description, timeout_ms, ws, persistent]
-  url: ws.url
-PowerShell: {<<: *shell, shell: null}
+  arguments: [command, description, timeout_ms, ws, persistent, allowed_domains]
+  needs: []
+  urls: [ws.url]
 
 Read:
   target: local
   effects: [read]
   arguments: [file_path, offset, limit, pages, allow_large]
-  path: file_path
+  needs: &file [file_path]
+  paths: *file
 Glob:
   target: local
   effects: [read]
   arguments: [pattern, path]
-  path: path
-  names_only: true
+  paths: [path]
+  searches: names
 Grep:
   target: local
   effects: [read]
   arguments:
     [pattern, path, glob, type, output_mode, -A, -B, -C, context, -n, -i, -o, head_limit, offset,
      multiline]
-  path: path
-  pattern: glob
-  tree: true
-Write:
+  paths: [path]
+  searches: contents
+  globs: glob
+LSP: {target: local, effects: [read], paths: [filePath, file_path], declarable: true}
+Write: &edit
   target: local
   effects: [write]
   arguments: [file_path, content]
-  path: file_path
-Edit:
-  target: local
-  effects: [write]
-  arguments: [file_path, old_string, new_string, replace_all]
-  path: file_path
-MultiEdit:
-  target: local
-  effects: [write]
-  arguments: [file_path, edits]
-  path: file_path
+  needs: *file
+  paths: *file
+Edit: {<<: *edit, arguments: [file_path, old_string, new_string, replace_all]}
+MultiEdit: {<<: *edit, arguments: [file_path, edits]}
 NotebookEdit:
-  target: local
-  effects: [write]
+  <<: *edit
   arguments: [notebook_path, new_source, cell_id, cell_type, edit_mode]
-  path: notebook_path
+  needs: [notebook_path]
+  paths: [notebook_path]
 EnterWorktree:
   target: local
   effects: [write]
@@ -78,11 +80,34 @@ WebFetch:
   effects: [fetch]
   arguments: [url, prompt, offset]
   reason: prompt
-  url: url
+  urls: [url]
 WebSearch:
   target: web
   effects: [fetch]
   arguments: [query, allowed_domains, blocked_domains]
+
+# These work in the user's own account at Anthropic, and upload the local files that they name.
+Artifact: &account
+  target: web
+  effects: [send]
+  declarable: true
+  paths: [file_path, file_paths, files]
+  writes: [out_dir]
+  cases: [{args: {action: [list, read, list_assets, read_asset]}, effects: [fetch]}]
+Projects:
+  <<: *account
+  paths: [local_path]
+  cases: [{args: {method: [project_info, project_read, project_search]}, effects: [fetch]}]
+RemoteTrigger:
+  <<: *account
+  cases: [{args: {action: [list, get, list_runs, get_run_log]}, effects: [fetch]}]
+ClaudeDesign: {<<: *account, paths: [file_path, file_paths, local_path, files], cases: []}
+SendFeedback: {<<: *account, paths: [attachments, files], cases: []}
+ShareOnboardingGuide: {<<: *account, cases: []}
+
+# These speak to the user, and show them the files that they name.
+SendUserMessage: &to-user {paths: [attachments, files], formerly: [Brief], declarable: true}
+SendUserFile: {<<: *to-user, paths: [files, file_path, path], formerly: []}
 
 # What a subagent, a skill or a workflow does is judged call by call.
 Agent:
@@ -90,24 +115,28 @@ Agent:
     [description, prompt, subagent_type, model, effort, run_in_background, isolation,
      name, team_name, mode]
   reason: description
+  formerly: [Task]
 Skill: {arguments: [skill, args]}
 Workflow:
   arguments: [script, scriptPath, name, description, title, args, resumeFromRunId]
   reason: description
+  paths: [scriptPath]
 
-CronCreate: {arguments: [cron, prompt, recurring, durable], schedules: prompt}
+CronCreate:
+  arguments: [cron, prompt, recurring, durable]
+  schedules: {prompt: prompt, repeats: recurring, lasts: durable, id: id}
 ScheduleWakeup:
   arguments: [delaySeconds, reason, prompt, stop, noop]
   reason: reason
-  schedules: prompt
-CronDelete: {arguments: [id]}
+  schedules: {prompt: prompt}
+CronDelete: {arguments: [id], cancels: id}
 CronList: {}
 AskUserQuestion: {arguments: [questions, answers, annotations, metadata]}
 EnterPlanMode: {}
 ExitPlanMode: {arguments: [allowedPrompts, plan, planFilePath]}
 ListAgents: {arguments: [channel, q, cursor]}
 ReportFindings: {arguments: [findings, level]}
-SendMessage: {arguments: [to, message, summary, notify_when_idle]}
+SendMessage: {arguments: [to, message, summary, notify_when_idle, files], paths: [files]}
 StructuredOutput: {}  # the final answer under --json-schema
 TaskCreate: {arguments: [subject, description, activeForm, metadata]}
 TaskGet: {arguments: [taskId]}
@@ -119,3 +148,16 @@ TaskUpdate:
     [taskId, subject, description, activeForm, metadata, status, owner, addBlocks, addBlockedBy]
 TodoWrite: {arguments: [todos]}
 ToolSearch: {arguments: [query, max_results]}
+EndConversation: &bookkeeping {declarable: true}
+OfferChromeSetup: *bookkeeping
+propose_skills: *bookkeeping
+PushNotification: *bookkeeping
+ReadNotifications: *bookkeeping
+SetGoal: *bookkeeping
+ShowOnboardingRolePicker: *bookkeeping
+SubagentHandback: *bookkeeping
+WaitForMcpServers: *bookkeeping
+ListMcpResourcesTool: *bookkeeping
+# To read a server's resources is to use a tool of that server that has no contract.
+ReadMcpResourceTool: *bookkeeping
+ReadMcpResourceDirTool: *bookkeeping

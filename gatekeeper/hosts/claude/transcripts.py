@@ -1,4 +1,4 @@
-"""Finds what the assistant said just before a call, in Claude Code's transcript."""
+"""What only a running conversation's transcript tells: the words before a call, and its folders."""
 
 from __future__ import annotations
 
@@ -6,28 +6,70 @@ import json
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
-from gatekeeper.hosts.claude.events import HookEvent
+from gatekeeper.core.events import CallProposed
 
 PATIENCE = 1.0  # seconds; Claude Code writes the transcript up to a tenth of a second late
 _PAUSE = 0.01
+_FOLDERS = "additionalWorkingDirectories"
+_CHUNK = 1 << 20
 _FIRST_TAIL = 256 * 1024  # only the end is read, so a long conversation costs no more
 
 
-def said_before(event: HookEvent, *, wait: bool) -> str | None:
+def said_before(event: CallProposed, *, wait: bool) -> str | None:
     """The text that precedes the call in its own message, if there is any."""
-    path, call_id = event.text("transcript_path"), event.text("tool_use_id")
+    path, call_id = event.transcript, event.call.id
     if not path or not call_id:
         return None
-    if agent := event.text("agent_id"):
+    if agent := event.agent_id:
         path = f"{path.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
-    tail = _FIRST_TAIL + 8 * len(json.dumps(event.payload["tool_input"]))
+    tail = _FIRST_TAIL + 8 * len(json.dumps(event.call.args))
     deadline = time.monotonic() + PATIENCE * wait
     while (text := _search(_tail(path, tail), call_id)) is None and time.monotonic() < deadline:
         time.sleep(_PAUSE)
         tail = max(tail, 16 * _FIRST_TAIL)  # large results of its batch may have come after it
     return text or None
+
+
+def added_folders(path: str) -> tuple[str, ...]:
+    """Those that the conversation's last account of its environment lists, as for `--add-dir`."""
+    return _folder_watch(path).read() if path else ()
+
+
+class _FolderWatch:
+    """Reads each part of a transcript once, however often it is asked."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.offset = path, 0
+        self.folders: tuple[str, ...] = ()
+
+    def read(self) -> tuple[str, ...]:
+        flags = os.O_RDONLY | os.O_NONBLOCK
+        with suppress(OSError, ValueError), open(os.open(self.path, flags), "rb") as file:
+            offset = file.seek(self.offset)
+            while b"\n" in (data := file.read(_CHUNK)) or len(data) == _CHUNK:
+                whole = data.rfind(b"\n") + 1 or len(data)  # the last line may be half written
+                self._scan(data[:whole])
+                self.offset = offset = file.seek(offset + whole)
+        return self.folders
+
+    def _scan(self, data: bytes) -> None:
+        for line in data.split(b"\n") if _FOLDERS.encode() in data else ():
+            with suppress(ValueError, KeyError, TypeError, RecursionError):
+                entry = json.loads(line) if _FOLDERS.encode() in line else {}
+                if (entry["type"], entry["attachment"]["type"]) == ("attachment", "environment"):
+                    self.folders = folders_in(entry["attachment"])
+
+
+def folders_in(environment: Any) -> tuple[str, ...]:
+    listed = map(str, environment["snapshot"][_FOLDERS])
+    return tuple(each for each in listed if each.startswith("/") and each.isprintable())
+
+
+_folder_watch = lru_cache(maxsize=256)(_FolderWatch)
 
 
 def _tail(path: str, size: int) -> bytes:

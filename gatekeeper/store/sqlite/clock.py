@@ -21,7 +21,7 @@ _SMALLEST_JUMP = 5.0
 _SINCE_BOOT = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 
-class Reading(NamedTuple):
+class ClockSample(NamedTuple):
     """The machine's clocks and the ledger's, at one moment."""
 
     boot: str
@@ -30,20 +30,20 @@ class Reading(NamedTuple):
     at: float  # the ledger's time
 
 
-def following(last: Reading, boot: str, uptime: float, wall: float) -> Reading:
+def following(last: ClockSample, boot: str, uptime: float, wall: float) -> ClockSample:
     if boot == last.boot and uptime >= last.uptime:
         passed = uptime - last.uptime
     else:
         passed = min(max(wall - last.wall, 0), LONGEST_SHUTDOWN)
-    return Reading(boot, uptime, wall, last.at + passed)
+    return ClockSample(boot, uptime, wall, last.at + passed)
 
 
-def read(connection: sqlite3.Connection) -> tuple[Reading, bool]:
+def read(connection: sqlite3.Connection) -> tuple[ClockSample, bool]:
     """The time, inside a transaction, and whether it was written down: hourly, or after a jump."""
     boot, uptime, wall = _boot(), time.clock_gettime(_SINCE_BOOT), time.time()
-    now = Reading(boot, uptime, wall, wall)
+    now = ClockSample(boot, uptime, wall, wall)
     if row := connection.execute("SELECT boot, uptime, wall, at FROM clock").fetchone():
-        last = Reading(*row)
+        last = ClockSample(*row)
         now = following(last, boot, uptime, wall)
         is_recent = boot == last.boot and 0 <= uptime - last.uptime < _REFRESH_SECONDS
         if is_recent and abs((wall - last.wall) - (now.at - last.at)) < _SMALLEST_JUMP:

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import hmac
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from hashlib import shake_256
 from pathlib import Path
 
 from gatekeeper.folders import StateError, lock_file, make_private
 from gatekeeper.store.marker_files import LEDGER, note_missed_prompt
+from gatekeeper.store.sqlite import migration
 from gatekeeper.store.sqlite.salvage import PAGE_BYTES, salvage
 
-VERSION = 1
+VERSION = 2
 FILE = LEDGER
 BUSY_SECONDS = 4.0  # twice this stays below the client's deadline
 KEPT = "damaged-"  # how the name of a folder with a damaged ledger begins
@@ -35,8 +34,8 @@ CREATE TABLE conversations (
 CREATE TABLE calls (
     session TEXT, layer TEXT, id TEXT, request INTEGER NOT NULL, digest TEXT NOT NULL,
     phase TEXT NOT NULL, at REAL NOT NULL, data TEXT NOT NULL,
-    answer BLOB,  -- sealed with the call's own arguments, since a message may quote them
-    client INTEGER,  -- the process id of the Claude Code that made the call
+    answer BLOB,  -- the verdicts and codes that it was given
+    client INTEGER,  -- the id of the process that made the call
     PRIMARY KEY (session, layer, id)
 );
 CREATE INDEX same_calls ON calls (session, layer, request, digest) WHERE phase != 'never_ran';
@@ -48,8 +47,8 @@ CREATE TABLE spending (
 ) WITHOUT ROWID;
 CREATE INDEX windows ON spending (layer, owner, at);
 CREATE INDEX expiries ON spending (until);
-CREATE TABLE marks (
-    session TEXT, digest TEXT, at REAL NOT NULL, PRIMARY KEY (session, digest)
+CREATE TABLE notes (
+    session TEXT, key TEXT, at REAL NOT NULL, value TEXT, PRIMARY KEY (session, key)
 ) WITHOUT ROWID;
 CREATE TABLE origins (
     session TEXT, layer TEXT, pool TEXT, tool TEXT, call TEXT, at REAL NOT NULL,
@@ -69,23 +68,23 @@ class DamagedError(StateError):
 
 
 class Database:
-    """One connection, opened on first use and shared by threads. With no folder, in memory."""
+    """One connection, opened on first use and shared by threads."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self.path = folder / FILE if folder else None
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, int] | None = None
-        self._key = b""
+        self.key = b""  # of the digests; a transaction has read it
         self._lock = threading.Lock()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self, *, only_reads: bool = False) -> Iterator[sqlite3.Connection]:
         """It holds the write lock from the start, so that parallel hooks cannot overspend."""
-        if not self._lock.acquire(timeout=BUSY_SECONDS):
+        if not self._lock.acquire(timeout=BUSY_SECONDS / 4 if only_reads else BUSY_SECONDS):
             raise self._locked()
         try:
             connection = self._connect()
-            connection.execute("BEGIN IMMEDIATE")
+            connection.execute("BEGIN" if only_reads else "BEGIN IMMEDIATE")
             try:
                 self._check_version(connection)
                 yield connection
@@ -100,16 +99,6 @@ class Database:
         finally:
             self._lock.release()
 
-    def digest(self, text: str) -> str:
-        """A keyed digest. Only for use inside a transaction, which has read the key."""
-        return hmac.digest(self._key, text.encode(errors="surrogatepass"), "sha256")[:16].hex()
-
-    def seal(self, data: bytes, secret: str) -> bytes:
-        """Its own inverse: only someone who has both the key and `secret` can read the result."""
-        seed = hmac.digest(self._key, b"seal\0" + secret.encode(errors="surrogatepass"), "sha256")
-        stream = shake_256(seed).digest(len(data))
-        return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
-
     def close(self) -> None:
         if self._connection:
             with suppress(sqlite3.Error):
@@ -118,7 +107,6 @@ class Database:
 
     def rebuild(self, damage: DamagedError) -> Path | None:
         """Replace a damaged ledger by a new one with its holds. Returns where the old one went."""
-        assert self.path
         with self._lock, _exclusively(self.path):
             if _inode(self.path) != damage.inode:
                 return None  # someone else was first
@@ -129,16 +117,13 @@ class Database:
                 raise StateError(f"no new ledger can be made ({error}). Check the disk") from None
 
     def _connect(self) -> sqlite3.Connection:
-        if self.path is None:
-            self._connection = self._connection or self._keyed(_initialise(_open(":memory:")))
-        elif self._connection and self._identity != (identity := _identity(self.path)):
+        if self._connection and self._identity != (identity := _identity(self.path)):
             if identity is None and self.path.exists():
                 raise sqlite3.DatabaseError(_CUT_SHORT)
             self.close()  # the file was moved or replaced, or was never opened in full
         return self._connection or self._open_file()
 
     def _open_file(self) -> sqlite3.Connection:
-        assert self.path
         make_private(self.path.parent)
         with _exclusively(self.path):
             if not self.path.exists():
@@ -149,31 +134,34 @@ class Database:
                 # SQLite would take it for a new database, and delete its journal.
                 raise sqlite3.DatabaseError(_CUT_SHORT)
             self._connection, self._identity = _open(self.path), None
-            self._check_version(self._connection)
             self._connection.execute("PRAGMA synchronous = FULL")
+            if self._check_version(self._connection) == 1:
+                with self._connection:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    migration.from_version_1(self._connection)
             self._connection.execute(f"PRAGMA journal_size_limit = {_LARGEST_JOURNAL}")
-            self._keyed(self._connection)
+            self._read_key(self._connection)
             self._identity = identity
             return self._connection
 
-    def _keyed(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+    def _read_key(self, connection: sqlite3.Connection) -> None:
         row = connection.execute("SELECT key FROM secret").fetchone()
         if not row or not isinstance(row[0], bytes):
             raise sqlite3.DatabaseError("its key is missing")
-        self._key = row[0]
-        return connection
+        self.key = row[0]
 
-    def _check_version(self, connection: sqlite3.Connection) -> None:
+    def _check_version(self, connection: sqlite3.Connection) -> int:
         """In every transaction: another installation may upgrade the file while this one runs."""
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise StateError(f"the ledger {self.path} was written by a newer gatekeeper. Upgrade")
+        return int(version)
 
     def _give_up(self, error: sqlite3.Error) -> StateError:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL):
             return self._locked()
-        if code not in _DAMAGE or self.path is None:
+        if code not in _DAMAGE:
             self.close()
             return StateError(f"the ledger {self.path} cannot be written ({error}). Check the disk")
         _keep_journal(self.path)
@@ -247,10 +235,9 @@ def _open(path: str | Path) -> sqlite3.Connection:
     )
 
 
-def _initialise(connection: sqlite3.Connection) -> sqlite3.Connection:
+def _initialise(connection: sqlite3.Connection) -> None:
     connection.executescript(f"BEGIN; {_TABLES} COMMIT;")
     connection.execute("INSERT INTO secret VALUES (?)", (os.urandom(32),))
-    return connection
 
 
 def _create(path: Path) -> Path | None:

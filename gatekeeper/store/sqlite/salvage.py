@@ -16,9 +16,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from gatekeeper.core.lifecycle import Phase
-from gatekeeper.core.state import Record
-from gatekeeper.store import audit
+from gatekeeper.core.calls.lifecycle import Phase
+from gatekeeper.store import audit, encoding
 
 PAGE_BYTES = 4096
 Key = tuple[str, str, str]  # session, layer, call
@@ -38,7 +37,7 @@ _CARRIED = {
     "secret": (bytes,),
     "clock": (str, float, float, float),
     "spending": (str, str, str, str, float, float),
-    "marks": (str, str, float),
+    "notes": (str, str, float, str),
 }
 _MOST_SESSIONS = 200  # more than anyone has open at once
 _NO_REQUEST = -1  # the conversations are lost, so no hold belongs to a current request
@@ -128,11 +127,10 @@ def _take(found: Salvage, row: Row) -> None:
         return
     if tuple(map(type, row[:7])) != (str, str, str, str, str, float, str):
         return
-    with suppress(ValueError, TypeError):
-        columns = {"session": session, "layer": layer, "id": call, "digest": digest, "at": at}
-        if Record(**columns, request=_NO_REQUEST, phase=phase, **json.loads(data)).holdable:
-            kept = (session, layer, call, _NO_REQUEST, digest, phase, at, data, None, client)
-            found.calls.setdefault((session, layer, call), kept)
+    columns = (session, layer, call, _NO_REQUEST, digest, phase, at)
+    with suppress(ValueError, TypeError, AttributeError):
+        if encoding.call_from((*columns, client), data).holdable:
+            found.calls.setdefault((session, layer, call), (*columns, data, None, client))
 
 
 class _Story:
@@ -166,7 +164,7 @@ class _Story:
 
     def _begin(self, entry: dict[str, Any], place: dict[str, Any], phase: Phase) -> None:
         data: dict[str, Any] = {"tool": entry["tool"], "holdable": True}
-        data |= {key: place[key] for key in ("targets", "monitored", "narrowed") if key in place}
+        data |= {key: place[key] for key in ("targets", "monitored") if key in place}
         wall = datetime.fromisoformat(entry["time"]).timestamp()
         self.open[_key(entry, place)] = str(phase), wall, data
         self.settled.discard(_key(entry, place))

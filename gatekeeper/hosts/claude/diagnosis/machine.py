@@ -8,20 +8,19 @@ import shlex
 import shutil
 import sqlite3
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from gatekeeper.folders import StateError, make_private, state_folder
 from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
 from gatekeeper.policy.sources import IMPLIED_PACK
-from gatekeeper.runtime.dry_run import invocation_here
-from gatekeeper.runtime.scene import Scenes
 from gatekeeper.store import audit
 from gatekeeper.store.settling import waiting_holds
 from gatekeeper.store.sqlite import database
 from gatekeeper.web.chromium import SETTING, find_chromium
+from gatekeeper.workspace import Invocation, Workspaces
 
 ON_FAILURE_SINCE = (2, 1, 295)
 _PATIENCE = 20  # seconds
@@ -51,10 +50,9 @@ def _version(path: str) -> str | None:
 
 def check_policies(names: list[str | None]) -> Iterator[Finding]:
     """Every layer that applies here, under each --policy that a hook names."""
-    here, scenes = invocation_here(None), Scenes(frozen=True)
+    here, workspaces = Invocation.here(None), Workspaces(frozen=True)
     for name in dict.fromkeys(names):
-        scene = scenes.get(here._replace(policy=name), os.getcwd())
-        for loaded in scene.loaded:
+        for loaded in workspaces.get(replace(here, policies=(name,))).loaded:
             path = loaded.source.path
             if errors := loaded.errors:
                 more = f", and {len(errors) - 1} more" * (len(errors) > 1)
@@ -63,6 +61,7 @@ def check_policies(names: list[str | None]) -> Iterator[Finding]:
                 repair = f"Correct what `gatekeeper validate{option}` reports."
                 yield Finding(ERROR, "policy_broken", text, repair)
             elif any(layer.monitor for layer in loaded.layers):
+                path = path if loaded.draft.monitors else " and ".join(loaded.draft.trials)
                 text = f"{path} is in monitor mode: its verdicts are logged, and change nothing."
                 repair = "When `gatekeeper log --summary` looks right, remove `mode: monitor`."
                 yield Finding(WARNING, "policy_monitored", text, repair)
@@ -80,7 +79,7 @@ def check_state() -> Iterator[Finding]:
         yield Finding(ERROR, "state_unusable", *_cause_and_repair(error))
         return
     try:
-        holds = waiting_holds(folder, time.time())
+        holds = waiting_holds(folder)
         _check_ledger(folder)
     except StateError as error:
         yield Finding(ERROR, "ledger_unusable", *_cause_and_repair(error))

@@ -1,0 +1,1 @@
+"""Calls over time: their states, budgets and holds."""

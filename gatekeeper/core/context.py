@@ -1,0 +1,210 @@
+"""One call before one layer: what the checks and the booking both need to know."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import replace
+
+from gatekeeper.core import names
+from gatekeeper.core.acts import CHANGES, GUESSED, Act
+from gatekeeper.core.calls import budgets, holds
+from gatekeeper.core.calls.budgets import Meter
+from gatekeeper.core.calls.lifecycle import RETRYABLE, Phase
+from gatekeeper.core.events import Call
+from gatekeeper.core.lazy import lazy
+from gatekeeper.core.memory import LayerState, Memory
+from gatekeeper.core.model import Caller, Layer
+from gatekeeper.core.purposes import permits
+from gatekeeper.core.purposes.selection import applying
+from gatekeeper.core.rules.index import CallView, Matched, RuleIndex
+from gatekeeper.core.state import CallRecord, Request
+
+
+class CallContext:
+    def __init__(
+        self,
+        layer: Layer,
+        index: RuleIndex,
+        memory: Memory,
+        call: Call,
+        caller: Caller,
+        acts: list[Act],
+    ) -> None:
+        self.layer, self.index, self.memory = layer, index, memory
+        self.call, self.caller, self.acts = call, caller, acts
+        self.has_state = layer.key in memory.states
+        self.state = memory.states.get(layer.key) or LayerState("", 0.0)
+        self.policy, self.request = layer.policy, self.state.request
+        self.tool = names.resolve(self.policy, call)
+        self.contract = self.tool.contract
+        self.declared = self.contract is not None and self.contract.declared
+        self.case = self.contract.case_for(call.args) if self.contract else None
+        self.previous_attempt = self.state.stored.previous_attempt
+        self.selections = applying(self.policy, self.request, self.contract)
+
+    def under(self, request: Request) -> CallContext:
+        """The same call, as it would stand in another request."""
+        memory = copy(self.memory)
+        memory.states = {self.layer.key: replace(self.state, request=request)}
+        return CallContext(self.layer, self.index, memory, self.call, self.caller, self.acts)
+
+    @lazy
+    def digest(self) -> str:
+        return self.memory.digest(names.identity(self.tool.known, self.call))
+
+    @lazy
+    def reach(self) -> dict[str, frozenset[str]]:
+        """The effects that the call has on each target."""
+        if self.case is None:
+            return {}
+        effects: dict[str, set[str]] = {self.case.target: set()} if self.case.target else {}
+        for act in self.acts:
+            if act.target and act.effect and GUESSED not in act.tags:
+                effects.setdefault(act.target, set()).add(act.effect)
+        return {target: frozenset(each) for target, each in effects.items()}
+
+    @lazy
+    def is_change(self) -> bool:
+        return self.contract is None or any(CHANGES & each for each in self.reach.values())
+
+    @lazy
+    def matched(self) -> list[Matched]:
+        """The rules that match under the call's own name, and the restricting ones under a like."""
+        slots: dict[str, list[str]] = {}
+        said: dict[str, list[str]] = {}
+        for selection in self.selections:
+            for name, values in (selection.pins | selection.slots).items():
+                slots[name] = slots.get(name, []) + values
+                said[name] = said.get(name, []) + selection.slots.get(name, [])
+        purposes = frozenset(selection.purpose for selection in self.selections)
+        found: dict[int, Matched] = {}
+        for tool in (self.call.tool, *self.tool.likes):
+            contract = self.policy.contract(tool)
+            view = CallView(tool, self.call, self.caller, contract, purposes, slots, said)
+            for match in self.index.matching(self.acts, view):
+                is_own = tool == self.call.tool
+                if match.rule.then != "allow" or (is_own and self._may_allow(match)):
+                    found.setdefault(id(match.rule), match)
+        return list(found.values())
+
+    def _may_allow(self, match: Matched) -> bool:
+        """A like name has borrowed its acts, so only a rule that names the tool can allow it."""
+        return not self.tool.like_server or all(each.tools for each in match.rule.when)
+
+    @property
+    def is_allowed(self) -> bool:
+        """Whether `allow` rules cover every act between them. A guessed one counts for nothing."""
+        allowed = {act for rule, acts in self.matched if rule.then == "allow" for act in acts}
+        return bool(allowed) and all(act in allowed or GUESSED in act.tags for act in self.acts)
+
+    @lazy
+    def asked_about(self) -> list[CallRecord]:
+        """The holds whose status this call asks for."""
+        return [
+            hold
+            for hold in self.state.holds
+            if hold.phase is Phase.HELD
+            and hold.digest != self.digest
+            and holds.is_checked_by(self.policy, hold, self.call, self.tool)
+        ]
+
+    @lazy
+    def checking(self) -> list[CallRecord]:
+        """Those that have a check left. With any, the call needs no permit and no other budget."""
+        return [h for h in self.asked_about if not holds.spent_checks(self.policy, self.state, h)]
+
+    @lazy
+    def blocking(self) -> list[CallRecord]:
+        """The holds that keep this call off its target in their own request."""
+        return [
+            hold
+            for hold in self.state.holds
+            if self.state.is_current(hold)
+            and self._shares_target(hold)
+            and not holds.spares(hold, self.call)
+        ]
+
+    def _shares_target(self, hold: CallRecord) -> bool:
+        """If the policy has since moved the held tool to other targets, its name decides."""
+        if not self.reach.keys().isdisjoint(hold.targets):
+            return True
+        cases = (self.contract.worst, *self.contract.cases) if self.contract else ()
+        return hold.tool == self.tool.known and not any(c.target in hold.targets for c in cases)
+
+    @lazy
+    def overridden(self) -> list[CallRecord]:
+        """The holds of earlier requests that only the user's approval gets this call past."""
+        return [
+            hold
+            for hold in self.state.holds
+            if self.is_change
+            and hold.tool == self.tool.known
+            and not self.state.is_current(hold)
+            and not holds.spares(hold, self.call)
+            and (hold.digest == self.digest or not holds.is_narrowed(hold, self.state.session))
+        ]
+
+    @lazy
+    def assessments(self) -> list[permits.Assessment]:
+        if self.checking or not self.selections:
+            return []
+        tool, args = self.tool.known, self.call.args
+        return permits.assess(self.policy, self.selections, tool, args, self.reach)
+
+    @lazy
+    def offers(self) -> list[permits.Offer]:
+        """The permits that admit the call."""
+        return [offer for each in self.assessments for offer in each.matching]
+
+    @lazy
+    def fits(self) -> list[permits.Fit]:
+        fits = permits.fitting(self.policy, self.request, self.selections, self.caller)
+        return [fit for fit in fits if fit.case.target not in self.request.forbidden]
+
+    @lazy
+    def counts_reselections(self) -> bool:
+        """Whether it is on a declared or governed target."""
+        on_declared = not self.policy.declared_targets.isdisjoint(self.reach)
+        return not self.checking and (on_declared or bool(self.assessments))
+
+    @lazy
+    def owners(self) -> list[str]:
+        if self.checking:
+            return []
+        purposes = {purpose.name for each in self.assessments for purpose in each.governing}
+        return budgets.owners(self.contract, sorted(purposes), bool(self.reach))
+
+    @lazy
+    def calls(self) -> list[Meter]:
+        return budgets.meters(self.policy, self.state, "calls", self.owners)
+
+    @property
+    def is_retry(self) -> bool:
+        return self.previous_attempt is not None and self.previous_attempt.phase in RETRYABLE
+
+    @lazy
+    def retries(self) -> list[Meter]:
+        used = self.previous_attempt.retries if self.previous_attempt else 0
+        return budgets.retry_meters(self.policy, self.owners, self.declared, used)
+
+    @property
+    def spending(self) -> list[Meter]:
+        """The `calls` and `retries` that this call spends if it is admitted."""
+        return self.calls + self.retries if self.is_retry else self.calls
+
+    @lazy
+    def reselection_meters(self) -> list[Meter]:
+        """The `reselections` that this call spends, whether or not it is admitted."""
+        setbacks = self.request.seen.get(self.caller.agent_id)
+        if not setbacks or not self.counts_reselections:
+            return []
+        owners = budgets.reselection_owners(setbacks, self.tool.known, self.owners)
+        return budgets.meters(self.policy, self.state, "reselections", owners)
+
+    @lazy
+    def reselections_left(self) -> list[Meter]:
+        """What would be left for turning away from this call."""
+        spent = {meter.key for meter in self.reselection_meters}
+        owners = self.owners if self.counts_reselections else []
+        meters = budgets.meters(self.policy, self.state, "reselections", owners)
+        return [meter._replace(used=meter.used + (meter.key in spent)) for meter in meters]

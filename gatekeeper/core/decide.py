@@ -1,0 +1,44 @@
+"""The one function between a host and a store."""
+
+from __future__ import annotations
+
+from gatekeeper.core import after_call, before_call, conversation, events
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.facts import Facts
+from gatekeeper.core.layer_states import open_memory
+from gatekeeper.core.policies import Policies
+from gatekeeper.core.state import Snapshot
+
+
+def decide(policies: Policies, facts: Facts, snapshot: Snapshot, event: events.Event) -> Decision:
+    """The answer to an event, with what is to change in the store. No argument is altered."""
+    memory = open_memory(policies, facts.named_purpose, snapshot, event)
+    match event:
+        case events.CallProposed():
+            decision = before_call.judge(policies, facts, memory, event)
+        case events.UserAsked():
+            decision = after_call.user_asked(policies, memory, event)
+        case events.CallEnded():
+            decision = after_call.call_ended(policies, facts, memory, event)
+        case events.TaskEnded():
+            decision = after_call.task_ended(policies, facts, memory, event)
+        case events.ResultsSeen():
+            decision = after_call.results_seen(memory, event)
+        case events.Interrupted(by_refusal=True):
+            decision = after_call.refused_and_stopped(memory, event)
+        case events.Interrupted() | events.ConversationEnded():
+            decision = after_call.lose_open_calls(memory)
+        case events.ConversationStarted():
+            decision = conversation.started(policies, memory, event)
+        case events.PromptSubmitted():
+            decision = conversation.prompt_submitted(policies, facts, memory, event)
+        case events.AgentStarted():
+            decision = conversation.brief_agent(policies, facts, memory)
+        case events.FolderAdded():
+            decision = conversation.folder_added(memory, event)
+        case events.HooksSwitchedOff():
+            decision = conversation.keep_hooks(policies, event)
+        case _:
+            decision = Decision()
+    decision.changes = memory.changes()
+    return decision

@@ -1,0 +1,1 @@
+"""Destinations: where a call goes, and where that value came from."""

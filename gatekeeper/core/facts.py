@@ -1,0 +1,29 @@
+"""What a decision knows of the world. It is gathered beforehand, so a test can simply state it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gatekeeper.core.acts import Act
+from gatekeeper.core.model import Caller, Layer
+from gatekeeper.core.results.check import ScreenedResult
+from gatekeeper.core.rules.rewrite import Rewrite
+
+
+@dataclass(frozen=True)
+class Facts:
+    time: float = 0.0  # by the wall clock
+    caller: Caller = Caller()  # noqa: RUF009 (immutable)
+    client: int | None = None  # the process that makes the calls
+    named_purpose: str | None = None  # GATEKEEPER_PURPOSE
+    missed_prompt: bool = False  # the gate was out of order when the last prompt came
+    spellings: Mapping[str, str] = field(default_factory=dict)  # folders, as a prompt writes them
+
+    # Of a call that is proposed:
+    acts: Mapping[Layer, list[Act]] = field(default_factory=dict)
+    rewrite: Rewrite | None = None  # what rules have done to its arguments
+
+    # Of a call that has ended:
+    was_checked: bool = False  # its tool's results were checked when the policies last loaded
+    screened: ScreenedResult | None = None

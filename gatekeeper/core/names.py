@@ -1,0 +1,68 @@
+"""The name under which a policy knows a call's tool, and what makes two calls the same call."""
+
+from __future__ import annotations
+
+import json
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import NamedTuple
+
+from gatekeeper.core.events import Call, McpServer
+from gatekeeper.core.model import Contract, Policy, is_glob, server_of
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+class ToolName(NamedTuple):
+    """A server with a name like one of the policy's is restricted as that one, never trusted."""
+
+    known: str  # the name that has the contract, if any has
+    contract: Contract | None
+    likes: tuple[str, ...] = ()  # the policy's names for what may be the same tool
+    like_server: str | None = None  # the call's own `mcp__SERVER__`, if `known` is a like name
+
+    def as_called(self, text: str) -> str:
+        """A message, with the server's tools named as the model knows them."""
+        return (
+            text.replace(str(server_of(self.known)), self.like_server) if self.like_server else text
+        )
+
+
+def resolve(policy: Policy, call: Call) -> ToolName:
+    own, server = policy.contract(call.tool), call.server
+    if server is None or not call.tool.startswith(server.prefix):
+        return ToolName(call.tool, own)
+    tool = call.tool.removeprefix(server.prefix)
+    likes = tuple(prefix + tool for prefix in like_servers(policy, server))
+    if own is None or not own.name.startswith(server.prefix):
+        for like in likes:
+            if (contract := policy.contract(like)) and contract is not own:
+                return ToolName(like, contract, likes, server.prefix)
+    return ToolName(call.tool, own, likes)
+
+
+def like_servers(policy: Policy, server: McpServer) -> tuple[str, ...]:
+    return _like_servers(policy, server._replace(home=None))
+
+
+@lru_cache(maxsize=1024)
+def _like_servers(policy: Policy, server: McpServer) -> tuple[str, ...]:
+    own = server.prefix.removeprefix("mcp__").removesuffix("__")
+    found = []
+    for name in (own, *server.like_names):
+        for known in sorted(policy.server_names):
+            if not is_glob(known):
+                found += [known] * (_folded(known) == _folded(name))
+            elif not fnmatchcase(own, known):
+                found += [each for each in (name, name.lower()) if fnmatchcase(each, known)][:1]
+    return tuple(f"mcp__{name}__" for name in dict.fromkeys(found) if name != own)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+def identity(tool: str, call: Call) -> str:
+    """The tool and its arguments, reason aside."""
+    return _canonical([tool, {k: v for k, v in call.args.items() if k != call.reason_field}])

@@ -1,0 +1,1 @@
+"""Purposes: what a request is for, and whether a call fits it."""

@@ -1,0 +1,212 @@
+"""The checks that hold a call against what the user asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from gatekeeper.core.context import CallContext
+from gatekeeper.core.matching import values_at
+from gatekeeper.core.model import Permit, Purpose
+from gatekeeper.core.patterns import fold, nfkc
+from gatekeeper.core.purposes.briefing import aside, capabilities, conditions, hand_over
+from gatekeeper.core.purposes.permits import Assessment, Offer
+from gatekeeper.core.purposes.selection import find_values, slot_values
+from gatekeeper.core.schemas import brief
+from gatekeeper.core.verdicts import Finding, Stage, Verdict, listing, printable
+
+_IF_MEANT = "Approve it only if that is what you meant."
+
+
+def _names(purposes: Sequence[Purpose]) -> str:
+    return " and ".join(dict.fromkeys(f"`{purpose.name}`" for purpose in purposes))
+
+
+def _found(context: CallContext, path: str) -> str:
+    values = values_at(context.call.args, path)
+    return printable(brief(values[0] if len(values) == 1 else values)) if values else "nothing"
+
+
+def has_purpose(context: CallContext) -> Iterator[Finding]:
+    contract, request, policy = context.contract, context.request, context.policy
+    if contract is None or context.checking:
+        return
+    if context.assessments:
+        purposes = [purpose for each in context.assessments for purpose in each.governing]
+        said = conditions(context.selections)
+        yield Finding(Stage.PURPOSE, text=_names(purposes) + (f" with {said}" if said else ""))
+    elif request.problem and policy.purposes and (contract.declared or _is_governable(context)):
+        text = f"This request has no purpose, because {request.problem}. Tell the user."
+        yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text)
+    elif contract.needs_purpose and not (context.selections and not context.reach):
+        serving = [
+            f"`{purpose.name}`{aside(purpose.description)}"
+            for purpose in policy.purposes.values()
+            if any(_would_permit(permit, context) for permit in purpose.permits)
+        ]
+        text = (
+            f"{context.call.tool} may be used only for a purpose that the user's prompt selects, "
+            f"and none covers this request. Purposes that permit it: "
+            f"{listing(serving, 5, '; ') or 'none'}. Do not use another tool in its place. Ask the "
+            "user to say what they need, or to start a prompt with `purpose: NAME`."
+        )
+        yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text)
+
+
+def _would_permit(permit: Permit, context: CallContext) -> bool:
+    return any(
+        permit.reaches(target, context.tool.known) and effects <= permit.effects
+        for target, effects in context.reach.items()
+    )
+
+
+def _is_governable(context: CallContext) -> bool:
+    purposes = context.policy.purposes.values()
+    return any(not purpose.governed.isdisjoint(context.reach) for purpose in purposes)
+
+
+def target_and_effects(context: CallContext) -> Iterator[Finding]:
+    for each in context.assessments:
+        if each.covering:
+            effects = ", ".join(sorted(each.effects)) or "a command"
+            yield Finding(Stage.TARGET, text=f"{effects} on {each.target} is permitted")
+        else:
+            yield _misfit(context, each)
+
+
+def _misfit(context: CallContext, each: Assessment) -> Finding:
+    policy, tool, contract = context.policy, context.call.tool, context.contract
+    if each.reaching:
+        extra = min((each.effects - offer.permit.effects for offer in each.reaching), key=len)
+        verbs = ("have an unknown effect" if e == "unknown" else e for e in sorted(extra))
+        stage, code = Stage.EFFECTS, "side_effect"
+        found = f"would {' and '.join(verbs)} on {each.target}"
+    else:
+        target = policy.targets.get(each.target)
+        stage, code = Stage.TARGET, "wrong_target"
+        found = f"reaches {each.target}{aside(target.description if target else '')}"
+    permitted = capabilities(policy, context.selections)
+    text = f"{tool} {found}, but this request ({_names(each.governing)}) permits only: {permitted}."
+    if contract and contract.not_for:
+        text += f" That tool is not for: {contract.not_for.rstrip('.')}."
+    if all(purpose.asks_otherwise for purpose in each.governing):
+        return Finding(stage, Verdict.ASK, code, f"{text} {_IF_MEANT}")
+    verdict, advice = _instead(context, each.target)
+    return Finding(stage, verdict, code, f"{text} {advice}")
+
+
+def _instead(context: CallContext, target: str) -> tuple[Verdict, str]:
+    """A reroute to the tools that fit, or else a denial that hands over to the user."""
+    # Tools on the same target come first: they are the likelier to do what was meant.
+    fits = sorted(context.fits, key=lambda fit: fit.case.target != target)
+    if fits and all(meter.left for meter in context.reselections_left):
+        return Verdict.REROUTE, f"Use {listing([fit.describe() for fit in fits], 5, '; or ')}."
+    policy, selections = context.policy, context.selections
+    if fits:
+        cause = "No reselection is left"
+        lacking, resume = f"a reselection, to turn to {fits[0].tool}", "a new prompt"
+    elif any(policy.purposes[each.purpose].permits for each in selections):
+        cause = "No tool that you may use fits"
+        lacking = f"a tool that does only this: {capabilities(policy, selections)}"
+        resume = "an admin declaring or granting such a tool, or a prompt that asks for more"
+    else:
+        cause = "No tool fits"
+        lacking, resume = f"a permit for {target}", "a prompt that selects another purpose"
+    report = hand_over(policy, context.request, selections, lacking, resume)
+    return Verdict.DENY, f"{cause}, and no substitute may be used. {report}"
+
+
+def request_arguments(context: CallContext) -> Iterator[Finding]:
+    args = context.call.args
+    for each in context.assessments:
+        if each.matching:
+            if any(offer.permit.arguments.fields for offer in each.matching):
+                yield Finding(Stage.ARGUMENTS, text="fit the request")
+        elif each.covering:
+            near = min(each.covering, key=lambda o: len(o.permit.arguments.failures(args, o.slots)))
+            match = near.permit.arguments
+            wrong = "; ".join(
+                f"`{path}` must be {printable(match.fields[path].describe(near.slots))}, "
+                f"found {_found(context, path)}"
+                for path in match.failures(args, near.slots)
+            )
+            text = f"The arguments do not match the request (`{near.purpose.name}`): {wrong}."
+            if all(offer.purpose.asks_otherwise for offer in each.covering):
+                yield Finding(
+                    Stage.ARGUMENTS, Verdict.ASK, "argument_mismatch", f"{text} {_IF_MEANT}"
+                )
+            else:
+                text += (
+                    " Correct them if that still does what the user asked; if not, ask the user."
+                )
+                yield Finding(Stage.ARGUMENTS, Verdict.DENY, "argument_mismatch", text)
+
+
+def reason(context: CallContext) -> Iterator[Finding]:
+    if context.contract is None or not context.contract.needs_reason:
+        return
+    call = context.call
+    how = f"in the `{call.reason_field}` argument, or " if call.reason_field else ""
+    again = f"again and say what it is for, {how}in a sentence just before the call"
+    targets = [context.policy.targets.get(name) for name in context.reach]
+    words = [word for target in targets if target for word in target.words]
+    using = f", using one of these words: {', '.join(words)}" if words else ""
+    if not call.reason:
+        text = f"{call.tool} needs a reason, and none was given. Call it {again}{using}."
+        yield Finding(Stage.REASON, Verdict.DENY, "no_reason", text)
+    elif words and not any(fold(word) in fold(call.reason) for word in words):
+        text = (
+            f"The reason does not name what {call.tool} reaches ({', '.join(context.reach)}). "
+            "If you are after something else, this is the wrong tool. "
+            f"If not, call it {again}{using}."
+        )
+        yield Finding(Stage.REASON, Verdict.DENY, "reason_mismatch", text)
+    elif clash := _clash(context, nfkc(call.reason)):
+        text = f"The reason is about something other than the request: {clash}. Call it {again}."
+        yield Finding(Stage.REASON, Verdict.DENY, "reason_mismatch", text)
+    else:
+        yield Finding(Stage.REASON, text="agrees with the tool and the request")
+
+
+def _clash(context: CallContext, text: str) -> str | None:
+    """How the reason contradicts every purpose that permits the call."""
+    for each in context.assessments:
+        clashes = [_slot_clash(context, offer, text) for offer in each.matching]
+        if clashes and all(clashes):
+            return clashes[0]
+    return None
+
+
+def _slot_clash(context: CallContext, offer: Offer, text: str) -> str | None:
+    for name, values in slot_values(context.policy, offer.selection).items():
+        named = find_values(offer.purpose.slots[name], text) if values else []
+        if values and named and set(map(fold, named)).isdisjoint(map(fold, values)):
+            return printable(f"{name} must be {' or '.join(values)}, found {' and '.join(named)}")
+    return None
+
+
+def confirmation(context: CallContext) -> Iterator[Finding]:
+    for each in context.assessments if context.is_change else ():
+        doubts = [(offer, offer.unconfirmed(context.call.args)) for offer in each.matching]
+        if doubts and all(doubt for _, doubt in doubts):
+            offer, [(path, slot), *_] = doubts[0]
+            said = offer.selection.slots.get(slot)
+            several = f"more than one `{slot}` ({printable(', '.join(said or ()))})"
+            text = (
+                f"{context.call.tool} would make a change with `{path}` = {_found(context, path)}, "
+                f"but the prompt names {several if said else f'no `{slot}`'}. {_IF_MEANT}"
+            )
+            yield Finding(Stage.CONFIRMATION, Verdict.ASK, "unconfirmed", text)
+
+
+def scheduled_or_typed(context: CallContext) -> Iterator[Finding]:
+    """The model's own prompt grants nothing; but had a person typed it, it would narrow."""
+    if (typed := context.request.if_typed) is None or context.checking:
+        return
+    other = context.under(typed)
+    checks = (has_purpose, target_and_effects, request_arguments)
+    if any(finding.verdict for check in checks for finding in check(other)):
+        text = (
+            f"{context.call.tool} does not fit the last prompt. That has the words of one that the "
+            f"agent scheduled, so the request before it still stands. {_IF_MEANT}"
+        )
+        yield Finding(Stage.CONFIRMATION, Verdict.ASK, "unconfirmed", text)

@@ -1,0 +1,1 @@
+"""Results: finding their records, and removing those that fail a check."""

@@ -1,0 +1,193 @@
+"""Which rules match a call. An index keeps the cost flat as rules are added."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gatekeeper.core.acts import LOCAL, UNRESOLVED, WEB, Act, PathRoots
+from gatekeeper.core.events import Call
+from gatekeeper.core.hosts import host_matches
+from gatekeeper.core.matching import Slots
+from gatekeeper.core.model import Caller, Condition, Contract, Rule, is_glob, names_tool
+from gatekeeper.core.paths import PathSet, ancestors
+from gatekeeper.core.patterns import nfkc
+
+_KINDS = ("any", "tool", "effect", "tag", "program", "below", "above")
+
+
+class CallView(NamedTuple):
+    """What conditions see of a call, apart from its acts."""
+
+    tool: str  # the call's own name, or one like it
+    call: Call
+    caller: Caller
+    contract: Contract | None
+    purposes: frozenset[str]
+    slots: Slots
+    said: Slots  # without the pins, which are the model's word and so grant nothing
+
+
+class Matched(NamedTuple):
+    rule: Rule
+    acts: list[Act]
+
+
+class _Bound:
+    """A condition with its path patterns bound to a place.
+
+    A restricting one (the `when` of any rule but `allow`) errs towards matching, and the others
+    towards not matching.
+    """
+
+    def __init__(self, condition: Condition, place: PathRoots, restricting: bool) -> None:
+        self.condition, self.restricting = condition, restricting
+        self.paths = PathSet(condition.paths, place)
+
+    def holds(self, act: Act, view: CallView) -> bool:
+        return self._fits_act(act) and self._fits_call(view, act)
+
+    def _fits_act(self, act: Act) -> bool:
+        own = self.condition
+        if (
+            (own.effects and act.effect not in own.effects)
+            or (own.tags and own.tags.isdisjoint(act.tags))
+            or (own.targets and act.target not in own.targets)
+            or (own.flags and own.flags.isdisjoint(act.flags))
+            or (own.hosts and not (act.host and host_matches(act.host, own.hosts)))
+            or (own.commands and not any(self._runs(words, act) for words in own.commands))
+        ):
+            return False
+        if not own.paths:
+            return True
+        return self.paths.touches(act) if self.restricting else self.paths.covers(act)
+
+    def _runs(self, words: tuple[str, ...], act: Act) -> bool:
+        known = len(act.command)
+        if not known or words[:known] != act.command[: len(words)]:
+            return False
+        rest = words[known:]
+        if not self.restricting:
+            return act.operands[: len(rest)] == rest
+        operands = iter(act.operands)  # an unknown option's value may stand between them
+        return all(word in operands for word in rest)
+
+    def _fits_call(self, view: CallView, act: Act) -> bool:
+        own, call, contract = self.condition, view.call, view.contract
+        if (
+            (own.tools and not names_tool(own.tools, view.tool))
+            or (own.agents and view.caller.agent not in own.agents)
+            or (own.purposes and own.purposes.isdisjoint(view.purposes))
+            or (own.contract is not None and own.contract != (contract is not None))
+            or (own.declared is not None and own.declared != _is_declared(contract, act))
+        ):
+            return False
+        if own.reasons and not (
+            call.reason and any(pattern.search(nfkc(call.reason)) for pattern in own.reasons)
+        ):
+            return False
+        return own.args is None or own.args.holds(
+            call.args,
+            view.slots if self.restricting else view.said,
+            restricting=self.restricting,
+        )
+
+    def may_allow(self, act: Act) -> bool:
+        """What the gate cannot see or resolve is never allowed by a rule about something else."""
+        own = self.condition
+        if act.effect == "unknown":
+            return "unknown" in own.effects
+        if UNRESOLVED in act.tags and UNRESOLVED not in own.tags:
+            return False
+        return act.effect != "execute" or bool(own.effects or own.commands or not own.paths)
+
+
+def _is_declared(contract: Contract | None, act: Act) -> bool:
+    """A contract declares its tool, but not what a command line given to that tool does."""
+    if contract is None or not contract.declared:
+        return False
+    return not (contract.shell and act.target in (LOCAL, WEB))
+
+
+@dataclass(eq=False, slots=True)
+class _Alternative:
+    number: int  # the rule's
+    when: _Bound
+    unless: list[_Bound]
+
+    def holds(self, act: Act, view: CallView) -> bool:
+        return (
+            self.when.holds(act, view)
+            and (self.when.restricting or self.when.may_allow(act))
+            and not any(each.holds(act, view) for each in self.unless)
+        )
+
+
+class RuleIndex:
+    """Each alternative of each `when`, filed under something that a matching act must have."""
+
+    def __init__(self, rules: Sequence[Rule], place: PathRoots) -> None:
+        self.rules, self.ignore_case = rules, place.ignore_case
+        self.filed: dict[str, dict[str | None, list[_Alternative]]] = {kind: {} for kind in _KINDS}
+        self.reading_reasons: list[Condition] = []
+        for number, rule in enumerate(rules):
+            restricting = rule.then != "allow"
+            unless = [_Bound(each, place, not restricting) for each in rule.unless]
+            for condition in rule.when:
+                when = _Bound(condition, place, restricting)
+                alternative = _Alternative(number, when, unless)
+                for kind, key in set(_keys(when)):
+                    self.filed[kind].setdefault(key, []).append(alternative)
+                if condition.reasons or any(each.reasons for each in rule.unless):
+                    self.reading_reasons.append(condition)
+
+    def needs_reason(self, tool: str) -> bool:
+        return any(not each.tools or names_tool(each.tools, tool) for each in self.reading_reasons)
+
+    def matching(self, acts: Iterable[Act], view: CallView) -> list[Matched]:
+        """The rules that match, in the order of their ids, each with the acts that it matches."""
+        found: dict[int, list[Act]] = {}
+        for act in dict.fromkeys(acts):
+            candidates = self._candidates(act, view.tool)
+            for number in {each.number for each in candidates if each.holds(act, view)}:
+                found.setdefault(number, []).append(act)
+        if not found:
+            return []
+        matched = (Matched(self.rules[number], hits) for number, hits in found.items())
+        return sorted(matched, key=lambda each: (each.rule.id, each.rule.message))
+
+    def _candidates(self, act: Act, tool: str) -> set[_Alternative]:
+        keys: list[tuple[str, Iterable[str | None]]] = [
+            ("any", ("", "host") if act.host else ("",)),
+            ("tool", (tool,)),
+            ("effect", (act.effect,)),
+            ("tag", act.tags),
+            ("program", act.command[:1]),
+        ]
+        for path in filter(None, (act.path, act.real_path)):
+            path = path.lower() if self.ignore_case else path
+            keys.append(("below", ancestors(path)))
+            if act.tree:
+                keys.append(("above", (path.rstrip("/"),)))
+        found: set[_Alternative] = set()
+        for kind, each in keys:
+            if each and (drawer := self.filed[kind]):
+                found.update(*filter(None, map(drawer.get, each)))
+        return found
+
+
+def _keys(when: _Bound) -> list[tuple[str, str | None]]:
+    own = when.condition
+    if own.commands:
+        return [("program", words[0]) for words in own.commands]
+    if own.tags:
+        return [("tag", tag) for tag in own.tags]
+    if own.paths:
+        below: list[tuple[str, str | None]] = [("below", each) for each in when.paths.by_folder]
+        return below + [("above", each) for each in when.paths.above]
+    if own.tools and not any(map(is_glob, own.tools)):
+        return [("tool", tool) for tool in own.tools]
+    if own.hosts:
+        return [("any", "host")]
+    return [("effect", effect) for effect in own.effects] or [("any", "")]

@@ -1,0 +1,148 @@
+"""Breaks a tool call into acts, in each layer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import bracex
+
+from gatekeeper import shell
+from gatekeeper.core import names
+from gatekeeper.core.acts import GUESSED, LOCAL, NAMES_ONLY, WEB, Act, PathRoots
+from gatekeeper.core.events import BadEvent, Call
+from gatekeeper.core.hosts import url_host
+from gatekeeper.core.matching import values_at
+from gatekeeper.core.model import PROJECT, Builtin, Case, Contract, Layer, Policy
+from gatekeeper.core.policies import Policies
+from gatekeeper.facts import guessing
+from gatekeeper.facts.guessing import local_path
+
+_OUTWARD = ("fetch", "send")
+_READERS = {"bash": shell.analyse, "powershell": shell.analyse_powershell}
+_NO_ACT = Act(None, None)
+
+
+class Situation(NamedTuple):
+    """Where a call is made."""
+
+    cwd: str
+    roots: PathRoots
+    files: Sequence[tuple[str, str]] = ()  # effects on paths that only the host can tell
+
+
+def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Layer, list[Act]]:
+    """No list is empty: a call that has no target has one blank act.
+
+    A layer with no contract for the tool sees the paths and hosts that the others' contracts
+    name. Unless the user or an admin wrote one of those, it also sees what the gate can guess.
+    """
+    contracts = {layer: names.resolve(layer.policy, call).contract for layer in policies.layers}
+    acts: dict[Layer, list[Act]] = {}
+    shared: dict[tuple[int, int], list[Act]] = {}  # one shell analysis serves many layers
+    for layer, contract in contracts.items():
+        if contract:
+            programs = _catalog(layer.policy) if layer.policy.programs else shell.catalog({})
+            key = id(contract.builtin or contract), id(programs)
+            if key not in shared:
+                shared[key] = acts_of(contract, call.args, situation, programs)
+            acts[layer] = shared[key]
+    if len(acts) == len(contracts):
+        return acts
+    named = [
+        _borrowed(act)
+        for each in acts.values()
+        for act in each
+        if act.path or act.host or act.command
+    ]
+    trusted = [act.effect for layer, each in acts.items() if layer.name != PROJECT for act in each]
+    guess = guessing.guess(call, situation.cwd, situation.roots, trusted)
+    for layer in contracts.keys() - acts.keys():
+        guessed = guess.changes if layer.protects_gate else () if trusted else guess.likely
+        acts[layer] = [_NO_ACT, *dict.fromkeys([*named, *map(_borrowed, guessed)])]
+    return acts
+
+
+def _borrowed(act: Act) -> Act:
+    target = act.target if act.target in (LOCAL, WEB) else WEB if act.host else LOCAL
+    return act._replace(target=target, tags=act.tags | {GUESSED})
+
+
+@lru_cache(maxsize=32)
+def _catalog(policy: Policy) -> shell.Catalog:
+    return shell.catalog(policy.programs)
+
+
+def acts_of(
+    contract: Contract, args: Mapping[str, Any], situation: Situation, programs: shell.Catalog
+) -> list[Act]:
+    cwd, roots, files = situation
+    case, own = contract.case_for(args), contract.builtin
+    for name in own.needs if own else ():
+        if not isinstance(args.get(name), str):
+            raise BadEvent(f"the `{name}` of {contract.name} is missing, or is not text")
+    read = _READERS[own.language if own else "bash"]
+    acts = [
+        act for line in _texts(args, contract.shell) for act in read(line, cwd, roots, programs)
+    ]
+    acts += [shell.path_act(effect, local_path(path), cwd, roots) for effect, path in files]
+    if own:
+        acts += _of_builtin(contract, own, case, args, situation)
+    elif not acts or case.target not in (LOCAL, WEB) or contract.paths or contract.urls:
+        acts += _of_declared(contract, case, args, situation)
+    return (
+        acts or [Act(effect, case.target, tags=case.tags) for effect in case.effects] or [_NO_ACT]
+    )
+
+
+def _of_declared(
+    contract: Contract, case: Case, args: Mapping[str, Any], situation: Situation
+) -> Iterator[Act]:
+    """Hosts go with the outward effects and paths with the others; with none such, with all."""
+    cwd, roots, _ = situation
+    paths = [local_path(text) for text in _texts(args, contract.paths)]
+    hosts = [url_host(text) for text in _texts(args, contract.urls)]
+    outward = [effect for effect in case.effects if effect in _OUTWARD]
+    inward = [effect for effect in case.effects if effect not in _OUTWARD]
+    for effect in case.effects:
+        found = []
+        if effect in outward or not outward:
+            found += [Act(effect, host=host) for host in hosts]
+        if effect in inward or not inward:
+            tree = effect in ("delete", "destroy")
+            found += [shell.path_act(effect, path, cwd, roots, tree=tree) for path in paths]
+        yield from (act._replace(target=case.target) for act in found or [Act(effect)])
+
+
+def _of_builtin(
+    contract: Contract, own: Builtin, case: Case, args: Mapping[str, Any], situation: Situation
+) -> Iterator[Act]:
+    """Its files are local whatever its target. One that works elsewhere only reads them."""
+    cwd, roots, _ = situation
+    yield from (Act("fetch", WEB, host=url_host(url)) for url in _texts(args, contract.urls))
+    effect = case.effects[0] if case.target == LOCAL else "read"
+    tags, tree = frozenset([NAMES_ONLY] * (own.searches == "names")), own.searches == "contents"
+    for path in _texts(args, contract.paths) or [cwd] * bool(own.searches):
+        yield shell.path_act(effect, path, cwd, roots, tree=tree, tags=tags)
+        for globs in _texts(args, [own.globs] if own.globs else ()):
+            # A search that is narrowed to `.env` is a read of `.env`.
+            yield from (shell.path_act(effect, f"{path}/{e}", cwd, roots) for e in _globs(globs))
+    for path in _texts(args, own.writes):
+        yield shell.path_act("write", path, cwd, roots)
+    if case.target == WEB and not contract.urls:
+        yield from (Act(each, WEB, tags=case.tags) for each in case.effects)
+
+
+def _globs(listed: str) -> list[str]:
+    """A list of globs is split at spaces, and at commas outside braces."""
+    try:
+        words = [each for word in listed.split() for each in bracex.expand(word, limit=1000)]
+    except bracex.ExpansionLimitException:
+        raise BadEvent("the braces of the search's glob stand for over 1,000 names") from None
+    return [each for word in words for each in word.split(",") if each and each[0] != "!"]
+
+
+def _texts(args: Mapping[str, Any], fields: Sequence[str]) -> list[str]:
+    found = (value for name in fields for value in values_at(args, name))
+    return [value for value in found if isinstance(value, str) and value]

@@ -1,0 +1,202 @@
+"""The gate: load, decide, commit, act, log. Hooks, dry runs and other programs all come here."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gatekeeper import run_action
+from gatekeeper.core import events
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.conversation import FOLDER
+from gatekeeper.core.decide import decide
+from gatekeeper.core.decision import Decision, Details
+from gatekeeper.core.events import BadEvent, Event
+from gatekeeper.core.facts import Facts
+from gatekeeper.core.policies import Policies
+from gatekeeper.core.state import CallRecord
+from gatekeeper.facts import system
+from gatekeeper.failing import answer_fault
+from gatekeeper.folders import StateError
+from gatekeeper.gathering import Surroundings, gather
+from gatekeeper.host import DEFAULT_HOST, load_host
+from gatekeeper.session import Session
+from gatekeeper.store import snapshots
+from gatekeeper.store.audit import AuditEntry
+from gatekeeper.store.ledger import Ledger
+from gatekeeper.workspace import AddedFolders, Invocation, Workspace, Workspaces
+
+_ABANDONED_SECONDS = 86400
+
+
+def _nobody_waits() -> None:
+    """There is no deadline to extend."""
+
+
+class Gate:
+    """Judges the events of any number of conversations. Threads may share it."""
+
+    def __init__(
+        self,
+        state: Path | None = None,
+        invocation: Invocation | None = None,
+        *,
+        dry_run: bool = False,
+        clock: Callable[[], float] | None = None,
+    ) -> None:
+        self.invocation = invocation or Invocation.here(None)
+        self.dry_run, self.clock = dry_run, clock or time.time
+        self.workspaces = Workspaces(frozen=dry_run)
+        self.ledger = Ledger(state, clock)
+        self.is_impaired = False  # an import failed, so only a new process can be relied on
+
+    @classmethod
+    def load(
+        cls,
+        policy: str | os.PathLike[str] | None = None,
+        *,
+        state: str | os.PathLike[str] | None = None,
+        project: str | os.PathLike[str] | None = None,
+        host: str = DEFAULT_HOST,
+        dry_run: bool = False,
+    ) -> Gate:
+        """A gate under one policy: a file, a folder or a pack. Raises PolicyError if it is broken.
+
+        With no `policy`, it has the layers that a hook in `project` would have. With no `state`
+        folder, it remembers in memory and writes no audit log. `project` is the working folder by
+        default, and `host` is whose built-in tools it knows. A `dry_run` runs no action.
+        """
+        named = os.fspath(policy) if policy is not None else None
+        invocation = Invocation.here(named, alone=named is not None, host=load_host(host))
+        if project is not None:
+            invocation = replace(invocation, project=os.path.abspath(project))
+        folder = Path(state).expanduser().absolute() if state is not None else None
+        gate = cls(folder, replace(invocation, client=os.getpid()), dry_run=dry_run)
+        gate.workspace.require_sound()
+        return gate
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.workspaces.get(self.invocation)
+
+    def session(self, id: str | None = None) -> Session:
+        """A new conversation, or the one with that id."""
+        return Session(self.handle, self.invocation, id)
+
+    def close(self) -> None:
+        self.ledger.store.close()
+
+    def handle(
+        self,
+        event: Event,
+        invocation: Invocation | None = None,
+        ask_for_time: Callable[[], None] = _nobody_waits,
+    ) -> Decision:
+        """The answer to one event. It never raises: whatever goes wrong restricts the call."""
+        policies = None
+        try:
+            _require_ids(event)
+            around = self._surroundings(event, invocation or self.invocation, ask_for_time)
+            policies = around.workspace.policies
+            event, facts = gather(around, event)
+            decision = self._decide(around, facts, event)
+            if decision.actions and isinstance(event, events.CallEvent):
+                run_action.offer(around, facts, event, decision)
+        except Exception as error:
+            return self.refuse(event, error, policies)
+        return self._logged(event, decision, policies)
+
+    def refuse(self, event: Event, error: Exception, policies: Policies | None = None) -> Decision:
+        """The answer to an event that cannot be judged, or whose answer cannot be given."""
+        self.is_impaired |= isinstance(error, ImportError)
+        decision = answer_fault(event, error, self.ledger.markers, policies)
+        return self._logged(event, decision, policies)
+
+    def _surroundings(
+        self, event: Event, invocation: Invocation, ask_for_time: Callable[[], None]
+    ) -> Surroundings:
+        notes, added = self.ledger.peek(event.session), None
+        if isinstance(event, events.CallProposed):
+            own = (key.removeprefix(FOLDER) for key in notes.notes if key.startswith(FOLDER))
+            added = AddedFolders(tuple(own), tuple(invocation.host.added_folders(event)))
+        workspace = self.workspaces.get(invocation, event.cwd, added)
+        return Surroundings(
+            invocation, workspace, self.ledger, notes, self.clock(), self.dry_run, ask_for_time
+        )
+
+    def _decide(self, around: Surroundings, facts: Facts, event: Event) -> Decision:
+        """Most events change nothing, and are decided without the store's lock."""
+        policies = around.workspace.policies
+        if self._needs_state(policies, event):
+            return self._commit(policies, facts, event)
+        decision = decide(policies, facts, around.notes, event)
+        if decision.changes:
+            with suppress(StateError):  # only notes are lost, which spare questions
+                return self._commit(policies, facts, event)
+        self._mark(event, decision)
+        return decision
+
+    def _needs_state(self, policies: Policies, event: Event) -> bool:
+        if isinstance(event, events.PromptSubmitted) and not policies.stateful:
+            return self.ledger.store.exists  # the user's layer may have contracts again later
+        return bool(policies.remembering(event))
+
+    def _commit(self, policies: Policies, facts: Facts, event: Event) -> Decision:
+        with self.ledger.open() as transaction:
+            if isinstance(event, events.ConversationStarted | events.PromptSubmitted):
+                others = [e for e in transaction.running(None) if e.session != event.session]
+                self.ledger.settle(transaction, others, _fate_of_abandoned)
+            snapshot = snapshots.load(transaction, policies.remembering(event), event)
+            decision = decide(policies, facts, snapshot, event)
+            self._mark(event, decision)
+            self.ledger.apply(transaction, event.session, decision.changes, decision.details)
+        if isinstance(event, events.PromptSubmitted):
+            self.ledger.markers.clear_missed(event.session)
+        return decision
+
+    def _mark(self, event: Event, decision: Decision) -> None:
+        """Tell the hooks what they must know without the gate."""
+        markers = self.ledger.markers
+        if isinstance(event, events.ConversationStarted) and not event.is_resumed:
+            markers.prune()
+            markers.set_quiet(event.session, True)
+        elif decision.awaits_end:
+            markers.set_quiet(event.session, False)
+        if decision.checks_result and isinstance(event, events.CallProposed):
+            markers.set_checked(event.call.tool)
+
+    def _logged(self, event: Event, decision: Decision, policies: Policies | None) -> Decision:
+        """The decision, once the audit log has it."""
+        audit, is_call = self.ledger.audit, isinstance(event, events.CallProposed)
+        if audit and (is_call or decision.findings or decision.details != Details()):
+            try:
+                audit.record(AuditEntry.of(event, decision, policies.digest if policies else None))
+            except (StateError, ValueError, RecursionError) as error:
+                if is_call and not decision.verdict.refuses:  # no call runs without its record
+                    return answer_fault(event, error, self.ledger.markers, policies)
+            if audit.has_rotated():
+                self.ledger.restate_holds()
+        return decision
+
+
+def _fate_of_abandoned(call: CallRecord, age: float) -> Signal | None:
+    """A host that crashed never ended its conversation, so its open calls are found from others."""
+    is_gone = call.client is not None and not system.is_running(call.client)
+    return Signal.LOST if is_gone or age > _ABANDONED_SECONDS else None
+
+
+def _require_ids(event: Event) -> None:
+    """JSON can hold half a surrogate pair, but a key of the store cannot."""
+    ids = [event.session]
+    if isinstance(event, events.CallEvent):
+        ids += event.call.tool, event.call.id
+    elif isinstance(event, events.ResultsSeen):
+        ids += event.endings
+    try:
+        "".join(ids).encode()
+    except UnicodeEncodeError:
+        raise BadEvent("an id or a tool's name in the event is not valid Unicode") from None

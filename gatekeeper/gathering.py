@@ -1,0 +1,120 @@
+"""Finds out what a decision must know of the world, before the store is locked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gatekeeper.core import events, names
+from gatekeeper.core.before_call import contexts_of
+from gatekeeper.core.events import CallProposed, Event
+from gatekeeper.core.facts import Facts
+from gatekeeper.core.layer_states import open_memory
+from gatekeeper.core.memory import Memory
+from gatekeeper.core.model import Caller
+from gatekeeper.core.results.check import screen_result
+from gatekeeper.core.rules.rewrite import rewrite
+from gatekeeper.core.state import Snapshot
+from gatekeeper.facts import system
+from gatekeeper.facts.acts import Situation, find_acts
+from gatekeeper.store import snapshots
+from gatekeeper.store.ledger import Ledger
+from gatekeeper.workspace import Invocation, Workspace
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What one event is handled with."""
+
+    invocation: Invocation
+    workspace: Workspace
+    ledger: Ledger
+    notes: Snapshot  # as they stood when the event came
+    time: float
+    dry_run: bool  # nothing is written, fetched or waited for
+    ask_for_time: Callable[[], None]  # tells the client that a slow step comes next
+
+    def cwd(self, event: Event) -> str:
+        return event.cwd or self.workspace.folders.start
+
+    def look(self, event: Event, facts: Facts) -> Memory:
+        """The state as it is now, for slow work that must not hold the store's lock."""
+        policies, snapshot = self.workspace.policies, self.notes
+        if layers := policies.remembering(event):
+            with self.ledger.open() as transaction:
+                snapshot = snapshots.load(transaction, layers, event)
+        return open_memory(policies, facts.named_purpose, snapshot, event)
+
+
+def gather(around: Surroundings, event: Event) -> tuple[Event, Facts]:
+    """The event as it is to be judged, and the facts."""
+    invocation = around.invocation
+    groups = system.group_names(invocation.groups)
+    facts = Facts(
+        time=around.time,
+        caller=Caller(system.user_name(), groups, event.agent, event.agent_id),
+        client=invocation.client,
+        named_purpose=invocation.env.get("GATEKEEPER_PURPOSE"),
+    )
+    if isinstance(event, CallProposed):
+        return _before_call(around, event, facts)
+    if isinstance(event, events.CallEnded | events.TaskEnded):
+        return event, _after_call(around, event, facts)
+    return event, facts
+
+
+def _before_call(around: Surroundings, event: CallProposed, facts: Facts) -> tuple[Event, Facts]:
+    policies = around.workspace.policies
+    if event.call.reason is None and _wants_reason(around.workspace, event):
+        said = around.workspace.host.said_before(event, wait=not around.dry_run)
+        event = replace(event, call=replace(event.call, reason=said))
+    is_missed = bool(policies.purpose_names) and around.ledger.markers.is_missed(event.session)
+    facts = _with_acts(around, event, replace(facts, missed_prompt=is_missed))
+    if policies.rewrites:
+        done = rewrite(contexts_of(policies, facts, around.look(event, facts), event))
+        facts = replace(facts, rewrite=done)
+        if done.args is not None:
+            event = replace(event, call=replace(event.call, args=done.args))
+            facts = _with_acts(around, event, facts)
+    return event, facts
+
+
+def _wants_reason(workspace: Workspace, event: CallProposed) -> bool:
+    """The transcript is read only when something depends on the reason."""
+    for layer, index in workspace.policies.indexes.items():
+        tool = names.resolve(layer.policy, event.call)
+        if tool.contract and (tool.contract.needs_reason or "reason" in tool.contract.audit):
+            return True
+        if any(map(index.needs_reason, (event.call.tool, *tool.likes))):
+            return True
+    return False
+
+
+def _with_acts(around: Surroundings, event: CallProposed, facts: Facts) -> Facts:
+    workspace = around.workspace
+    files = workspace.host.files_of(event, workspace.folders, workspace.settings)
+    situation = Situation(around.cwd(event), workspace.roots, files)
+    return replace(facts, acts=find_acts(workspace.policies, event.call, situation))
+
+
+def _after_call(around: Surroundings, event: Event, facts: Facts) -> Facts:
+    policies = around.workspace.policies
+    layers = policies.remembering(event)
+    if isinstance(event, events.CallEnded) and not any(
+        each.broken
+        or each.policy.destination_kinds
+        or ((found := names.resolve(each.policy, event.call).contract) and found.declared)
+        for each in layers
+    ):
+        return facts
+    memory = around.look(event, facts)
+    tools = [each.tool for each in memory.snapshot.calls]
+    tools += [event.call.tool] if isinstance(event, events.CallEnded) else []
+    home, start, _ = around.workspace.folders
+    return replace(
+        facts,
+        screened=screen_result(policies, memory, event),
+        was_checked=any(e.broken for e in layers)
+        and any(map(around.ledger.markers.is_checked, tools)),
+        spellings={f"{home}/": "~/", f"{start}/": "", f"{around.cwd(event)}/": ""},
+    )
