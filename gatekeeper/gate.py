@@ -88,7 +88,7 @@ class Gate:
         return Session(self.handle, self.invocation, id)
 
     def close(self) -> None:
-        self.ledger.store.close()
+        self.ledger.close()
 
     def handle(
         self,

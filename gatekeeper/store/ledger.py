@@ -41,6 +41,9 @@ class Ledger:
         with self.store.transaction() as transaction:
             yield transaction
 
+    def close(self) -> None:
+        self.store.close()
+
     def peek(self, session: str) -> Snapshot:
         """The notes alone. They only ever spare a question, so a store at fault gives none."""
         with suppress(StateError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from sqlite3 import DatabaseError
@@ -20,14 +21,13 @@ def waiting_holds(folder: Path) -> dict[str, CallRecord]:
     """By their ids, oldest first, with wall-clock times. One call is one hold in all layers."""
     if not database.was_made(folder):
         return {}
-    with Ledger(folder).open() as transaction:
+    with closing(Ledger(folder)) as ledger, ledger.open() as transaction:
         holds = transaction.holds()
     return {hold_id(hold): replace(hold, at=hold.at - transaction.skew) for hold in holds}
 
 
 def settle(folder: Path, ids: Collection[str], signal: Signal) -> None:
-    ledger = Ledger(folder)
-    with ledger.open() as transaction:
+    with closing(Ledger(folder)) as ledger, ledger.open() as transaction:
         holds = [hold for hold in transaction.holds() if hold_id(hold) in ids]
         ledger.settle(transaction, holds, lambda *_: signal)
     for name, hold in {hold_id(hold): hold for hold in holds}.items():
@@ -41,7 +41,7 @@ def recover(folder: Path) -> Path | None:
         return None
     store = SqliteStore(folder)
     try:
-        with store.transaction() as transaction:
+        with closing(store), store.transaction() as transaction:
             if transaction.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
                 raise DatabaseError("it fails SQLite's integrity check")
             transaction.holds()
@@ -49,8 +49,8 @@ def recover(folder: Path) -> Path | None:
         kept = store.database.rebuild(damage)
     else:
         return None
-    ledger = Ledger(folder)
-    with ledger.open() as fresh:  # nothing is left to tell what became of an open change
+    with closing(Ledger(folder)) as ledger, ledger.open() as fresh:
+        # Nothing is left to tell what became of an open change.
         ledger.settle(fresh, fresh.running(None), lambda *_: Signal.LOST)
     AuditLog(folder).record(AuditEntry("recover", folder=str(kept)))
     return kept

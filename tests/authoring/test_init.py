@@ -61,7 +61,7 @@ def test_the_starter_validates_and_overwrites_nothing(desk, args, file):
 
 
 def test_the_starter_does_not_break_a_policy_beside_it(desk):
-    desk.write(desk.config / "team.yaml", "mode: monitor")
+    desk.write(desk.config / "team.yaml", "undeclared_tools: ask")
     assert desk.run("init").exit_code == 2
     assert desk.run("validate").exit_code == 0
 
