@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from getopt import GetoptError, getopt
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -136,6 +138,24 @@ def _shift(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Valu
     scope.arguments = scope.arguments[int(count) :] if scope.arguments and is_known else None
 
 
+def _getopts(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
+    """The variable takes every option that is given. A `case` arm then picks its `OPTARG`."""
+    texts = [value.text for value in scope.arguments or ()]
+    if len(words) != 3 or scope.arguments is None or any(text[:1] == HOLE for text in texts):
+        return
+    with suppress(GetoptError):
+        options, _ = getopt(texts, words[1].text.lstrip(":"))
+        scope.variables[words[2].text] = tuple(Value(flag[1]) for flag, _ in options) or (
+            Value(""),
+        )
+        for flag, text in options:
+            given = scope.variables.get(f"OPTARG {flag[1]}", ())
+            scope.variables[f"OPTARG {flag[1]}"] = (
+                *given,
+                Value(text, origins_of(scope.arguments)),
+            )
+
+
 def _alias(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> None:
     for word in _operands(words):
         if body := word.text.partition("=")[2]:
@@ -152,8 +172,9 @@ BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(("export", "local", "declare", "typeset", "readonly"), _declare),
     **dict.fromkeys(("read", "mapfile", "readarray"), _read),
     **dict.fromkeys((":", "true", "false", "break", "continue", "return", "exit"), _nothing),
-    **dict.fromkeys(("wait", "shopt", "let", "getopts", "disown", "unalias"), _nothing),
+    **dict.fromkeys(("wait", "shopt", "let", "disown", "unalias"), _nothing),
     "alias": _alias,
+    "getopts": _getopts,
     "set": _set,
     "shift": _shift,
     "unset": _unset,

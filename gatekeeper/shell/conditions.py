@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from gatekeeper.shell.expansion import Expander
 from gatekeeper.shell.parsing import syntax
+from gatekeeper.shell.script_files import ScriptFiles
 from gatekeeper.shell.values import HOLE, Scope, Values
 
 TESTS = ("[", "[[", "test")
@@ -33,23 +34,24 @@ def fails(test: syntax.Node, expander: Expander, scope: Scope) -> bool:
     return words == [["false"]]
 
 
-def arguments_in_arm(
-    subject: Values, patterns: Values, expander: Expander, scope: Scope
-) -> tuple[bool, Values | None]:
-    """Whether an arm of a `case` may run, and what `$1` and on are then.
+def enter_arm(
+    subject: Values, patterns: Values, scripts: ScriptFiles, scope: Scope
+) -> Scope | None:
+    """The shell as an arm of a `case` finds it, or None if that arm cannot run.
 
     A loop with `shift` brings each argument to the front in turn, so any of them may select it.
     """
-    scripts, globs = expander.findings.scripts, [pattern.text for pattern in patterns]
-    texts = [value.text for value in subject]
-    if not scripts.open or not texts or HOLE in "".join([*texts, *globs, *scripts.words]):
-        return True, scope.arguments
-    if _any_match(texts, globs):
-        return True, scope.arguments
-    for at, argument in enumerate(scope.arguments or ()):
-        if scope.arguments and _any_match([argument.text], globs):
-            return True, scope.arguments[at:]
-    return _any_match(list(scripts.words), globs), None
+    inner = scope.copy()
+    texts, globs = [value.text for value in subject], [pattern.text for pattern in patterns]
+    if given := [v for glob in globs for v in scope.variables.get(f"OPTARG {glob}", ())]:
+        inner.variables["OPTARG"] = tuple(given)
+    is_known = texts and HOLE not in "".join([*texts, *globs, *scripts.words])
+    if not (scripts.open and is_known) or _any_match(texts, globs):
+        return inner
+    arguments = scope.arguments or ()
+    at = next((n for n, word in enumerate(arguments) if _any_match([word.text], globs)), None)
+    inner.arguments = None if at is None else arguments[at:]
+    return inner if at is not None or _any_match(list(scripts.words), globs) else None
 
 
 def _is_simple(part: syntax.Part) -> bool:

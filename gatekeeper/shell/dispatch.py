@@ -231,5 +231,6 @@ def _unresolved_program(
         for word in words[1:]
     )
     tags = {UNRESOLVED, "destructive"} if alarming else {UNRESOLVED}
+    tags |= {"decoded"} if DECODED in origins else set()
     shell.findings.add("unknown", scope, tags=tags, note="the program is not known until it runs")
     return (Value(HOLE, frozenset({OUTPUT})),)

@@ -153,10 +153,12 @@ class Findings:
                     return content
         return ()
 
-    def on_disk(self, value: Value, scope: Scope) -> Values:
+    def on_disk(self, value: Value, scope: Scope, *, expand: bool = False) -> Values:
         """Stands for the text that a file has now, which is fetched only if it is run."""
         is_file = not (scope.site or _NOT_A_FILE.fullmatch(value.text))
         found = [p for p in self.absolute(value, scope) if HOLE not in p] if is_file else []
+        if expand and value.glob:
+            found = [match for path in found for match in paths.matches(path, self.allowance)]
         return (Value(HOLE, frozenset(FILE + paths.normalise(path) for path in found)),)
 
     def soften(self, start: int) -> None:

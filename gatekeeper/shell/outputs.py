@@ -130,7 +130,7 @@ def _each_path(
 
 
 def _parent(path: str) -> str:
-    return HOLE if path.startswith(HOLE) else os.path.dirname(path.rstrip("/")) or "."
+    return HOLE if path[:1] in (HOLE, "") else os.path.dirname(path.rstrip("/")) or "."
 
 
 def _absolute(call: Call, operands: Sequence[Value]) -> Values:

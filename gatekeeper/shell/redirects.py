@@ -55,7 +55,7 @@ class Streams:
         return () if self._outputs else output
 
     def _contents(self, file: Value) -> Values:
-        (unseen,) = self._findings.on_disk(file, self._scope)
+        (unseen,) = self._findings.on_disk(file, self._scope, expand=True)
         written = self._findings.recall(file, self._scope)
         return written or (unseen._replace(origins=unseen.origins | {CONTENT}),)
 

@@ -140,9 +140,10 @@ class Walker:
                 return stdin
             case syntax.Chain(links):
                 return self._chain(links, scope, stdin)
-            case syntax.Branches(head, arms):
+            case syntax.Branches(head, arms, repeats):
                 arms = arms[conditions.fails(head, self.expander, scope) :]
-                return self._run(head, scope, stdin) + self._branches(arms, scope, stdin)
+                output = self._run(head, scope, stdin)
+                return output + self._branches(arms, scope, stdin, repeats=repeats)
             case syntax.Cases():
                 return self._cases(node, scope, stdin)
             case syntax.Loop():
@@ -180,29 +181,33 @@ class Walker:
 
     def _cases(self, cases: syntax.Cases, scope: Scope, stdin: Values) -> Values:
         subject = self.expander.choices(cases.subject, scope)
-        arms, arguments = [], []
+        arms, starts = [], []
         for words, body in cases.arms:
             patterns = bounded(v for word in words for v in self.expander.choices(word, scope))
-            may_run, given = conditions.arguments_in_arm(subject, patterns, self.expander, scope)
-            if may_run:
+            if start := conditions.enter_arm(subject, patterns, self.findings.scripts, scope):
                 arms.append(body)
-                arguments.append(given)
-        return self._branches(arms, scope, stdin, arguments)
+                starts.append(start)
+        return self._branches(arms, scope, stdin, starts)
 
     def _branches(
         self,
         arms: list[syntax.Node],
         scope: Scope,
         stdin: Values,
-        arguments: Sequence[Values | None] = (),
+        starts: Sequence[Scope] = (),
+        *,
+        repeats: bool = False,
     ) -> Values:
         output: list[Value] = []
         start = scope.copy()
         for at, arm in enumerate(arms):
             self.findings.allowance.spend(text=len(start.variables))
-            inner = start.copy()
-            inner.arguments = arguments[at] if arguments else start.arguments
+            inner = starts[at] if starts else start.copy()
+            left = len(inner.arguments or ())
             output += self._run(arm, inner, stdin)
+            while repeats and 0 < len(inner.arguments or ()) < left:  # it shifts through them
+                left = len(inner.arguments or ())
+                output += self._run(arm, inner, stdin)
             scope.merge(inner)
             if inner.arguments != start.arguments and self.findings.scripts.open:
                 scope.arguments = None  # it may have shifted them

@@ -121,7 +121,7 @@ class _Session:
         call = self.call
         call.read(file)
         call.add("write", _DATABASE)
-        for piece in call.contents(file) or call.findings.on_disk(file, call.scope):
+        for piece in call.contents(file) or call.findings.on_disk(file, call.scope, expand=True):
             self.text(piece, is_file=True)
 
     def text(self, value: Value, *, is_file: bool = False) -> None:

@@ -88,7 +88,7 @@ _EMPTIES_STORE = re.compile(
 )
 _STORE = re.compile(r":memory:|\w+://\S+|\S+\.(?:db|sqlite3?|duckdb)")
 _ENDS_OPEN = re.compile(r"(?is)\b(?:from|set)\s+[^\s\0].*\0\s*$")
-_MAY_LOSE = re.compile(r"\b(?:drop|truncate|delete|update)\s", re.IGNORECASE)
+_MAY_LOSE = re.compile(r"\b(?:(?:drop|truncate|delete|update)\s|flush(?:all|db))", re.IGNORECASE)
 
 
 def judge(call: Call, values: list[Value]) -> None:

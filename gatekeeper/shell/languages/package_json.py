@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shlex
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from gatekeeper.core.paths import ancestors
@@ -21,9 +22,11 @@ _ELSEWHERE = frozenset(
 
 def judge(call: Call) -> None:
     if not _ELSEWHERE.isdisjoint(call.by.flags):
-        return
+        return None
     words = call.values("task", "command", "argument")
     subcommand = call.by.command[-1] if len(call.by.command) > 1 else "run"
+    if "task..." in call.behaviour.operands:  # npm-run-all and its like
+        return _find(call, dict.fromkeys((word.text for word in words), ()))
     if subcommand.startswith("run"):
         name, words = words[0].text if words else "install", words[1:]
     else:
@@ -31,16 +34,22 @@ def judge(call: Call) -> None:
     names = [f"pre{name}", name, f"post{name}", *(["prepare"] if name == "install" else ())]
     if "--ignore-scripts" in call.by.flags or (name == "install" and call.by.operands):
         names = [] if name == "install" else [name]
+    return _find(call, {each: words if each == name else () for each in names})
+
+
+def _find(call: Call, wanted: Mapping[str, Sequence[Value]]) -> None:
     for folder in call.scope.folders:
         for above in islice(ancestors(folder), 8):
             file = Value(os.path.join(above, "package.json"))
             if found := call.script_text(file):
-                _run(call, file.text, *found, {n: words if n == name else [] for n in names})
+                _run(call, file.text, *found, wanted)
             if found or os.path.lexists(file.text):
                 break
 
 
-def _run(call: Call, path: str, text: str, on_disk: bool, wanted: dict[str, list[Value]]) -> None:
+def _run(
+    call: Call, path: str, text: str, on_disk: bool, wanted: Mapping[str, Sequence[Value]]
+) -> None:
     try:
         scripts = dict(json.loads(text)["scripts"])
     except (ValueError, TypeError, LookupError, RecursionError):

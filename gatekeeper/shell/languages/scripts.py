@@ -69,7 +69,7 @@ def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
 def _judge(call: Call, file: Value, arguments: Sequence[Value]) -> None:
     written = call.findings.recall(file, call.scope)
     running.check_hidden(call, written)
-    for path in files_behind(written or call.findings.on_disk(file, call.scope)):
+    for path in files_behind(written or call.findings.on_disk(file, call.scope, expand=True)):
         text = None if path in call.findings.scripts.open else call.findings.scripts.read(path)
         if text and _language(call, file, text) in _READ_FROM_DISK:
             with call.shell.inside(path, arguments):

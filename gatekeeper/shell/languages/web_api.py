@@ -14,7 +14,20 @@ from gatekeeper.shell.languages.sql import read_sql
 from gatekeeper.shell.values import HOLE, Value, files_behind
 
 _VERBS = frozenset({"delete", "destroy", "terminate", "purge", "wipe", "truncate", "erase"})
-_STORES = frozenset({"db", "database", "table", "collection", "schema", "index", "all"})
+_MILD_VERBS = frozenset({"drop", "remove"})  # they count alone, or with one of these
+_RESOURCES = frozenset(
+    {"db", "database", "table", "collection", "schema", "index", "all", "volume", "bucket", "app"}
+    | {
+        "project",
+        "server",
+        "service",
+        "cluster",
+        "instance",
+        "environment",
+        "account",
+        "repository",
+    }
+)
 _LOSE_NOTHING = frozenset({"cache", "protection", "preview", "reaction", "session", "can", "soft"})
 _SQL_KEYS = frozenset({"", "sql", "query", "q", "statement", "statements", "stmt", "command"})
 _ACTION_KEYS = frozenset(
@@ -22,6 +35,7 @@ _ACTION_KEYS = frozenset(
     | {"x-amz-target", "x-http-method-override", "x-http-method", "x-method-override"}
 )
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
+_FILE_NAME = re.compile(r"\.(?!json|php|drop|wipe)[a-z]{1,4}$")
 _PAIR = re.compile(r"([\w.-]++)(?::?=++|: ?)(.*)", re.DOTALL)
 _JSON_PAIR = re.compile(r'"(\w++)"\s*+:\s*+"((?:[^"\\]|\\.)*+)"')
 _GRAPHQL = re.compile(r'"(?:[^"\\]|\\.)*+"?|#[^\n]*+|(@?\w++(?:\s*+:)?|[{}()])')
@@ -108,17 +122,18 @@ def _sql(call: Call, text: str, hosts: list[str | None]) -> None:
 
 
 def _endpoint(path: str) -> list[str]:
-    """The last name in a path, less any ids after it: `destroy` in `servers/destroy/7`."""
+    """The names that may be a path's action: the last, or the one before an id. Not a file's."""
     names = re.split("[/:]", unquote(path))
-    return [name for name in names if name and not re.match(r"\d|\0|v\d+$", name)][-1:]
+    return [name for name in filter(None, names) if not _FILE_NAME.search(name)][-2:]
 
 
 def _destroys(name: str) -> bool:
     words = [word.lower() for word in _WORD.findall(re.sub(r"[_.](?:v\d+|json|php)$", "", name))]
     if not words or not _LOSE_NOTHING.isdisjoint(words):
         return False
-    if words[0] == "drop":
-        return len(words) == 1 or words[1].removesuffix("s") in _STORES
+    if words[0] in _MILD_VERBS or words[-1] in _MILD_VERBS:
+        nouns = [word.removesuffix("s") for word in words if word not in _MILD_VERBS]
+        return not nouns or (len(nouns) == 1 and nouns[0] in _RESOURCES)
     return not _VERBS.isdisjoint((*words[:2], words[-1]))
 
 

@@ -121,7 +121,7 @@ class _Parser:
             case "{":
                 return self.block_until("}")
             case "while":
-                return Branches(self.block_until("do"), [self.block_until("done")])
+                return Branches(self.block_until("do"), [self.block_until("done")], repeats=True)
             case "until":
                 return Branches(self.block_until("do"), [Block([]), self.block_until("done")])
             case "if":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatekeeper.shell.parsing.syntax import Redirect, Simple, Text, Word, plain
+from gatekeeper.shell.parsing.syntax import Parameter, Redirect, Simple, Text, Word, plain
 
 _CLOSERS = frozenset({"fi", "done", "esac", "}"})
 _HEADINGS = frozenset({"for", "select", "case", "function"})
@@ -128,8 +128,8 @@ class Skeleton:
         self._ended = False
         if heading == "case":
             self.in_pattern = True
-        else:
-            self._open()
+        else:  # with no `in`, a loop takes the arguments
+            self._open().words += [] if text == "in" else [(Parameter("@", quoted=True),)]
         if text != "in":
             self._run = None
             self.word(word)

@@ -78,6 +78,7 @@ class Branches(NamedTuple):
 
     head: Node
     arms: list[Node]
+    repeats: bool = False
 
 
 class Cases(NamedTuple):

@@ -18,7 +18,7 @@ tar | gtar | bsdtar:
     - {flags: --remove-files, operands: packed..., recursive: always, does: delete}
     - {flags: -c -r -u, operands: packed..., recursive: always, does: read}
     - {line: '^-?\w*f [\w@.-]+:', without: --force-local, does: "fetch, write"}
-    - {flags: -t -d -O, without: --delete -A, does: read}
+    - {flags: -t -d -O, without: --delete -A, does: read, prints: recoded}
     - {flags: -x, operands: unpacked..., default: .}
   example:
     - NAME czf a.tgz src => read src, write a.tgz
@@ -38,7 +38,7 @@ unzip:
   operands: read unpacked...
   default: .
   options: {into: -d, text: -P -x}
-  cases: [{flags: -l -t -p -v -Z -z -c, without: -T, operands: read text...}]
+  cases: [{flags: -l -t -p -v -Z -z -c, without: -T, operands: read text..., prints: recoded}]
   example: unzip a.zip -d out => read a.zip, write out
 zipinfo | zipgrep | lsar: {operands: read, example: NAME a.zip => read a.zip}
 gzip | gunzip | pigz | bzip2 | bunzip2 | xz | unxz | lzma | compress | uncompress:

@@ -50,6 +50,7 @@ yarn | bun:
     npm: {like: npm}
     pm: {does: write, commands: {ls | bin: read}}
   example: NAME prisma migrate reset => execute, destroy
+npm-run-all | run-s | run-p: {operands: task..., does: execute, runs: package.json, example: NAME build => execute}
 npx | pnpx | bunx:
   operands: command...
   does: execute

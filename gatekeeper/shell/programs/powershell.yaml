@@ -179,7 +179,7 @@ Where-Object | Select-Object | Sort-Object | Get-Unique | Format-Table | Format-
   example: NAME => read
 Get-Date | Get-Random | New-Guid: {prints: word, style: long, example: NAME => read}
 New-TemporaryFile: {prints: temporary, style: long, example: NAME => read}
-Get-Process: {prints: processes, style: long, example: NAME => read}
+Get-Process: {operands: process-name, prints: processes, style: long, options: {process-name: -Name, text: -Id}, example: NAME => read}
 Measure-Object | Group-Object | Compare-Object | ConvertTo-Csv | ConvertFrom-Csv | ConvertFrom-StringData | Join-String | Out-Null | Clear-Host | Start-Sleep | Pop-Location | Set-StrictMode | Measure-Command | Test-Json | Get-Command | Get-Member | Get-Help | Get-Module | Get-Alias | Get-Host | Get-Service | Get-PSDrive | Get-ComputerInfo | Get-CimInstance | Get-NetTCPConnection | Get-ExecutionPolicy | Get-Job:
   style: long
   example: NAME => read

@@ -19,6 +19,11 @@ class CommandLine:
     def argv(self, script: str) -> Datum:
         return listing(map(_given, (script, *self.words)))
 
+    def operands(self, after: str) -> list[Datum]:
+        """What a framework passes to the command `after`, where no option makes that doubtful."""
+        words = [word for word in self.words if word.replace("-", "_") != after]
+        return [] if any(word.startswith("-") for word in words) else list(map(_given, words))
+
     def lacks(self, datum: Datum) -> bool:
         """Whether `datum` is text that is plainly none of the words."""
         return self.is_known and datum.text is not None and datum.text not in self.words

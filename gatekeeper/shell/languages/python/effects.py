@@ -37,6 +37,7 @@ _IN_CODE = frozenset({"in-code"})
 _DELETES = frozenset({"os.remove", "os.unlink", "os.rmdir", "os.removedirs", "shutil.rmtree"})
 _COPIES = frozenset({"shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"})
 _MOVES = frozenset({"shutil.move", "os.rename", "os.renames", "os.replace"})
+_SAVES = re.compile(r".*\.(?:to_(?:csv|parquet|excel|json|pickle)|savefig)|numpy\.save\w*")
 _OPENS = re.compile(r"(?:(?:io|codecs|gzip|bz2|lzma|tarfile|aiofiles)\.)?open|zipfile\.ZipFile")
 _RUNS = re.compile(
     r"os\.(?:system|popen)|pty\.spawn|pexpect\.(?:run|spawn)|asyncio\.create_subprocess_shell"
@@ -114,6 +115,8 @@ class Effects:
             self.touch("delete", path or first)
         elif name == "os.truncate" or method in ("write_text", "write_bytes"):
             self.touch("write", path or first)
+        elif _SAVES.fullmatch(name):
+            self.touch("write", first)
         elif name in _COPIES or name in _MOVES or method in ("rename", "replace"):
             source, destination = (path, first) if path else (first, made.argument(1, "dst"))
             self.read(source)
@@ -156,6 +159,8 @@ class Effects:
     def command(self, made: Invocation) -> frozenset[str]:
         call, given = self.call, made.argument(0, "args", "cmd", "command")
         items = given.items
+        if items and "shell" in made.keywords and " " in items[0].strings[0]:
+            given, items = items[0], None
         if _RUNS_WORDS.fullmatch(made.name):
             rest = made.arguments[1:]
             items = made.argument(1).items or tuple(rest if made.name[:3] == "os." else made.given)

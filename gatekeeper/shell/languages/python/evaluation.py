@@ -17,7 +17,7 @@ from gatekeeper.shell.languages.python.data import (
     either,
     listing,
 )
-from gatekeeper.shell.languages.python.expressions import BLANK, Expressions
+from gatekeeper.shell.languages.python.expressions import BLANK, STEP, Expressions
 from gatekeeper.shell.limits import MAX_DEPTH, LimitError
 from gatekeeper.shell.values import HOLE, Value
 
@@ -46,7 +46,7 @@ class Evaluator(Expressions):
             words = {word.replace("-", "_") for word in self.command_line.words}
             for name, routine in self._commands[:]:
                 if name in words or len(self._commands) == 1:
-                    self.invoke(routine, [], {})
+                    self.invoke(routine, self.command_line.operands(after=name), {})
         except RecursionError:
             raise LimitError("the code is nested too deeply") from None
         return True
@@ -102,7 +102,7 @@ class Evaluator(Expressions):
             self._statement(statement, variables)
 
     def _statement(self, node: ast.stmt, variables: Variables) -> None:
-        self.call.findings.allowance.spend(text=10)
+        self.call.findings.allowance.spend(text=STEP)
         match node:
             case ast.Import() | ast.ImportFrom():
                 self._import(node, variables)

@@ -28,6 +28,7 @@ from gatekeeper.shell.roles import running
 from gatekeeper.shell.values import DECODED, DOWNLOAD, ENVIRONMENT, HOLE, Value, files_behind
 
 BLANK = "__HOLE__"  # a name that stands for a hole
+STEP = 20  # what one node of the tree costs, in characters of shell text
 _MAPS = ("map", "imap", "imap_unordered")
 
 
@@ -57,7 +58,7 @@ class Expressions(ABC):
     def value(self, node: ast.expr, variables: Variables) -> Datum:
         datum = self._value(node, variables)
         size = sum(map(len, datum.texts)) // 8 + len(datum.items or ())
-        self.call.findings.allowance.spend(text=10 + size)
+        self.call.findings.allowance.spend(text=STEP + size)
         return datum
 
     def _value(self, node: ast.expr, variables: Variables) -> Datum:

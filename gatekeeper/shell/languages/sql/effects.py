@@ -198,7 +198,8 @@ def _changes(node: exp.Expr) -> Iterator[Statement]:
         yield Statement("write", node.key.upper(), _table(node.this))
     elif isinstance(node, exp.Delete | exp.Update):
         target = node.this or next(iter(node.args.get("tables") or ()), None)
-        is_joined = target and target.args.get("joins")
+        joins = (target and target.args.get("joins")) or ()
+        is_joined = any(join.args.get("on") or join.args.get("using") for join in joins)
         table = ", ".join(map(_table, target.find_all(exp.Table))) if target else ""
         where = node.args.get("where")
         if is_joined or node.args.get("limit") or (where and not _is_always_true(where.this)):
@@ -217,6 +218,11 @@ def _is_always_true(condition: exp.Expr) -> bool:
         return bool(condition.left == condition.right and not is_open)
     if isinstance(condition, exp.Like):
         return bool(condition.expression.name == "%" and not condition.args.get("negate"))
+    if isinstance(condition, exp.Not) and isinstance(condition.this, exp.Boolean):
+        return not condition.this.this
+    if isinstance(condition, exp.NEQ | exp.GT | exp.LT):
+        sides = condition.left, condition.right
+        return all(isinstance(side, exp.Literal) for side in sides) and sides[0] != sides[1]
     if isinstance(condition, exp.Boolean):
         return bool(condition.this)
     return isinstance(condition, exp.Literal) and condition.name != "0"
