@@ -173,11 +173,12 @@ distrobox | toolbox | lima | orb | orbctl | ddev | lando | flatpak-spawn | distr
     enter: {operands: text command..., does: execute}
     delete | destroy: destroy database
   example: NAME exec rm a => execute, delete a
+limactl: {like: multipass, commands: {shell: {operands: text command..., does: execute}}, example: "limactl shell default rm a => execute, delete a"}
 vagrant:
   does: execute
   commands: {destroy: destroy cloud, ssh: {does: execute, inside: container, options: {script: -c|--command}}}
   example: vagrant destroy => destroy
-minikube | kind | k3d | multipass | colima | limactl | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
+minikube | kind | k3d | multipass | colima | lxc | incus | virsh | VBoxManage | vboxmanage | qm | pct:
   does: execute
   commands:
     exec | shell: {operands: text command..., does: execute, inside: container}
