@@ -10,7 +10,7 @@ from gatekeeper.core.git_use import COMMITS, REMOTES, GitUse
 from gatekeeper.core.paths import ancestors
 from gatekeeper.facts import listing
 from gatekeeper.facts.git import NoAnswer
-from gatekeeper.facts.pushes import Update, updates
+from gatekeeper.facts.pushes import Update, is_guarded, updates
 from gatekeeper.facts.repository import Commit, Repository
 from gatekeeper.facts.survey import Survey
 
@@ -167,16 +167,7 @@ def _delete_branch(repository: Repository, use: GitUse) -> Stake:
 def _push(repository: Repository, use: GitUse) -> Stake:
     changes = list(updates(use, repository.git.settings))
     commits = [commit for each in changes for commit in _dropped(repository, use, each)]
-    is_leased = "--force-with-lease" in use.flags
-    whole = all(
-        each.branch not in repository.defaults
-        and not each.forced
-        and (is_leased or not each.source)
-        for each in changes
-    )
-    return Stake(
-        commits=tuple(commits), whole=bool(changes) and whole and REMOTES not in use.earlier
-    )
+    return Stake(commits=tuple(commits), whole=is_guarded(use, changes, repository.defaults))
 
 
 def _dropped(repository: Repository, use: GitUse, update: Update) -> list[Commit]:

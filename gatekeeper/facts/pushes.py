@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from gatekeeper.core.git_use import ANY_BRANCH, GitUse
+from gatekeeper.core.git_use import ANY_BRANCH, REMOTES, GitUse
 
 Settings = Mapping[str, Sequence[str]]
 
@@ -15,6 +15,17 @@ class Update(NamedTuple):
     source: str  # what is pushed; nothing for a deletion
     branch: str
     forced: bool = False  # by a `+`, whatever the lease says
+
+
+def is_guarded(use: GitUse, changes: Sequence[Update], defaults: Collection[str]) -> bool:
+    """Whether the push spares the default branch, and replaces only what the gate can see."""
+    is_leased = "--force-with-lease" in use.flags
+    return bool(changes and REMOTES not in use.earlier) and all(
+        each.branch not in (*defaults, ANY_BRANCH)
+        and not each.forced
+        and (is_leased or not each.source)
+        for each in changes
+    )
 
 
 def updates(use: GitUse, settings: Settings) -> Iterator[Update]:
