@@ -20,6 +20,7 @@ from gatekeeper.core.facts import Facts
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.state import CallRecord
 from gatekeeper.facts import system
+from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.failing import answer_fault
 from gatekeeper.folders import StateError
 from gatekeeper.gathering import Surroundings, gather
@@ -27,7 +28,9 @@ from gatekeeper.host import DEFAULT_HOST, load_host
 from gatekeeper.session import Session
 from gatekeeper.store import snapshots
 from gatekeeper.store.audit import AuditEntry
+from gatekeeper.store.beginnings import Beginnings
 from gatekeeper.store.ledger import Ledger
+from gatekeeper.undo.keeper import Keeper
 from gatekeeper.workspace import AddedFolders, Invocation, Workspace, Workspaces
 
 _ABANDONED_SECONDS = 86400
@@ -52,6 +55,9 @@ class Gate:
         self.dry_run, self.clock = dry_run, clock or time.time
         self.workspaces = Workspaces(frozen=dry_run)
         self.ledger = Ledger(state, clock)
+        self.keeper = Keeper(None if dry_run else state)
+        self.beginnings = Beginnings(None if dry_run else state)
+        self.stated: StatedRepository | None = None  # stands in for the repository on the disk
         self.is_impaired = False  # an import failed, so only a new process can be relied on
 
     @classmethod
@@ -125,7 +131,16 @@ class Gate:
             added = AddedFolders(tuple(own), tuple(invocation.host.added_folders(event)))
         workspace = self.workspaces.get(invocation, event.cwd, added)
         return Surroundings(
-            invocation, workspace, self.ledger, notes, self.clock(), self.dry_run, ask_for_time
+            invocation,
+            workspace,
+            self.ledger,
+            notes,
+            self.clock(),
+            self.dry_run,
+            ask_for_time,
+            self.keeper,
+            self.beginnings,
+            self.stated,
         )
 
     def _decide(self, around: Surroundings, facts: Facts, event: Event) -> Decision:
@@ -171,6 +186,7 @@ class Gate:
 
     def _logged(self, event: Event, decision: Decision, policies: Policies | None) -> Decision:
         """The decision, once the audit log has it."""
+        self.keeper.after(event, decision)
         audit, is_call = self.ledger.audit, isinstance(event, events.CallProposed)
         if audit and (is_call or decision.findings or decision.details != Details()):
             try:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from gatekeeper.core import events, names
 from gatekeeper.core.before_call import contexts_of
+from gatekeeper.core.decision import Kept
 from gatekeeper.core.events import CallProposed, Event
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.layer_states import open_memory
@@ -17,8 +18,14 @@ from gatekeeper.core.rules.rewrite import rewrite
 from gatekeeper.core.state import Snapshot
 from gatekeeper.facts import system
 from gatekeeper.facts.acts import Situation, find_acts
+from gatekeeper.facts.losses import find_losses, may_lose
+from gatekeeper.facts.situation import OnDisk, Repositories, situate
+from gatekeeper.facts.stated import StatedRepository
+from gatekeeper.facts.tracking import head_commit
 from gatekeeper.store import snapshots
+from gatekeeper.store.beginnings import Beginning, Beginnings
 from gatekeeper.store.ledger import Ledger
+from gatekeeper.undo.keeper import Keeper, is_rewound
 from gatekeeper.workspace import Invocation, Workspace
 
 
@@ -33,6 +40,13 @@ class Surroundings:
     time: float
     dry_run: bool  # nothing is written, fetched or waited for
     ask_for_time: Callable[[], None]  # tells the client that a slow step comes next
+    keeper: Keeper
+    beginnings: Beginnings
+    stated: StatedRepository | None  # if given, no repository or script on the disk is looked at
+
+    def beginning(self, event: Event) -> Beginning:
+        root = self.workspace.folders.root
+        return self.beginnings.get(event.session, lambda: Beginning(self.time, head_commit(root)))
 
     def cwd(self, event: Event) -> str:
         return event.cwd or self.workspace.folders.start
@@ -56,6 +70,8 @@ def gather(around: Surroundings, event: Event) -> tuple[Event, Facts]:
         client=invocation.client,
         named_purpose=invocation.env.get("GATEKEEPER_PURPOSE"),
     )
+    if isinstance(event, events.ConversationStarted | events.PromptSubmitted) and not around.stated:
+        around.beginning(event)
     if isinstance(event, CallProposed):
         return _before_call(around, event, facts)
     if isinstance(event, events.CallEnded | events.TaskEnded):
@@ -69,14 +85,15 @@ def _before_call(around: Surroundings, event: CallProposed, facts: Facts) -> tup
         said = around.workspace.host.said_before(event, wait=not around.dry_run)
         event = replace(event, call=replace(event.call, reason=said))
     is_missed = bool(policies.purpose_names) and around.ledger.markers.is_missed(event.session)
-    facts = _with_acts(around, event, replace(facts, missed_prompt=is_missed))
+    repositories = around.stated or OnDisk()
+    facts = _with_acts(around, event, replace(facts, missed_prompt=is_missed), repositories)
     if policies.rewrites:
         done = rewrite(contexts_of(policies, facts, around.look(event, facts), event))
         facts = replace(facts, rewrite=done)
         if done.args is not None:
             event = replace(event, call=replace(event.call, args=done.args))
-            facts = _with_acts(around, event, facts)
-    return event, facts
+            facts = _with_acts(around, event, facts, repositories)
+    return event, _with_copy(around, event, facts, repositories)
 
 
 def _wants_reason(workspace: Workspace, event: CallProposed) -> bool:
@@ -90,11 +107,43 @@ def _wants_reason(workspace: Workspace, event: CallProposed) -> bool:
     return False
 
 
-def _with_acts(around: Surroundings, event: CallProposed, facts: Facts) -> Facts:
+def _with_acts(
+    around: Surroundings, event: CallProposed, facts: Facts, repositories: Repositories
+) -> Facts:
     workspace = around.workspace
     files = workspace.host.files_of(event, workspace.folders, workspace.settings)
     situation = Situation(around.cwd(event), workspace.roots, files)
-    return replace(facts, acts=find_acts(workspace.policies, event.call, situation))
+    found = find_acts(workspace.policies, event.call, situation)
+    worktrees = (around.stated or workspace).worktrees
+    wanted = workspace.policies.names_branches
+    distinct = {id(acts): acts for acts in found.values()}  # layers often share one list
+    seen = {n: situate(e, repositories, worktrees, branches=wanted) for n, e in distinct.items()}
+    return replace(facts, acts={layer: seen[id(acts)] for layer, acts in found.items()})
+
+
+def _with_copy(
+    around: Surroundings, event: CallProposed, facts: Facts, repositories: Repositories
+) -> Facts:
+    """Keep what the call would destroy. What cannot be kept becomes an act, for rules to judge."""
+    workspace, layers = around.workspace, [e for e in facts.acts if not e.protects_gate]
+    distinct = {id(facts.acts[layer]): facts.acts[layer] for layer in layers}
+    acts = [act for each in distinct.values() for act in each]
+    if not any(map(may_lose, acts)) or not (around.keeper.store or around.dry_run):
+        return facts
+    if is_rewound(workspace.policies.builtin(event.call.tool), event, acts):
+        return facts
+    if around.stated:
+        kept = Kept(not_kept=around.stated.not_kept(acts))
+    else:
+        kept = around.keeper.before(
+            event,
+            acts,
+            workspace.folders.root,
+            lambda: find_losses(acts, workspace.roots.project, repositories),
+            lambda: around.beginning(event).at,
+        )
+    more = {layer: [*facts.acts[layer], *kept.not_kept] for layer in layers if kept.not_kept}
+    return replace(facts, acts={**facts.acts, **more}, kept=kept)
 
 
 def _after_call(around: Surroundings, event: Event, facts: Facts) -> Facts:

@@ -51,6 +51,7 @@ class TimedEvent(NamedTuple):
     project: str = ""  # where the conversation began
     withheld: Finding | None = None  # what a gate took out of this result at the time
     is_incomplete: bool = False  # the result was too large to be recorded
+    branch: str = ""  # that was checked out, if it is on record
 
 
 class Host:

@@ -22,6 +22,7 @@ from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.problems import PolicyError
 from gatekeeper.policy.sources import PACK, PACKS_FOLDER
+from gatekeeper.store import copies
 
 _MOST_CACHED = 32
 _VARIABLES = ("HOME", "XDG_CONFIG_HOME", "TMPDIR")  # on which a workspace depends
@@ -76,6 +77,7 @@ class Workspace:
             loaded = workspaces.load(source, home, self.host)
             self.loaded.append(loaded if may_loosen else _restricting(loaded))
         self.roots = self._roots(env, added)
+        self.worktrees = project.linked_worktrees(self.folders.root, self.files)
         stacked = layers.stack(self.loaded, _protection(home, self.host))
         self.policies = Policies(stacked, self.roots)
 
@@ -134,6 +136,7 @@ class Workspace:
             tmp=project.temporary_folders(env, home),
             claude=project.spellings(settings.config_folders),
             gate=project.spellings(own),
+            undo=project.spellings([str(folders.state_folder() / copies.FOLDER)]),
             ignore_case=sys.platform == "darwin",
         )
 

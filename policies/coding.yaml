@@ -140,8 +140,9 @@ rules:
     examples:
       match:
         - {call: Bash, args: {command: git reset --hard}}
-        - {call: Bash, args: {command: git checkout -- src}}
+        - {call: Bash, args: {command: git checkout -- src}, repository: {edited: [src/app.py]}}
       no_match:
+        - {call: Bash, args: {command: git checkout -- docs}, repository: {edited: [src/app.py]}}
         - {call: Bash, args: {command: git reset --soft HEAD~1}}
         - {call: Bash, args: {command: git restore --staged src}}
 
@@ -162,8 +163,30 @@ rules:
         - {call: Bash, args: {command: rm -rf *}}
       no_match:
         - {call: Bash, args: {command: git push -u origin fix}}
+        - {call: Bash, args: {command: git push --force-with-lease}, repository: {branch: fix}}
+        - {call: Bash, args: {command: git branch -D fix}, repository: {merged: [fix]}}
         - {call: Bash, args: {command: rm .git/index.lock}}
         - {call: Bash, args: {command: rm -rf build/*}}
+
+  - id: no-copy
+    when: {tag: not-kept}
+    then: ask
+    message: >-
+      This deletes or overwrites a file that git cannot restore and the gate cannot keep a copy of.
+      Move it aside instead, or let the user confirm.
+    examples:
+      match: [{call: Bash, args: {command: rm -r data}, repository: {too_large: [data/scan.bin]}}]
+      no_match: [{call: Bash, args: {command: mv data old}, repository: {too_large: [data/scan.bin]}}]
+
+  - id: other-worktree
+    when: {tag: other-worktree}
+    then: ask
+    message: >-
+      This changes another worktree than the one that the conversation began in, where someone else
+      may be at work. Make the change in your own.
+    examples:
+      match: [{call: Bash, args: {command: git -C ../main commit -a}, repository: {other_worktrees: [../main]}}]
+      no_match: [{call: Bash, args: {command: cp ../main/.tool-versions .}, repository: {other_worktrees: [../main]}}]
 
   - id: home-or-root
     when: {effect: delete, path: "~"}  # deleting a folder above it, such as /, reaches it too

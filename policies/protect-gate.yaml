@@ -62,6 +62,16 @@ rules:
         - {call: Bash, args: {command: cat .gatekeeper/policy.yaml}}
         - {call: Write, args: {file_path: docs/gatekeeper.md, content: x}}
 
+  - id: undo-store
+    when: {effect: [read, execute], path: "{undo}/**"}
+    unless: {tag: names-only}
+    then: ask
+    message: >-
+      This reads the copies that the gate keeps of deleted files, which may hold secrets. To get a
+      file back, ask the user to run `gatekeeper undo`.
+    examples:
+      no_match: [{call: Bash, args: {command: grep -rn undo .}}]
+
   - id: gate-commands
     when: {tag: gate}
     then: ask

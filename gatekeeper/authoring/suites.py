@@ -79,6 +79,7 @@ STEP = Object(
 TEST = Object(
     {
         "name": Key(Text(), "What the test shows.", required=True),
+        "repository": CALL_KEYS["repository"],
         "steps": Key(ListOf(STEP, filled=True), "One conversation.", required=True),
     }
 )

@@ -13,6 +13,7 @@ from gatekeeper.core import events
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.model import USER
 from gatekeeper.core.schemas import brief
+from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.gate import Gate
 from gatekeeper.host import Host, load_host
 from gatekeeper.policy.layers import Loaded, Source
@@ -76,6 +77,10 @@ class Simulation(Session):
         self.decisions.append((event, self.gate.handle(event)))
         return self.decisions[-1][1]
 
+    def state(self, repository: Mapping[str, Any] | None) -> None:
+        """From now on this stands in for the disk's repository. With None, nothing is known."""
+        self.gate.stated = StatedRepository(self.cwd, repository)
+
     def attempt(
         self,
         tool: str,
@@ -107,7 +112,10 @@ class PolicyTester:
     def run_test(self, test: Entry, *, enforce: bool = False) -> TestOutcome:
         talk = Simulation(self.invocation, self._enforced if enforce else self._as_written)
         outcome = TestOutcome(test["name"], test.at, decisions=talk.decisions)
+        talk.state(test.get("repository"))
         for number, step in enumerate(test["steps"], 1):
+            if "repository" in step:
+                talk.state(step["repository"])
             try:
                 _play(talk, step)
             except _Miss as miss:
@@ -133,6 +141,7 @@ class PolicyTester:
 
     def _run_example(self, rule: str, example: Entry, *, must_match: bool) -> TestOutcome:
         talk = Simulation(self.invocation, self._as_written)
+        talk.state(example.get("repository"))
         if "prompt" in example:
             talk.prompt(example["prompt"])
         decision = _attempt(talk, example).detail

@@ -29,6 +29,7 @@ from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.gate import Gate
 from gatekeeper.hosts.claude.events import HookEvent, decode, read_event, unread
 from gatekeeper.policy.builtins import builtin_meant
+from gatekeeper.undo.keeping import in_words
 from gatekeeper.workspace import Invocation, Workspace, Workspaces
 
 _TEXT_ARGUMENTS = ("content", "old_string", "new_string", "new_source", "pattern", "query")
@@ -162,11 +163,20 @@ def _details(decision: Decision) -> dict[str, Any]:
         for f in decision.findings
     ]
     acts = [
-        {key: sorted(v) if isinstance(v, frozenset) else v for key, v in act._asdict().items() if v}
+        {
+            key: sorted(v) if isinstance(v, frozenset) else v
+            for key, v in act._replace(git=None)._asdict().items()
+            if v
+        }
         for act in decision.acts
         if act.effect
     ]
-    return _summary(decision) | {"checks": checks, "acts": acts, "sends": decision.args}
+    return _summary(decision) | {
+        "checks": checks,
+        "acts": acts,
+        "sends": decision.args,
+        "keeps": sorted(decision.kept.paths) if decision.kept else [],
+    }
 
 
 def _verdict(finding: Finding) -> tuple[str, str]:
@@ -194,6 +204,8 @@ def _show(decision: Decision, declaring: list[str], host: str) -> None:
         say("If it were not in monitor mode: ", _verdict(would), f" {would.text}")
     for line in decision.context:
         say(line)
+    if decision.kept and decision.kept.paths:
+        say(f"A copy would be kept of {in_words(decision.kept.paths, os.getcwd())}.")
     if acts := [act for act in decision.acts if act.effect]:
         say(("\nActs", "bold"))
         for act in dict.fromkeys(acts):
@@ -219,6 +231,7 @@ def _particulars(act: Act) -> str:
         f"really {act.real_path}" if act.real_path not in (None, act.path) else "",
         "and all below" * act.tree,
         f"flags {' '.join(sorted(act.flags))}" if act.flags else "",
+        f"branch {' '.join(act.branches)}" if act.branches else "",
         f"tags {' '.join(sorted(act.tags))}" if act.tags else "",
     ]
     return "; ".join(filter(None, parts))

@@ -16,6 +16,7 @@ WEB = "web"
 # Tags that the core sets or reads. The shell's own are listed in `gatekeeper.shell.tags`.
 NAMES_ONLY = "names-only"  # a read of names and sizes, not of contents
 GUESSED = "guessed"  # not from this layer's own contract for the tool, so it can only restrict
+NOT_KEPT = "not-kept"  # git cannot restore the file, and the gate could keep no copy
 UNJUDGED = "unjudged"  # the input is past a limit; the gate asks whatever the rules say
 UNRESOLVED = "unresolved"  # the path or host is not known; only a rule that says so allows it
 
@@ -59,4 +60,5 @@ class PathRoots:
     tmp: tuple[str, ...] = ()  # {tmp}; the first is what $TMPDIR means
     claude: tuple[str, ...] = ()  # {claude}, Claude Code's configuration folder
     gate: tuple[str, ...] = ()  # {gate}: the gate's installation, state and policy files
+    undo: tuple[str, ...] = ()  # {undo}: the copies that the gate keeps
     ignore_case: bool = False  # the file system takes .ENV for .env

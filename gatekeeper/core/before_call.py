@@ -119,6 +119,9 @@ def _follow(
     """Prepare for the end of a call that may now run."""
     enforced = [context for context in contexts if not context.layer.monitor]
     memory, call = contexts[0].memory, contexts[0].call
+    if kept := facts.kept:
+        decision.kept, decision.details.copy = kept, kept.id
+        decision.notices += filter(None, [kept.notice])
     decision.actions = [m.rule for each in enforced for m in each.matched if m.rule.action]
     offers.note_offer(memory, call, decision)
     decision.checks_result = any(is_checked(each.contract, each.offers) for each in enforced)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from gatekeeper.core.acts import Act
 from gatekeeper.core.model import Rule
@@ -33,11 +33,21 @@ class Details:
     fallback: str | None = None
     rewritten: bool | None = None
     repeated: bool | None = None
+    copy: str | None = None
     error: str | None = None
     held: list[str] = field(default_factory=list)
     holdable: list[dict[str, Any]] = field(default_factory=list)
     closed: list[str] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)
+
+
+class Kept(NamedTuple):
+    """The copy of what a call would destroy. A dry run only plans it, so it has no id."""
+
+    paths: tuple[str, ...] = ()
+    not_kept: tuple[Act, ...] = ()  # on files that nothing could bring back
+    id: str | None = None
+    notice: str = ""
 
 
 @dataclass
@@ -52,6 +62,7 @@ class Decision:
     actions: list[Rule] = field(default_factory=list)  # the rules that offer the call to an action
     awaits_end: bool = False  # the gate must hear how this call ends
     checks_result: bool = False  # its result must not reach the model unless the gate has seen it
+    kept: Kept | None = None
     details: Details = field(default_factory=Details)
     changes: Changes = field(default_factory=Changes)
 

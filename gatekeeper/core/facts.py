@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gatekeeper.core.acts import Act
+from gatekeeper.core.decision import Kept
 from gatekeeper.core.model import Caller, Layer
 from gatekeeper.core.results.check import ScreenedResult
 from gatekeeper.core.rules.rewrite import Rewrite
@@ -23,6 +24,7 @@ class Facts:
     # Of a call that is proposed:
     acts: Mapping[Layer, list[Act]] = field(default_factory=dict)
     rewrite: Rewrite | None = None  # what rules have done to its arguments
+    kept: Kept | None = None
 
     # Of a call that has ended:
     was_checked: bool = False  # its tool's results were checked when the policies last loaded

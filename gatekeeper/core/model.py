@@ -141,6 +141,7 @@ class Builtin:
     globs: str | None = None
     schedules: Mapping[str, str] = field(default_factory=dict)
     cancels: str | None = None
+    rewinds: str | None = None
 
 
 @dataclass(frozen=True)
@@ -232,6 +233,7 @@ class Condition:
     hosts: tuple[str, ...] = ()
     commands: tuple[tuple[str, ...], ...] = ()
     flags: frozenset[str] = frozenset()
+    branches: tuple[str, ...] = ()
     tags: frozenset[str] = frozenset()
     args: Match | None = None
     reasons: tuple[Pattern, ...] = ()

@@ -18,6 +18,7 @@ ROOTS = {
     "{tmp}": "tmp",
     "{claude}": "claude",
     "{gate}": "gate",
+    "{undo}": "undo",
 }
 MOST_ALTERNATIVES = 1000  # that one pattern's braces may stand for
 _MAGIC = re.compile(r"[*?\[{\\]")

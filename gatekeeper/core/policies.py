@@ -25,6 +25,7 @@ class Policies:
         self._with_orphans = [e for e in layers if e.keeps_state or e is self.orphan_owner]
         rules = [rule for layer in layers for rule in layer.policy.rules]
         self.rewrites = any(rule.set is not None for rule in rules)
+        self.names_branches = any(c.branches for r in rules for c in (*r.when, *r.unless))
         self._following: dict[str, bool] = {}
 
     @property

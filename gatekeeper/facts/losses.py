@@ -49,16 +49,12 @@ def may_lose(act: Act) -> bool:
     return act.effect in ("write", "delete", "destroy") and _NO_LOSS.isdisjoint(act.tags)
 
 
-def find_losses(
-    acts: Sequence[Act], guesses: Sequence[Act], tops: Sequence[str], repositories: Repositories
-) -> Losses:
-    """`guesses` are acts that the call may or may not have. `tops` are the project's folders."""
+def find_losses(acts: Sequence[Act], tops: Sequence[str], repositories: Repositories) -> Losses:
+    """`tops` are the project's folders."""
     finder = _Finder(tops, repositories)
     for act, following in zip_longest(acts, acts[1:]):
         if may_lose(act) and not _stands_for_glob(act, following):
-            finder.add(act, sure=True)
-    for act in filter(may_lose, guesses):
-        finder.add(act, sure=False)
+            finder.add(act)
     return finder.losses()
 
 
@@ -77,13 +73,13 @@ class _Finder:
         self.targets: dict[_Target, None] = {}
         self.found = Losses([], [], set(), [], [])
 
-    def add(self, act: Act, *, sure: bool) -> None:
+    def add(self, act: Act) -> None:
         if act.git and act.git.job in ("restore", "checkout") and act.path:
             return  # its discard says which files
         if act.path is None:
             self._add_discard(act)
             return
-        sure = sure and "moved" not in act.tags
+        sure = "moved" not in act.tags
         # A write to a path with an unknown part most often makes a new file.
         sure = sure and not (act.effect == "write" and UNRESOLVED in act.tags)
         pattern = act.real_path or act.path

@@ -5,9 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from gatekeeper.core.paths import ancestors, is_within
 from gatekeeper.policy.files import Files
+
+
+class Worktrees(NamedTuple):
+    """Of a conversation that began in a linked worktree."""
+
+    own: tuple[str, ...]  # each as it is spelt, and with its symlinks resolved
+    others: tuple[str, ...]
 
 
 def spellings(paths: Iterable[str]) -> tuple[str, ...]:
@@ -74,6 +82,13 @@ def worktrees(root: str, files: Files) -> list[str]:
                 if _pointed_to(files, link, os.path.dirname(link)) == os.path.realpath(entry):
                     found.append(os.path.dirname(link))
     return found
+
+
+def linked_worktrees(root: str, files: Files) -> Worktrees | None:
+    """None unless `root` is a linked worktree."""
+    own = spellings([root])
+    others = [each for each in spellings(worktrees(root, files)) if each not in own]
+    return Worktrees(own, tuple(others)) if others and os.path.isfile(f"{root}/.git") else None
 
 
 def _pointed_to(files: Files, file: str, base: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from gatekeeper.core.acts import Act
 from gatekeeper.core.git_use import ANY_BRANCH, CHECKED_OUT, GitUse
@@ -16,6 +16,7 @@ from gatekeeper.core.paths import is_within
 from gatekeeper.facts import discards, git, pushes
 from gatekeeper.facts.discards import Stake
 from gatekeeper.facts.git import NoAnswer
+from gatekeeper.facts.project import Worktrees
 from gatekeeper.facts.repository import Repository
 
 _MOST_NAMED = 5
@@ -65,13 +66,6 @@ class OnDisk:
             status = os.lstat(path)
             return status.st_size, status.st_mtime_ns
         return None
-
-
-class Worktrees(NamedTuple):
-    """Given only if the conversation began in a linked worktree."""
-
-    own: tuple[str, ...]  # each as it is spelt, and with its symlinks resolved
-    others: tuple[str, ...]
 
 
 def is_discard(act: Act) -> bool:

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from gatekeeper.core.acts import NOT_KEPT, Act
 from gatekeeper.core.git_use import COMMITS, REMOTES, GitUse
 from gatekeeper.core.paths import ancestors, is_within
 from gatekeeper.facts import pushes
 from gatekeeper.facts.discards import Stake
 from gatekeeper.facts.git import NoAnswer
+from gatekeeper.facts.losses import may_lose
+from gatekeeper.facts.project import Worktrees
 from gatekeeper.facts.repository import USUAL_DEFAULTS, Commit
 
 
@@ -30,6 +33,21 @@ class StatedRepository:
     def paths(self, key: str) -> list[str]:
         names = (self.facts or {}).get(key, ())
         return [os.path.normpath(os.path.join(self.root, name)) for name in names]
+
+    @property
+    def worktrees(self) -> Worktrees | None:
+        others = tuple(self.paths("other_worktrees"))
+        return Worktrees((self.root,), others) if others else None
+
+    def not_kept(self, acts: Iterable[Act]) -> tuple[Act, ...]:
+        """The acts' changes to the files that are stated to be too large."""
+        return tuple(
+            Act(act.effect, path=path, tags=frozenset({NOT_KEPT}), note="it is too large to keep")
+            for act in acts
+            for path in self.paths("too_large")
+            if act.path and may_lose(act) and "moved" not in act.tags
+            if any(fnmatchcase(up, act.path) for up in (ancestors(path) if act.tree else [path]))
+        )
 
     def _stated(self, folder: str) -> Mapping[str, Any]:
         if self.facts is None or not is_within(folder, self.root):

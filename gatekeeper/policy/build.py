@@ -197,6 +197,7 @@ def _condition(data: Data, home: str) -> Condition:
         hosts=tuple(map(normalise_host, data.get("host", ()))),
         commands=tuple(tuple(command.split()) for command in data.get("command", ())),
         flags=frozenset(data.get("flags", ())),
+        branches=tuple(data.get("branch", ())),
         tags=frozenset(data.get("tag", ())),
         args=_match(data.get("args")),
         reasons=_prompt_patterns(data.get("reason", ())),

@@ -29,6 +29,7 @@ from gatekeeper.policy.values import (
     Fault,
     JsonSchema,
     Regex,
+    branch_fault,
     command_fault,
     flag_fault,
     host_fault,
@@ -225,6 +226,7 @@ CONDITION = Object(
         "host": Key(_some(Text(host_fault)), "Host names; `*.example.com` for those below."),
         "command": Key(_some(Text(command_fault)), "A program and its subcommands: `git push`."),
         "flags": Key(_some(Text(flag_fault)), "Options of the command, also in clusters."),
+        "branch": Key(_some(Text(branch_fault)), "A branch that the act changes; globs work."),
         "tag": Key(
             _some(Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")), "A finer kind of effect."
         ),
@@ -237,11 +239,28 @@ CONDITION = Object(
     }
 )
 
+REPOSITORY = Object(
+    {
+        "branch": Key(_TEXT, "The branch that is checked out. Default: `main`."),
+        "default_branch": Key(_TEXT, "The default branch, if it has an unusual name."),
+        "edited": Key(_TEXTS, "Tracked files with changes that are not committed."),
+        "untracked": Key(_TEXTS, "Files that git neither has nor ignores."),
+        "ignored": Key(_TEXTS, "Files that git ignores."),
+        "too_large": Key(_TEXTS, "Files that git cannot restore and the gate cannot keep."),
+        "unpushed": Key(_TEXTS, "The subjects of commits that only this branch has."),
+        "others_commits": Key(_TEXTS, "Those of other people's that a forced push would drop."),
+        "stashes": Key(_TEXTS, "The messages of the stashes."),
+        "merged": Key(_TEXTS, "The branches that are merged."),
+        "other_worktrees": Key(_TEXTS, "The others, if the conversation is in a linked worktree."),
+    }
+)
+
 CALL_KEYS = {
     "call": Key(_TEXT, "The tool's name.", required=True),
     "args": Key(MapOf(Anything()), "The call's arguments."),
     "agent": Key(_TEXT, "The type of the subagent that makes it."),
     "reason": Key(_TEXTS, "Its stated reason."),
+    "repository": Key(REPOSITORY, "The repository's state. Without it, none is known."),
 }
 EXAMPLE = Object(CALL_KEYS | {"prompt": Key(_TEXT, "The user's prompt before it.")})
 EXAMPLES = Object(

@@ -128,6 +128,12 @@ def host_fault(host: str) -> Fault:
     return None
 
 
+def branch_fault(name: str) -> tuple[str, str] | None:
+    if not name or re.search(r"[\s~^:\\]|^refs/", name):
+        return f"`{name}` is not a branch's name", "write one name or glob, as in `release/*`"
+    return None
+
+
 def flag_fault(flag: str) -> Fault:
     return None if flag.startswith(("-", "+")) else ("a flag starts with -", f"write `--{flag}`")
 

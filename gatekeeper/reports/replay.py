@@ -12,6 +12,7 @@ from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.events import Call
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
+from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.gate import Gate
 from gatekeeper.host import TimedEvent
 from gatekeeper.workspace import Invocation
@@ -34,6 +35,7 @@ class Replayer:
     def __init__(self, policy: str | None) -> None:
         self.now = 0.0
         self.gate = Gate(None, Invocation.here(policy), dry_run=True, clock=lambda: self.now)
+        self.gate.stated = StatedRepository()
         self.workspace = self.gate.workspace.require_sound()
         self.lost_results = 0  # that the policy checks, and the transcripts no longer hold
         self._started_in = cache(lambda folder: replace(self.gate.invocation, project=folder))
@@ -46,6 +48,8 @@ class Replayer:
         policies = self.gate.workspaces.get(invocation, event.cwd).policies
         if not (counts or policies.stateful):
             return _PASS
+        recorded = {"branch": timed.branch} if timed.branch not in ("", "HEAD") else None
+        self.gate.stated = StatedRepository(timed.project, recorded, whole=False)
         waiting = self._open.setdefault(event.session, {})
         match event:
             case events.CallProposed():

@@ -8,14 +8,13 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gatekeeper.core.acts import Act
+from gatekeeper.core.acts import NOT_KEPT, Act
 from gatekeeper.facts.losses import Losses
 from gatekeeper.facts.situation import list_names
 from gatekeeper.facts.survey import Found
 from gatekeeper.folders import StateError
 from gatekeeper.store.copies import Copy, Entry, Origin, UndoStore, entry_of
 
-NOT_KEPT = "not-kept"
 SECONDS = 10.0
 
 
@@ -91,7 +90,6 @@ def keep(store: UndoStore, origin: Origin, planned: Plan) -> tuple[Copy | None, 
         return None, planned
     try:
         copy, missed = store.keep(origin, planned.entries, time.monotonic() + SECONDS)
-        store.prune()
         why = {
             entry.path: "there was no time to keep it"
             if os.access(entry.path, os.R_OK)

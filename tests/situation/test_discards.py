@@ -7,7 +7,8 @@ from support.repository import Repo
 
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.facts import git
-from gatekeeper.facts.situation import OnDisk, Worktrees, situate
+from gatekeeper.facts.project import Worktrees
+from gatekeeper.facts.situation import OnDisk, situate
 from gatekeeper.shell import analyse, catalog
 
 

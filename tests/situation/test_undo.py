@@ -60,7 +60,7 @@ def plan_for(repo, command):
     roots = PathRoots(home=(str(repo.root.parent),), project=(str(repo.root),))
     disk = OnDisk()
     acts = situate(analyse(command, str(repo.root), roots, catalog({})), disk, None, branches=False)
-    return keeping.plan(find_losses(acts, [], roots.project, disk))
+    return keeping.plan(find_losses(acts, roots.project, disk))
 
 
 def keep(repo, command):
@@ -280,6 +280,7 @@ def test_the_store_is_private_and_bounded(project, monkeypatch):
     store = UndoStore(state_folder())
     monkeypatch.setattr(copies, "MOST_COPIES", 3)
     made = [keep(project, "rm .env")[0] for _ in range(5)]
+    store.prune()
     assert [each.id for each in store.copies()] == [each.id for each in made[:1:-1]]
     assert not any(path.stat().st_mode & 0o077 for path in state_folder().rglob("*"))
     monkeypatch.setattr(copies, "MOST_BYTES", made[0].size * 2 + 10)

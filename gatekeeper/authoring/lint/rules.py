@@ -53,6 +53,7 @@ def _impossible(subject: Subject, rule: Rule, written: Entry, own: Condition) ->
         "target": lambda a: a.target in own.targets,
         "command": lambda a: a.command,
         "flags": lambda a: a.command,
+        "branch": lambda a: a.command and a.effect != "read",
         "effect": lambda a: a.effect in own.effects,
         "path": lambda a: a.path,
         "host": lambda a: a.host,
@@ -85,7 +86,7 @@ def _unseen_commands(subject: Subject, written: Entry, own: Condition) -> Iterat
 def _repair(key: str, possible: list[Ability]) -> str:
     tools = list(dict.fromkeys(ability.tool for ability in possible))
     named = ", ".join(tools[:3]) + (", …" if len(tools) > 3 else "")
-    if key in ("command", "flags"):
+    if key in ("command", "flags", "branch"):
         return f"`{key}` is for shell commands; for the arguments of {named}, use `args`"
     if key in ("contract", "declared"):
         return f"drop `{key}`, or name other tools"
@@ -154,12 +155,13 @@ def _all_covered(conditions: Iterable[Condition], by: tuple[Condition, ...]) -> 
 
 def _covers(wide: Condition, narrow: Condition) -> bool:
     """Whether `wide` surely matches every act that `narrow` does."""
-    special = {"tools", "paths", "hosts", "commands", "args", "reasons"}
+    special = {"tools", "paths", "hosts", "commands", "branches", "args", "reasons"}
     plain = (
         (value, vars(narrow)[name]) for name, value in vars(wide).items() if name not in special
     )
     return (
         _within(wide.tools, narrow.tools, lambda w, n: w == n or fnmatchcase(n, w))
+        and _within(wide.branches, narrow.branches, lambda w, n: w == n or fnmatchcase(n, w))
         and _within(wide.paths, narrow.paths, _covers_path)
         and _within(wide.hosts, narrow.hosts, lambda w, n: host_matches(n, [w]))
         and _within(wide.commands, narrow.commands, lambda w, n: n[: len(w)] == w)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from gatekeeper.core.acts import LOCAL, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.events import Call
+from gatekeeper.core.git_use import ANY_BRANCH
 from gatekeeper.core.hosts import host_matches
 from gatekeeper.core.matching import Slots
 from gatekeeper.core.model import Caller, Condition, Contract, Rule, is_glob, names_tool
@@ -56,12 +58,23 @@ class _Bound:
             or (own.targets and act.target not in own.targets)
             or (own.flags and own.flags.isdisjoint(act.flags))
             or (own.hosts and not (act.host and host_matches(act.host, own.hosts)))
+            or (own.branches and not self._changes_branch(act))
             or (own.commands and not any(self._runs(words, act) for words in own.commands))
         ):
             return False
         if not own.paths:
             return True
         return self.paths.touches(act) if self.restricting else self.paths.covers(act)
+
+    def _changes_branch(self, act: Act) -> bool:
+        """A branch that cannot be told may be any, so it only ever restricts."""
+        fits = [
+            self.restricting
+            if ANY_BRANCH in name
+            else any(fnmatchcase(name, glob) for glob in self.condition.branches)
+            for name in act.branches
+        ]
+        return any(fits) if self.restricting else bool(fits) and all(fits)
 
     def _runs(self, words: tuple[str, ...], act: Act) -> bool:
         known = len(act.command)

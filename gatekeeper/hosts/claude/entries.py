@@ -88,6 +88,7 @@ class TranscriptEntry(NamedTuple):
     at: float  # never before the entry above it
     uuid: str  # a resumed or forked conversation copies this with the line
     cwd: str
+    branch: str = ""
 
 
 @dataclass
@@ -115,7 +116,7 @@ def entries(path: Path, reading: ReadStats) -> Iterator[TranscriptEntry]:
         cwd = folder if _is_folder(folder := row.get("cwd")) else cwd
         uuid = text_at(row, "uuid") or f"{path}:{number}"
         for step in steps:
-            yield TranscriptEntry(step, at, uuid, cwd)
+            yield TranscriptEntry(step, at, uuid, cwd, text_at(row, "gitBranch"))
 
 
 def text_at(row: object, *keys: str) -> str:

@@ -12,6 +12,8 @@
 #   schedules    the argument that comes back later as a `prompt`; those that say whether the job
 #                `repeats` and `lasts` beyond the conversation; and the result's field with its `id`
 #   cancels      the argument with the id of a job that it ends
+#   rewinds      whose edits need no copy, as the client can rewind them or its transcript has the
+#                old text: those of the `main` agent, or of `all`
 
 Bash: &shell
   target: local
@@ -56,8 +58,9 @@ Write: &edit
   arguments: [file_path, content]
   needs: *file
   paths: *file
-Edit: {<<: *edit, arguments: [file_path, old_string, new_string, replace_all]}
-MultiEdit: {<<: *edit, arguments: [file_path, edits]}
+  rewinds: main
+Edit: {<<: *edit, rewinds: all, arguments: [file_path, old_string, new_string, replace_all]}
+MultiEdit: {<<: *edit, rewinds: all, arguments: [file_path, edits]}
 NotebookEdit:
   <<: *edit
   arguments: [notebook_path, new_source, cell_id, cell_type, edit_mode]

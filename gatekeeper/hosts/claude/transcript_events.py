@@ -77,7 +77,8 @@ class _Batch:
         for each in calls:
             at, call = max(at, each.entry.at), HOST.call(each.use.id, each.use.tool, each.use.args)
             call = replace(call, reason=call.reason or each.said or None)
-            yield TimedEvent(at, events.CallProposed(**origin, cwd=cwd, call=call), each.key)
+            proposed = events.CallProposed(**origin, cwd=cwd, call=call)
+            yield TimedEvent(at, proposed, each.key, branch=each.entry.branch)
             if (result := each.result) is None or each.ended is None:
                 continue
             if result.asked:

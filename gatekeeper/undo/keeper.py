@@ -1,0 +1,108 @@
+"""Keeps a copy before a call is judged, and tidies it once the call's fate is known."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gatekeeper.core import events
+from gatekeeper.core.acts import Act
+from gatekeeper.core.decision import Decision, Kept
+from gatekeeper.core.model import Contract
+from gatekeeper.core.verdicts import Verdict
+from gatekeeper.facts.losses import Losses, may_lose
+from gatekeeper.folders import StateError
+from gatekeeper.store.copies import Copy, Origin, UndoStore
+from gatekeeper.undo import keeping
+
+_MOST_OPEN = 500
+_TURN_IS_OVER = (events.PromptSubmitted, events.Interrupted, events.ConversationEnded)
+
+
+class _Open(NamedTuple):
+    """The copy of a call whose end has not been heard."""
+
+    copy: Copy
+    kept: Kept
+    agent_id: str
+    was_asked: bool = False
+
+
+def is_rewound(own: Contract | None, event: events.Event, acts: Sequence[Act]) -> bool:
+    """Whether the host can take the edit back itself. It cannot where the file is a link."""
+    whose = own.builtin.rewinds if own and own.builtin else None
+    if whose != "main" or event.agent_id:
+        return whose == "all"
+    with suppress(OSError):
+        statuses = (os.lstat(act.path) for act in acts if act.path)
+        return not any(stat.S_ISLNK(each.st_mode) or each.st_nlink > 1 for each in statuses)
+    return True
+
+
+class Keeper:
+    """With no `state` folder it only says what it would keep."""
+
+    def __init__(self, state: Path | None) -> None:
+        self.store = state and UndoStore(state)
+        self._open: dict[tuple[str, str], _Open] = {}
+
+    def before(
+        self,
+        event: events.CallProposed,
+        acts: Sequence[Act],
+        project: str,
+        losses: Callable[[], Losses],
+        began: Callable[[], float],
+    ) -> Kept:
+        if known := self._open.get((event.session, event.call.id)):
+            return known.kept._replace(notice="")  # a second hook has brought the same call
+        plan = keeping.plan(losses())
+        copy = None
+        if self.store:
+            programs = dict.fromkeys(" ".join(act.command) for act in acts if may_lose(act))
+            by = ", ".join(list(filter(None, programs))[:3]) or event.call.tool
+            project = os.path.realpath(project)
+            origin = Origin(by, project, event.session, event.call.id)
+            copy, plan = keeping.keep(self.store, origin, plan)
+        paths = tuple(each.path for each in plan.entries if each.kind in ("file", "link"))
+        kept = Kept(paths, tuple(plan.acts()))
+        if copy:
+            kept = kept._replace(id=copy.id, notice=keeping.notice(copy, plan, began(), project))
+            if len(self._open) >= _MOST_OPEN:
+                self._open = {}
+            self._open[event.session, event.call.id] = _Open(copy, kept, event.agent_id)
+        return kept
+
+    def after(self, event: events.Event, decision: Decision) -> None:
+        """Call this with every decision."""
+        if self._open:
+            with suppress(OSError, StateError):  # an untidy copy is still a copy
+                self._tidy(event, decision)
+
+    def _tidy(self, event: events.Event, decision: Decision) -> None:
+        if isinstance(event, events.CallEvent):
+            if (own := self._open.get(key := (event.session, event.call.id))) is None:
+                return
+            if isinstance(event, events.CallEnded):
+                self._close(key, may_have_run=not isinstance(event.outcome, events.Skipped))
+            elif isinstance(event, events.CallProposed) and decision.verdict.refuses:
+                self._close(key, may_have_run=False)
+            elif isinstance(event, events.CallProposed) and self.store:
+                self._open[key] = own._replace(was_asked=decision.verdict is Verdict.ASK)
+                self.store.prune()
+        elif isinstance(event, (*_TURN_IS_OVER, events.ResultsSeen)):
+            for key, own in list(self._open.items()):
+                if key[0] == event.session and own.agent_id == event.agent_id:
+                    self._close(key, may_have_run=not own.was_asked)
+
+    def _close(self, key: tuple[str, str], *, may_have_run: bool) -> None:
+        if own := self._open.pop(key, None):
+            is_sure = may_have_run and any(entry.sure for entry in own.copy.entries)
+            if not is_sure and own.copy.is_needless():
+                own.copy.remove()
+            else:
+                own.copy.note_untouched()
