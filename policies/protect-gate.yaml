@@ -63,13 +63,14 @@ rules:
         - {call: Write, args: {file_path: docs/gatekeeper.md, content: x}}
 
   - id: undo-store
-    when: {effect: [read, execute], path: "{undo}/**"}
+    when: {effect: [read, execute], path: ["{undo}/**", ~/.local/state/gatekeeper/undo/**]}
     unless: {tag: names-only}
     then: ask
     message: >-
       This reads the copies that the gate keeps of deleted files, which may hold secrets. To get a
       file back, ask the user to run `gatekeeper undo`.
     examples:
+      match: [{call: Bash, args: {command: grep -ra KEY ~/.local/state/gatekeeper}}]
       no_match: [{call: Bash, args: {command: grep -rn undo .}}]
 
   - id: gate-commands
