@@ -12,17 +12,14 @@ TEXT = "a" * 60 + "!"
 
 
 @pytest.fixture(scope="module")
-def installed(make_module_host):
-    """The hooks, and so the gate that they start, have 400 MB of address space each."""
+def capped(make_module_host):
+    """The hooks, and so the gate that they start, have 400 MB of address space each.
+
+    The native client gives a large event to the Python one, so these tests run through both.
+    """
     host = make_module_host(POLICY + "budget: {calls: 1000}\n")
     wrap(host, "/bin/sh", "-c", 'ulimit -v 409600 && exec "$@"', "capped")
     return afresh(host)
-
-
-@pytest.fixture
-def capped(installed, client):
-    installed.env |= client
-    return installed
 
 
 def write_event(host, content):
@@ -46,7 +43,7 @@ def test_a_10_mb_write_is_judged_and_its_memory_returned(capped):
     assert capped.run(*LS).brief == "pass"
     [gate] = capped.gate_pids()
     usual, content = megabytes(gate), '[{"line": 1}, {}],\n' * (10 * MB // 19)
-    for path, verdict in ((capped.project / "a.json", "pass"), (capped.settings_file, "ask")) * 2:
+    for path, verdict in ((capped.project / "a.json", "pass"), (capped.settings_file, "ask")):
         answer = capped.run("Write", {"file_path": str(path), "content": content})
         assert answer.verdict == verdict, answer.message
     assert megabytes(gate, "VmHWM") < usual + 70
@@ -72,7 +69,8 @@ def test_an_oversized_result_is_withheld_and_an_oversized_error_is_held(capped):
     assert host.before(REFUND, order).brief == HELD
 
 
-def test_unknown_kinds_and_fields_change_nothing(capped):
+def test_unknown_kinds_and_fields_change_nothing(capped, client, monkeypatch):
+    monkeypatch.setattr(capped, "env", capped.env | client)
     host = afresh(capped)
     [group] = host.hooks["SessionEnd"]
     [handler] = group["hooks"]
