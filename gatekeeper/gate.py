@@ -190,7 +190,7 @@ class Gate:
         audit, is_call = self.ledger.audit, isinstance(event, events.CallProposed)
         if audit and (is_call or decision.findings or decision.details != Details()):
             try:
-                audit.record(AuditEntry.of(event, decision, policies.digest if policies else None))
+                audit.record(AuditEntry.of(event, decision, policies))
             except (StateError, ValueError, RecursionError) as error:
                 if is_call and not decision.verdict.refuses:  # no call runs without its record
                     return answer_fault(event, error, self.ledger.markers, policies)

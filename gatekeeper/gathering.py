@@ -16,7 +16,6 @@ from gatekeeper.core.model import Caller
 from gatekeeper.core.results.check import screen_result
 from gatekeeper.core.rules.rewrite import rewrite
 from gatekeeper.core.state import Snapshot
-from gatekeeper.facts import system
 from gatekeeper.facts.acts import Situation, find_acts
 from gatekeeper.facts.losses import find_losses, may_lose
 from gatekeeper.facts.situation import OnDisk, Repositories, situate
@@ -63,10 +62,9 @@ class Surroundings:
 def gather(around: Surroundings, event: Event) -> tuple[Event, Facts]:
     """The event as it is to be judged, and the facts."""
     invocation = around.invocation
-    groups = system.group_names(invocation.groups)
     facts = Facts(
         time=around.time,
-        caller=Caller(system.user_name(), groups, event.agent, event.agent_id),
+        caller=Caller(*invocation.person(), event.agent, event.agent_id),
         client=invocation.client,
         named_purpose=invocation.env.get("GATEKEEPER_PURPOSE"),
     )

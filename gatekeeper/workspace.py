@@ -42,6 +42,8 @@ class Invocation:
     project: str | None = None  # where the conversation began; by default, the event's folder
     groups: frozenset[int] = field(default_factory=system.own_groups)
     client: int | None = None  # the process that makes the calls
+    stated_user: str | None = None  # a dry run's, in place of the real ones
+    stated_groups: frozenset[str] | None = None
 
     @classmethod
     def here(
@@ -54,6 +56,12 @@ class Invocation:
         start = host.project(os.environ) or os.getcwd()
         named = (policy,) if policy else ()
         return cls(host, dict(os.environ), named, not named and not alone, alone, project=start)
+
+    def person(self) -> tuple[str, frozenset[str]]:
+        """The user's name and groups."""
+        if self.stated_user or self.stated_groups:
+            return self.stated_user or system.user_name(), self.stated_groups or frozenset()
+        return system.user_name(), system.group_names(self.groups)
 
 
 class AddedFolders(NamedTuple):
@@ -79,7 +87,7 @@ class Workspace:
         self.roots = self._roots(env, added)
         self.worktrees = project.linked_worktrees(self.folders.root, self.files)
         stacked = layers.stack(self.loaded, _protection(home, self.host))
-        self.policies = Policies(stacked, self.roots)
+        self.policies = Policies(stacked, self.roots, self.folders.root)
 
     def _sources(self, invocation: Invocation) -> list[tuple[Source, bool]]:
         """Each with whether it may loosen."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -80,6 +80,11 @@ class Simulation(Session):
     def state(self, repository: Mapping[str, Any] | None) -> None:
         """From now on this stands in for the disk's repository. With None, nothing is known."""
         self.gate.stated = StatedRepository(self.cwd, repository)
+
+    def act_as(self, user: str | None, groups: Iterable[str]) -> None:
+        """Who makes the calls from now on. With neither, whoever runs this."""
+        own = self.gate.invocation
+        self.gate.invocation = replace(own, stated_user=user, stated_groups=frozenset(groups))
 
     def attempt(
         self,
@@ -166,6 +171,7 @@ def _crash(talk: Simulation) -> str:
 def _attempt(talk: Simulation, step: Entry) -> CallDecision:
     reason, said = (" ".join(step.get(key, ())) for key in ("reason", "said"))
     agent = step.get("agent") or events.MAIN_AGENT
+    talk.act_as(step.get("user"), step.get("groups", ()))
     return talk.attempt(step["call"], step.get("args", {}), reason, said, agent)
 
 

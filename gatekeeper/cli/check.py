@@ -42,6 +42,8 @@ _TEXT_ARGUMENTS = ("content", "old_string", "new_string", "new_source", "pattern
 @click.option("--prompt", "prompts", multiple=True, help="What the user asked; may be repeated.")
 @click.option("--reason", default="", help="The reason that the model gives.")
 @click.option("--agent", default="", metavar="TYPE", help="The subagent that makes the call.")
+@click.option("--user", metavar="NAME", help="Judge it as another user's, who is in no group.")
+@click.option("--group", "groups", multiple=True, metavar="NAME", help="As a member of this group.")
 @click.option("--events", type=click.File("rb"), help="Hook events as JSON Lines; - for stdin.")
 @json_option
 def command(
@@ -51,6 +53,8 @@ def command(
     prompts: tuple[str, ...],
     reason: str,
     agent: str,
+    user: str | None,
+    groups: tuple[str, ...],
     events: IO[bytes] | None,
     as_json: bool,
 ) -> None:
@@ -68,6 +72,7 @@ def command(
     if (events is None) == (tool is None) or (events and (prompts or reason or agent)):
         raise click.UsageError("Give either a TOOL with its arguments, or --events.")
     talk = Simulation(Invocation.here(policy), Workspaces(frozen=True))
+    talk.act_as(user, groups)
     workspace = talk.gate.workspace.require_sound()
     if events:
         sys.exit(_check_events(talk.gate, events, as_json))

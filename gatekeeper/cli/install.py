@@ -164,7 +164,8 @@ def _describe(scope: str, policy: str | None, loaded: Loaded) -> None:
     else:
         say(f"Policy: builtin:coding; add yours in {folder}")
     if any(layer.monitor for layer in loaded.layers):
-        say("It is in monitor mode. `gatekeeper log --summary` shows what it would do.")
+        part = "It" if loaded.draft.monitors else "A part of it"
+        say(f"{part} is in monitor mode. `gatekeeper log --summary` shows what it would do.")
     if scope != "project" and os.path.isdir(here := layer_folder(PROJECT)):
         say(f"In this project, {shorten_path(here)} applies too.")
     if policy and scope != "user":

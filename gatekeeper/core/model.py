@@ -238,6 +238,8 @@ class Condition:
     args: Match | None = None
     reasons: tuple[Pattern, ...] = ()
     agents: frozenset[str] = frozenset()
+    users: frozenset[str] = frozenset()
+    groups: frozenset[str] = frozenset()
     purposes: frozenset[str] = frozenset()
     declared: bool | None = None
     contract: bool | None = None
@@ -326,6 +328,7 @@ class Layer:
     protects_gate: bool = False  # the gate's own layer, whose rules all have one code
     broken: tuple[str, ...] = ()  # why it could not be loaded; then the policy is empty
     broken_files: tuple[str, ...] = ()
+    revision: str = ""  # the commit that `pull` took it from
 
     @property
     def keeps_state(self) -> bool:

@@ -12,8 +12,9 @@ from gatekeeper.core.rules.index import RuleIndex
 
 
 class Policies:
-    def __init__(self, layers: Sequence[Layer], roots: PathRoots) -> None:
-        self.layers, self.roots = tuple(layers), roots
+    def __init__(self, layers: Sequence[Layer], roots: PathRoots, project: str = "") -> None:
+        self.layers, self.roots, self.project = tuple(layers), roots, project
+        self.revision = "+".join(dict.fromkeys(each.revision for each in layers if each.revision))
         digests = "".join(layer.key + layer.digest for layer in layers)
         self.digest = sha256(digests.encode(errors="surrogateescape")).hexdigest()[:12]
         self.indexes = {layer: RuleIndex(layer.policy.rules, roots) for layer in layers}

@@ -16,6 +16,10 @@ def user_name() -> str:
     return str(os.geteuid())
 
 
+def machine_name() -> str:
+    return os.uname().nodename
+
+
 def own_groups() -> frozenset[int]:
     return frozenset({os.getegid(), *os.getgroups()})
 

@@ -202,6 +202,8 @@ def _condition(data: Data, home: str) -> Condition:
         args=_match(data.get("args")),
         reasons=_prompt_patterns(data.get("reason", ())),
         agents=frozenset(data.get("agent", ())),
+        users=frozenset(data.get("users", ())),
+        groups=frozenset(data.get("groups", ())),
         purposes=frozenset(data.get("purpose", ())),
         declared=data.get("declared"),
         contract=data.get("contract"),

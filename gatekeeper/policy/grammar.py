@@ -63,6 +63,7 @@ def _audit_fault(text: str) -> Fault:
 
 
 _EFFECTS = _some(Choice(EFFECTS, "effect"))
+_MODE = Key(Choice(("enforce", "monitor")), "`monitor` logs verdicts and changes nothing.")
 
 
 def _check_budget(budget: Entry, report: Report) -> None:
@@ -214,6 +215,7 @@ PURPOSE = Object(
         "trusts": Key(TRUSTS, "Sources whose free text may give destinations. Use it sparingly."),
         "otherwise": Key(Choice(("deny", "ask")), "The verdict on a call that it does not permit."),
         "budget": Key(BUDGET, "Limits on the targets that it governs."),
+        "mode": _MODE,
     }
 )
 
@@ -233,6 +235,8 @@ CONDITION = Object(
         "args": Key(MapOf(Expectation(), FIELD, filled=True), "A match on the call's arguments."),
         "reason": Key(_some(Regex()), "Regexes on the call's reason. Case is ignored."),
         "agent": Key(_some(_TEXT), "`main`, or a subagent's type."),
+        "users": Key(_some(_TEXT), "The user of the operating system is one of these."),
+        "groups": Key(_some(_TEXT), "That user is in one of these groups."),
         "purpose": Key(_some(Name("purpose")), "A purpose that the call comes under."),
         "declared": Key(Boolean(), "Whether the tool is one that this policy declares."),
         "contract": Key(Boolean(), "Whether the tool has a contract, declared or built in."),
@@ -259,6 +263,8 @@ CALL_KEYS = {
     "call": Key(_TEXT, "The tool's name.", required=True),
     "args": Key(MapOf(Anything()), "The call's arguments."),
     "agent": Key(_TEXT, "The type of the subagent that makes it."),
+    "user": Key(_TEXT, "The user who makes it. Default: whoever runs the test."),
+    "groups": Key(_TEXTS, "That user's groups. Default: none, if `user` is given."),
     "reason": Key(_TEXTS, "Its stated reason."),
     "repository": Key(REPOSITORY, "The repository's state. Without it, none is known."),
 }
@@ -290,6 +296,7 @@ RULE = Object(
         "when": Key(_some(CONDITION), "Conditions on one act; a list is ORed.", required=True),
         "unless": Key(ListOf(CONDITION), "Conditions that exempt that act; a list is ORed."),
         "then": Key(Choice(("allow", "ask", "deny", "reroute")), "The verdict.", required=True),
+        "mode": _MODE,
         "message": Key(_TEXT, "Why, and what to do instead. The model and the user read it."),
         "to": Key(Name("tool"), "Reroute: the tool to use instead."),
         "set": Key(MapOf(Anything()), "Reroute: the arguments to rewrite."),
@@ -305,7 +312,7 @@ POLICY = Object(
         "version": Key(Integer(1), f"The format's version: {VERSION}."),
         "extends": Key(ListOf(Name("source")), "Files, folders and `builtin:` packs to merge in."),
         "disable": Key(ListOf(Name("inherited rule")), "The ids of inherited rules to drop."),
-        "mode": Key(Choice(("enforce", "monitor")), "`monitor` logs verdicts and changes nothing."),
+        "mode": _MODE,
         "undeclared_tools": Key(Choice(("pass", "ask", "deny")), "For a tool with no contract."),
         "protect_gate": Key(Boolean(), "Ask before an agent changes hooks, policies or the gate."),
         "allow_rules": Key(

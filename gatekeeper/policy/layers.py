@@ -91,7 +91,7 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
         tried = layer(key, replace(draft, implied=[]), monitor=True)
         pack = Draft(draft.builtins, implied=draft.implied)
         return [layer(f"{key}:implied", pack), tried] if source.role == USER else [tried]
-    if not draft.trials:
+    if not draft.trials and not draft.tried:
         return [layer(key, draft)]
     is_user = source.role == USER
     rest = read_draft(

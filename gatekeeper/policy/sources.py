@@ -74,9 +74,19 @@ class Draft:
     def every(self, section: str) -> list[Item]:
         return [item for (own, _), items in self.items.items() if own == section for item in items]
 
+    @property
+    def tried(self) -> list[str]:
+        """The rules and purposes that alone are in monitor mode."""
+        items = ((key, item) for key, items in self.items.items() for item in items)
+        return [name for (section, name), item in items if _mode(section, item.value) == "monitor"]
+
     def setting(self, name: str, default: Any = None) -> Any:
         items = self.items.get(("settings", name))
         return items[-1].value if items else default
+
+
+def _mode(section: str, value: Any) -> str | None:
+    return value.get("mode") if section in ("rules", "purposes") else None
 
 
 def read_draft(
@@ -86,11 +96,12 @@ def read_draft(
     builtins: Builtins,
     *,
     implies_pack: bool = False,
-    without: Collection[str] = (),
+    without: Collection[str] | None = None,
 ) -> Draft:
     """`source` is an absolute path or `builtin:NAME`. Problems go to the draft's report.
 
-    Of the files in `without`, only the targets count, since the others may name them.
+    With `without`, it is what is enforced: no rule or purpose in monitor mode counts, and of the
+    files named there only the targets do, since the others may name them.
     """
     reader = _Reader(files, home, without)
     draft = Draft(builtins, reader.read(source, Position(source), ()), report=reader.report)
@@ -123,7 +134,7 @@ def _report_clashes(draft: Draft) -> None:
 
 
 class _Reader:
-    def __init__(self, files: Files, home: str, without: Collection[str]) -> None:
+    def __init__(self, files: Files, home: str, without: Collection[str] | None) -> None:
         self.files, self.home, self.without = files, home, without
         self.monitors = False
         self.trials: list[str] = []
@@ -160,7 +171,7 @@ class _Reader:
         disabled = []
         for policy, report in self.documents(source, named_at):
             self.report.problems += report.problems
-            if policy.at.file in self.without:
+            if policy.at.file in (self.without or ()):
                 self.define(own, policy, is_pack, only="targets")
                 continue
             is_main = policy.at.file == source or os.path.basename(policy.at.file) in _MAIN_FILES
@@ -198,8 +209,12 @@ class _Reader:
 
     def define(self, own: Items, policy: Entry, is_pack: bool, only: str = "") -> None:
         for section, name, value, at in _definitions(policy):
-            if only not in ("", section):
+            mode = _mode(section, value)
+            if only not in ("", section) or (mode == "monitor" and self.without is not None):
                 continue
+            if mode == "enforce" and policy.get("mode") == "monitor":
+                text = "this is not enforced, because its whole file is in monitor mode"
+                self.report.error(value.where("mode"), text, "move it to another file")
             (first,) = own.setdefault((section, name), [Item(value, at, is_pack)])
             if first.at != at and not (section == "settings" and first.value == value):
                 place = f"line {first.at.line}" if first.at.file == at.file else first.at

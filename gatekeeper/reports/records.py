@@ -65,6 +65,13 @@ class LogLine:
         would = self.part("monitor").ruling
         return would if would.verdict and would != self.ruling else None
 
+    @property
+    def trials(self) -> list[Ruling]:
+        """All that monitor mode held back, also where something stricter stood beside it."""
+        checks = (each.ruling for each in self.checks if each.data.get("monitored"))
+        found = dict.fromkeys((self.monitored, *checks))
+        return [each for each in found if each and each.code and each != self.ruling]
+
 
 def parse(line: bytes) -> LogLine | None:
     """A line that a crash cut short has the next record right behind it, which is still whole."""
@@ -95,8 +102,7 @@ class Filter:
             and _fits(record.text("tool"), self.tools)
             and any(
                 _fits(each.verdict, self.verdicts) and _fits(each.code, self.codes)
-                for each in (record.ruling, record.monitored)
-                if each
+                for each in (record.ruling, *record.trials)
             )
         )
 

@@ -69,8 +69,8 @@ class _Summary:
             self._add_call(record)
         else:
             self._add_result(record)
-        for ruling, is_monitored in ((record.ruling, False), (record.monitored, True)):
-            if ruling and ruling.verdict in _LOUD and not _is_served(record, ruling):
+        for ruling, is_monitored in ((record.ruling, False), *((e, True) for e in record.trials)):
+            if ruling.verdict in _LOUD and not _is_served(record, ruling):
                 self.rules[ruling, is_monitored] += 1
 
     def _add_call(self, record: LogLine) -> None:

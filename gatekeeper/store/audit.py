@@ -15,8 +15,10 @@ from typing import Any
 from gatekeeper.core import events
 from gatekeeper.core.calls.holds import hold_id
 from gatekeeper.core.decision import Decision, Details
+from gatekeeper.core.policies import Policies
 from gatekeeper.core.state import CallRecord
 from gatekeeper.core.verdicts import Finding
+from gatekeeper.facts import system
 from gatekeeper.folders import StateError, lock_file, make_private
 
 VERSION = 1
@@ -82,6 +84,8 @@ class AuditEntry:
     verdict: str = "pass"
     code: str | None = None
     policy: str | None = None
+    revision: str = ""
+    project: str = ""
     checks: list[dict[str, Any]] = field(default_factory=list)
     monitor: dict[str, Any] | None = None
     details: Details = field(default_factory=Details)
@@ -95,7 +99,7 @@ class AuditEntry:
     folder: str = ""
 
     @classmethod
-    def of(cls, event: events.Event, decision: Decision, policy: str | None) -> AuditEntry:
+    def of(cls, event: events.Event, decision: Decision, policies: Policies | None) -> AuditEntry:
         call = event.call if isinstance(event, events.CallEvent) else None
         deciding, would = decision.deciding, decision.would_be
         return cls(
@@ -104,7 +108,9 @@ class AuditEntry:
             *((call.id, call.tool, event.agent) if call else ("", "", "")),
             verdict=deciding.verdict.word,
             code=deciding.code,
-            policy=policy,
+            policy=policies.digest if policies else None,
+            revision=policies.revision if policies else "",
+            project=(policies and policies.project) or event.cwd,
             checks=[_check(each) for each in decision.findings if each.verdict or each.rule],
             monitor={"verdict": would.verdict.word, "code": would.code}
             if would.monitored
@@ -116,6 +122,7 @@ class AuditEntry:
         now = time.time()
         stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
         said: dict[str, Any] = {"version": VERSION, "id": os.urandom(6).hex(), "time": stamp}
+        said |= {"user": system.user_name(), "machine": system.machine_name()}
         for key, value in (*vars(self).items(), *vars(self.details).items()):
             if key == "code" or (key != "details" and (value or value not in _NOTHING)):
                 said[key] = _short(value) if isinstance(value, str) else value

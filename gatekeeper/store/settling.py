@@ -23,7 +23,11 @@ def waiting_holds(folder: Path) -> dict[str, CallRecord]:
         return {}
     with closing(Ledger(folder)) as ledger, ledger.open() as transaction:
         holds = transaction.holds()
-    return {hold_id(hold): replace(hold, at=hold.at - transaction.skew) for hold in holds}
+    waiting: dict[str, CallRecord] = {}
+    for hold in holds:
+        if not hold.monitored or hold_id(hold) not in waiting:
+            waiting[hold_id(hold)] = replace(hold, at=hold.at - transaction.skew)
+    return waiting
 
 
 def settle(folder: Path, ids: Collection[str], signal: Signal) -> None:

@@ -141,7 +141,8 @@ def _ignored_settings(subject: Subject) -> Iterator[Problem]:
 def _overruling(subject: Subject, rule: Rule) -> Rule | None:
     if rule.then not in _STRICTNESS:
         return None
-    for other in subject.policy.rules:
+    tried = subject.draft.tried
+    for other in (each for each in subject.policy.rules if each.id not in tried):
         strictness = _STRICTNESS.get("deny" if other.to else other.then, -1)
         is_stricter = strictness > _STRICTNESS[rule.then] and not other.unless
         if is_stricter and _all_covered(rule.when, other.when):

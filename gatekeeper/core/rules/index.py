@@ -91,6 +91,8 @@ class _Bound:
         if (
             (own.tools and not names_tool(own.tools, view.tool))
             or (own.agents and view.caller.agent not in own.agents)
+            or (own.users and view.caller.user not in own.users)
+            or (own.groups and own.groups.isdisjoint(view.caller.groups))
             or (own.purposes and own.purposes.isdisjoint(view.purposes))
             or (own.contract is not None and own.contract != (contract is not None))
             or (own.declared is not None and own.declared != _is_declared(contract, act))

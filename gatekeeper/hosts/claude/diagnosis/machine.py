@@ -61,7 +61,8 @@ def check_policies(names: list[str | None]) -> Iterator[Finding]:
                 repair = f"Correct what `gatekeeper validate{option}` reports."
                 yield Finding(ERROR, "policy_broken", text, repair)
             elif any(layer.monitor for layer in loaded.layers):
-                path = path if loaded.draft.monitors else " and ".join(loaded.draft.trials)
+                tried = [*loaded.draft.trials, *(f"`{each}`" for each in loaded.draft.tried)]
+                path = path if loaded.draft.monitors else " and ".join(tried)
                 text = f"{path} is in monitor mode: its verdicts are logged, and change nothing."
                 repair = "When `gatekeeper log --summary` looks right, remove `mode: monitor`."
                 yield Finding(WARNING, "policy_monitored", text, repair)
