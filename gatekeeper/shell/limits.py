@@ -27,6 +27,12 @@ def check_depth(depth: int) -> None:
         raise LimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
 
 
+def check_length(length: int) -> None:
+    """Before text is joined, as it may be too large to make."""
+    if length > MAX_TEXT:
+        raise LimitError(f"the command is too long: it expands past {MAX_TEXT:,} characters")
+
+
 class Allowance:
     """What one command line may still use, so that time stays linear in its length."""
 

@@ -231,6 +231,11 @@ def test_what_the_text_does_not_make_plain_is_no_question(text):
     assert grave(acts) == {"/srv/b"}
 
 
+def test_nor_is_a_long_module_that_inline_code_calls():
+    module = "".join(f"def f{n}(): f{n + 1}(); f{n + 1}()\n" for n in range(25))
+    assert grave(judge("python -c 'import a; a.f0()'", {"a.py": module})) == set()
+
+
 def test_code_from_a_decoder_is_plainly_hidden():
     assert grave(judge("sh a.sh", {"a.sh": "echo cm0= | base64 -d | sh"})) == {"unknown"}
 

@@ -139,6 +139,7 @@ class _Session:
         pending, start = "", 0
         for match in _CLIENT_COMMAND.finditer(text):
             pending, start = pending + text[start : match.start()], match.end()
+            self.call.findings.allowance.spend(text=10 + len(pending) // 20)
             if pending.count("'") % 2 and "--" not in pending and "#" not in pending:
                 pending += match[0]  # a line of a quoted text
                 continue

@@ -54,7 +54,7 @@ class _Makefile:
         self.call.findings.allowance.spend(text=len(text))
         targets: list[str] = []
         conditions: list[bool | None] = []  # None for one that only running would settle
-        text = re.sub(r"^define .*?^endef\b", "", text, flags=re.DOTALL | re.MULTILINE)
+        text = re.sub(r"^define .*?(?:^endef\b|\Z)", "", text, flags=re.DOTALL | re.MULTILINE)
         for line in re.sub(r"\\\n[ \t]*+", " ", text).split("\n"):
             if line.startswith("\t") and targets:
                 for target in targets if False not in conditions else ():

@@ -9,6 +9,7 @@ from gatekeeper.core.acts import Act
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
 from gatekeeper.shell.languages.powershell.cmdlets import Given, vocabulary
+from gatekeeper.shell.limits import check_length
 from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import HOLE, UNKNOWN, Scope, Value, Values, bounded, joined, origins_of
 
@@ -100,6 +101,7 @@ class Commands:
 
 def concatenated(parts: list[Values]) -> Values:
     """Every way to join one value of each part."""
+    check_length(sum(len(value.text) + len(parts) // 100 for values in parts for value in values))
     results: Values = (Value(""),)
     for values in parts:
         results = bounded(

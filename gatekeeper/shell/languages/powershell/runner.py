@@ -181,6 +181,7 @@ class Runner:
         pending = term[::-1]
         while pending:
             piece = pending.pop()
+            self.findings.allowance.spend(text=10 + len(piece.text) // 10)
             member = _MEMBER.match(piece.text) if piece.kind == "bare" else None
             follows_value = len(term) - len(pending) > 1 and term[0].kind != "bare"
             if member and (

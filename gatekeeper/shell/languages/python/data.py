@@ -9,7 +9,7 @@ from itertools import islice, product
 from math import prod
 from typing import NamedTuple, TypeAlias
 
-from gatekeeper.shell.limits import MAX_CHOICES
+from gatekeeper.shell.limits import MAX_CHOICES, check_length
 from gatekeeper.shell.values import HOLE, NONE, UNFOLLOWED
 
 PATH = "pathlib.Path()"
@@ -102,6 +102,7 @@ def either(data: Iterable[Datum]) -> Datum:
 def concatenated(parts: list[Datum], separator: str = "") -> Datum:
     """Every way to join the parts. With `/` between them, an absolute part starts afresh."""
     choices = [part.strings for part in parts]
+    check_length(sum(max(map(len, each)) + len(separator) for each in choices))
     origins = sources(parts) - {ARGUMENT}
     texts = []
     for row in islice(product(*choices), MAX_CHOICES):

@@ -6,7 +6,8 @@ import ast
 import os
 import warnings
 from collections import ChainMap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages.python.data import (
@@ -34,6 +35,7 @@ class Evaluator(Expressions):
         self._modules: dict[str, Datum] = {}
         self._commands: list[tuple[str, Routine]] = []  # those that a framework may call
         self._active: list[ast.AST] = []
+        self._imported: dict[int, tuple[str, Variables]] = {}  # files, by their globals' id
         self._returned: list[Datum] = []
         self._turns = 1
 
@@ -63,6 +65,11 @@ class Evaluator(Expressions):
         return True
 
     def invoke(self, routine: Routine, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:
+        imported = self._imported.get(id(routine.variables.maps[-1]))
+        if imported and not self.call.findings.scripts.open:  # inline code calls into a file
+            with self._in_file(imported[0]):
+                return self.invoke(routine, arguments, keywords)
+            return NOTHING  # it was past a limit
         node, spec = routine.node, routine.node.args
         if node in self._active or len(self._active) > MAX_DEPTH:
             return NOTHING
@@ -209,11 +216,20 @@ class Evaluator(Expressions):
         return self._modules[name]
 
     def module(self, path: str, text: str, on_disk: bool, variables: Variables) -> None:
-        before = self.effects.is_file, self._commands, self._active, self._turns
-        self.effects.is_file, self._commands, self._active = True, [], self._active[:]
-        with self.call.shell.inside(path, on_disk=on_disk):
+        if on_disk:
+            self._imported[id(variables.maps[-1])] = path, variables
+        with self._in_file(path, on_disk=on_disk):
             self.source(text, variables)
-        self.effects.is_file, self._commands, self._active, self._turns = before
+
+    @contextmanager
+    def _in_file(self, path: str, *, on_disk: bool = True) -> Iterator[None]:
+        before = self.effects.is_file, self._commands, self._active, self._returned, self._turns
+        self.effects.is_file, self._commands, self._active = True, [], self._active[:]
+        try:
+            with self.call.shell.inside(path, on_disk=on_disk):
+                yield
+        finally:
+            self.effects.is_file, self._commands, self._active, self._returned, self._turns = before
 
     def _globals(self, name: str, path: str | None) -> Variables:
         return ChainMap({"__name__": Datum((name,)), "__file__": Datum((path,) if path else ())})

@@ -55,6 +55,7 @@ class Judge:
         self.allowance = allowance
         self.context = ""
         self.temporary: set[str] = set()  # the tables that go when the session ends
+        self._inserts: set[tuple[str, tuple[str, ...]]] = set()  # a dump repeats each
 
     def script(self, text: str, depth: int = 0) -> Iterator[Statement]:
         sources = split(text.replace(HOLE, _BLANK), self.allowance)
@@ -164,6 +165,10 @@ class Judge:
         words = source.words
         if words[0] == "INSERT" and "VALUES" in words and {"SELECT", "UPDATE"}.isdisjoint(words):
             source = _first_row(source)
+            head = tuple(lexeme.text for lexeme in source.lexemes[: words.index("VALUES")])
+            if (self.context, head) in self._inserts and not _may_lose(words):
+                return
+            self._inserts.add((self.context, head))
         tree = source.tree(self.allowance)
         if tree is None:
             yield Statement("unknown", "", is_alarming=_may_lose(words))

@@ -17,9 +17,9 @@ from gatekeeper.shell.limits import Allowance, LimitError
 
 # They differ on quotes, escapes and comments, and so on where a statement ends.
 _LEXERS = ("postgres", "mysql", "sqlite")
-_DISPUTED = re.compile(r"[\\#$`\[\"]|/\*|--\S")
+_DISPUTED = re.compile(r"[\\#$`\[]|/\*|--\S")
 _PARSERS = ("postgres", "mysql", "sqlite", "duckdb", "tsql")
-_RUN_BY_MYSQL = re.compile(r"/\*M?!\d*+((?:[^*]|\*(?!/))*+)\*/")
+_RUN_BY_MYSQL = re.compile(r"/\*M?!\d*+((?:[^*]|\*(?!/))*+)(?:\*/)?")
 _DOLLAR_QUOTE = re.compile(r"\$[a-zA-Z_]*\$")
 _ROUTINES = frozenset({"TRIGGER", "PROCEDURE", "FUNCTION", "EVENT"})
 _COST = 10  # of parsing a character of SQL, in characters of shell text
@@ -71,10 +71,9 @@ def split(text: str, allowance: Allowance) -> list[Source] | None:
     """The statements by each database's reading that makes sense. None if none can read it."""
     readings = []
     for dialect in _LEXERS if _DISPUTED.search(text) else _LEXERS[:1]:
-        allowance.spend(text=len(text))
         script = _RUN_BY_MYSQL.sub(r" \1 ", text) if dialect == "mysql" else text
         with suppress(SqlglotError):
-            readings.append(list(_statements(script, dialect)))
+            readings.append(list(_statements(script, dialect, allowance)))
     if not readings:
         return None
     sensible = [each for each in readings if all(map(_makes_sense, each))]
@@ -98,10 +97,10 @@ def _makes_sense(source: Source) -> bool:
     )
 
 
-def _statements(script: str, dialect: str) -> Iterator[Source]:
+def _statements(script: str, dialect: str, allowance: Allowance) -> Iterator[Source]:
     lexemes: list[Lexeme] = []
-    for lexeme in _lexemes(script, dialect):
-        if lexeme.word != ";" or _is_in_body(lexemes):
+    for lexeme in _lexemes(script, dialect, allowance):
+        if lexeme.word != ";" or _is_in_body(lexemes, allowance):
             lexemes.append(lexeme)
         elif lexemes:
             yield Source(script, lexeme.start, lexemes, dialect)
@@ -110,11 +109,12 @@ def _statements(script: str, dialect: str) -> Iterator[Source]:
         yield Source(script, len(script), lexemes, dialect)
 
 
-def _is_in_body(lexemes: list[Lexeme]) -> bool:
+def _is_in_body(lexemes: list[Lexeme], allowance: Allowance) -> bool:
     """Whether a trigger's or a procedure's `BEGIN` is still open. Its body runs later, if ever."""
     head = [lexeme.word for lexeme in lexemes[:12]]
-    if head[:1] != ["CREATE"] or _ROUTINES.isdisjoint(head) or len(lexemes) > 3_000:
+    if head[:1] != ["CREATE"] or _ROUTINES.isdisjoint(head):
         return False
+    allowance.spend(text=len(lexemes))
     depth = 0
     for before, word in pairwise(lexeme.word for lexeme in lexemes):
         if before == "END":
@@ -125,7 +125,8 @@ def _is_in_body(lexemes: list[Lexeme]) -> bool:
     return depth > 0 and any(lexeme.word == "BEGIN" for lexeme in lexemes)
 
 
-def _lexemes(script: str, dialect: str, offset: int = 0) -> Iterator[Lexeme]:
+def _lexemes(script: str, dialect: str, allowance: Allowance, offset: int = 0) -> Iterator[Lexeme]:
+    allowance.spend(text=2 * len(script))
     tokens = sqlglot.tokenize(script, read=dialect)
     commands = sqlglot.Dialect.get_or_raise(dialect).tokenizer_class.COMMANDS
     for at, token in enumerate(tokens):
@@ -134,7 +135,7 @@ def _lexemes(script: str, dialect: str, offset: int = 0) -> Iterator[Lexeme]:
             # The tokenizer gives all that follows `EXPLAIN` and its like as one string.
             start = tokens[at - 1].end + 1
             end = tokens[at + 1].start if at + 1 < len(tokens) else len(script)
-            _, *rest = _lexemes("_ " + script[start:end], dialect, offset + start - 2)
+            _, *rest = _lexemes("_ " + script[start:end], dialect, allowance, offset + start - 2)
             yield from rest
         elif _is_string(token) or token.token_type == TokenType.IDENTIFIER:
             yield Lexeme("", token.text, offset + token.start, _is_string(token))
