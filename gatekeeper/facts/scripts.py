@@ -1,4 +1,4 @@
-"""The text of a script that is about to run, unless someone has vouched for it already."""
+"""The text of a script that is about to run, and whether it is as it was committed."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from functools import cache
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.paths import is_within
 from gatekeeper.facts.tracking import is_committed
-from gatekeeper.shell import ReadScript
+from gatekeeper.shell import ReadScript, ScriptText
 
 _MAX_BYTES = 4_000_000
 _DEPENDENCIES = frozenset({"node_modules", "site-packages", "dist-packages"})
@@ -22,19 +22,22 @@ def scripts_on_disk(roots: PathRoots, first_commit: Callable[[str], str | None])
     """For one call. `first_commit` gives, for a file, the commit that the conversation began at."""
 
     @cache
-    def read(path: str) -> str | None:
+    def read(path: str) -> ScriptText | None:
         path = os.path.realpath(path)
         content = None if _is_installed(path, roots) else _content(path)
-        if content is None or is_committed(path, content, first_commit(path)):
+        if content is None:
             return None
-        return content.decode(errors="replace")
+        is_trusted = is_committed(path, content, first_commit(path))
+        return ScriptText(content.decode(errors="replace"), is_trusted)
 
     return read
 
 
 def stated_scripts(root: str, texts: Mapping[str, str]) -> ReadScript:
     """Only these, by their paths from `root`."""
-    return {os.path.normpath(os.path.join(root, name)): text for name, text in texts.items()}.get
+    return {
+        os.path.normpath(os.path.join(root, name)): ScriptText(text) for name, text in texts.items()
+    }.get
 
 
 def _content(path: str) -> bytes | None:

@@ -2,12 +2,13 @@
 
 from gatekeeper.shell.analysis import analyse, analyse_powershell, analyse_sql
 from gatekeeper.shell.paths import path_act
-from gatekeeper.shell.script_files import ReadScript
+from gatekeeper.shell.script_files import ReadScript, ScriptText
 from gatekeeper.shell.specs import Catalog, catalog
 
 __all__ = [
     "Catalog",
     "ReadScript",
+    "ScriptText",
     "analyse",
     "analyse_powershell",
     "analyse_sql",

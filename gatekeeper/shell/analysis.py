@@ -20,7 +20,7 @@ def analyse(
 ) -> list[Act]:
     """What `command` would do if run in `cwd`. Never raises, and never returns an empty list.
 
-    `scripts` gives the text of a file that the command runs, or None if that is not to be judged.
+    `scripts` gives the text of a file that the command runs, and whether it is trusted.
     """
     shell = Walker(Findings(roots, scripts), programs)
     return _guarded(command, shell.findings.acts, lambda: shell.line(command, Scope((cwd,))))

@@ -57,11 +57,13 @@ class Call:
             return self.stdin
         return self.findings.recall(file, self.scope)
 
-    def script_text(self, file: Value) -> tuple[str, bool] | None:
+    def script_text(self, file: Value, *, trusted_too: bool = False) -> tuple[str, bool] | None:
         """The text of a file that is to be judged, and whether it comes from the disk."""
         written = self.findings.recall(file, self.scope)
         paths = files_behind(written or self.findings.on_disk(file, self.scope))
-        texts = [*filter(None, map(self.findings.scripts.read, paths[:1]))]
+        trusted_too &= not written
+        found = (self.findings.scripts.read(path, trusted_too=trusted_too) for path in paths[:1])
+        texts = list(filter(None, found))
         texts += [piece.text for piece in written if piece.text.strip(HOLE)]
         return ("\n".join(texts), not written) if texts else None
 

@@ -170,10 +170,9 @@ class Findings:
 
     def credit(self, start: int, script: str) -> None:
         """Say in which script the acts from `start` on were found."""
-        name = os.path.basename(script)[:80]
         for at, act in enumerate(self.acts[start:], start):
             if not act.script:
-                self.acts[at] = act._replace(script=name)
+                self.acts[at] = act._replace(script=Value(script[:80]).shown)
 
     def _trace(self, value: Value, scope: Scope, by: Act, tags: frozenset[str]) -> None:
         """An unknown path is taken to be those from which the line made it."""

@@ -24,6 +24,6 @@ class Interpreter(Protocol):
         """The same for one program or builtin, whose words are already expanded."""
 
     def inside(
-        self, name: str, arguments: Sequence[Value] = (), *, on_disk: bool = True
+        self, path: str, arguments: Sequence[Value] = (), *, task: str = "", on_disk: bool = True
     ) -> AbstractContextManager[None]:
         """What is judged within is a script's text. What that does not make plain is `execute`."""

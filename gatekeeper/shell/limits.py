@@ -16,6 +16,8 @@ MAX_READINGS = 64  # of those options, once every reading with up to two operand
 MAX_SCRIPT_LENGTH = 200_000  # characters of one file
 MAX_SCRIPT_DEPTH = 6  # scripts that run one another
 MAX_SCRIPTS = 32  # for one command line
+MAX_TRUSTED_LENGTH = 20_000  # of a trusted one that is searched for the scripts that it runs
+MAX_TRUSTED_COMMANDS = 300
 
 
 class LimitError(Exception):

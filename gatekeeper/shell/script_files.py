@@ -1,42 +1,58 @@
-"""The scripts on disk that a command runs. The caller says which of them are to be judged."""
+"""The scripts on disk that a command runs. The caller says which of them are trusted."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gatekeeper.shell.limits import (
     MAX_SCRIPT_DEPTH,
     MAX_SCRIPT_LENGTH,
     MAX_SCRIPTS,
+    MAX_TRUSTED_COMMANDS,
+    MAX_TRUSTED_LENGTH,
     Allowance,
     check_depth,
 )
 from gatekeeper.shell.values import HOLE
 
-# From an absolute path to its text, or to None if the file is trusted or cannot be read.
-ReadScript: TypeAlias = Callable[[str], str | None]
+
+class ScriptText(NamedTuple):
+    text: str
+    is_trusted: bool = False  # it is not judged, and is read only for the scripts that it runs
+
+
+ReadScript: TypeAlias = Callable[[str], ScriptText | None]  # from an absolute path
 
 
 class ScriptFiles:
     def __init__(self, read: ReadScript | None) -> None:
-        self.allowance = Allowance()  # their own, so that a long script is no question
-        self.open: list[str] = []  # those being judged, outermost first
+        # By trust. They are not the line's, so that a long script is no question.
+        self.allowances = {False: Allowance(), True: Allowance()}
+        self.allowances[True].commands = MAX_TRUSTED_COMMANDS
+        self.open: list[tuple[str, str]] = []  # each path, and the task in it; outermost first
         self.words: tuple[str, ...] = ()  # the arguments of the innermost
         self._read = read
-        self._texts: dict[str, str | None] = {}
+        self._found: dict[str, ScriptText] = {}
+        self._asked: set[str] = set()
         self._depth = 0
 
-    def read(self, path: str) -> str | None:
+    def read(self, path: str, *, trusted_too: bool = False) -> str | None:
         """The text to judge, as far as the limits reach."""
         if self._read is None or len(self.open) >= MAX_SCRIPT_DEPTH or HOLE in path:
             return None
-        if path not in self._texts:
-            found = sum(text is not None for text in self._texts.values())
-            text = self._read(path) if found < MAX_SCRIPTS and len(self._texts) < 500 else None
-            self._texts[path] = text and _cleaned(text)
-        return self._texts[path]
+        if path not in self._asked and len(self._found) < MAX_SCRIPTS:
+            self._asked.add(path)
+            if found := self._read(path):
+                self._found[path] = found._replace(text=_cleaned(found.text))
+        text, is_trusted = self._found.get(path, ScriptText(""))
+        if is_trusted and (not trusted_too or len(text) > MAX_TRUSTED_LENGTH):
+            return None
+        return text or None
+
+    def is_trusted(self, path: str) -> bool:
+        return path in self._found and self._found[path].is_trusted
 
     @contextmanager
     def nested(self) -> Iterator[None]:
@@ -49,9 +65,9 @@ class ScriptFiles:
             self._depth -= 1
 
 
-def _cleaned(text: str) -> str | None:
+def _cleaned(text: str) -> str:
     if len(text) > MAX_SCRIPT_LENGTH:
         text = text[: text.rfind("\n", 0, MAX_SCRIPT_LENGTH) + 1]
     if HOLE in text.partition("\n")[0][:200]:
-        return None  # a compiled program
+        return ""  # a compiled program
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace(HOLE, "")

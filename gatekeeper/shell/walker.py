@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -60,19 +61,21 @@ class Walker:
 
     @contextmanager
     def inside(
-        self, name: str, arguments: Sequence[Value] = (), *, on_disk: bool = True
+        self, path: str, arguments: Sequence[Value] = (), *, task: str = "", on_disk: bool = True
     ) -> Iterator[None]:
         findings, scripts = self.findings, self.findings.scripts
         start, words, allowance = len(findings.acts), scripts.words, findings.allowance
         state = self.depth, self.pipe_start, self._source, self._active.copy()
         pending, self.at_exit, self._uncalled = (self.at_exit, self._uncalled), [], {}
+        is_trusted, written = on_disk and scripts.is_trusted(path), findings.written.copy()
         if on_disk:
-            scripts.open.append(name)
-            scripts.words, findings.allowance = tuple(a.text for a in arguments), scripts.allowance
+            scripts.open.append((path, task))
+            scripts.words = tuple(argument.text for argument in arguments)
+            findings.allowance = scripts.allowances[is_trusted]
         try:
             yield
             if on_disk:  # its whole text is seen, so a function that it does not call does not run
-                self._sourced |= {key: (body, name) for key, (body, _) in self._uncalled.items()}
+                self._sourced |= {key: (body, path) for key, (body, _) in self._uncalled.items()}
                 self._uncalled.clear()
             self._finish()
         except LimitError:
@@ -83,8 +86,11 @@ class Walker:
             self.at_exit, self._uncalled = pending
             scripts.words, findings.allowance = words, allowance
             del scripts.open[len(scripts.open) - on_disk :]
+        if is_trusted:
+            findings.acts[start:] = [act for act in findings.acts[start:] if act.script]
+            findings.written = written
         findings.soften(start)
-        findings.credit(start, name)
+        findings.credit(start, f"{os.path.basename(path)} {task}".strip())
 
     def _finish(self) -> None:
         while self.at_exit or self._uncalled:
@@ -293,8 +299,9 @@ class Walker:
             tags = {"destructive"} if forks or self._is_alarming() else ()
             self.findings.add("unknown", scope, tags=tags, note="a function calls itself")
             return ()
-        if id(body) in self._sourced and not self.findings.scripts.open:
-            with self.inside(self._sourced[id(body)][1], arguments or ()):
+        _, file = self._sourced.get(id(body), (body, ""))
+        if file and self.findings.scripts.open[-1:] != [(file, "")]:
+            with self.inside(file, arguments or ()):
                 return self._call(body, arguments, scope, stdin)
             return ()  # it was past a limit
         self.findings.allowance.spend(commands=1)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gatekeeper.core.acts import PathRoots
-from gatekeeper.shell import analyse, catalog, limits
+from gatekeeper.shell import ScriptText, analyse, catalog, limits
 
 PROJECT = "/home/nobody-here/project"
 ROOTS = PathRoots(home=("/home/nobody-here",), project=(PROJECT,), tmp=("/tmp",))
@@ -96,8 +96,8 @@ FILES = {
 }
 
 
-def judge(command, files=FILES):
-    texts = {f"{PROJECT}/{name}": text for name, text in files.items()}
+def judge(command, files=FILES, trusted=()):
+    texts = {f"{PROJECT}/{name}": ScriptText(text, name in trusted) for name, text in files.items()}
     return analyse(command, PROJECT, ROOTS, catalog({}), texts.get)
 
 
@@ -234,6 +234,28 @@ def test_what_the_text_does_not_make_plain_is_no_question(text):
 def test_nor_is_a_long_module_that_inline_code_calls():
     module = "".join(f"def f{n}(): f{n + 1}(); f{n + 1}()\n" for n in range(25))
     assert grave(judge("python -c 'import a; a.f0()'", {"a.py": module})) == set()
+
+
+@pytest.mark.parametrize(
+    ("command", "outer", "inner"),
+    [
+        ("npm run build", "package.json", "wipe.sh"),
+        ("make again", "Makefile", "sub/Makefile"),
+        ("make more", "Makefile", "more.mk"),
+        ("bin/tool uninstall", "bin/tool", "bin/lib.sh"),
+    ],
+)
+def test_a_trusted_script_is_not_judged_but_a_new_one_that_it_runs_is(command, outer, inner):
+    assert grave(judge(command, trusted={outer})) == {"/srv/a"}
+    assert grave(judge(command, trusted={inner})) == set()
+    assert judge(command, trusted={outer, inner}) == judge(command, {})
+
+
+@pytest.mark.parametrize(
+    "command", ["sh wipe.sh", "python wipe.py", "psql -f wipe.sql", "make tidy"]
+)
+def test_a_trusted_script_adds_no_act(command):
+    assert judge(command, trusted=FILES) == judge(command, {})
 
 
 def test_code_from_a_decoder_is_plainly_hidden():

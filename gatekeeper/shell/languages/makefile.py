@@ -9,6 +9,7 @@ from collections import defaultdict
 from gatekeeper.shell import variables
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.limits import check_depth
+from gatekeeper.shell.paths import normalise
 from gatekeeper.shell.values import HOLE, Value
 
 _DEFAULT_FILES = ("GNUmakefile", "makefile", "Makefile")
@@ -21,12 +22,12 @@ _EQUALITY = re.compile(r"if(n?)eq\s*+\(([^,]*+),(.*)\)")
 def judge(call: Call) -> None:
     named = call.values("installer")
     for file in named or map(Value, _DEFAULT_FILES):
-        path = call.findings.absolute(file, call.scope)[0]
-        if found := call.script_text(file):
+        path = normalise(call.findings.absolute(file, call.scope)[0])
+        if found := call.script_text(file, trusted_too=True):
             goals = [word.text for word in call.values("task")]
-            source = f"{path} ({' '.join(goals)})" if goals else path
-            if source not in call.findings.scripts.open:
-                with call.shell.inside(source, on_disk=found[1]):
+            task = " ".join(goals)
+            if (path, task) not in call.findings.scripts.open:
+                with call.shell.inside(path, task=task, on_disk=found[1]):
                     _Makefile(call, goals).run(found[0])
         if not named and (found or os.path.lexists(path)):
             return
@@ -41,6 +42,7 @@ class _Makefile:
         self.variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": here, "PWD": here}
         self.needs: dict[str, list[str]] = defaultdict(list)
         self.recipes: dict[str, list[str]] = defaultdict(list)
+        self.included: dict[str, tuple[str, bool]] = {}  # a recipe's file, and if it is on disk
         self.done: set[str] = set()
 
     def run(self, text: str) -> None:
@@ -75,8 +77,7 @@ class _Makefile:
                 self.assign(*assignment.groups(), is_sure=None not in conditions)
             elif keyword in ("include", "-include", "sinclude"):
                 for name in self.expand(line.partition(" ")[2]).split():
-                    if found := self.call.script_text(Value(name)):
-                        self.read(found[0], depth + 1)
+                    self.include(Value(name), depth + 1)
             elif rule := _RULE.fullmatch(line):
                 targets = self.expand(rule[1]).split()
                 needs = self.expand(rule[2]).split()
@@ -84,6 +85,15 @@ class _Makefile:
                 for target in targets:
                     self.needs[target] += needs
                     self.recipes[target] += [rule[3]] if rule[3] else []
+
+    def include(self, file: Value, depth: int) -> None:
+        if found := self.call.script_text(file, trusted_too=True):
+            before = {target: len(lines) for target, lines in self.recipes.items()}
+            self.read(found[0], depth)
+            path = normalise(self.call.findings.absolute(file, self.call.scope)[0])
+            for target, lines in self.recipes.items():
+                if len(lines) > before.get(target, 0):
+                    self.included.setdefault(target, (path, found[1]))
 
     def holds(self, condition: str) -> bool | None:
         if not (match := _EQUALITY.fullmatch(condition)):
@@ -129,6 +139,14 @@ class _Makefile:
         for need in needs:
             self.make(need, depth + 1)
         self.variables |= {"@": target, "<": "".join(needs[:1]), "^": " ".join(needs)}
+        if target in self.included:
+            path, on_disk = self.included[target]
+            with self.call.shell.inside(path, task=target, on_disk=on_disk):
+                self.run_recipe(target)
+        else:
+            self.run_recipe(target)
+
+    def run_recipe(self, target: str) -> None:
         lines = [self.expand(line).lstrip("\t @+-") for line in self.recipes[target]]
         for line in ["\n".join(lines)] if ".ONESHELL" in self.needs else lines:
             scope = self.call.scope.copy()

@@ -41,7 +41,7 @@ def _find(call: Call, wanted: Mapping[str, Sequence[Value]]) -> None:
     for folder in call.scope.folders:
         for above in islice(ancestors(folder), 8):
             file = Value(os.path.join(above, "package.json"))
-            if found := call.script_text(file):
+            if found := call.script_text(file, trusted_too=True):
                 _run(call, file.text, *found, wanted)
             if found or os.path.lexists(file.text):
                 break
@@ -55,10 +55,9 @@ def _run(
     except (ValueError, TypeError, LookupError, RecursionError):
         return  # the package manager runs none of it either
     for name, words in wanted.items():
-        source = f"{path} ({name})"
-        if isinstance(scripts.get(name), str) and source not in call.findings.scripts.open:
+        if isinstance(scripts.get(name), str) and (path, name) not in call.findings.scripts.open:
             scope = call.scope.copy()
             scope.folders, scope.functions = (os.path.dirname(path),), {}
             line = " ".join([scripts[name], *(shlex.quote(word.text) for word in words)])
-            with call.shell.inside(source, on_disk=on_disk):
+            with call.shell.inside(path, task=name, on_disk=on_disk):
                 call.shell.script(line, scope, ())

@@ -67,13 +67,17 @@ def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
 
 
 def _judge(call: Call, file: Value, arguments: Sequence[Value]) -> None:
-    written = call.findings.recall(file, call.scope)
+    written, scripts = call.findings.recall(file, call.scope), call.findings.scripts
     running.check_hidden(call, written)
+    effects, output = set(call.effects), call.output
     for path in files_behind(written or call.findings.on_disk(file, call.scope, expand=True)):
-        text = None if path in call.findings.scripts.open else call.findings.scripts.read(path)
-        if text and _language(call, file, text) in _READ_FROM_DISK:
+        text = None if (path, "") in scripts.open else scripts.read(path, trusted_too=True)
+        followed = ("script",) if scripts.is_trusted(path) else _READ_FROM_DISK
+        if text and _language(call, file, text) in followed:
             with call.shell.inside(path, arguments):
                 _run(call, file, Value(text), arguments)
+            if scripts.is_trusted(path):
+                call.effects, call.output = effects, output
     text = "\n".join(piece.text for piece in written)
     if text.strip("\0\n "):
         with call.shell.inside(file.shown, arguments, on_disk=False):
