@@ -18,6 +18,7 @@ from gatekeeper.core.rules.rewrite import rewrite
 from gatekeeper.core.state import Snapshot
 from gatekeeper.facts.acts import Situation, find_acts
 from gatekeeper.facts.losses import find_losses, may_lose
+from gatekeeper.facts.scripts import scripts_on_disk
 from gatekeeper.facts.situation import OnDisk, Repositories, situate
 from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.facts.tracking import head_commit
@@ -110,7 +111,9 @@ def _with_acts(
 ) -> Facts:
     workspace = around.workspace
     files = workspace.host.files_of(event, workspace.folders, workspace.settings)
-    situation = Situation(around.cwd(event), workspace.roots, files)
+    on_disk = scripts_on_disk(workspace.roots, lambda: around.beginning(event))
+    scripts = around.stated.script if around.stated else on_disk
+    situation = Situation(around.cwd(event), workspace.roots, files, scripts)
     found = find_acts(workspace.policies, event.call, situation)
     worktrees = (around.stated or workspace).worktrees
     wanted = workspace.policies.names_branches

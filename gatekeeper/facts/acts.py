@@ -30,6 +30,7 @@ class Situation(NamedTuple):
     cwd: str
     roots: PathRoots
     files: Sequence[tuple[str, str]] = ()  # effects on paths that only the host can tell
+    scripts: shell.ReadScript | None = None
 
 
 def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Layer, list[Act]]:
@@ -57,7 +58,7 @@ def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Laye
         if act.path or act.host or act.command
     ]
     trusted = [act.effect for layer, each in acts.items() if layer.name != PROJECT for act in each]
-    guess = guessing.guess(call, situation.cwd, situation.roots, trusted)
+    guess = guessing.guess(call, situation.cwd, situation.roots, trusted, situation.scripts)
     for layer in contracts.keys() - acts.keys():
         guessed = guess.changes if layer.protects_gate else () if trusted else guess.likely
         acts[layer] = [_NO_ACT, *dict.fromkeys([*named, *map(_borrowed, guessed)])]
@@ -77,14 +78,16 @@ def _catalog(policy: Policy) -> shell.Catalog:
 def acts_of(
     contract: Contract, args: Mapping[str, Any], situation: Situation, programs: shell.Catalog
 ) -> list[Act]:
-    cwd, roots, files = situation
+    cwd, roots, files, scripts = situation
     case, own = contract.case_for(args), contract.builtin
     for name in own.needs if own else ():
         if not isinstance(args.get(name), str):
             raise BadEvent(f"the `{name}` of {contract.name} is missing, or is not text")
     read = _READERS[own.language if own else "bash"]
     acts = [
-        act for line in _texts(args, contract.shell) for act in read(line, cwd, roots, programs)
+        act
+        for line in _texts(args, contract.shell)
+        for act in read(line, cwd, roots, programs, scripts)
     ]
     acts += [shell.path_act(effect, local_path(path), cwd, roots) for effect, path in files]
     if own:
@@ -100,7 +103,7 @@ def _of_declared(
     contract: Contract, case: Case, args: Mapping[str, Any], situation: Situation
 ) -> Iterator[Act]:
     """Hosts go with the outward effects and paths with the others; with none such, with all."""
-    cwd, roots, _ = situation
+    cwd, roots = situation.cwd, situation.roots
     paths = [local_path(text) for text in _texts(args, contract.paths)]
     hosts = [url_host(text) for text in _texts(args, contract.urls)]
     outward = [effect for effect in case.effects if effect in _OUTWARD]
@@ -119,7 +122,7 @@ def _of_builtin(
     contract: Contract, own: Builtin, case: Case, args: Mapping[str, Any], situation: Situation
 ) -> Iterator[Act]:
     """Its files are local whatever its target. One that works elsewhere only reads them."""
-    cwd, roots, _ = situation
+    cwd, roots = situation.cwd, situation.roots
     yield from (Act("fetch", WEB, host=url_host(url)) for url in _texts(args, contract.urls))
     effect = case.effects[0] if case.target == LOCAL else "read"
     tags, tree = frozenset([NAMES_ONLY] * (own.searches == "names")), own.searches == "contents"

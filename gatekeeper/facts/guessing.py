@@ -55,7 +55,13 @@ def local_path(text: str) -> str:
     return unquote(re.sub(r"^//[^/]*", "", text[5:].partition("#")[0].partition("?")[0]))
 
 
-def guess(call: Call, cwd: str, roots: PathRoots, declared: Collection[str | None]) -> Guess:
+def guess(
+    call: Call,
+    cwd: str,
+    roots: PathRoots,
+    declared: Collection[str | None],
+    scripts: shell.ReadScript | None = None,
+) -> Guess:
     """`declared` are the call's effects under contracts that the user or an admin wrote."""
     args = call.args
     name = _split(call.tool.rpartition("__")[2])
@@ -74,7 +80,7 @@ def guess(call: Call, cwd: str, roots: PathRoots, declared: Collection[str | Non
     found = Guess([], [])
     for value in values[:MOST_VALUES]:
         if value.is_command:
-            acts = shell.analyse(value.text, cwd, roots, shell.catalog({}))
+            acts = shell.analyse(value.text, cwd, roots, shell.catalog({}), scripts)
             found.likely.extend(acts)
             found.changes.extend(acts * may_change)
             continue

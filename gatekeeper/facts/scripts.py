@@ -4,49 +4,46 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.paths import is_within
+from gatekeeper.facts.git import work_tree
 from gatekeeper.facts.tracking import is_committed
 from gatekeeper.shell import ReadScript, ScriptText
 
 _MAX_BYTES = 4_000_000
 _DEPENDENCIES = frozenset({"node_modules", "site-packages", "dist-packages"})
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/opt", "/etc", "/nix", "/snap", "/Applications")
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/opt", "/etc", "/nix", "/snap", "/proc", "/sys")
 
 
-def scripts_on_disk(roots: PathRoots, first_commit: Callable[[str], str | None]) -> ReadScript:
-    """For one call. `first_commit` gives, for a file, the commit that the conversation began at."""
+def scripts_on_disk(roots: PathRoots, began: Callable[[], tuple[float, str | None]]) -> ReadScript:
+    """For one call. `began` gives the conversation's start, and the project's commit then."""
 
     @cache
     def read(path: str) -> ScriptText | None:
-        path = os.path.realpath(path)
-        content = None if _is_installed(path, roots) else _content(path)
-        if content is None:
-            return None
-        is_trusted = is_committed(path, content, first_commit(path))
-        return ScriptText(content.decode(errors="replace"), is_trusted)
+        with suppress(OSError, ValueError):
+            status, path = os.stat(path), os.path.realpath(path)
+            if stat.S_ISREG(status.st_mode) and not _is_installed(path, roots):
+                content = _content(path)
+                time, commit = began()
+                is_other = work_tree(path) not in [*map(os.path.realpath, roots.project[:1])]
+                if is_other and status.st_ctime < time:
+                    commit = "HEAD"  # of another repository, whose start was not noted
+                is_trusted = bool(content) and is_committed(path, content, commit)
+                return ScriptText(content.decode(errors="replace"), is_trusted)
+        return None
 
     return read
 
 
-def stated_scripts(root: str, texts: Mapping[str, str]) -> ReadScript:
-    """Only these, by their paths from `root`."""
-    return {
-        os.path.normpath(os.path.join(root, name)): ScriptText(text) for name, text in texts.items()
-    }.get
-
-
-def _content(path: str) -> bytes | None:
-    with suppress(OSError, ValueError):
-        if stat.S_ISREG(os.stat(path).st_mode) and not is_within(path, "/proc"):
-            with open(path, "rb") as file:
-                head = file.read(200)
-                return None if b"\0" in head else head + file.read(_MAX_BYTES)
-    return None
+def _content(path: str) -> bytes:
+    """Nothing, of a compiled program."""
+    with open(path, "rb") as file:
+        head = file.read(200)
+        return b"" if b"\0" in head else head + file.read(_MAX_BYTES)
 
 
 def _is_installed(path: str, roots: PathRoots) -> bool:

@@ -17,6 +17,7 @@ from gatekeeper.facts.git import NoAnswer
 from gatekeeper.facts.losses import may_lose
 from gatekeeper.facts.project import Worktrees
 from gatekeeper.facts.repository import USUAL_DEFAULTS, Commit
+from gatekeeper.shell import ScriptText
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class StatedRepository:
             if act.path and may_lose(act) and "moved" not in act.tags
             if any(fnmatchcase(up, act.path) for up in (ancestors(path) if act.tree else [path]))
         )
+
+    def script(self, path: str) -> ScriptText | None:
+        for name, text in (self.facts or {}).get("scripts", {}).items():
+            if os.path.normpath(os.path.join(self.root, name)) == path:
+                return ScriptText(text)
+        return None
 
     def _stated(self, folder: str) -> Mapping[str, Any]:
         if self.facts is None or not is_within(folder, self.root):

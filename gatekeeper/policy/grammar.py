@@ -251,6 +251,7 @@ REPOSITORY = Object(
         "untracked": Key(_TEXTS, "Files that git neither has nor ignores."),
         "ignored": Key(_TEXTS, "Files that git ignores."),
         "too_large": Key(_TEXTS, "Files that git cannot restore and the gate cannot keep."),
+        "scripts": Key(MapOf(_TEXT), "The text of each script that is new or changed, by path."),
         "unpushed": Key(_TEXTS, "The subjects of commits that only this branch has."),
         "others_commits": Key(_TEXTS, "Those of other people's that a forced push would drop."),
         "stashes": Key(_TEXTS, "The messages of the stashes."),

@@ -15,6 +15,7 @@ from gatekeeper.shell.limits import (
     Allowance,
     check_depth,
 )
+from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import HOLE
 
 
@@ -42,6 +43,8 @@ class ScriptFiles:
         """The text to judge, as far as the limits reach."""
         if self._read is None or len(self.open) >= MAX_SCRIPT_DEPTH or HOLE in path:
             return None
+        if is_env_file(path) or path.endswith(".env"):
+            return None  # its values must not find their way into acts
         if path not in self._asked and len(self._found) < MAX_SCRIPTS:
             self._asked.add(path)
             if found := self._read(path):

@@ -269,6 +269,13 @@ def test_depth_and_size_are_bounded():
     assert grave(judge("sh a.sh", {"a.sh": long})) == {"/srv/a"}
 
 
+@pytest.mark.parametrize("file", [".env", "keys.sh"])
+def test_a_sourced_secret_stays_a_secret(file):
+    acts = judge(f"source ./{file}; echo $API_TOKEN", {file: "export API_TOKEN=its-value"})
+    assert any("secret" in act.tags for act in acts)
+    assert "its-value" not in repr(acts)
+
+
 def test_an_act_names_its_script():
     described = [act.describe() for act in judge("npm run build")]
     assert "delete /srv/a (rm, in wipe.sh)" in described

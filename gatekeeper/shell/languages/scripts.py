@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from gatekeeper.shell import variables
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages import inline, makefile, package_json, powershell, python
 from gatekeeper.shell.roles import running
@@ -109,8 +110,12 @@ def _run(call: Call, file: Value, text: Value, arguments: Sequence[Value]) -> No
         scope, outer = call.scope, call.scope.variables.get("BASH_SOURCE", (file,))
         scope.variables["BASH_SOURCE"], given = (file,), scope.arguments
         scope.arguments = tuple(arguments) or given
+        before = scope.variables.copy()
         running.run_script(call, text, scope)
         scope.variables["BASH_SOURCE"], scope.arguments = outer, given
+        for name in filter(variables.is_secret, scope.variables):
+            if scope.variables[name] is not before.get(name):  # it stays a secret, unseen
+                scope.variables[name] = variables.inherited(name)
     else:
         scope = call.scope.copy()
         scope.arguments, scope.functions = tuple(arguments), {}
