@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 import stat
+import sys
 import tempfile
 import time
 from collections.abc import Mapping
@@ -15,6 +16,13 @@ APP = "gatekeeper"
 
 class StateError(Exception):
     """The gate's state cannot be used. The text gives the cause and the repair."""
+
+
+def missing_extra(user: str, extra: str) -> StateError:
+    install = f"{sys.executable} -m pip install '.[{extra}]'"
+    return StateError(
+        f"{user} needs the extra `{extra}`. In a checkout of gatekeeper, run {install}"
+    )
 
 
 def state_folder() -> Path:

@@ -7,33 +7,30 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from gatekeeper import run_action
+from gatekeeper import run_action, teamwork
 from gatekeeper.core import events
-from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.conversation import FOLDER
-from gatekeeper.core.decide import decide
+from gatekeeper.core.decide import Judge, decide
 from gatekeeper.core.decision import Decision, Details
 from gatekeeper.core.events import BadEvent, Event
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.policies import Policies
-from gatekeeper.core.state import CallRecord
-from gatekeeper.facts import system
 from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.failing import answer_fault
 from gatekeeper.folders import StateError
 from gatekeeper.gathering import Surroundings, gather
 from gatekeeper.host import DEFAULT_HOST, load_host
 from gatekeeper.session import Session
-from gatekeeper.store import snapshots
+from gatekeeper.store import snapshots, unsent
 from gatekeeper.store.audit import AuditEntry
 from gatekeeper.store.beginnings import Beginnings
-from gatekeeper.store.ledger import Ledger
+from gatekeeper.store.ledger import Ledger, fate_of_abandoned
+from gatekeeper.store.team.teams import Teams
 from gatekeeper.undo.keeper import Keeper
 from gatekeeper.workspace import AddedFolders, Invocation, Workspace, Workspaces
-
-_ABANDONED_SECONDS = 86400
 
 
 def _nobody_waits() -> None:
@@ -55,6 +52,7 @@ class Gate:
         self.dry_run, self.clock = dry_run, clock or time.time
         self.workspaces = Workspaces(frozen=dry_run)
         self.ledger = Ledger(state, clock)
+        self.teams = Teams(self.ledger)
         self.keeper = Keeper(None if dry_run else state)
         self.beginnings = Beginnings(None if dry_run else state)
         self.stated: StatedRepository | None = None  # stands in for the repository on the disk
@@ -94,6 +92,7 @@ class Gate:
         return Session(self.handle, self.invocation, id)
 
     def close(self) -> None:
+        self.teams.close()
         self.ledger.close()
 
     def handle(
@@ -146,7 +145,12 @@ class Gate:
     def _decide(self, around: Surroundings, facts: Facts, event: Event) -> Decision:
         """Most events change nothing, and are decided without the store's lock."""
         policies = around.workspace.policies
+        if any(key.startswith(unsent.KIND) for key in around.notes.notes):
+            self.teams.keep_up()
         if self._needs_state(policies, event):
+            if policies.teams and isinstance(event, events.CallProposed) and not self.dry_run:
+                commit = partial(self._commit, policies, facts, event)
+                return teamwork.judge(self.teams, around, facts, event, commit)
             return self._commit(policies, facts, event)
         decision = decide(policies, facts, around.notes, event)
         if decision.changes:
@@ -160,13 +164,15 @@ class Gate:
             return self.ledger.store.exists  # the user's layer may have contracts again later
         return bool(policies.remembering(event))
 
-    def _commit(self, policies: Policies, facts: Facts, event: Event) -> Decision:
+    def _commit(
+        self, policies: Policies, facts: Facts, event: Event, judge: Judge = decide
+    ) -> Decision:
         with self.ledger.open() as transaction:
             if isinstance(event, events.ConversationStarted | events.PromptSubmitted):
                 others = [e for e in transaction.running(None) if e.session != event.session]
-                self.ledger.settle(transaction, others, _fate_of_abandoned)
+                self.ledger.settle(transaction, others, fate_of_abandoned)
             snapshot = snapshots.load(transaction, policies.remembering(event), event)
-            decision = decide(policies, facts, snapshot, event)
+            decision = judge(policies, facts, snapshot, event)
             self._mark(event, decision)
             self.ledger.apply(transaction, event.session, decision.changes, decision.details)
         if isinstance(event, events.PromptSubmitted):
@@ -187,6 +193,8 @@ class Gate:
     def _logged(self, event: Event, decision: Decision, policies: Policies | None) -> Decision:
         """The decision, once the audit log has it."""
         self.keeper.after(event, decision)
+        if self.ledger.has_unsent and self.teams.send(patiently=False):
+            self.teams.keep_up()
         audit, is_call = self.ledger.audit, isinstance(event, events.CallProposed)
         if audit and (is_call or decision.findings or decision.details != Details()):
             try:
@@ -197,12 +205,6 @@ class Gate:
             if audit.has_rotated():
                 self.ledger.restate_holds()
         return decision
-
-
-def _fate_of_abandoned(call: CallRecord, age: float) -> Signal | None:
-    """A host that crashed never ended its conversation, so its open calls are found from others."""
-    is_gone = call.client is not None and not system.is_running(call.client)
-    return Signal.LOST if is_gone or age > _ABANDONED_SECONDS else None
 
 
 def _require_ids(event: Event) -> None:

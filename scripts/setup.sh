@@ -61,6 +61,9 @@ ensure_test_programs() {
   has git || system_install git git
   has npm || system_install npm node
   has openssl || system_install openssl openssl
+  # The tests start servers of their own. Debian and Homebrew keep its programs off the PATH.
+  has pg_ctl || ls /usr/lib/postgresql/*/bin/pg_ctl >/dev/null 2>&1 ||
+    ls /*/*/opt/postgresql*/bin/pg_ctl >/dev/null 2>&1 || system_install postgresql postgresql@17
   has shfmt || system_install shfmt shfmt
   has chromium || has chromium-browser || has google-chrome || [ -d /Applications/Chromium.app ] ||
     system_install chromium chromium

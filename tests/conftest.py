@@ -14,6 +14,7 @@ pytest.register_assert_rewrite("support")
 
 from support import isolation, rig  # noqa: E402
 from support.host import Host  # noqa: E402
+from support.postgres import Postgres  # noqa: E402
 
 MARKERS = {
     "isolated": "runs as an ordinary user, with loopback alone and a private /etc",
@@ -40,6 +41,13 @@ def make_host(tmp_path_factory):
 def make_module_host(tmp_path_factory):
     """As `make_host`, for hosts that the tests of a module share."""
     yield from _hosts(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """One server for all tests, which keep apart by their teams' names."""
+    with Postgres() as server:
+        yield server
 
 
 class IsolatedTest(pytest.Item):

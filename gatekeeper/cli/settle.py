@@ -7,12 +7,13 @@ from typing import Any
 
 import click
 
-from gatekeeper.cli.common import Failure, json_option, print_json, say
+from gatekeeper.cli.common import Failure, json_option, policy_option, print_json, say
 from gatekeeper.core.calls import holds
 from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.state import CallRecord
 from gatekeeper.folders import state_folder
-from gatekeeper.store.settling import recover, settle, waiting_holds
+from gatekeeper.store.settling import exchange_holds, recover, settle, waiting_holds
+from gatekeeper.workspace import workspace_here
 
 _SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEASED}
 
@@ -31,13 +32,20 @@ _SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEAS
     is_flag=True,
     help="Set a damaged ledger aside, and start a new one with its holds.",
 )
+@policy_option
 @json_option
 def command(
-    ids: tuple[str, ...], everything: bool, applied: bool | None, recovering: bool, as_json: bool
+    ids: tuple[str, ...],
+    everything: bool,
+    applied: bool | None,
+    recovering: bool,
+    policy: str | None,
+    as_json: bool,
 ) -> None:
     """List the changes whose outcome is unknown, or lift their holds.
 
     Look at the system itself first: the gate holds a call because nobody knows if it took effect.
+    Under a policy with `team`, these are the whole team's holds.
 
     \b
     Examples:
@@ -51,12 +59,16 @@ def command(
         raise click.UsageError("Recover first, and look at the holds before you settle them.")
     if recovering:
         _recover(as_json)
+    layers = workspace_here(policy).policies.layers
+    fault = exchange_holds(state_folder(), layers)
     waiting = waiting_holds(state_folder())
     if unknown := [each for each in ids if each not in waiting]:
-        raise Failure(f"No hold has the id {unknown[0]}. `gatekeeper settle` lists them.")
+        advice = f"It may be the team's, but {fault}" if fault else "`gatekeeper settle` lists them"
+        raise Failure(f"No hold has the id {unknown[0]}. {advice}.")
     chosen = {name: hold for name, hold in waiting.items() if not ids or name in ids}
     if is_settling := bool(ids or everything):
         settle(state_folder(), chosen, _SIGNALS[applied])
+        fault = fault or exchange_holds(state_folder(), layers)
     for name, hold in chosen.items():
         if as_json:
             print_json(_entry(name, hold) | {"settled": is_settling})
@@ -65,6 +77,7 @@ def command(
             notes = ["another call was approved"] * bool(hold.narrowed) + [
                 "monitored"
             ] * hold.monitored
+            notes += [f"by {hold.made_by}"] * bool(hold.made_by)
             what = f"  {since}  {holds.name(hold)} on {' and '.join(hold.targets)}"
             say(
                 "Settled " * is_settling,
@@ -72,6 +85,9 @@ def command(
                 what,
                 (f"  {'; '.join(notes)}".rstrip(), "dim"),
             )
+    if fault:
+        kept = " What you settled is kept here, and sent later." * (is_settling and bool(chosen))
+        raise Failure(f"Only the holds known on this machine are shown: {fault}.{kept}")
     if not as_json and not chosen:
         say("No call is held.")
     elif not as_json and not is_settling:
@@ -99,4 +115,4 @@ def _entry(name: str, hold: CallRecord) -> dict[str, Any]:
         "scope": hold.scope,
         "session": hold.session,
         "call": hold.id,
-    }
+    } | ({"team": hold.team, "by": hold.made_by or None} if hold.team else {})

@@ -171,6 +171,7 @@ class _Ending:
         contract, record = self.contract, self.record
         self._move(signal)
         if record and record.phase is Phase.HELD:
+            record.was_reported = True
             self._say(
                 "outcome_unknown",
                 "This call may or may not have taken effect. Do not resend it, and do not make the "
@@ -226,7 +227,8 @@ def user_asked(policies: Policies, memory: Memory, event: UserAsked) -> Decision
     for layer in policies.layers:
         if state := memory.states.get(layer.key):
             tool = names.resolve(layer.policy, event.call).known
-            progress.prompted(state, memory.digest(names.identity(tool, event.call)))
+            digest = names.call_digest(memory.snapshot.key, layer.policy, tool, event.call)
+            progress.prompted(state, digest)
     return Decision()
 
 

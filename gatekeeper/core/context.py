@@ -50,7 +50,7 @@ class CallContext:
 
     @lazy
     def digest(self) -> str:
-        return self.memory.digest(names.identity(self.tool.known, self.call))
+        return names.call_digest(self.memory.snapshot.key, self.policy, self.tool.known, self.call)
 
     @lazy
     def reach(self) -> dict[str, frozenset[str]]:

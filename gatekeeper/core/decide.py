@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from gatekeeper.core import after_call, before_call, conversation, events
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.layer_states import open_memory
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.state import Snapshot
+
+Judge = Callable[[Policies, Facts, Snapshot, events.Event], Decision]
 
 
 def decide(policies: Policies, facts: Facts, snapshot: Snapshot, event: events.Event) -> Decision:

@@ -52,6 +52,12 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Team:
+    name: str
+    lease: float = 60.0  # seconds
+
+
+@dataclass(frozen=True)
 class Target:
     description: str = ""
     words: tuple[str, ...] = ()
@@ -267,6 +273,7 @@ class Policy:
     purposes: Mapping[str, Purpose] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
     budget: Budget | None = None
+    team: Team | None = None
     undeclared_tools: str = "pass"
     programs: Mapping[str, Any] = field(default_factory=dict)  # for the shell's catalog
 

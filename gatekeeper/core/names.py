@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gatekeeper.core.events import Call, McpServer
 from gatekeeper.core.model import Contract, Policy, is_glob, server_of
+from gatekeeper.core.state import keyed_digest
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
@@ -61,6 +62,11 @@ def _like_servers(policy: Policy, server: McpServer) -> tuple[str, ...]:
 
 def _folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).lower()
+
+
+def call_digest(key: bytes, policy: Policy, tool: str, call: Call) -> str:
+    """A team's members must all get the same, so there its name stands in for the store's key."""
+    return keyed_digest(policy.team.name.encode() if policy.team else key, identity(tool, call))
 
 
 def identity(tool: str, call: Call) -> str:

@@ -19,6 +19,10 @@ class Policies:
         self.digest = sha256(digests.encode(errors="surrogateescape")).hexdigest()[:12]
         self.indexes = {layer: RuleIndex(layer.policy.rules, roots) for layer in layers}
         self.stateful = [layer for layer in layers if layer.keeps_state]
+        self.teams: dict[str, list[Layer]] = {}
+        for layer in self.stateful:
+            if layer.policy.team:
+                self.teams.setdefault(layer.policy.team.name, []).append(layer)
         self.enforced = [layer for layer in layers if not layer.monitor]
         self.purpose_names = frozenset(name for each in layers for name in each.policy.purposes)
         # It looks after the holds of a policy that has since been moved or removed.

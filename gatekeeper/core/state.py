@@ -96,6 +96,12 @@ class CallRecord:
     applied: bool = False
     checks: list[str] = field(default_factory=list)  # the holds that it asks the status of
     overrides: list[str] = field(default_factory=list)  # the holds that approving it lifts
+    was_reported: bool = False  # its hold comes from an error or a timeout, not from silence
+    # Of a call that a team shares:
+    team: str = ""
+    database: str = ""  # its address, which has no password
+    lease: float = 0.0  # for how long its machine may be silent
+    made_by: str = ""  # empty in the ledger where it was made
 
     @property
     def key(self) -> str:

@@ -23,6 +23,7 @@ from gatekeeper.core.model import (
     Slot,
     Status,
     Target,
+    Team,
 )
 from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
@@ -50,6 +51,7 @@ def build_policy(draft: Draft, home: str) -> Policy:
         purposes={name: _purpose(name, each, targets) for name, each in purposes.items()},
         rules=tuple(build_rule(item, home) for item in draft.every("rules")),
         budget=_budget(draft.setting("budget")),
+        team=Team(**team) if (team := draft.setting("team")) else None,
         undeclared_tools=draft.setting("undeclared_tools", "pass"),
         programs=_section(draft, "programs"),
     )

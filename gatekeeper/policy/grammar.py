@@ -81,6 +81,13 @@ BUDGET = Object(
     _check_budget,
 )
 
+TEAM = Object(
+    {
+        "name": Key(Text(_id_fault), "Everyone who has this name shares them.", required=True),
+        "lease": Key(Duration(), "After this silence of its machine, a running change is held."),
+    }
+)
+
 TARGET = Object(
     {
         "description": Key(_TEXT, "What it is."),
@@ -327,6 +334,9 @@ POLICY = Object(
         "rules": Key(ListOf(RULE), "Conditions that hold on every request."),
         "programs": Key(PROGRAMS, "In-house programs, for judging shell commands."),
         "budget": Key(BUDGET, "Limits across all tools that have a target."),
+        "team": Key(
+            TEAM, "Shares `within` windows and holds, in the database GATEKEEPER_DATABASE."
+        ),
         "define": Key(Anything(), "A place for YAML anchors. The gate ignores it."),
     }
 )

@@ -24,7 +24,7 @@ _PACKAGE = Path(__file__).parent.parent
 PACKS_FOLDER = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "policies"
 _NAMED = ("targets", "tools", "purposes", "programs")
 _MAIN_FILES = ("policy.yaml", "policy.yml")  # in a folder, their `mode` covers the others too
-_SETTINGS = ("undeclared_tools", "protect_gate", "allow_rules", "budget")
+_SETTINGS = ("undeclared_tools", "protect_gate", "allow_rules", "budget", "team")
 
 
 def is_policy_file(name: str) -> bool:

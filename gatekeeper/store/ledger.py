@@ -11,7 +11,9 @@ from gatekeeper.core.calls import progress
 from gatekeeper.core.calls.lifecycle import Phase, Signal
 from gatekeeper.core.decision import Details
 from gatekeeper.core.state import CallRecord, Changes, LayerSnapshot, Note, Snapshot
+from gatekeeper.facts import system
 from gatekeeper.folders import StateError
+from gatekeeper.store import unsent
 from gatekeeper.store.audit import AuditLog
 from gatekeeper.store.markers import Markers, ending_in
 from gatekeeper.store.memory import MemoryStore
@@ -20,6 +22,13 @@ from gatekeeper.store.sqlite.transaction import SqliteStore
 
 # What has become of a call that is running or held, or None to leave it as it is.
 Fate = Callable[[CallRecord, float], Signal | None]
+_ABANDONED_SECONDS = 86400
+
+
+def fate_of_abandoned(call: CallRecord, age: float) -> Signal | None:
+    """A host that crashed never ended its conversation, so its open calls are found from others."""
+    is_gone = call.client is not None and not system.is_running(call.client)
+    return Signal.LOST if is_gone or age > _ABANDONED_SECONDS else None
 
 
 class Ledger:
@@ -31,6 +40,7 @@ class Ledger:
         self.store: Store = (
             SqliteStore(folder, clock) if folder else MemoryStore(clock or time.time)
         )
+        self.has_unsent = False  # there may be news for a team
 
     @contextmanager
     def open(self) -> Iterator[Transaction]:
@@ -55,7 +65,10 @@ class Ledger:
     ) -> None:
         """A hold is logged before the commit, so that no crash leaves it in the store alone."""
         transaction.apply(session, changes)
-        for before, record in changes.calls:
+        if news := unsent.notes_for(changes):
+            transaction.apply(unsent.SESSION, Changes(notes=news))
+            self.has_unsent = True
+        for before, record in (each for each in changes.calls if not each.after.made_by):
             phases = (before.phase if before else None, record.phase)
             if record.holdable and Phase.HELD in phases and self.audit:
                 with suppress(StateError):
@@ -91,7 +104,7 @@ class Ledger:
         """In a new file of the audit log, or rotation would drop the lines of an old hold."""
         if self.audit and self.store.exists:
             with suppress(StateError), self.open() as transaction:
-                for hold in transaction.holds():
+                for hold in (each for each in transaction.holds() if not each.made_by):
                     self.audit.record_hold(hold)
 
     def prune(self) -> bool:

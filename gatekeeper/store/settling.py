@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +11,14 @@ from sqlite3 import DatabaseError
 
 from gatekeeper.core.calls.holds import hold_id
 from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.model import Layer
 from gatekeeper.core.state import CallRecord
+from gatekeeper.folders import StateError
 from gatekeeper.store.audit import AuditEntry, AuditLog
 from gatekeeper.store.ledger import Ledger
 from gatekeeper.store.sqlite import database
 from gatekeeper.store.sqlite.transaction import SqliteStore
+from gatekeeper.store.team.teams import Teams
 
 
 def waiting_holds(folder: Path) -> dict[str, CallRecord]:
@@ -28,6 +32,20 @@ def waiting_holds(folder: Path) -> dict[str, CallRecord]:
         if not hold.monitored or hold_id(hold) not in waiting:
             waiting[hold_id(hold)] = replace(hold, at=hold.at - transaction.skew)
     return waiting
+
+
+def exchange_holds(folder: Path, layers: Sequence[Layer]) -> StateError | None:
+    """Tell the teams what was settled here, and fetch their holds. Returns why that failed."""
+    if not database.was_made(folder) and not any(each.policy.team for each in layers):
+        return None
+    with closing(Ledger(folder)) as ledger, closing(Teams(ledger)) as teams:
+        try:
+            if fault := teams.send():
+                return fault
+            teams.fetch_holds(layers, os.environ)
+        except StateError as error:
+            return error
+    return None
 
 
 def settle(folder: Path, ids: Collection[str], signal: Signal) -> None:

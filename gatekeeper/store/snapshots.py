@@ -8,7 +8,7 @@ from gatekeeper.core import events, names
 from gatekeeper.core.calls import budgets
 from gatekeeper.core.events import Call, Event
 from gatekeeper.core.model import Layer
-from gatekeeper.core.state import CallRecord, LayerSnapshot, Request, Snapshot, keyed_digest
+from gatekeeper.core.state import CallRecord, LayerSnapshot, Request, Snapshot
 from gatekeeper.store.protocol import Transaction
 
 _LEARN_ORIGINS = (events.CallEnded, events.PromptSubmitted)
@@ -56,7 +56,7 @@ def _before(
         layer.key,
         request.number if request else 0,
     )
-    digest = keyed_digest(transaction.key, names.identity(tool.known, call))
+    digest = names.call_digest(transaction.key, layer.policy, tool.known, call)
     windows = {
         owner: transaction.spent(key, owner, transaction.now - length, session, call.id)
         for owner, length in budgets.windows(layer.policy, tool.contract).items()

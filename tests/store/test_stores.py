@@ -1,4 +1,4 @@
-"""One set of tests of the store protocol, for every store."""
+"""One set of tests of the store protocol, for every store. A team's keeps no conversations."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -20,10 +20,13 @@ from gatekeeper.core.state import (
     Sighting,
 )
 from gatekeeper.store.memory import MemoryStore
-from gatekeeper.store.sqlite.transaction import KEEP_SECONDS, SqliteStore
+from gatekeeper.store.protocol import KEEP_SECONDS
+from gatekeeper.store.sqlite.transaction import SqliteStore
+from gatekeeper.store.team.postgres import PostgresStore
 
 LAYER = "user:policy"
 HOUR = {"tool find": 3600.0}
+local = pytest.mark.parametrize("store", ["memory", "sqlite"], indirect=True)
 on_disk = pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 
 
@@ -39,9 +42,12 @@ def clock():
     return Clock()
 
 
-@pytest.fixture(params=["memory", "sqlite"])
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
 def store(request, tmp_path, clock):
-    made = MemoryStore(clock) if request.param == "memory" else SqliteStore(tmp_path, clock)
+    if request.param == "postgres":
+        made = PostgresStore(request.getfixturevalue("postgres").address, tmp_path.name, clock)
+    else:
+        made = MemoryStore(clock) if request.param == "memory" else SqliteStore(tmp_path, clock)
     with closing(made):
         yield made
 
@@ -75,18 +81,24 @@ def spent(store, since=0.0, but=("", "")):
 
 
 def test_a_new_store_is_empty(store, clock):
+    with store.transaction() as new:
+        assert new.calls("s", LAYER, ["a"]) == new.running(None) == new.holds() == []
+        assert new.now == clock.now and not new.prune()
+
+
+@local
+def test_a_new_store_has_no_conversation(store):
     assert store.peek("s")[1] == {}
     with store.transaction() as new:
-        assert (new.now, new.skew) == (clock.now, 0.0)
+        assert new.skew == 0.0
         assert new.request("s", LAYER) is None
         assert new.previous_attempt("s", LAYER, 1, "d", "a") is None
-        assert new.calls("s", LAYER, ["a"]) == new.running(None) == new.holds() == []
         assert new.notes("s") == new.pools("s", LAYER) == {}
         assert new.sightings("s", LAYER) == []
-        assert not new.prune()
     assert store.exists
 
 
+@local
 def test_the_key_stays(store):
     with store.transaction() as first:
         key = first.key
@@ -96,6 +108,7 @@ def test_the_key_stays(store):
     assert store.peek("s")[0] == key
 
 
+@local
 def test_a_request_comes_back_whole_and_only_in_its_conversation_and_layer(store):
     request = Request(
         number=3,
@@ -133,6 +146,7 @@ def test_running_calls_are_found_by_conversation(store):
     assert read(store, "running", None) == [other]
 
 
+@local
 def test_the_previous_attempt_is_the_last_other_that_ran(store):
     last = call("b", Phase.FAILED)
     book(store, call("a", Phase.FAILED), last, call("c", Phase.NEVER_RAN), call("self"))
@@ -155,8 +169,9 @@ def test_an_exception_takes_everything_back(store):
     with pytest.raises(KeyError), store.transaction() as transaction:
         transaction.apply("s", changes)
         raise KeyError
-    assert read(store, "request", "s", LAYER) is None
-    assert (read(store, "holds"), read(store, "notes", "s"), spent(store)) == ([], {}, 0)
+    assert (read(store, "holds"), spent(store)) == ([], 0)
+    if not isinstance(store, PostgresStore):
+        assert (read(store, "request", "s", LAYER), read(store, "notes", "s")) == (None, {})
 
 
 def test_the_same_call_with_the_same_id_replaces_it(store):
@@ -202,6 +217,7 @@ def test_transactions_exclude_each_other(store):
     assert spent(store) == 5
 
 
+@local
 def test_a_note_is_its_conversations_own_unless_it_is_shared(store):
     write(store, notes={"kind:own": Note({"a": [1]}), "kind:all": Note(True, is_shared=True)})
     assert read(store, "notes", "s") == {"kind:own": {"a": [1]}, "kind:all": True}
@@ -210,6 +226,7 @@ def test_a_note_is_its_conversations_own_unless_it_is_shared(store):
     assert store.peek("s")[1] == {"kind:own": {"a": [1]}}
 
 
+@local
 def test_a_pool_is_replaced_alone(store):
     write(store, pools={LAYER: {"prompt": b"a", "vouched": b"b"}})
     write(store, pools={LAYER: {"prompt": b"c"}}, sightings={LAYER: Sighting("find", "a", b"d")})
@@ -225,16 +242,19 @@ def sight(store, names, digests=1):
     return [each.call for each in read(store, "sightings", "s", LAYER)]
 
 
+@local
 def test_sightings_come_oldest_first_and_once_for_a_call(store):
     assert sight(store, "bab") == ["b", "a"]
     assert read(store, "sightings", "t", LAYER) == []
 
 
+@local
 def test_only_the_newest_sightings_are_kept(store):
     kept = sight(store, range(MOST_SIGHTINGS + 2))
     assert kept == [str(each) for each in range(2, MOST_SIGHTINGS + 2)]
 
 
+@local
 def test_sightings_are_bounded_in_size(store):
     assert sight(store, "abc", MOST_DIGESTS // 2) == ["b", "c"]
 
@@ -250,11 +270,19 @@ def test_pruning_drops_the_origins_of_idle_conversations_only(store, clock):
     assert read(store, "pools", "busy", LAYER) == {"prompt": b"old"}
 
 
-@on_disk
-def test_pruning_keeps_holds_and_shared_notes_for_ever(store, clock):
+@pytest.mark.parametrize("store", ["sqlite", "postgres"], indirect=True)
+def test_pruning_keeps_holds_and_long_windows(store, clock):
     book(store, hold := call("a", Phase.HELD, holdable=True), call("b", Phase.RETURNED))
-    write(store, notes={"kind:own": Note(1), "kind:all": Note(1, is_shared=True)})
+    book(store, call("c", Phase.RETURNED, windows={"tool find": 2.0 * KEEP_SECONDS}))
     clock.now += KEEP_SECONDS + 1
     assert read(store, "prune") and not read(store, "prune")
     assert read(store, "calls", "s", LAYER, ["a", "b"]) == [hold]
+    assert spent(store) == 1
+
+
+@on_disk
+def test_pruning_keeps_shared_notes_for_ever(store, clock):
+    write(store, notes={"kind:own": Note(1), "kind:all": Note(1, is_shared=True)})
+    clock.now += KEEP_SECONDS + 1
+    read(store, "prune")
     assert read(store, "notes", "s") == {"kind:all": 1}

@@ -16,10 +16,10 @@ from gatekeeper.core.state import EVERY_SESSION, CallRecord, Changes, Request, S
 from gatekeeper.store import encoding
 from gatekeeper.store.encoding import dumps
 from gatekeeper.store.markers import Markers
+from gatekeeper.store.protocol import KEEP_SECONDS
 from gatekeeper.store.sqlite import clock
 from gatekeeper.store.sqlite.database import Database
 
-KEEP_SECONDS = 30 * 86400  # closed calls and idle conversations; a hold is kept for ever
 _PRUNE_BATCH = 2000
 _PRUNE_EVERY = 64  # new calls, which pay for dropping twice as many old ones
 _CALLS = f"SELECT {', '.join(encoding.COLUMNS)}, data, answer FROM calls"

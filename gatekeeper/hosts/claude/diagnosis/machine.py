@@ -17,10 +17,10 @@ from gatekeeper.folders import StateError, make_private, state_folder
 from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
 from gatekeeper.policy.sources import IMPLIED_PACK
 from gatekeeper.store import audit
-from gatekeeper.store.settling import waiting_holds
+from gatekeeper.store.settling import exchange_holds, waiting_holds
 from gatekeeper.store.sqlite import database
 from gatekeeper.web.chromium import SETTING, find_chromium
-from gatekeeper.workspace import Invocation, Workspaces
+from gatekeeper.workspace import Invocation, Workspaces, workspace_here
 
 ON_FAILURE_SINCE = (2, 1, 295)
 _PATIENCE = 20  # seconds
@@ -79,6 +79,8 @@ def check_state() -> Iterator[Finding]:
     except StateError as error:
         yield Finding(ERROR, "state_unusable", *_cause_and_repair(error))
         return
+    policies = workspace_here(None).policies
+    fault = exchange_holds(folder, policies.layers)
     try:
         holds = waiting_holds(folder)
         _check_ledger(folder)
@@ -86,6 +88,10 @@ def check_state() -> Iterator[Finding]:
         yield Finding(ERROR, "ledger_unusable", *_cause_and_repair(error))
         return
     yield Finding(OK, "state", f"The ledger and the log are in {folder}.")
+    if fault:
+        yield Finding(ERROR, "team_unreachable", *_cause_and_repair(fault))
+    elif policies.teams:
+        yield Finding(OK, "team", f"The database of team {', '.join(policies.teams)} answers.")
     if holds:
         tools = ", ".join(sorted({hold.tool for hold in holds.values()}))
         text = f"Changes whose outcome is unknown: {len(holds)}, through {tools}."

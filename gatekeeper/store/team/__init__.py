@@ -1,0 +1,1 @@
+"""What a team shares: its windows and holds, in PostgreSQL."""
