@@ -95,18 +95,18 @@ def is_scratch_file(call: Call, file: Value) -> bool:
 
 
 def sql(call: Call, values: list[Value]) -> None:
-    session = _Session(call)
+    session = _ClientRun(call)
     for value in values:
         session.text(value)
 
 
 def sql_files(call: Call, values: list[Value]) -> None:
-    session = _Session(call)
+    session = _ClientRun(call)
     for value in values:
         session.file(value)
 
 
-class _Session:
+class _ClientRun:
     """One run of a client."""
 
     def __init__(self, call: Call) -> None:

@@ -31,7 +31,7 @@ def read(call: Call, words: Sequence[Value]) -> Values:
         operands=tuple(root.shown for root in roots),
         flags=frozenset(word.text for word in expression if word.text.startswith("-")),
     )
-    selection = _Selection(roots or [Value(".")])
+    selection = _Candidates(roots or [Value(".")])
     for root in selection.roots:
         call.touch("read", root, tree=True, tags={NAMES_ONLY})
     while expression:
@@ -39,7 +39,7 @@ def read(call: Call, words: Sequence[Value]) -> Values:
     return selection.paths() if call.output is None else call.output
 
 
-class _Selection:
+class _Candidates:
     """The paths that the tests so far let through, as patterns."""
 
     def __init__(self, roots: list[Value]) -> None:
@@ -66,7 +66,7 @@ class _Selection:
         )
 
 
-def _step(call: Call, expression: deque[Value], selection: _Selection) -> None:
+def _step(call: Call, expression: deque[Value], selection: _Candidates) -> None:
     word = expression.popleft().text
     negated, selection.negated = selection.negated, word in ("!", "-not")
     if word in _ACTIONS:

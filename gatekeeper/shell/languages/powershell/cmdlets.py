@@ -30,7 +30,7 @@ class Vocabulary(NamedTuple):
     common: list[str]
 
 
-class Given(NamedTuple):
+class Passed(NamedTuple):
     """One argument, which may be a list."""
 
     values: Values
@@ -59,7 +59,7 @@ def parameter(spec: Spec, typed: str) -> str | None:
     return next((name for name in names if name.lower() == typed), names[0] if names else None)
 
 
-def bind(spec: Spec, arguments: list[Given], stdin: Values) -> list[tuple[str, Values]]:
+def bind(spec: Spec, arguments: list[Passed], stdin: Values) -> list[tuple[str, Values]]:
     """Each parameter with its values. What is given by position or by pipe gets its name too."""
     bound: list[tuple[str, Values]] = []
     positional, pending = [], arguments[::-1]

@@ -8,7 +8,7 @@ import re
 from gatekeeper.core.acts import Act
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
-from gatekeeper.shell.languages.powershell.cmdlets import Given, vocabulary
+from gatekeeper.shell.languages.powershell.cmdlets import Passed, vocabulary
 from gatekeeper.shell.limits import check_length
 from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import HOLE, UNKNOWN, Scope, Value, Values, bounded, joined, origins_of
@@ -17,12 +17,12 @@ _WINDOWS_PATH = re.compile(r"(?:\.\.?|~|[A-Za-z]:|/[^\\\s]*+)\\")
 _MOVES = {"Set-Location": "cd", "Push-Location": "pushd", "Pop-Location": "popd"}
 
 
-class Commands:
+class CommandCaller:
     def __init__(self, shell: Interpreter, scope: Scope) -> None:
         self.shell, self.findings, self.scope = shell, shell.findings, scope
         self.home = self.findings.place.home[0]
 
-    def run(self, typed: str, arguments: list[Given], stdin: Values) -> Values:
+    def run(self, typed: str, arguments: list[Passed], stdin: Values) -> Values:
         words, lower = vocabulary(), typed.lower()
         name = words.cmdlets.get(lower.rpartition("\\")[2]) or words.shared.get(lower) or typed
         spec = self.shell.programs.find(name) if "-" in name and name[0].isupper() else None
@@ -38,7 +38,7 @@ class Commands:
         return self._cmdlet(name, spec, cmdlets.bind(spec, arguments, stdin), stdin)
 
     def _program(
-        self, name: str, arguments: list[Given], stdin: Values, *, has_paths: bool = False
+        self, name: str, arguments: list[Passed], stdin: Values, *, has_paths: bool = False
     ) -> Values:
         words = [Value(name.replace("\\", "/"))]
         for values, parameter in arguments:
@@ -72,7 +72,9 @@ class Commands:
         if name == "Start-Process":
             self.findings.add("execute", self.scope, Act(None, command=(name,)))
             rest = joined(given.get("text", ())).text.split()
-            return self._program(joined(paths).text or HOLE, [Given((Value(w),)) for w in rest], ())
+            return self._program(
+                joined(paths).text or HOLE, [Passed((Value(w),)) for w in rest], ()
+            )
         if name == "Rename-Item":
             folder = os.path.dirname((given.get("moved") or UNKNOWN)[0].text)
             given["destination"] = _within((Value(folder),), given.get("destination", UNKNOWN))
@@ -112,7 +114,7 @@ def concatenated(parts: list[Values]) -> Values:
     return results
 
 
-def _is_for_cmdlet(spec: Spec, arguments: list[Given], stdin: Values) -> bool:
+def _is_for_cmdlet(spec: Spec, arguments: list[Passed], stdin: Values) -> bool:
     """Whether `rm` and its like are given what only the cmdlet of that name would take."""
     named = [argument.parameter for argument in arguments if argument.parameter]
     if not arguments:

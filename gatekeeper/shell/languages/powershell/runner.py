@@ -9,9 +9,16 @@ from gatekeeper.core.acts import Act
 from gatekeeper.shell import builtins, variables
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
-from gatekeeper.shell.languages.powershell.cmdlets import Given, vocabulary
-from gatekeeper.shell.languages.powershell.commands import Commands, concatenated
-from gatekeeper.shell.languages.powershell.syntax import COMMA, Lexer, Piece, Sentence, Stage, Term
+from gatekeeper.shell.languages.powershell.cmdlets import Passed, vocabulary
+from gatekeeper.shell.languages.powershell.commands import CommandCaller, concatenated
+from gatekeeper.shell.languages.powershell.syntax import (
+    COMMA,
+    Lexer,
+    Piece,
+    PipeStage,
+    Sentence,
+    Term,
+)
 from gatekeeper.shell.limits import check_depth
 from gatekeeper.shell.values import (
     HOLE,
@@ -47,7 +54,7 @@ class Runner:
     def __init__(self, shell: Interpreter, scope: Scope) -> None:
         self.shell, self.findings, self.scope = shell, shell.findings, scope
         self.home = self.findings.place.home[0]
-        self._commands = Commands(shell, scope)
+        self._commands = CommandCaller(shell, scope)
         self._functions: dict[str, list[Piece]] = {}
         self._waiting: list[Values] = []  # the arguments that parameters have yet to take
         self._named: dict[str, Values] = {}
@@ -63,7 +70,7 @@ class Runner:
             self.findings.add("unknown", self.scope, tags=tags, note="it is not valid PowerShell")
         words = self.scope.variables.get("$args", ())
         self._take(
-            [Given((), w.text) if _PARAMETER.fullmatch(w.text) else Given((w,)) for w in words]
+            [Passed((), w.text) if _PARAMETER.fullmatch(w.text) else Passed((w,)) for w in words]
         )
         with self.findings.scripts.nested():
             for sentence in sentences:
@@ -115,7 +122,7 @@ class Runner:
             return (Value(_AUTOMATIC[lower]),)
         return self.scope.variables.get("$_" if lower == "$psitem" else lower, UNKNOWN)
 
-    def _stage(self, stage: Stage, stdin: Values) -> Values:
+    def _stage(self, stage: PipeStage, stdin: Values) -> Values:
         self.findings.allowance.spend(commands=1)
         terms = stage.terms[_bare(stage.terms[:1]) == "return" :]
         first = terms[0][0] if terms else Piece("string")
@@ -151,7 +158,7 @@ class Runner:
                     self._parameters(piece)
         return bounded(output)
 
-    def _take(self, arguments: list[Given]) -> None:
+    def _take(self, arguments: list[Passed]) -> None:
         self._waiting, self._named, name = [], {}, ""
         for argument in arguments:
             if name and not argument.parameter:
@@ -218,15 +225,15 @@ class Runner:
         name, words = (member[2] or member[3] or "").lower(), vocabulary()
         stages = [stage for sentence in (group.body if group else ()) for stage in sentence.stages]
         lists = _split_at_commas([term for stage in stages[:1] for term in stage.terms])
-        given = [self._stage(Stage(terms), ()) for terms in lists]
+        given = [self._stage(PipeStage(terms), ()) for terms in lists]
         given = given if len(stages) < 2 or not group else [self._sentences(group.body)]
         first = joined(given[0]).text if given else ""
         if like := words.methods.get(f"{member[1]}::{name}".lower()) or words.methods.get(name):
             names = [*like[1:], *[""] * len(given)]
-            arguments = [Given(values, name) for values, name in zip(given, names, strict=False)]
+            arguments = [Passed(values, name) for values, name in zip(given, names, strict=False)]
             return self._run(like[0], arguments, ())
         if name == "delete" and group:
-            return self._run("Remove-Item", [Given(receiver)], ())
+            return self._run("Remove-Item", [Passed(receiver)], ())
         if name in ("getenvironmentvariable", "gettemppath"):
             return self._variable(f"env:{first or 'TEMP'}")
         if name == "getfolderpath":
@@ -260,8 +267,8 @@ class Runner:
                 output += self._run(name.text, arguments, stdin)
         return bounded(output)
 
-    def _arguments(self, terms: list[Term]) -> list[Given]:
-        arguments: list[Given] = []
+    def _arguments(self, terms: list[Term]) -> list[Passed]:
+        arguments: list[Passed] = []
         for at, term in enumerate(terms):
             text = term[0].text if term[0].kind == "bare" else ""
             named = _PARAMETER.match(text)
@@ -272,16 +279,16 @@ class Runner:
                 arguments.append(last._replace(values=last.values + self._term(term)))
             elif named and (named[2] or (named[0] == text and len(term) == 1)):
                 rest = [Piece("bare", text[named.end() :])] * (named[0] != text) + term[1:]
-                arguments.append(Given(self._term(rest) if rest else (), named[1]))
+                arguments.append(Passed(self._term(rest) if rest else (), named[1]))
             elif text.startswith("@") and (
                 table := self._tables.get(self._variable(text[1:])[0].text)
             ):
-                arguments += (Given(values, f"-{key}") for key, values in table.items())
+                arguments += (Passed(values, f"-{key}") for key, values in table.items())
             else:
-                arguments.append(Given(self._term(term)))
+                arguments.append(Passed(self._term(term)))
         return arguments
 
-    def _run(self, typed: str, arguments: list[Given], stdin: Values) -> Values:
+    def _run(self, typed: str, arguments: list[Passed], stdin: Values) -> Values:
         if pieces := self._functions.pop(typed.lower(), None):  # it cannot now call itself
             self._take(arguments)
             output = self._keyword("param", pieces)

@@ -21,7 +21,7 @@ COMMA: Term = [Piece("bare", ",")]
 
 
 @dataclass(slots=True)
-class Stage:
+class PipeStage:
     terms: list[Term] = field(default_factory=list)
     outputs: list[Term] = field(default_factory=list)  # the files after `>`
     is_called: bool = False  # it starts with `&` or `.`
@@ -31,7 +31,7 @@ class Sentence(NamedTuple):
     """A pipeline, and what it is assigned to: `$name`, `$name+`, a key, or nothing."""
 
     target: str
-    stages: list[Stage]
+    stages: list[PipeStage]
 
 
 _BLANKS = re.compile(r"(?:[ \t\r\ufeff]|`\r?\n|<#(?:[^#]|#(?!>))*+(?:#>)?|#[^\n]*+)*+")
@@ -81,8 +81,8 @@ class Lexer:
         self.is_valid &= not closer
         return tuple(found)
 
-    def stages(self) -> list[Stage]:
-        stages = [Stage()]
+    def stages(self) -> list[PipeStage]:
+        stages = [PipeStage()]
         while self.take(_BLANKS) and self.at < len(self.text):
             self.allowance.spend(words=1)
             stage, rest = stages[-1], self.text[self.at : self.at + 2]
@@ -91,7 +91,7 @@ class Lexer:
             elif rest[0] in ";\n)}" or rest in ("&&", "||"):
                 break
             elif self.skip("|"):
-                stages.append(Stage())
+                stages.append(PipeStage())
             elif not stage.terms and self.skip("&", ". "):
                 stage.is_called = True
             elif self.skip("&"):

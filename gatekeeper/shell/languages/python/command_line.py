@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatekeeper.shell.languages.python.data import ARGUMENT, NOTHING, Datum, Invocation, listing
+from gatekeeper.shell.languages.python.data import ARGUMENT, NOTHING, Datum, PythonCall, listing
 from gatekeeper.shell.values import HOLE, Value
 
 
@@ -13,7 +13,7 @@ class CommandLine:
         self.words = [value.text for value in arguments]
         self.is_known = not any(word.startswith(HOLE) for word in self.words)
         self._options: dict[str, Datum] = {}
-        self._operands: list[tuple[str, Invocation]] = []
+        self._operands: list[tuple[str, PythonCall]] = []
         self._taken: set[int] = set()  # the words that are options' values
 
     def argv(self, script: str) -> Datum:
@@ -28,7 +28,7 @@ class CommandLine:
         """Whether `datum` is text that is plainly none of the words."""
         return self.is_known and datum.text is not None and datum.text not in self.words
 
-    def call(self, call: Invocation) -> Datum | None:
+    def call(self, call: PythonCall) -> Datum | None:
         """The result of a parser's method, if it is one that matters."""
         chosen = call.receiver.address in ("", *self.words) or not self.is_known
         if call.method == "add_parser":
@@ -44,7 +44,7 @@ class CommandLine:
         is_parser = call.method.startswith(("add_", "set_"))
         return Datum(name=f"{call.name}()", address=call.receiver.address) if is_parser else None
 
-    def _add(self, call: Invocation) -> None:
+    def _add(self, call: PythonCall) -> None:
         flags = [argument.text or "" for argument in call.arguments] or [""]
         name = call.argument(-1, "dest").text or max(flags, key=len).lstrip("-").replace("-", "_")
         if not flags[0].startswith("-"):
@@ -88,6 +88,6 @@ def _given(word: str) -> Datum:
     return Datum((word,), origins=frozenset({ARGUMENT}))
 
 
-def _typed(value: Datum, call: Invocation) -> Datum:
+def _typed(value: Datum, call: PythonCall) -> Datum:
     kind = call.argument(-1, "type").name
     return value._replace(name=f"{kind}()") if kind == "pathlib.Path" else value

@@ -56,7 +56,7 @@ class Datum(NamedTuple):
 NOTHING = Datum()
 
 
-class Invocation(NamedTuple):
+class PythonCall(NamedTuple):
     name: str
     receiver: Datum
     arguments: list[Datum]

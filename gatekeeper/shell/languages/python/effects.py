@@ -14,7 +14,7 @@ from gatekeeper.shell.languages.python.data import (
     NOTHING,
     PATH,
     Datum,
-    Invocation,
+    PythonCall,
     sources,
 )
 from gatekeeper.shell.paths import has_wildcard
@@ -71,7 +71,7 @@ class Effects:
         self.is_file = is_file
         self.stores = stores.Stores(call)
 
-    def perform(self, made: Invocation) -> Datum:
+    def perform(self, made: PythonCall) -> Datum:
         """Report what a call of code that is not seen does, and return what is known of it."""
         name, origins = made.name, sources([made.receiver, *made.given])
         if _SHOWS.fullmatch(name):
@@ -107,7 +107,7 @@ class Effects:
         for path in filter(is_env_file, files_behind([Value(HOLE, origins)])):
             self.call.touch("execute", Value(path), tags=_IN_CODE)
 
-    def file_call(self, made: Invocation) -> Datum | None:
+    def file_call(self, made: PythonCall) -> Datum | None:
         name, first = made.name, made.argument(0, "path", "file", "src", "filename")
         path = made.receiver if made.receiver.name == PATH else None
         method = made.method if path else ""
@@ -156,7 +156,7 @@ class Effects:
             origins |= origins_of(content or self.call.findings.on_disk(path, self.call.scope))
         return origins
 
-    def command(self, made: Invocation) -> frozenset[str]:
+    def command(self, made: PythonCall) -> frozenset[str]:
         call, given = self.call, made.argument(0, "args", "cmd", "command")
         items = given.items
         if items and "shell" in made.keywords and " " in items[0].strings[0]:
@@ -186,7 +186,7 @@ class Effects:
             call.findings.soften(start)
         return origins_of(output) & {DOWNLOAD, DECODED, CONTENT}
 
-    def request(self, made: Invocation) -> None:
+    def request(self, made: PythonCall) -> None:
         call, verb = self.call, made.method
         at = int(verb == "request")
         verb = (made.argument(0 if at else -1, "method").text or verb).lower()

@@ -16,7 +16,7 @@ from gatekeeper.shell.languages.python.data import (
     NOTHING,
     PATH,
     Datum,
-    Invocation,
+    PythonCall,
     Routine,
     Variables,
     concatenated,
@@ -237,10 +237,10 @@ class Expressions(ABC):
                 variables[owner.id] = listing([*receiver.items, *more])
                 return NOTHING
         return self._apply(
-            function, Invocation(function.name, receiver, arguments, keywords), variables
+            function, PythonCall(function.name, receiver, arguments, keywords), variables
         )
 
-    def _apply(self, function: Datum, made: Invocation, variables: Variables) -> Datum:
+    def _apply(self, function: Datum, made: PythonCall, variables: Variables) -> Datum:
         first = made.argument(0)
         if function.routine:
             return self.invoke(function.routine, made.arguments, made.keywords)
@@ -267,7 +267,7 @@ class Expressions(ABC):
             rest = made.arguments[1:]
             given = [datum.element() for datum in rest] if made.method in _MAPS else rest
             return listing(
-                [self._apply(first, Invocation(first.name, NOTHING, given, {}), variables)]
+                [self._apply(first, PythonCall(first.name, NOTHING, given, {}), variables)]
             )
         for callback in filter(None, (datum.routine for datum in made.given)):
             self.invoke(callback, list(made.argument(-1, "args").items or ()), {})

@@ -14,7 +14,7 @@ from gatekeeper.shell.languages.python.data import (
     NOTHING,
     PATH,
     Datum,
-    Invocation,
+    PythonCall,
     concatenated,
     either,
     listing,
@@ -41,7 +41,7 @@ _PARTS: dict[str, Callable[[str], str]] = {
 }
 
 
-def result(call: Call, made: Invocation) -> Datum | None:
+def result(call: Call, made: PythonCall) -> Datum | None:
     """What `made` returns, if it is a function with no effects that is known here."""
     name, first = made.name, made.argument(0, "path", "pathname", "top")
     if name in _UNCHANGED:
@@ -121,7 +121,7 @@ def formatted(template: Datum, values: Datum) -> Datum:
     return _filled(template, _CONVERSION, lambda _: next(given, NOTHING))
 
 
-def _method(call: Call, made: Invocation) -> Datum | None:
+def _method(call: Call, made: PythonCall) -> Datum | None:
     receiver, method, first = made.receiver, made.method, made.argument(0, "pattern")
     if receiver.fields is not None and not receiver.name:
         if method == "get":
@@ -160,7 +160,7 @@ def _method(call: Call, made: Invocation) -> Datum | None:
     return None
 
 
-def _path_method(call: Call, made: Invocation) -> Datum | None:
+def _path_method(call: Call, made: PythonCall) -> Datum | None:
     path, first = made.receiver, made.argument(0, "pattern")
     match made.method:
         case "expanduser" | "as_posix":
@@ -222,7 +222,7 @@ def _text(call: Call, variable: str) -> str:
     return environment(call, Datum((variable,))).strings[0]
 
 
-def _temporary(call: Call, made: Invocation) -> Datum:
+def _temporary(call: Call, made: PythonCall) -> Datum:
     folder = Datum(((*call.findings.place.tmp, "/tmp")[0],))
     if made.method == "gettempdir":
         return folder

@@ -6,7 +6,7 @@ import re
 
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages import database, inline
-from gatekeeper.shell.languages.python.data import CONNECTED, SCRATCH, Datum, Invocation, sources
+from gatekeeper.shell.languages.python.data import CONNECTED, SCRATCH, Datum, PythonCall, sources
 from gatekeeper.shell.values import HOLE, Value, files_behind
 
 _CONNECTS = re.compile(
@@ -34,7 +34,7 @@ class Stores:
         """Note a setting that points the application's own database at memory."""
         self._is_set_to_memory |= _MEMORY_URL.fullmatch(value.text or "") is not None
 
-    def perform(self, made: Invocation, result: Datum) -> Datum:
+    def perform(self, made: PythonCall, result: Datum) -> Datum:
         if _CONNECTS.fullmatch(made.name) and CONNECTED not in made.receiver.origins:
             return self._connection(made, result)
         if made.name.startswith(_PRETEND):
@@ -57,7 +57,7 @@ class Stores:
                 inline.query(self.call, text, database.label(name, [address]), host)
         return result._replace(address=result.address or address.strip(HOLE))
 
-    def _connection(self, made: Invocation, result: Datum) -> Datum:
+    def _connection(self, made: PythonCall, result: Datum) -> Datum:
         first = made.argument(0, "database", "dsn", "url", "conninfo")
         address = first.strings[0] if len(first.strings) == 1 else HOLE
         is_file = made.name.startswith(_IN_FILES) or address.startswith(("sqlite", "duckdb"))

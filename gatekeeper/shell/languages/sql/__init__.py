@@ -12,10 +12,10 @@ __all__ = ["Statement", "read_sql"]
 
 def read_sql(text: str, allowance: Allowance) -> Iterator[Statement]:
     """The distinct things that the statements of `text` do, in order. It may hold holes."""
-    from gatekeeper.shell.languages.sql.effects import Judge
+    from gatekeeper.shell.languages.sql.effects import SqlReader
 
     seen = set()
-    for statement in Judge(allowance).script(text.removeprefix("\ufeff")):
+    for statement in SqlReader(allowance).script(text.removeprefix("\ufeff")):
         if statement not in seen:
             seen.add(statement)
             yield statement

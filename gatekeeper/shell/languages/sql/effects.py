@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from gatekeeper.shell.languages.sql.splitting import Lexeme, Source, split
+from gatekeeper.shell.languages.sql.splitting import Lexeme, SqlSource, split
 from gatekeeper.shell.languages.sql.statement import Statement
 from gatekeeper.shell.limits import Allowance, check_depth
 from gatekeeper.shell.values import HOLE
@@ -48,7 +48,7 @@ _READING_PRAGMA = re.compile(r"\w+_(?:X?INFO|LIST|CHECK) [^=]*|(?!OPTIMIZE|WAL_|
 _LOSES = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
 
 
-class Judge:
+class SqlReader:
     """Reads the statements of one session."""
 
     def __init__(self, allowance: Allowance) -> None:
@@ -70,7 +70,7 @@ class Judge:
                     context=self.context.replace(_BLANK, HOLE),
                 )
 
-    def statement(self, source: Source, depth: int) -> Iterator[Statement]:
+    def statement(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         check_depth(depth)
         head, *rest = words = source.words
         if head in _PARSED:
@@ -98,7 +98,7 @@ class Judge:
             if head not in ("CREATE", "GRANT", "REVOKE", "SHOW") and _may_lose(words):
                 yield Statement("unknown", "", is_alarming=True)  # T-SQL needs no semicolons
 
-    def command(self, source: Source) -> Statement:
+    def command(self, source: SqlSource) -> Statement:
         head, *rest = words = source.words
         if head == "USE" or (head == "SET" and not {"SEARCH_PATH", "SCHEMA"}.isdisjoint(rest[:2])):
             self.context += "".join(f" {lexeme.text}" for lexeme in source.lexemes[1:])
@@ -117,7 +117,7 @@ class Judge:
             return Statement("read" if head in _HARMLESS else "write", head, table)
         return Statement("unknown", "")
 
-    def create(self, source: Source) -> Statement:
+    def create(self, source: SqlSource) -> Statement:
         words = source.words
         at = next((n for n, w in enumerate(words) if n and w not in _BEFORE_A_NAME - {"TABLE"}), 0)
         kind, name = words[at], _names(source.lexemes[at + 1 :])[0]
@@ -129,7 +129,7 @@ class Judge:
             return Statement("destroy", f"CREATE OR REPLACE {kind}", name, sources=sources)
         return Statement("write", f"CREATE {kind}", name, sources=sources)
 
-    def copy(self, source: Source, depth: int) -> Iterator[Statement]:
+    def copy(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         words = source.words
         is_shown = "TO STDOUT" in " ".join(words)
         yield Statement("read" if is_shown else "write", "COPY")
@@ -137,7 +137,7 @@ class Judge:
         if words[1:2] == ["("] and ends and ends[-1] > 3:
             yield from self.statement(source.before(ends[-1] - 1).after(2), depth + 1)
 
-    def inner(self, source: Source, depth: int) -> Iterator[Statement]:
+    def inner(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         """The statement that follows `EXPLAIN ANALYZE`, `PREPARE name AS` or `IF … THEN`."""
         words, level = source.words, 0
         starts = []
@@ -149,7 +149,7 @@ class Judge:
         if starts:
             yield from self.statement(source.after((in_loop or starts)[0]), depth + 1)
 
-    def quoted(self, source: Source, depth: int) -> Iterator[Statement]:
+    def quoted(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         """The losses in SQL that stands in quotes, to which more may be joined."""
         for at, lexeme in enumerate(source.lexemes):
             if lexeme.is_string and _LOSES.search(lexeme.text):
@@ -161,7 +161,7 @@ class Judge:
                     f for f in found if f.effect == "destroy" or (is_block and f.is_alarming)
                 )
 
-    def query(self, source: Source, depth: int) -> Iterator[Statement]:
+    def query(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         words = source.words
         if words[0] == "INSERT" and "VALUES" in words and {"SELECT", "UPDATE"}.isdisjoint(words):
             source = _first_row(source)
@@ -181,7 +181,7 @@ class Judge:
             yield found._replace(sources=files)
 
 
-def _first_row(source: Source) -> Source:
+def _first_row(source: SqlSource) -> SqlSource:
     """A dump's rows are many, and tell nothing more than the first."""
     words = source.words
     rows = range(words.index("VALUES"), len(words) - 2)
@@ -251,7 +251,7 @@ def _files(tree: exp.Expr | None) -> tuple[str, ...]:
     return tuple(name.replace(_BLANK, HOLE) for name in names if "/" in name or "." in name)
 
 
-def _drop(source: Source) -> Iterator[Statement]:
+def _drop(source: SqlSource) -> Iterator[Statement]:
     head, *rest = source.words
     what = rest[0] if rest and head == "DROP" else ""
     cascades = "CASCADE" in rest
@@ -264,7 +264,7 @@ def _drop(source: Source) -> Iterator[Statement]:
         yield Statement("unknown", "", is_alarming=True)
 
 
-def _alter(source: Source) -> Iterator[Statement]:
+def _alter(source: SqlSource) -> Iterator[Statement]:
     words = [*source.words, "", ""]
     table = _names(source.lexemes[2:])[0]
     losses = []

@@ -34,7 +34,7 @@ class Lexeme(NamedTuple):
     is_string: bool
 
 
-class Source(NamedTuple):
+class SqlSource(NamedTuple):
     """One statement."""
 
     script: str  # the whole text that holds it
@@ -46,10 +46,10 @@ class Source(NamedTuple):
     def words(self) -> list[str]:
         return [lexeme.word for lexeme in self.lexemes]
 
-    def after(self, count: int) -> Source:
+    def after(self, count: int) -> SqlSource:
         return self._replace(lexemes=self.lexemes[count:])
 
-    def before(self, count: int) -> Source:
+    def before(self, count: int) -> SqlSource:
         return self._replace(lexemes=self.lexemes[:count], end=self.lexemes[count].start)
 
     def tree(self, allowance: Allowance) -> exp.Expr | None:
@@ -67,7 +67,7 @@ class Source(NamedTuple):
         return None
 
 
-def split(text: str, allowance: Allowance) -> list[Source] | None:
+def split(text: str, allowance: Allowance) -> list[SqlSource] | None:
     """The statements by each database's reading that makes sense. None if none can read it."""
     readings = []
     for dialect in _LEXERS if _DISPUTED.search(text) else _LEXERS[:1]:
@@ -88,7 +88,7 @@ def split(text: str, allowance: Allowance) -> list[Source] | None:
     return [source for source in in_order if id(source) in kept]
 
 
-def _makes_sense(source: Source) -> bool:
+def _makes_sense(source: SqlSource) -> bool:
     words = source.words
     return (
         (words[0] == "(" or words[0].isidentifier())
@@ -97,16 +97,16 @@ def _makes_sense(source: Source) -> bool:
     )
 
 
-def _statements(script: str, dialect: str, allowance: Allowance) -> Iterator[Source]:
+def _statements(script: str, dialect: str, allowance: Allowance) -> Iterator[SqlSource]:
     lexemes: list[Lexeme] = []
     for lexeme in _lexemes(script, dialect, allowance):
         if lexeme.word != ";" or _is_in_body(lexemes, allowance):
             lexemes.append(lexeme)
         elif lexemes:
-            yield Source(script, lexeme.start, lexemes, dialect)
+            yield SqlSource(script, lexeme.start, lexemes, dialect)
             lexemes = []
     if lexemes:
-        yield Source(script, len(script), lexemes, dialect)
+        yield SqlSource(script, len(script), lexemes, dialect)
 
 
 def _is_in_body(lexemes: list[Lexeme], allowance: Allowance) -> bool:
