@@ -38,6 +38,8 @@ def described(command):
         ("sls -Path .env KEY", "read .env"),
         ("gci ~/.ssh | Get-Content", "read ~/.ssh/*"),
         ("gci -Recurse -Filter .env | sls KEY", "read .env"),
+        ("gci ~ -Recurse | sls token", "read ~"),
+        ("gps node | Stop-Process", "write wholesale"),
         ("$env:GITHUB_TOKEN", "read secret"),
         ('Write-Host "token: $env:GITHUB_TOKEN"', "read secret"),
         ("Get-Item Env:GITHUB_TOKEN", "read secret"),

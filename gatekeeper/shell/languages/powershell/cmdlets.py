@@ -17,7 +17,7 @@ PATH_ROLES = frozenset(
     {"read", "list", "write", "create", "delete", "source", "moved", "destination", "upload"}
     | {"packed", "archive", "into"}
 )
-_FROM_THE_PIPE = ("delete", "read", "source", "moved", "packed")
+_FROM_THE_PIPE = ("delete", "read", "source", "moved", "packed", "process")
 _DRIVE = re.compile(r"[A-Za-z]:/Users/[^/]+|([A-Za-z]|HK[A-Z]{2}):(?=/|$)", re.IGNORECASE)
 
 

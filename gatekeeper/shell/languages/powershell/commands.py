@@ -11,7 +11,17 @@ from gatekeeper.shell.languages.powershell import cmdlets
 from gatekeeper.shell.languages.powershell.cmdlets import Passed, vocabulary
 from gatekeeper.shell.limits import check_length
 from gatekeeper.shell.specs import Spec
-from gatekeeper.shell.values import HOLE, UNKNOWN, Scope, Value, Values, bounded, joined, origins_of
+from gatekeeper.shell.values import (
+    ANY_DEPTH,
+    HOLE,
+    UNKNOWN,
+    Scope,
+    Value,
+    Values,
+    bounded,
+    joined,
+    origins_of,
+)
 
 _WINDOWS_PATH = re.compile(r"(?:\.\.?|~|[A-Za-z]:|/[^\\\s]*+)\\")
 _MOVES = {"Set-Location": "cd", "Push-Location": "pushd", "Pop-Location": "popd"}
@@ -80,6 +90,10 @@ class CommandCaller:
             given["destination"] = _within((Value(folder),), given.get("destination", UNKNOWN))
         if given.get("filter") and "delete" in given:
             given["delete"] = _narrowed(given["delete"], given["filter"])
+        for path in given.get("read", ()):  # all that `Get-ChildItem -Recurse` lists
+            if path.text.endswith(f"/{HOLE}") and ANY_DEPTH in path.origins:
+                by = Act(None, command=(name,))
+                self.findings.touch("read", Value(path.text[:-1]), self.scope, by, tree=True)
         words = [Value(name)]
         for role, (option, values) in zip(roles, bound, strict=True):
             named = [Value(option)] if option else []
