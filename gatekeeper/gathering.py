@@ -116,6 +116,8 @@ def _with_acts(
     situation = Situation(around.cwd(event), workspace.roots, files, scripts)
     found = find_acts(workspace.policies, event.call, situation)
     worktrees = (around.stated or workspace).worktrees
+    if worktrees and event.agent_id:  # a subagent may have been given a worktree of its own
+        worktrees = worktrees.with_own(around.cwd(event))
     wanted = workspace.policies.names_branches
     distinct = {id(acts): acts for acts in found.values()}  # layers often share one list
     seen = {n: situate(e, repositories, worktrees, branches=wanted) for n, e in distinct.items()}
@@ -142,6 +144,7 @@ def _with_copy(
             workspace.folders.root,
             lambda: find_losses(acts, workspace.roots.project, repositories),
             lambda: around.beginning(event).at,
+            around.ask_for_time,
         )
     more = {layer: [*facts.acts[layer], *kept.not_kept] for layer in layers if kept.not_kept}
     return replace(facts, acts={**facts.acts, **more}, kept=kept)

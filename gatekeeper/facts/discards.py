@@ -73,7 +73,7 @@ def _overwritten(
 ) -> Stake:
     """What is lost when `paths` are taken from a commit or, with none, from the index."""
     commit = revision and repository.commit(revision)
-    tracked = repository.tracked(paths)
+    tracked = repository.tracked(paths, with_removed=True)
     arriving = repository.only_in(commit, paths) if commit else []
     if not tracked and not arriving:
         raise NoAnswer("no such path")

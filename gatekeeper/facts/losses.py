@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-import tarfile
 import time
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import zip_longest
@@ -21,7 +19,7 @@ from gatekeeper.facts.situation import Repositories, is_discard, stake_of
 from gatekeeper.facts.survey import Found, Survey, is_rebuilt
 from gatekeeper.shell.paths import landing
 
-SECONDS = 5.0
+SECONDS = 4.0
 _ARCHIVE_SECONDS = 1.0
 _NO_LOSS = frozenset({"keeps-content", "creates", "container", "remote", "loses-nothing"})
 _RENAMES_MEMBERS = frozenset({"--strip-components", "--transform", "--xform", "-s", "-j"})
@@ -45,7 +43,9 @@ class _Target(NamedTuple):
 def may_lose(act: Act) -> bool:
     """False for nearly every act, and quick."""
     if act.path is None:
-        return is_discard(act) and "loses-nothing" not in act.tags
+        # Even unforced, `git worktree remove` takes ignored files with it.
+        removes = is_discard(act) or (act.git is not None and act.git.job == "remove-worktree")
+        return removes and "loses-nothing" not in act.tags
     return act.effect in ("write", "delete", "destroy") and _NO_LOSS.isdisjoint(act.tags)
 
 
@@ -194,6 +194,9 @@ def _is_in(path: str, folder: str, other: str) -> bool:
 
 def _members(archive: str) -> list[str] | None:
     """None if the archive cannot be listed at once."""
+    import tarfile
+    import zipfile
+
     deadline, names = time.monotonic() + _ARCHIVE_SECONDS, []
     if not os.path.isfile(archive):
         return None

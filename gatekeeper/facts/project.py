@@ -17,6 +17,10 @@ class Worktrees(NamedTuple):
     own: tuple[str, ...]  # each as it is spelt, and with its symlinks resolved
     others: tuple[str, ...]
 
+    def with_own(self, folder: str) -> Worktrees:
+        own = spellings([folder]) if os.path.isfile(f"{folder}/.git") else ()
+        return Worktrees(self.own + own, tuple(each for each in self.others if each not in own))
+
 
 def spellings(paths: Iterable[str]) -> tuple[str, ...]:
     """Each path as it is spelt, and with its symlinks resolved."""

@@ -96,10 +96,8 @@ class Repository:
         )
         return [Commit(*line.split("\0", 2)) for line in listed.split("\n") if "\0" in line]
 
-    def tracked(self, paths: Sequence[str]) -> dict[str, Tracked]:
+    def tracked(self, paths: Sequence[str], *, with_removed: bool = False) -> dict[str, Tracked]:
         """The files below `paths` that git knows. A submodule's own files are not looked at."""
-        if self.git.setting("core.worktree") and os.path.isdir(f"{self.root}/.git"):
-            raise NoAnswer("the working tree is elsewhere")
         found = {}
         listed = self.git.ask("ls-files", "-z", "--stage", "-v", "--full-name", "--", *paths)
         for entry in listed.split("\0")[:-1]:
@@ -108,8 +106,10 @@ class Repository:
             path = f"{self.root}/{name}"
             # Status hides the edits of a file marked assume-unchanged or skip-worktree.
             found[path] = Tracked(blob, mode, edited=flag != "H" and _differs(path, blob))
-        if not found and not self.has_commit:
+        if not found and not with_removed:
             return found
+        if self.git.setting("core.worktree") and os.path.isdir(f"{self.root}/.git"):
+            raise NoAnswer("the working tree is elsewhere")
         listed = self.git.compare(*_STATUS, "--ignore-submodules=all", "--", *paths)
         for entry in listed.split("\0")[:-1]:
             path = f"{self.root}/{entry[3:]}"

@@ -22,7 +22,7 @@ from gatekeeper.policy.shapes import (
 )
 from gatekeeper.shell.outputs import PRINTS
 from gatekeeper.shell.role_table import ROLES
-from gatekeeper.shell.roles.git import JOBS
+from gatekeeper.shell.roles.git import IN_PLACE, JOBS
 from gatekeeper.shell.tags import TAGS
 
 Fault = tuple[str, str] | None
@@ -80,7 +80,10 @@ _BEHAVIOUR = {
     "ignores": Key(Choice(ROLES, "role"), "Options of this role count as `text`."),
     "tags": Key(Text(_tags), "Tags for its reads of files; `keeps-content` goes on its changes."),
     "runs": Key(Text(), "Names of files that it runs unasked. Judged if the line wrote them."),
-    "repository": Key(Choice(JOBS, "job"), "For git and its like: how to read its words."),
+    "repository": Key(
+        Choice((*JOBS, IN_PLACE), "job"),
+        "For git, how to read its words. `in-place`: a wrapper that runs its command here and now.",
+    ),
     "stdin": Key(Choice(ROLES, "role"), "The role of its standard input."),
     "prints": Key(Choice(PRINTS, "output"), "What it prints, for a pipe or a substitution."),
     "inside": Key(

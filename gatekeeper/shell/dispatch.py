@@ -83,15 +83,16 @@ def _run(
         return (Value(HOLE),)
     call = Call(shell, by, reading.behaviour, scope, stdin)
     call.origins |= origins_of(words) & {DOWNLOAD, DECODED}
-    if spec.reader:
-        return find.read(call, words[1:])
     start = len(shell.findings.acts)
-    _sort(call, reading)
-    role_table.perform(call)
+    with git.wrapping(call, spec):
+        if spec.reader:
+            return find.read(call, words[1:])
+        _sort(call, reading)
+        role_table.perform(call)
     _declared_effects(call, arguments.spec)
     web_api.judge(call)
     _doubts(call, arguments)
-    if spec.behaviour.repository:
+    if spec.behaviour.repository not in (None, git.IN_PLACE):
         git.describe(call, arguments, words, scope, start)
     return outputs.output(call, arguments.operands)
 
@@ -186,7 +187,8 @@ def _unknown_program(
             if word.text.startswith("/") and not before.text.startswith("-"):
                 call.touch("execute", word, tags={"argument"})
         if wrapped := _wrapped_command(shell, words):
-            shell.command(wrapped, scope.copy(), stdin)
+            with git.wrapping(call, None):
+                shell.command(wrapped, scope.copy(), stdin)
     return (Value(HOLE, frozenset(call.origins | {OUTPUT})),)
 
 

@@ -60,6 +60,7 @@ class Findings:
         self.switches: list[tuple[str | None, tuple[str, ...]]] = []  # a folder, and its new branch
         self.git_changed = NONE  # what the first `git_seen` acts may have changed in a repository
         self.git_seen = 0
+        self.wrappers: list[str | None] = []  # the `repository` of each program around this command
 
     def add(
         self,

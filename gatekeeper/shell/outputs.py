@@ -165,7 +165,10 @@ PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
     "project": (_project, "The root of the repository."),
     "repository": (lambda call, _: (Value(".git"),), "The repository's own folder."),
     "branch": (current_branch, "The name of the branch that is checked out."),
-    "everything": (lambda call, _: (Value("./*", glob=True),), "Any file here, tracked or not."),
+    "everything": (
+        lambda call, _: (Value("./*", frozenset({ANY_DEPTH}), glob=True),),
+        "Any file here, tracked or not.",
+    ),
     "changes": (lambda call, _: _opaque(call, DIFF), "A patch of the uncommitted work."),
     "download": (lambda call, _: _opaque(call, DOWNLOAD), "Something from the network."),
     "temporary": (_temporary, "A new path in the temporary folder."),

@@ -20,6 +20,7 @@ from gatekeeper.store.copies import Copy, Origin, UndoStore
 from gatekeeper.undo import keeping
 
 _MOST_OPEN = 500
+_QUICK = keeping.Room(8 * 2**20, 500)
 _TURN_IS_OVER = (events.PromptSubmitted, events.Interrupted, events.ConversationEnded)
 
 
@@ -57,12 +58,15 @@ class Keeper:
         project: str,
         losses: Callable[[], Losses],
         began: Callable[[], float],
+        ask_for_time: Callable[[], None],
     ) -> Kept:
         if known := self._open.get((event.session, event.call.id)):
             return known.kept._replace(notice="")  # a second hook has brought the same call
         plan = keeping.plan(losses())
         copy = None
         if self.store:
+            if len(plan.entries) > _QUICK.files or sum(e.size for e in plan.entries) > _QUICK.size:
+                ask_for_time()
             programs = dict.fromkeys(" ".join(act.command) for act in acts if may_lose(act))
             by = ", ".join(list(filter(None, programs))[:3]) or event.call.tool
             project = os.path.realpath(project)
@@ -79,7 +83,7 @@ class Keeper:
 
     def after(self, event: events.Event, decision: Decision) -> None:
         """Call this with every decision."""
-        if self._open:
+        if self._open or isinstance(event, events.ConversationStarted):
             with suppress(OSError, StateError):  # an untidy copy is still a copy
                 self._tidy(event, decision)
 
@@ -94,6 +98,8 @@ class Keeper:
             elif isinstance(event, events.CallProposed) and self.store:
                 self._open[key] = own._replace(was_asked=decision.verdict is Verdict.ASK)
                 self.store.prune()
+        elif isinstance(event, events.ConversationStarted) and self.store:
+            self.store.prune()
         elif isinstance(event, (*_TURN_IS_OVER, events.ResultsSeen)):
             for key, own in list(self._open.items()):
                 if key[0] == event.session and own.agent_id == event.agent_id:

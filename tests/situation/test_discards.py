@@ -49,6 +49,7 @@ def test_a_clean_tree(repo):
         git -C src restore app.py
         cd src && git checkout -- '*.py'
         git clean -fd
+        timeout 5 bash -c 'git reset --hard'
         git clean -fdx build node_modules
         git stash clear
         git status && git reset --hard && git clean -fd
@@ -69,6 +70,10 @@ def test_a_clean_tree(repo):
         ssh host git reset --hard
         git restore --pathspec-from-file=list
         git stash drop
+        git submodule foreach git reset --hard
+        git config alias.wipe 'reset --hard'
+        find . -name .git -execdir git clean -fd ';'
+        for d in */; do git -C $d reset --hard; done
         git clean -f missing"""
     check(repo, dict.fromkeys(map(str.strip, harmless.splitlines()), "nothing"))
     check(repo, dict.fromkeys(map(str.strip, unknown.splitlines()), "unknown"))

@@ -134,6 +134,10 @@ def tree(repo):
         "git checkout -- src",
         "git clean -qfdx",
         "git rm -qrf src",
+        "git ls-files -oz --exclude-standard | xargs -0 rm",
+        'for f in data/*.csv; do rm "$f"; done',
+        "sort -o .env README.md",
+        "perl -pi -e s/KEY/K/ .env",
     ],
 )
 def test_all_that_a_command_destroys_comes_back_and_the_undo_can_be_undone(project, command):
@@ -214,6 +218,14 @@ def test_a_removed_worktree_s_files_come_back(project):
     run(project, "git worktree remove --force tree")
     undo("--last")
     assert (project.root / "tree/new.txt").exists() and (project.root / "tree/src/app.py").exists()
+
+
+def test_ignored_files_of_a_worktree_that_is_removed_unforced_come_back(project):
+    project.git("worktree", "add", "-q", "tree")
+    project.write({"tree/.env": "A=1"})
+    run(project, "git worktree remove tree")
+    undo("--last")
+    assert (project.root / "tree/.env").exists()
 
 
 def test_committed_files_come_back_as_a_checkout_writes_them(project):

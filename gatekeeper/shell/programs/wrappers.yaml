@@ -1,6 +1,7 @@
 # Shells, and programs that run another command.
 
 sh | bash | zsh | dash | ksh | ash | csh | tcsh | rbash | bash[0-9]* | bash-[0-9]* | zsh[0-9]* | zsh-[0-9]* | ksh[0-9]* | mksh | lksh | oksh | pdksh | loksh | yash | posh | hush | osh | ysh | brush | rc | es | elvish | xonsh | ion | murex | bsd-csh:
+  repository: in-place
   operands: shell-file argument...
   stdin: script
   options: {flag: -c -e -u -l -i -s -n -f -v --login --norc --noprofile --posix, trace: -x, text: -o -O, run: --rcfile --init-file}
@@ -22,6 +23,7 @@ source | .:
   stdin: script
   example: NAME env.sh => read env.sh, execute env.sh
 eval:
+  repository: in-place
   operands: script...
   inside: shell
   example: eval rm a => delete a
@@ -30,6 +32,7 @@ trap:
   cases: [{matching: '^(-|$)', operands: ""}, {matching: '(?i) (EXIT|0)( [A-Z]+)*$', operands: at-exit}]
   example: trap 'rm a' EXIT => delete a
 command:
+  repository: in-place
   operands: command...
   cases: [{flags: -v -V, operands: text...}]
   example: [command rm a => delete a, command -v rm => read]
@@ -43,6 +46,7 @@ start-stop-daemon: {does: execute, options: {flag: -S|--start, command: -x|--exe
 emulate: {options: {script: -c}, example: "emulate sh -c 'rm a' => delete a"}
 nohup: {operands: command..., example: nohup rm a => delete a}
 sudo | sudo-rs | doas | pkexec | run0 | gsudo | please:
+  repository: in-place
   operands: command...
   does: read privileged
   stdin: script
@@ -62,6 +66,7 @@ su | runuser:
   cases: [{flags: -u, operands: command...}]
   example: NAME -c 'rm a' root => delete a, execute
 env | genv:
+  repository: in-place
   operands: command...
   prints: environment
   does: read names-only
@@ -72,14 +77,17 @@ printenv:
   cases: [{matching: '^$', prints: environment}]
   example: printenv PATH => read
 timeout | gtimeout:
+  repository: in-place
   operands: text command...
   options: {flag: -v --foreground --preserve-status, text: -k|--kill-after -s|--signal}
   example: NAME -k 1 5 rm a => delete a
 time | gtime:
+  repository: in-place
   operands: command...
   options: {text: -f|--format, write: -o|--output}
   example: /usr/bin/NAME -o t rm a => delete a, write t
 nice | gnice | ionice | stdbuf | gstdbuf | caffeinate | arch:
+  repository: in-place
   operands: command...
   options: {text: -n|--adjustment -c|--class -o -e -t -w}
   cases: [{flags: -p, does: write}]
@@ -97,6 +105,7 @@ watch:
   options: {text: -n|--interval}
   example: watch -n 1 rm a => delete a
 xargs | gxargs:
+  repository: in-place
   operands: each...
   options:
     placeholder: -I -J

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from gatekeeper.core.acts import CHANGES, Act
@@ -11,8 +12,10 @@ from gatekeeper.core.git_use import ANY_BRANCH, CHECKED_OUT, COMMITS, FILES, REM
 from gatekeeper.core.paths import is_within
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.options import Arguments
+from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import HOLE, Scope, Value, Values
 
+IN_PLACE = "in-place"  # of a wrapper that runs its command at once, in the same folder
 _ELSEWHERE = ("--git-dir", "--work-tree", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _ALWAYS_UNDERSTOOD = "-C -- -q --quiet -v --verbose --no-pager --progress"
 _CLUSTER = re.compile(r"-\w\w+")
@@ -175,6 +178,14 @@ JOBS = {
 }
 
 
+@contextmanager
+def wrapping(call: Call, spec: Spec | None) -> Iterator[None]:
+    """A program may run a git command later, again or elsewhere, as `submodule foreach` does."""
+    call.findings.wrappers.append(spec.behaviour.repository if spec else None)
+    yield
+    call.findings.wrappers.pop()
+
+
 def describe(
     call: Call, arguments: Arguments, words: Sequence[Value], scope: Scope, start: int
 ) -> None:
@@ -198,6 +209,7 @@ def describe(
     understood = not any(HOLE in word.text for word in words) and all(
         flag in known or _CLUSTER.fullmatch(flag) for flag in call.by.flags
     )
+    understood = understood and set(call.findings.wrappers) <= {IN_PLACE}
     earlier = _earlier(call, start, folder)
     use = GitUse(name, folder, _current(call, scope), earlier, call.by.flags, understood)
     use, switched = job.read(use, read)
@@ -222,6 +234,7 @@ def _text(value: Value) -> str:
 def _folder(call: Call) -> str | None:
     folders = call.scope.folders
     is_led_away = any(each in call.by.flags or each in call.scope.variables for each in _ELSEWHERE)
+    is_led_away |= not set(call.findings.wrappers) <= {None, IN_PLACE}  # git itself runs it
     return None if is_led_away or len(folders) != 1 or HOLE in folders[0] else folders[0]
 
 
