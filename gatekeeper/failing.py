@@ -20,9 +20,17 @@ from gatekeeper.store.markers import Markers
 
 
 def answer_fault(
-    event: Event, error: Exception, markers: Markers, policies: Policies | None
+    event: Event,
+    error: Exception,
+    markers: Markers,
+    policies: Policies | None,
+    *,
+    withholds: bool = False,
 ) -> Decision:
-    """Also leaves the markers from which the store learns later what it has missed."""
+    """Also leaves the markers from which the store learns later what it has missed.
+
+    With `withholds`, the result goes even if no contract checks it: it could not be masked.
+    """
     cause, decision = _cause(error), Decision(details=Details(error=type(error).__name__))
     endings = _endings(event, policies)
     for call, ending in endings.items():
@@ -31,8 +39,8 @@ def answer_fault(
         case events.CallProposed():
             text = f"Nothing ran. The gate could not decide: {cause}. Tell the user."
             decision.findings.append(Finding(Stage.POLICY, Verdict.DENY, "gate_error", text))
-        case CallEnded(outcome=events.Returned() | events.Deferred()) if markers.is_checked(
-            event.call.tool
+        case CallEnded(outcome=events.Returned() | events.Deferred()) if (
+            withholds or markers.is_checked(event.call.tool)
         ):
             decision.findings, decision.result = [unreadable(cause)], []
         case CallEnded() if event.call.server and Signal.LOST in endings.values():

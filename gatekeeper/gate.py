@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from gatekeeper import run_action, teamwork
+from gatekeeper import run_action, secret_guard, teamwork
 from gatekeeper.core import events
 from gatekeeper.core.conversation import FOLDER
 from gatekeeper.core.decide import Judge, decide
@@ -102,24 +102,35 @@ class Gate:
         ask_for_time: Callable[[], None] = _nobody_waits,
     ) -> Decision:
         """The answer to one event. It never raises: whatever goes wrong restricts the call."""
-        policies = None
+        policies = around = None
         try:
             _require_ids(event)
             around = self._surroundings(event, invocation or self.invocation, ask_for_time)
             policies = around.workspace.policies
             event, facts = gather(around, event)
+            if isinstance(event, events.CallProposed):
+                facts = secret_guard.with_secret_facts(around, event, facts)
             decision = self._decide(around, facts, event)
             if decision.actions and isinstance(event, events.CallEvent):
                 run_action.offer(around, facts, event, decision)
         except Exception as error:
-            return self.refuse(event, error, policies)
+            decision = self._fault(event, error, policies)
+        if around and isinstance(event, events.CallEvent):
+            try:
+                secret_guard.conceal(around, event, decision)
+            except Exception as error:
+                decision = self._fault(event, error, policies, withholds=True)
         return self._logged(event, decision, policies)
 
     def refuse(self, event: Event, error: Exception, policies: Policies | None = None) -> Decision:
         """The answer to an event that cannot be judged, or whose answer cannot be given."""
+        return self._logged(event, self._fault(event, error, policies), policies)
+
+    def _fault(
+        self, event: Event, error: Exception, policies: Policies | None, *, withholds: bool = False
+    ) -> Decision:
         self.is_impaired |= isinstance(error, ImportError)
-        decision = answer_fault(event, error, self.ledger.markers, policies)
-        return self._logged(event, decision, policies)
+        return answer_fault(event, error, self.ledger.markers, policies, withholds=withholds)
 
     def _surroundings(
         self, event: Event, invocation: Invocation, ask_for_time: Callable[[], None]

@@ -55,6 +55,8 @@ class _Origin(TypedDict):
 class Session:
     """Made by `Gate.session`. Every call that may run needs one of the four endings."""
 
+    _masks_errors = True
+
     def __init__(
         self, handle: Callable[[Event], Decision], invocation: Invocation, id: str | None
     ) -> None:
@@ -120,7 +122,7 @@ class Session:
 
     def failed(self, decision: CallDecision, error: str) -> CallEnding:
         """The tool gave an error. One that tells of a timeout or a broken connection is `lost`."""
-        return self._end(decision, events.Failed(error), error)
+        return self._end(decision, events.Failed(error, self._masks_errors), error)
 
     def lost(self, decision: CallDecision) -> CallEnding:
         """The call was sent and no answer came, so it may have taken effect."""
@@ -140,6 +142,7 @@ class Session:
             **self._origin(decision.agent), call=decision.call, outcome=outcome
         )
         answer = self._handle(event)
+        result = result if answer.masked is None else answer.masked
         return CallEnding(
             result, "\n\n".join([*answer.context, *answer.remarks]), answer.notices, answer
         )

@@ -15,7 +15,9 @@ from gatekeeper import folders
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.model import MANAGED, PROJECT, USER, Layer, Rule
 from gatekeeper.core.policies import Policies
+from gatekeeper.core.secrets.settings import SecretSettings
 from gatekeeper.facts import project, system
+from gatekeeper.facts.secrets import ProjectSecrets
 from gatekeeper.host import Folders, Host, load_host
 from gatekeeper.policy import layers
 from gatekeeper.policy.files import Files
@@ -88,6 +90,7 @@ class Workspace:
         self.worktrees = project.linked_worktrees(self.folders.root, self.files)
         stacked = layers.stack(self.loaded, _protection(home, self.host))
         self.policies = Policies(stacked, self.roots, self.folders.root)
+        self.secrets = workspaces.secrets(self)
 
     def _sources(self, invocation: Invocation) -> list[tuple[Source, bool]]:
         """Each with whether it may loosen."""
@@ -177,6 +180,7 @@ class Workspaces:
         self.frozen = frozen
         self._workspaces: dict[tuple[object, ...], Workspace] = {}
         self._loaded: dict[tuple[Source, str, Host], Loaded] = {}
+        self._secrets: dict[tuple[str, str, str], ProjectSecrets] = {}
         self._lock = threading.Lock()
 
     def get(
@@ -205,6 +209,17 @@ class Workspaces:
             if len(self._workspaces) > _MOST_CACHED:
                 del self._workspaces[next(iter(self._workspaces))]
             return workspace
+
+    def secrets(self, workspace: Workspace) -> ProjectSecrets:
+        """A project's workspaces share them. A home folder is no project, and is not searched."""
+        home, _, root = workspace.folders
+        key = (home, root, workspace.policies.digest)
+        if key not in self._secrets:
+            searched = root if root in workspace.roots.project else None
+            self._secrets[key] = ProjectSecrets(searched, SecretSettings(workspace.policies))
+            if len(self._secrets) > _MOST_CACHED:
+                del self._secrets[next(iter(self._secrets))]
+        return self._secrets[key]
 
     def load(self, source: Source, home: str, host: Host) -> Loaded:
         """Projects share the user's policy, so it is read once for all of them."""

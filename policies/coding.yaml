@@ -108,6 +108,28 @@ rules:
         - {call: Bash, args: {command: grep -q API_KEY .env}}
         - {call: Bash, args: {command: echo .env >> .gitignore}}
 
+  - id: outgoing-secret
+    when: {tag: secret-value}
+    then: ask
+    message: >-
+      This puts a secret where other people may see it. Write a placeholder, refer to its variable,
+      or keep it in a file that git ignores.
+    examples:
+      match: [{call: WebSearch, args: {query: "cannot connect to redis://app:k3Jx9Qm2Vb@cache"}}]
+      no_match: [{call: WebSearch, args: {query: "cannot connect to redis://app:${PASSWORD}@cache"}}]
+
+  - id: foreign-repository
+    when: {tag: foreign}
+    then: ask
+    message: >-
+      This posts local files or a command's output to a repository that is not a remote of this one,
+      and that the user has not named. Show the user what would go there.
+    examples:
+      match: [{call: Bash, args: {command: gh issue create -R other/tool -t Crash -F crash.log}}]
+      no_match:
+        - {call: Bash, args: {command: gh issue create -t Crash -F crash.log}}
+        - {prompt: Report it to other/tool, call: Bash, args: {command: gh issue create -R other/tool -F crash.log}}
+
   - id: staged-secrets
     when: [{tag: staged, path: *secrets}, {tag: staged, path: *credentials}]
     unless: &shareable [{path: *public}, {path: ["**/*.pub", "**/.envrc"]}]

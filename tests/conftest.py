@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -77,6 +78,8 @@ class IsolatedTest(pytest.Item):
 
 
 def pytest_configure(config):
+    # Gates with no state folder compile the formats of secrets here, not in the user's cache.
+    os.environ.setdefault("KF_RULE_CACHE_DIR", str(config.rootpath / ".pytest_cache/formats"))
     for name, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
 

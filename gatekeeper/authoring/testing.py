@@ -67,6 +67,8 @@ class _UnderTest(Workspaces):
 class Simulation(Session):
     """A conversation that keeps every decision. It has a store of its own, as holds outlive one."""
 
+    _masks_errors = False  # as a hook cannot
+
     def __init__(self, invocation: Invocation, workspaces: Workspaces) -> None:
         self.gate = Gate(None, invocation, dry_run=True)
         self.gate.workspaces = workspaces

@@ -17,6 +17,9 @@ WEB = "web"
 NAMES_ONLY = "names-only"  # a read of names and sizes, not of contents
 GUESSED = "guessed"  # not from this layer's own contract for the tool, so it can only restrict
 NOT_KEPT = "not-kept"  # git cannot restore the file, and the gate could keep no copy
+POSTED = "posted"  # local files or a command's output go into an issue, a comment or the like
+FOREIGN = "foreign"  # a post to a repository that is neither a remote nor named by the user
+SECRET_VALUE = "secret-value"  # a secret stands in what is sent, or written for git to take in
 UNJUDGED = "unjudged"  # the input is past a limit; the gate asks whatever the rules say
 UNRESOLVED = "unresolved"  # the path or host is not known; only a rule that says so allows it
 
@@ -33,6 +36,7 @@ class Act(NamedTuple):
     command: tuple[str, ...] = ()  # the program and its known subcommands
     operands: tuple[str, ...] = ()  # the command's other words that are not options
     flags: frozenset[str] = frozenset()  # every spelling of each option given: -f and --force
+    posted_to: str = ""  # the repository that an option names for a post
     tags: frozenset[str] = frozenset()  # finer kinds of effect, for a rule's `tag`
     note: str = ""  # a few words for people, such as why the effect is unknown
     source: str | None = None  # what is copied or unpacked to the path; "" if that is not known

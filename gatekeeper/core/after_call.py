@@ -28,6 +28,7 @@ from gatekeeper.core.model import Contract
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import schedules
 from gatekeeper.core.results.check import LayerScreening, ResultCheck, ended_call
+from gatekeeper.core.secrets.checks import SHOWN
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, listing
 
 UNCONFIRMED = "Report the answer as unconfirmed; do not guess it or take it from another source."
@@ -48,6 +49,7 @@ def failure_signal(error: str, contract: Contract | None) -> Signal:
 def call_ended(policies: Policies, facts: Facts, memory: Memory, event: CallEnded) -> Decision:
     call, outcome = event.call, event.outcome
     decision = _conclude(policies, facts, memory, call, outcome)
+    memory.notes.drop(SHOWN + call.id)
     origins = facts.screened.origins if facts.screened else {}
     for layer in policies.layers:
         if layer.key in origins and not isinstance(outcome, Skipped):

@@ -18,6 +18,7 @@ from gatekeeper.core.model import USER
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import schedules
 from gatekeeper.core.results.check import is_checked
+from gatekeeper.core.secrets import checks as secrets
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 
 _MISSED = "the gate was out of order when the prompt came, so the prompt must be sent again"
@@ -41,6 +42,7 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
         booking.forget_if_stale(state, event.call.id, policies.digest)
     contexts = contexts_of(policies, facts, memory, event)
     decision = _begin(facts, event, contexts)
+    decision.findings += secrets.written_mask(facts)
     fresh = []
     for context in contexts:
         record = context.state.records.get(event.call.id)
@@ -124,6 +126,7 @@ def _follow(
         decision.notices += filter(None, [kept.notice])
     decision.actions = [m.rule for each in enforced for m in each.matched if m.rule.action]
     offers.note_offer(memory, call, decision)
+    secrets.note_shown(facts, contexts, decision)
     decision.checks_result = any(is_checked(each.contract, each.offers) for each in enforced)
     decision.awaits_end |= bool(decision.actions)
     decision.awaits_end |= any(each.policy.destination_kinds for each in contexts)

@@ -19,6 +19,7 @@ from gatekeeper.core.model import PROTECT_GATE, Caller, Layer
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import briefing, schedules
 from gatekeeper.core.purposes.selection import Prompt, next_request
+from gatekeeper.core.secrets import posting
 from gatekeeper.core.state import Request
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, printable
 
@@ -48,6 +49,8 @@ def prompt_submitted(
     digest = memory.digest(f"{event.id}\0{event.text}") if event.id else None
     prompt = Prompt(event.text, digest, facts.named_purpose)
     is_scheduled = schedules.was_scheduled(memory, event.text, digest, facts.time)
+    if not is_scheduled:
+        posting.note_named(memory, event.text)
     for layer in policies.layers:
         if (state := memory.states.get(layer.key)) is None:
             continue

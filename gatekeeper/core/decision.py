@@ -29,6 +29,7 @@ class Details:
     state: str | None = None
     withheld: int | None = None
     kept: int | None = None
+    masked: int | None = None
     action: str | None = None
     fallback: str | None = None
     rewritten: bool | None = None
@@ -57,6 +58,7 @@ class Decision:
     matched: set[tuple[str, str]] = field(default_factory=set)  # each rule's layer and id
     args: Mapping[str, Any] | None = None  # what the tool must receive, if that differs
     result: list[str] | None = None  # the texts that the model must get in place of the result
+    masked: Any = None  # else the result in its own shape, if secrets in it have been masked
     context: list[str] = field(default_factory=list)  # told to the model beside the rest
     notices: list[str] = field(default_factory=list)  # shown to the user
     actions: list[Rule] = field(default_factory=list)  # the rules that offer the call to an action

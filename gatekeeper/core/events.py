@@ -41,11 +41,13 @@ class Returned:
 
     texts: tuple[str | None, ...]  # of each block, or None for one that is not text
     value: Any = None  # as the host gave it; a built-in tool's result has only this
+    saved: str = ""  # the file in which the host has put all of a large result
 
 
 @dataclass(frozen=True)
 class Failed:
     error: str
+    is_replaceable: bool = False  # the host can give the model another text
 
 
 @dataclass(frozen=True)

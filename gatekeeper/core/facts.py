@@ -25,6 +25,8 @@ class Facts:
     acts: Mapping[Layer, list[Act]] = field(default_factory=dict)
     rewrite: Rewrite | None = None  # what rules have done to its arguments
     kept: Kept | None = None
+    written_mask: str | None = None  # one that it would put in place of a secret
+    reads_exempt_files: bool = False  # and does nothing else
 
     # Of a call that has ended:
     was_checked: bool = False  # its tool's results were checked when the policies last loaded

@@ -265,6 +265,13 @@ class Rule:
     from_pack: bool = False
 
 
+@dataclass(frozen=True)
+class Secrets:
+    patterns: tuple[tuple[str, Pattern], ...] = ()  # each with its name
+    exempt_paths: tuple[str, ...] = ()
+    exempt_tools: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
     targets: Mapping[str, Target] = field(default_factory=dict)
@@ -276,6 +283,7 @@ class Policy:
     team: Team | None = None
     undeclared_tools: str = "pass"
     programs: Mapping[str, Any] = field(default_factory=dict)  # for the shell's catalog
+    secrets: Secrets = Secrets()
 
     def contract(self, tool: str) -> Contract | None:
         if exact := self.contracts.get(tool):

@@ -9,13 +9,12 @@ from __future__ import annotations
 import re
 import string
 import threading
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gatekeeper.core.secrets import looks
 from gatekeeper.core.secrets.formats import Span
-from gatekeeper.folders import StateError, make_private, state_folder
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Finding, Scanner
@@ -41,12 +40,16 @@ _lock = threading.Lock()
 _scanner: Scanner | None = None
 
 
-def vendor_formats(data: bytes) -> list[Span]:
+def vendor_formats(
+    data: bytes, state: Path | None = None, before_loading: Callable[[], None] = lambda: None
+) -> list[Span]:
+    """The compiled rules are kept in the gate's `state` folder, or else in the user's cache."""
     spans = []
     for offset in range(0, len(data), _BLOCK):
         block = data[offset : offset + _BLOCK + _OVERLAP]
         if _may_hold_a_token(block):
-            spans += [Span(offset + a, offset + b, name) for a, b, name in _scan(block)]
+            found = _scan(_scanner or _load(state, before_loading), block)
+            spans += [Span(offset + a, offset + b, name) for a, b, name in found]
     return spans
 
 
@@ -58,11 +61,11 @@ def _may_hold_a_token(data: bytes) -> bool:
     return False
 
 
-def _scan(data: bytes) -> Iterator[Span]:
+def _scan(scanner: Scanner, data: bytes) -> Iterator[Span]:
     # The library would take a BOM or NULs for another encoding, and knows no escaped line end.
     plain = b"\n" + data.replace(b"\0", b"\n").replace(b"\\n", b" \n").replace(b'\\"', b' "')
     values: dict[bytes, str] = {}
-    for finding in _library().scan(plain + b"\n"):
+    for finding in scanner.scan(plain + b"\n"):
         name = re.sub(r"^\w+\.(?:secrets/)?|\.\d+$", "", finding.rule_id)
         start, end = finding.location["start_offset"], finding.location["end_offset"]
         if _is_secret(name, finding, plain[max(start - 80, 0) : start]):
@@ -82,14 +85,12 @@ def _is_secret(name: str, finding: Finding, before: bytes) -> bool:
     return not needs_a_name or _ANNOUNCES.search(before) is not None
 
 
-def _library() -> Scanner:
+def _load(state: Path | None, before_loading: Callable[[], None]) -> Scanner:
     global _scanner
+    before_loading()
     with _lock:
         if _scanner is None:
             from kingfisher_sdk import Rules, Scanner
 
-            folder = None  # the compiled rules are kept where the agent cannot change them
-            with suppress(StateError):
-                folder = make_private(state_folder()) / "secret-formats"
-            _scanner = Scanner(Rules(cache=folder is not None, cache_dir=folder))
+            _scanner = Scanner(Rules(cache_dir=state and state / "secret-formats"))
         return _scanner

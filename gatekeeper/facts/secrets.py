@@ -13,11 +13,12 @@ import stat
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
 from gatekeeper.core.secrets.known import KnownSecret, KnownSecrets
+from gatekeeper.core.secrets.settings import SecretSettings
 
 MOST_BYTES = 1 << 20  # of one file
 _MOST_FILES, _MOST_FOLDERS, _MOST_ENTRIES, _MOST_IN_A_FOLDER = 200, 1000, 5000, 500
@@ -51,10 +52,10 @@ def read_text(path: str) -> str:
 
 
 class ProjectSecrets:
-    """The secrets of one project under one policy. `is_protected` takes an absolute path."""
+    """The secrets of one project under one set of policies. With no `root`, nothing is listed."""
 
-    def __init__(self, root: str, is_protected: Callable[[str], bool]) -> None:
-        self._root, self._is_protected = root, is_protected
+    def __init__(self, root: str | None, settings: SecretSettings) -> None:
+        self._root, self.settings = root, settings
         self._lock = threading.Lock()
         self._folders: dict[str, Stamp] = {}  # the nearest to the root first
         self._turns: deque[str] = deque()
@@ -63,11 +64,29 @@ class ProjectSecrets:
         self._secrets: list[KnownSecret] = []
         self._known = KnownSecrets()
 
+    @property
+    def files(self) -> list[str]:
+        with self._lock:
+            return list(self._files)
+
+    def is_in(self, files: list[str], spelling: bytes) -> bool:
+        """Whether this is one of those files' values, in some encoding."""
+        with self._lock:
+            own = [each for path in files for each in self._files.get(path, (None, []))[1]]
+        return any(KnownSecrets(own).find(spelling))
+
+    def mention(self, paths: Iterable[str]) -> None:
+        with self._lock:
+            for path in paths:
+                self._consider(path)
+
     def current(self, named: Iterable[str] = ()) -> KnownSecrets:
         """`named` are the paths that the call or its result mentions."""
         with self._lock:
-            self._list(self._changed_folders() if self._folders else [self._root])
-            for path in (f"{self._root}/.env", *named):
+            if self._root:
+                self._list(self._changed_folders() if self._folders else [self._root])
+                self._consider(f"{self._root}/.env")
+            for path in named:
                 self._consider(path)
             if [path for path in list(self._files) if self._reread(path)]:
                 secrets = [each for _, found in self._files.values() for each in found]
@@ -100,8 +119,8 @@ class ProjectSecrets:
         if (verdict := self._verdicts.get(path)) is None:
             if len(self._verdicts) > 4 * _MOST_ENTRIES:
                 self._verdicts.clear()
-            verdict = self._verdicts[path] = self._is_protected(path)
-        if verdict and path not in self._files:
+            verdict = self._verdicts[path] = self.settings.protects(path)
+        if verdict and path not in self._files and os.path.isfile(path):
             if len(self._files) >= _MOST_FILES:  # the nearest to the root stay
                 del self._files[next(reversed(self._files))]
             self._files[path] = (None, [])

@@ -20,6 +20,7 @@ from gatekeeper.core.model import (
     Policy,
     Purpose,
     Rule,
+    Secrets,
     Slot,
     Status,
     Target,
@@ -54,11 +55,22 @@ def build_policy(draft: Draft, home: str) -> Policy:
         team=Team(**team) if (team := draft.setting("team")) else None,
         undeclared_tools=draft.setting("undeclared_tools", "pass"),
         programs=_section(draft, "programs"),
+        secrets=_secrets([item.value for item in draft.every("secrets")], home),
     )
 
 
 def _section(draft: Draft, section: str) -> dict[str, Any]:
     return {name: item.value for name, item in draft.section(section).items()}
+
+
+def _secrets(parts: list[Data], home: str) -> Secrets:
+    patterns = (each for part in parts for each in part.get("patterns", {}).items())
+    paths = (path for part in parts for path in part.get("exempt_paths", ()))
+    return Secrets(
+        tuple((name, Pattern(source)) for name, source in patterns),
+        tuple(each for path in paths for each in _spellings(path, home)),
+        tuple(tool for part in parts for tool in part.get("exempt_tools", ())),
+    )
 
 
 def _budget(data: Data | None) -> Budget | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
 from gatekeeper.policy.destination_grammar import DESTINATIONS, TRUSTS, VOUCHED
 from gatekeeper.policy.program_grammar import PROGRAMS
+from gatekeeper.policy.secret_grammar import SECRETS
 from gatekeeper.policy.shapes import (
     Anything,
     Boolean,
@@ -333,6 +334,7 @@ POLICY = Object(
         "purposes": Key(MapOf(PURPOSE), "What a kind of request may do."),
         "rules": Key(ListOf(RULE), "Conditions that hold on every request."),
         "programs": Key(PROGRAMS, "In-house programs, for judging shell commands."),
+        "secrets": Key(SECRETS, "More formats of secrets, and what is exempt from masks."),
         "budget": Key(BUDGET, "Limits across all tools that have a target."),
         "team": Key(
             TEAM, "Shares `within` windows and holds, in the database GATEKEEPER_DATABASE."

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 from gatekeeper import __version__
-from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Layer, Policy, Rule
+from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Layer, Policy, Rule, Secrets
 from gatekeeper.policy.build import build_policy, build_rule
 from gatekeeper.policy.builtins import Builtins
 from gatekeeper.policy.files import Files
@@ -108,7 +108,9 @@ def with_implied_pack(draft: Draft, home: str) -> Policy:
 
 
 def _keeping(policy: Policy, wanted: Callable[[Rule], bool]) -> Policy:
-    return replace(policy, rules=tuple(filter(wanted, policy.rules)))
+    """A policy that may not loosen with its rules may not exempt a secret either."""
+    secrets = Secrets(policy.secrets.patterns)
+    return replace(policy, rules=tuple(filter(wanted, policy.rules)), secrets=secrets)
 
 
 def keeping_rules(layer: Layer, wanted: Callable[[Rule], bool]) -> Layer:

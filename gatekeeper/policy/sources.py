@@ -293,6 +293,8 @@ def _definitions(policy: Entry) -> Iterator[tuple[str, str, Any, Position]]:
             yield "settings", name, policy[name], policy.where(name)
     for rule in policy.get("rules", ()):
         yield "rules", rule.get("id", str(rule.at)), rule, rule.where("id")
+    if secrets := policy.get("secrets"):
+        yield "secrets", str(secrets.at), secrets, secrets.at
     for grant in policy.get("grants", ()):
         yield "grants", str(grant.at), grant, grant.at
 

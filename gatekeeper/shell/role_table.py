@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gatekeeper.shell.call import Call
 from gatekeeper.shell.languages import awk, database, inline, powershell, python, scripts, sed
-from gatekeeper.shell.roles import files, network, processes, running, settings, sharing
+from gatekeeper.shell.roles import files, network, posting, processes, running, settings, sharing
 from gatekeeper.shell.values import Value, check_followed, origins_of
 
 
@@ -29,12 +29,13 @@ ROLES: dict[str, Role] = {
     "argument": Role("`$0`, `$1` and on, for a `script`."),
     "result": Role("A variable that takes what it would print."),
     "api-path": Role("A path in the web API that the program calls."),
-    "api-field": Role("`name=text`, sent to that API."),
+    "api-field": Role("`name=text`, sent to that API.", posting.texts),
     "placeholder": Role("The text that `each` replaces."),
     "destination": Role("Where `source`, `moved` or `linked` files go."),
     "into": Role("The folder that files are copied to, packed from or unpacked in."),
     "workdir": Role("The folder in which a container's command starts."),
     "address": Role("The address at which a `served` folder is offered."),
+    "forge": Role("The repository that a `post` goes to, as `owner/name` or a URL."),
     "directory": Role("The folder in which the program works.", files.directory),
     "assignment": Role("`NAME=value`, for the command that it runs.", running.assignments),
     "setting": Role("`key=value`, where some keys name a command to run.", settings.given),
@@ -84,6 +85,8 @@ ROLES: dict[str, Role] = {
     "header": Role("A request's header, or `@file`.", network.headers),
     "cookies": Role("`name=value` for a request, or a file of cookies.", network.cookies),
     "lookup": Role("A name to look up in DNS.", network.lookups),
+    "post": Role("The text of an issue, a pull request or a comment.", posting.texts),
+    "post-file": Role("A file that holds such text.", posting.files),
     "ftp": Role("Commands for an FTP client.", network.ftp),
     "sql": Role("SQL.", database.sql),
     "sql-file": Role("A file of SQL.", database.sql_files),

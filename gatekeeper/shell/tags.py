@@ -1,9 +1,12 @@
 """The finer kinds of effect that the shell puts on acts, for a rule's `tag`."""
 
-from gatekeeper.core.acts import NAMES_ONLY, UNJUDGED, UNRESOLVED
+from gatekeeper.core.acts import FOREIGN, NAMES_ONLY, POSTED, SECRET_VALUE, UNJUDGED, UNRESOLVED
 
 TAGS: dict[str, str] = {
     NAMES_ONLY: "A read of names, sizes or counts, not of contents.",
+    POSTED: "Local files or a command's output go into an issue, a pull request or a comment.",
+    FOREIGN: "Such a post goes to a repository that is neither a remote nor named by the user.",
+    SECRET_VALUE: "A secret is in what is sent, or in a file that git does not ignore.",
     UNJUDGED: "The command is past a limit of size or nesting.",
     UNRESOLVED: "The path or host depends on something that only running would show.",
     "any-depth": "The path's last name is looked for at any depth, as `find` does.",

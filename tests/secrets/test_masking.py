@@ -18,7 +18,7 @@ KNOWN = [
     KnownSecret("ODD", ODD),
     KnownSecret("PIN", "sunshine", weak=True),
 ]
-FINDER = SecretFinder(KnownSecrets(KNOWN), vendor_formats, {"acme": Pattern(r"badge (\d{6})")})
+FINDER = SecretFinder(KnownSecrets(KNOWN), vendor_formats, [("acme", Pattern(r"badge (\d{6})"))])
 
 
 def masked(value):
@@ -115,7 +115,7 @@ def test_a_result_keeps_its_shape_and_its_pictures():
     shown = masking.json([{"rows": [1, None, True, PASSWORD], "by": {TOKEN: 2.5}}, picture])
     rows = [1, None, True, "[masked-secret:DB_PASSWORD]"]
     assert shown == [{"rows": rows, "by": {"[masked-secret:github-pat]": 2.5}}, picture]
-    assert masking.names == ["DB_PASSWORD", "github-pat"]
+    assert list(masking.hidden.values()) == ["DB_PASSWORD", "github-pat"]
 
 
 @pytest.mark.parametrize("back", [0, 1, 20, 39, 40])
@@ -125,5 +125,5 @@ def test_a_token_is_found_across_the_blocks_of_a_long_text(back):
 
 
 def test_the_library_is_not_loaded_for_a_text_without_a_candidate(monkeypatch):
-    monkeypatch.setattr(secret_formats, "_library", None)
+    monkeypatch.setattr(secret_formats, "_scan", None)
     assert vendor_formats(b"def test_a_long_name_0(tmp_path): return AbstractBaseFactory") == []

@@ -1,6 +1,7 @@
 import json
 import os
 from base64 import b64encode
+from types import SimpleNamespace
 
 import pytest
 from support.made_up import KEY_LINES, digest, noise, private_key
@@ -73,7 +74,7 @@ def knows(project, value, *named):
 
 @pytest.fixture
 def project(tmp_path):
-    return ProjectSecrets(str(tmp_path), lambda path: path.endswith(".env"))
+    return ProjectSecrets(str(tmp_path), SimpleNamespace(protects=lambda p: p.endswith(".env")))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -133,6 +133,10 @@ def _ignored_settings(subject: Subject) -> Iterator[Problem]:
     if role == PROJECT and PROTECT_GATE in settings and not settings[PROTECT_GATE].value:
         text = "this is ignored: a project cannot turn `protect_gate` off"
         yield warning("ignored", settings[PROTECT_GATE].at, text, "move it to the user's policy")
+    for item in subject.loaded.draft.every("secrets") if role == PROJECT else ():
+        for key in sorted(item.value.keys() - {"patterns"}):
+            text = f"`{key}` is ignored: a project can add patterns, but exempt nothing"
+            yield warning("ignored", item.value.where(key), text, "move it to the user's policy")
     if role not in (None, MANAGED) and "allow_rules" in settings:
         text = "this is ignored: `allow_rules` counts only in the managed layer"
         yield warning("ignored", settings["allow_rules"].at, text, "move it to /etc/gatekeeper")

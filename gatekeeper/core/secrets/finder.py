@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,7 +24,7 @@ _ENCODED_MEDIA = ("base64", "blob", "data", "image_data")
 class SecretFinder:
     known: KnownSecrets = field(default_factory=KnownSecrets)
     library: Formats = lambda data: []
-    patterns: Mapping[str, Pattern] = field(default_factory=dict)  # the policy's own, by name
+    patterns: Sequence[tuple[str, Pattern]] = ()  # the policies' own, each with its name
 
     def find(self, data: bytes) -> list[Span]:
         """In order, with overlapping ones joined under the name that says the most."""
@@ -44,7 +44,7 @@ class SecretFinder:
 
     def _by_pattern(self, data: bytes) -> Iterator[Span]:
         text = data.decode(errors="surrogateescape") if self.patterns else ""
-        for name, pattern in self.patterns.items():
+        for name, pattern in self.patterns:
             done = offset = 0
             for start, end in pattern.spans(text):
                 first = offset + len(text[done:start].encode(errors="surrogateescape"))
@@ -58,26 +58,22 @@ class Masking:
 
     finder: SecretFinder
     may_show: Callable[[bytes], bool] = lambda value: False
-    names: list[str] = field(default_factory=list)  # one for each mask
+    hidden: dict[int, str] = field(default_factory=dict)  # the name of each distinct value
 
     def json(self, value: Any) -> Any:
         """The value with its shape kept. Pictures and other encoded media are left alone."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, list | tuple):
-            return type(value)(map(self.json, value))
+            return [self.json(each) for each in value]
         if isinstance(value, dict):
-            media = _media_keys(value)
-            return {
-                self._key(key, value): each if key in media else self.json(each)
-                for key, each in value.items()
-            }
+            media, masked = _media_keys(value), dict[Any, Any]()
+            for key, each in value.items():
+                name = self.text(key) if isinstance(key, str) and len(key) > 15 else key
+                name = f"{name}{len(masked)}" if name in masked else name  # two under one mask
+                masked[name] = each if key in media else self.json(each)
+            return masked
         return value
-
-    def _key(self, key: Any, among: dict[Any, Any]) -> Any:
-        if not isinstance(key, str) or len(key) < 16 or (masked := self.text(key)) is key:
-            return key
-        return f"{masked}{len(self.names)}" if len(among) > 1 else masked  # keys must stay apart
 
     def text(self, text: str) -> str:
         if len(text) < _SHORTEST:
@@ -92,7 +88,7 @@ class Masking:
             if not self.may_show(data[start:end]):
                 mask = b"[masked-secret:%s]" % re.sub(r"[^\w.-]", "_", name, flags=re.A).encode()
                 pieces += [data[done:start], _LINE.sub(mask, data[start:end])]
-                self.names.append(name)
+                self.hidden.setdefault(hash(data[start:end]), name)
                 done = end
         return b"".join([*pieces, data[done:]]) if pieces else data
 

@@ -24,7 +24,8 @@ _PLACEHOLDER = re.compile(
     r"example|sample|placeholder|change[-_ ]?(?:me|this|it)|replace[-_ ]?(?:me|this|with)|redacted"
     r"|masked|dummy|(?<![a-z0-9])(?:your|my|fake|todo|insert)[-_ ]|[-_ ]here$"
     r"|x{5}|0{12}|\*{3}|\.{3}|…|abcdefgh|12345678|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*[%s]$|\$\{|\$\(|\{\{"
-    r"|^\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+)$|^#\{|not[-_]?(?:a[-_])?real",
+    r"|^\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+)$|^#\{|not[-_]?(?:a[-_])?real"
+    r"|eyJzdWIiOiIxMjM0NTY3ODkw",  # the web token of every tutorial
     re.IGNORECASE,
 )
 # What tutorials and container images use for a password. Everyone knows these.

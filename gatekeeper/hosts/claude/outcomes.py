@@ -7,6 +7,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,10 @@ def failure(error: str, is_interrupt: bool = False) -> Failed | Lost:
 def success(tool: str, response: Any, transcript: str) -> Returned | Deferred:
     """After two minutes, Claude Code answers an MCP call itself and lets it run on."""
     if (own := HOST.tools().get(tool)) and own.builtin and not own.builtin.declarable:
-        return Returned((), response)
+        path = response.get("persistedOutputPath") if isinstance(response, dict) else None
+        return Returned((), response, path if isinstance(path, str) else "")
     if saved := SavedResult.named_by(response, transcript):
-        return saved.read()
+        return replace(saved.read(), saved=str(saved.path))
     result = _returned(response)
     notice = _DEFERRED.match(result.texts[0] or "") if result.texts else None
     return Deferred(notice[1]) if notice else result

@@ -37,6 +37,8 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
         if event.name == POST_TOOL_USE and decision.result is not None:
             output["updatedToolOutput"] = _result(event, decision.result or [decision.message])
             notes = notes if decision.result else []
+        elif event.name == POST_TOOL_USE and decision.masked is not None:
+            output["updatedToolOutput"] = decision.masked
         context += notes
     if context:
         output["additionalContext"] = "\n\n".join(context)
@@ -67,4 +69,4 @@ def _result(event: HookEvent, texts: list[str]) -> Any:
         page = {"content": text, "numLines": lines, "startLine": 1, "totalLines": lines}
         return {"type": "text", "file": {"filePath": file.get("filePath", "")} | page}
     field = next((name for name in ("stdout", "content") if name in response), "result")
-    return response | {field: text}
+    return response | {field: text} | ({"stderr": ""} if "stderr" in response else {})

@@ -331,9 +331,9 @@ pre-commit | lefthook | husky | lint-staged | commitlint | cz: {does: execute, e
 gh | glab | tea | hub:
   style: exact
   does: send
-  options: {text: -R|--repo -t|--title -b|--body -q|--jq --json -S|--search -l|--label -m --hostname}
+  options: {forge: -R|--repo, post: -t|--title -b|--body -m|--message --description --comment, text: -q|--jq --json -S|--search -l|--label --hostname}
   cases: &forge
-    - {matching: '^(create|comment|edit) ', does: send}
+    - {matching: '^(create|comment|note|edit|close) ', operands: post..., does: send}
     - {matching: '^(list|view) ', does: fetch}
     - {verb: delete delete-asset archive transfer, does: destroy cloud}
     - {verb: list ls view status diff checks watch search get trace, does: fetch}
@@ -341,7 +341,7 @@ gh | glab | tea | hub:
   commands:
     version | help | completion: read
     status | search | browse: fetch
-    pr | mr | issue: {does: send, cases: *forge, options: {read: -F|--body-file}}
+    pr | mr | issue: {does: send, cases: *forge, options: {post-file: -F|--body-file}}
     run | workflow | ci | label | project | org | ruleset: {does: send, cases: *forge}
     codespace | cs:
       does: send
@@ -366,7 +366,9 @@ gh | glab | tea | hub:
     gist | snippet:
       does: send
       cases: *forge
-      commands: {create | new: {operands: upload..., default: "-", does: send publish, options: {text: -d|--desc -f}}}
+      commands:
+        create | new: {operands: upload..., default: "-", does: send publish, options: {text: -d|--desc -f}}
+        edit: {operands: text upload, does: send, options: {upload: -a|--add, text: -d|--desc -f|--filename -r|--remove}}
     secret | variable | ssh-key | gpg-key | deploy-key:
       does: send
       cases: *forge
@@ -387,7 +389,7 @@ gh | glab | tea | hub:
         - {matching: /git/refs/, line: '\bforce=true', does: destroy history}
         - {line: ' (private=false|visibility=public)\b', does: send publish}
         # As with `gh pr comment --body-file`, a comment's text may come from a file.
-        - {matching: '/(comments|replies|reviews|pulls|issues)(/\d+)?$', line: '^[^@]* body=@[^\s@]+\.md( [^@]*)?$', without: --input, ignores: data, does: send}
+        - {matching: '/(comments|replies|reviews|pulls|issues)(/\d+)?$', line: '^[^@]* body=@[^\s@]+\.md( [^@]*)?$', without: --input, ignores: data, does: send posted}
         - {line: '(?i)(-X|--method)[ =]?(POST|PUT|PATCH)', does: send}
         - {flags: -f, does: send}
   example: [NAME pr view 1 => fetch, NAME repo delete a/b => destroy]

@@ -1,0 +1,44 @@
+"""What a decision says of masks, and what it remembers of the secrets that may be shown."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gatekeeper.core.acts import NAMES_ONLY, Act
+from gatekeeper.core.context import CallContext
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.facts import Facts
+from gatekeeper.core.verdicts import Finding, Stage, Verdict
+
+SHOWN = "shown:"  # a note for a call: digests of the files whose secrets its result may show
+EVERYTHING = "*"
+
+
+def written_mask(facts: Facts) -> list[Finding]:
+    if facts.written_mask is None:
+        return []
+    text = (
+        f"Nothing ran. [{facts.written_mask}] is a mask that stands for a secret you were not "
+        "shown, and this would put it in place of the real value. Edit around it: replace only "
+        "text that holds no mask, or append. To carry the value over, copy the file or refer to "
+        "its variable."
+    )
+    return [Finding(Stage.ARGUMENTS, Verdict.DENY, "masked_secret", text)]
+
+
+def note_shown(facts: Facts, contexts: Sequence[CallContext], decision: Decision) -> None:
+    """If a call that is asked about runs, the user has agreed to what the question named."""
+    memory, shown = contexts[0].memory, {EVERYTHING} if facts.reads_exempt_files else set()
+    for context in contexts if decision.verdict is Verdict.ASK else ():
+        for rule, acts in () if context.layer.monitor else context.matched:
+            if rule.then == "ask" and any(each.paths or each.tags for each in rule.when):
+                for act in filter(_shows, acts):
+                    shown.add(memory.digest(act.path) if act.path else EVERYTHING)
+    if shown:
+        memory.notes.set(SHOWN + contexts[0].call.id, sorted(shown))
+
+
+def _shows(act: Act) -> bool:
+    if not act.path:
+        return "secret" in act.tags
+    return act.effect in ("read", "execute") and not act.tree and NAMES_ONLY not in act.tags

@@ -1,0 +1,34 @@
+"""Roles of words that are posted to a repository's issues, pull requests or comments."""
+
+from __future__ import annotations
+
+from gatekeeper.core.acts import POSTED
+from gatekeeper.shell.call import Call
+from gatekeeper.shell.values import DOWNLOAD, HOLE, OUTPUT, PRIVATE, Value
+
+
+def texts(call: Call, values: list[Value] | tuple[Value, ...]) -> None:
+    """Text that the line spells out is the agent's own. A file or a command's output is not."""
+    for value in values:
+        if not value.origins.isdisjoint(PRIVATE) or value.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}:
+            _post(call)
+            return
+
+
+def files(call: Call, values: list[Value]) -> None:
+    for value in values:
+        call.read(value, tags={POSTED})
+        if content := call.contents(value):
+            texts(call, content)
+        elif value.text != "-":
+            _post(call)
+
+
+def _post(call: Call) -> None:
+    if not any(does.effect == "send" for does in call.behaviour.does or ()):
+        return
+    named = call.values("forge")[-1:] or call.scope.variables.get("GH_REPO", ())
+    for repository in [value.text.replace(HOLE, "…") for value in named] or [""]:
+        by = call.by._replace(posted_to=repository)
+        call.findings.add("send", call.scope, by, tags={POSTED})
+    call.effects.add("send")
