@@ -19,6 +19,7 @@ from gatekeeper.core.secrets.services import is_own_host
 _OUTWARD = ("fetch", "send", "destroy")
 _KEEPS_A_MESSAGE = re.compile(r"git (commit|tag|notes|merge)")
 _POSTS_A_MESSAGE = re.compile(r"(gh|glab|tea|hub) (issue|pr|mr)|s?(end)?mailx?")
+_SPEAKS_HTTP = re.compile(r"\b(?:https?|curl|wget|xh)\b")
 _PROSE_FILE = re.compile(r"\.(md|mdx|rst|adoc|txt|log)$", re.IGNORECASE)
 _PROSE_ARGUMENT = re.compile(r"(?i)body|title|comment|message|text|description|summary|subject")
 _REPLACED_ARGUMENT = re.compile(r"(?i)old.*|search|find")
@@ -107,8 +108,10 @@ class Outflow:
         if act.effect in _OUTWARD and not act.path:
             if "loopback" in act.tags or act.host in ("localhost", "127.0.0.1", "::1"):
                 return False
-            if act.host and (position.is_credential or url_host(sent.value) == act.host):
-                return not is_own_host(sent.name, act.host)  # a webhook's address is its secret
+            # Nothing says which database a password is for. A webhook's address is its secret.
+            is_header = position.is_credential and _SPEAKS_HTTP.search(position.command)
+            if act.host and (is_header or url_host(sent.value) == act.host):
+                return not is_own_host(sent.name, act.host)
             return not position.is_credential
         if act.effect != "write" or position.is_credential:
             return False

@@ -17,7 +17,8 @@ _PIECE = re.compile(
     re.MULTILINE,
 )
 _AS_CREDENTIAL = re.compile(
-    r"""(?:(?:\s-H|\s--header)[ =]?["']?|\s["']?)[\w-]*(?:auth\w*|token|key|cookie): ?(?:\w+[ =])?\Z"""
+    r"""(?:(?:\s-H|\s--header)[ =]?["']?|\s["']?)"""
+    r"""[\w-]*(?:auth\w*|token|key|cookie): ?(?:\w+[ =])?\Z"""
     r"""|\s(?:-u|--user|-a|--auth)[ =]?["']?[^\s:]*:?\Z|\s-p ?["']?\Z"""
     r"""|\s--?[\w-]*(?:token|password|key|secret|bearer)[ =]["']?\Z"""
     r"""|["']?\b\w+://(?:[^\s/@]*:)?\Z|["']?\bhttps://\S*(?:[?&]key=|/bot)\Z""",
@@ -51,7 +52,7 @@ def positions(line: str, start: int, *, follow: bool = True) -> Iterator[Positio
         if piece["separator"]:
             first = piece.end()
         elif piece.lastgroup:
-            text.append(piece.span("body") if piece["document"] else piece.span())
+            text.append((piece.start("body") - 1, piece.end()) if piece["end"] else piece.span())
 
     def before(pattern: re.Pattern[str]) -> re.Match[str] | None:
         match = pattern.search(line, max(start - _REACH, 0), start)
