@@ -64,6 +64,7 @@ ensure_test_programs() {
   # The tests start servers of their own. Debian and Homebrew keep its programs off the PATH.
   has pg_ctl || ls /usr/lib/postgresql/*/bin/pg_ctl >/dev/null 2>&1 ||
     ls /*/*/opt/postgresql*/bin/pg_ctl >/dev/null 2>&1 || system_install postgresql postgresql@17
+  has ssh-keygen || system_install openssh-client openssh
   has shfmt || system_install shfmt shfmt
   has chromium || has chromium-browser || has google-chrome || [ -d /Applications/Chromium.app ] ||
     system_install chromium chromium

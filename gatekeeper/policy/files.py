@@ -36,6 +36,16 @@ class Files:
     def contents(self) -> dict[str, bytes]:
         return {path: seen for (_, path), seen in self._seen.items() if isinstance(seen, bytes)}
 
+    @property
+    def folders(self) -> list[str]:
+        return [path for (_, path), seen in self._seen.items() if isinstance(seen, list)]
+
+    def suppose(self, path: str, data: bytes) -> None:
+        """Read on as if this file had been written."""
+        folder, name = os.path.split(path)
+        self._seen[_names, folder] = sorted({*self.names(folder), name})
+        self._seen[_read, path] = data
+
     def unchanged(self) -> bool:
         return all(_attempt(look, path) == seen for (look, path), seen in self._seen.items())
 

@@ -13,6 +13,7 @@ from gatekeeper.policy.build import build_policy, build_rule
 from gatekeeper.policy.builtins import Builtins
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.problems import Position, Problem
+from gatekeeper.policy.pulled import Pulled, pulled_into
 from gatekeeper.policy.references import check_references
 from gatekeeper.policy.sources import IMPLIED_PACK, PACK, Draft, read_draft
 
@@ -39,12 +40,16 @@ class Loaded:
     layers: list[Layer] = field(default_factory=list)  # the last has all that its files say
 
     @property
+    def pulled(self) -> Pulled | None:
+        return pulled_into(self.source.path, self.files.contents)
+
+    @property
     def errors(self) -> list[Problem]:
         return sorted({each for each in self.draft.report.problems if not each.warning})
 
 
-def load(source: Source, home: str, builtins: Builtins) -> Loaded:
-    files, path = Files(), source.path
+def load(source: Source, home: str, builtins: Builtins, files: Files | None = None) -> Loaded:
+    files, path = files or Files(), source.path
     if not source.required and not _exists(files, path):
         if source.role != USER:
             return Loaded(source, files, Draft(builtins))
@@ -75,12 +80,13 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
     contents += [sha256(data).digest() for _, data in sorted(loaded.files.contents.items())]
     digest = sha256(b"\0".join(contents)).hexdigest()[:12]
     key = f"{source.role}:{source.path}"
+    revision = pulled.revision.commit if (pulled := loaded.pulled) else ""
 
     def layer(key: str, draft: Draft, *, monitor: bool = False) -> Layer:
         policy = with_implied_pack(draft, home)
         if source.role == PROJECT:  # a repository that was merely checked out may only tighten
             policy = _keeping(policy, lambda rule: rule.then in ("ask", "deny") or bool(rule.to))
-        return Layer(source.role, key, policy, digest, monitor)
+        return Layer(source.role, key, policy, digest, monitor, revision=revision)
 
     if errors := loaded.errors:
         paths = {each.at.file for each in errors}

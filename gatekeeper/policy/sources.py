@@ -13,6 +13,7 @@ from gatekeeper.policy import document, grammar
 from gatekeeper.policy.builtins import Builtins
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.problems import PolicyError, Position, Problem, nearest
+from gatekeeper.policy.pulled import POINTER
 from gatekeeper.policy.shapes import Entry, Integer, Reference, Report
 
 PACK = "builtin:"
@@ -181,7 +182,8 @@ class _Reader:
                 self.trials.append(policy.at.file)
             known_trials = len(self.trials)
             self.report.references += [] if is_pack else report.references
-            self.opts_out |= len(chain) == 1 and policy.get("extends") == []
+            is_top = len(chain) == 1 + (os.path.basename(named_at.file) == POINTER)
+            self.opts_out |= is_top and policy.get("extends") == []
             disabled += [each for each in report.references if each.kind == "inherited rule"]
             for each in report.references:
                 if each.kind == "source":

@@ -13,7 +13,7 @@ gatekeeper | claude-code-gatekeeper | gatekeeper.*:
     undo: write gate
     fetch: {operands: url, does: "fetch, write"}
     settle: {does: write gate, cases: [{matching: '^$', without: --all --recover, does: read}]}
-    install | uninstall | stop | hook | init: write gate
+    install | uninstall | stop | hook | init | pull | export: write gate
   cases: [{line: '^$', does: read}]
   example: [NAME uninstall => write, NAME validate => read]
 claude | claude-code:

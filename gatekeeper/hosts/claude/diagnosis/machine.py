@@ -54,6 +54,8 @@ def check_policies(names: list[str | None]) -> Iterator[Finding]:
     for name in dict.fromkeys(names):
         for loaded in workspaces.get(replace(here, policies=(name,))).loaded:
             path = loaded.source.path
+            if pulled := loaded.pulled:
+                yield Finding(OK, "revision", f"The {loaded.source.role} layer has {pulled}.")
             if errors := loaded.errors:
                 more = f", and {len(errors) - 1} more" * (len(errors) > 1)
                 option = f" --policy {shlex.quote(path)}" * loaded.source.required

@@ -1,0 +1,1 @@
+"""Installing a policy from a git repository."""
