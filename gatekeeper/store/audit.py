@@ -6,6 +6,7 @@ import json
 import os
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -25,6 +26,9 @@ VERSION = 1
 FILE = "audit.jsonl"
 ROTATE_BYTES = 16 * 1024 * 1024
 KEPT_FILES = 8  # audit.jsonl.1 is the newest of them
+NAMES = (FILE, *(f"{FILE}.{number}" for number in range(1, KEPT_FILES + 1)))
+EXPORT = "export"  # once `gatekeeper export` has made this folder, old files wait there
+MOST_SET_ASIDE = 55
 HOLD = "hold"  # the event of a hold's beginning, narrowing or end
 # The format's words for events, whichever host sent them.
 CALL, INLINE_CALL = CALLS = ("PreToolUse", "PreSkillShellCommand")
@@ -50,8 +54,12 @@ _dumps = json.JSONEncoder(separators=(",", ":"), default=str).encode
 
 def log_files(folder: Path) -> list[Path]:
     """The log's files that exist, oldest first."""
-    names = [f"{FILE}.{number}" for number in range(KEPT_FILES, 0, -1)] + [FILE]
-    return [folder / name for name in names if (folder / name).exists()]
+    return [folder / name for name in reversed(NAMES) if (folder / name).exists()]
+
+
+def set_aside_files(folder: Path) -> list[Path]:
+    """Those that rotation would have dropped, and that may not have been exported. Oldest first."""
+    return sorted((folder / EXPORT).glob(f"{'[0-9]' * 9}.jsonl"))
 
 
 def moment(stamp: object) -> float:
@@ -190,6 +198,8 @@ class AuditLog:
         try:
             lock_file(descriptor, _BUSY_SECONDS)
             status = os.fstat(descriptor)
+            if status.st_size > ROTATE_BYTES and not self._is_current(status):
+                return self._append(data)  # readers take a file that has a successor for complete
             if status.st_size and os.pread(descriptor, 1, status.st_size - 1) != b"\n":
                 data = b"\n" + data  # a line that a power cut tore must not swallow this one
             if (written := os.write(descriptor, data)) < len(data):
@@ -199,14 +209,21 @@ class AuditLog:
                     os.ftruncate(descriptor, status.st_size)
                     raise
             if status.st_size > ROTATE_BYTES:
-                self._rotate(status)
+                self._rotate()
         finally:
             os.close(descriptor)
 
-    def _rotate(self, written: os.stat_result) -> None:
-        if not os.path.exists(self.path) or not os.path.samestat(written, os.stat(self.path)):
-            return  # another writer has rotated it
-        names = [self.path] + [f"{self.path}.{number}" for number in range(1, KEPT_FILES + 1)]
+    def _is_current(self, opened: os.stat_result) -> bool:
+        return os.path.exists(self.path) and os.path.samestat(opened, os.stat(self.path))
+
+    def _rotate(self) -> None:
+        names = [self.folder / name for name in NAMES]
+        with suppress(FileNotFoundError):
+            waiting = set_aside_files(self.folder)
+            number = int(waiting[-1].stem) + 1 if waiting else 1
+            names[-1].rename(self.folder / EXPORT / f"{number:09}.jsonl")
+            for each in waiting[: 1 - MOST_SET_ASIDE]:
+                each.unlink()
         for newer, older in reversed(list(pairwise(names))):
             if os.path.exists(newer):
                 os.replace(newer, older)

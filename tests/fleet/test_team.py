@@ -199,5 +199,5 @@ def test_one_user_imports_no_extra(make_host):
 talk = gatekeeper.Gate.load({str(host.policy_file)!r}, state={str(host.state)!r}).session()
 talk.lost(talk.before({REFUND!r}, {SEVEN}))
 assert not {{"psycopg", "opentelemetry", "google.protobuf"}} & sys.modules.keys()
-""".replace("gatekeeper.cli.export, ", "")
+"""
     subprocess.run([sys.executable, "-c", program], env=host.env, check=True)
