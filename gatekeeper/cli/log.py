@@ -14,8 +14,9 @@ from gatekeeper.cli import common
 from gatekeeper.cli.views.log import show_explanation, show_record, show_summary
 from gatekeeper.folders import state_folder
 from gatekeeper.reports import explanation, page
+from gatekeeper.reports.people import FolderReader, People
 from gatekeeper.reports.reader import LogReader
-from gatekeeper.reports.records import Filter, LogLine
+from gatekeeper.reports.records import Filter, Json, LogLine
 from gatekeeper.reports.summary import summarise
 from gatekeeper.workspace import workspace_here
 
@@ -23,7 +24,7 @@ _USUAL = 30  # records
 
 
 @click.command("log")
-@click.argument("decision", required=False, metavar="[ID]")
+@click.argument("decision", required=False, metavar="[ID | FOLDER]")
 @click.option(
     "--verdict",
     "verdicts",
@@ -78,10 +79,16 @@ def command(
       gatekeeper log --follow --tool 'mcp__shop__*'
       gatekeeper log 7c2d0f5b647e
       gatekeeper log --summary --since 7d --html week.html
+      gatekeeper log --summary everyones-logs/
     """
     wanted, is_summary = Filter(verdicts, codes, tools, sessions, since), summary or bool(html)
+    if decision is not None and is_summary and not (last or follow) and Path(decision).is_dir():
+        _summarise_people(FolderReader(Path(decision)), wanted, html, as_json)
+        return
     if decision is not None and (wanted != Filter() or last or follow or is_summary):
-        raise click.UsageError("An ID takes no filter, --follow or --summary.")
+        raise click.UsageError(
+            "An ID takes no filter, --follow or --summary; a FOLDER needs --summary."
+        )
     if follow and is_summary:
         raise click.UsageError("Give either --follow or a summary.")
     if everything and last:
@@ -121,7 +128,19 @@ def _list(log: LogReader, wanted: Filter, last: int | None, follow: bool, as_jso
 def _summarise(
     log: LogReader, wanted: Filter, last: int | None, html: Path | None, as_json: bool
 ) -> None:
-    summary = summarise(_chosen(log, wanted, last))
+    _present(summarise(_chosen(log, wanted, last)), html, as_json)
+
+
+def _summarise_people(log: FolderReader, wanted: Filter, html: Path | None, as_json: bool) -> None:
+    if not log.paths:
+        raise common.Failure(f"There is no *.jsonl file in {log.folder} or below.")
+    people = People()
+    summary = summarise(people.counting(filter(wanted, log.oldest_first())))
+    _present(summary | people.report(), html, as_json)
+    _warn(log)
+
+
+def _present(summary: Json, html: Path | None, as_json: bool) -> None:
     if html:
         html.write_text(page.render(summary), encoding="utf-8")
     if as_json:

@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 
 from gatekeeper.core.verdicts import printable
-from gatekeeper.reports import wording
+from gatekeeper.reports import people, wording
 from gatekeeper.reports.records import Json
 from gatekeeper.reports.summary import OUTCOMES
 
@@ -52,6 +52,10 @@ def render(summary: Json) -> str:
         _tag("div.measures", *map(_measure, wording.measures(summary))),
         _section("Calls by day", _tag("p.muted", wording.outcomes(summary)), _timeline(days)),
         _section("Noisiest rules", _rules(summary["noisiest"])),
+        *(
+            _section(title, _plain_table(head, rows))
+            for title, head, rows in people.tables(summary)
+        ),
         _section("Tools most often confused", _confused(summary["confused"])),
     )
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -133,6 +137,12 @@ def _confused(rows: list[Json]) -> _Markup:
     ]
     head = [_tag("th", "Chosen"), _tag("th", "Would have fitted"), _tag("th.number", "Times")]
     return _table(head, cells, "No tool was chosen in place of another.")
+
+
+def _plain_table(head: list[str], rows: list[list[str | int]]) -> _Markup:
+    kinds = [".number" * isinstance(each, int) for each in rows[0]] if rows else []
+    cells = [[_tag(f"td{k}", people.shown(v)) for k, v in zip(kinds, r, strict=True)] for r in rows]
+    return _table([_tag(f"th{k}", h) for k, h in zip(kinds, head, strict=False)], cells, "None.")
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[str]], otherwise: str) -> _Markup:

@@ -25,10 +25,16 @@ def summarise(records: Iterable[LogLine]) -> Json:
     return summary.report()
 
 
-def _outcome(record: LogLine, ruling: Ruling) -> str:
+def outcome_of(record: LogLine, ruling: Ruling) -> str:
     if ruling.verdict == "reroute" and _is_served(record, ruling):
         return "served"
     return {"ask": "asked", "deny": "refused", "reroute": "refused"}.get(ruling.verdict, "passed")
+
+
+def interruptions(record: LogLine) -> list[tuple[Ruling, bool]]:
+    """What stopped or withheld something, or would have; each with whether it was monitored."""
+    rulings = ((record.ruling, False), *((each, True) for each in record.trials))
+    return [e for e in rulings if e[0].verdict in _LOUD and not _is_served(record, e[0])]
 
 
 def _is_served(record: LogLine, ruling: Ruling) -> bool:
@@ -63,21 +69,20 @@ class _Summary:
             return
         self.seen.add(key)
         self.sessions.add(session)
-        self.times.setdefault("from", record.text("time"))
-        self.times["to"] = record.text("time")
+        for end, pick in (("from", min), ("to", max)):
+            times = (self.times.get(end, ""), record.text("time"))
+            self.times[end] = pick(filter(None, times), default="")
         if record.is_call:
             self._add_call(record)
         else:
             self._add_result(record)
-        for ruling, is_monitored in ((record.ruling, False), *((e, True) for e in record.trials)):
-            if ruling.verdict in _LOUD and not _is_served(record, ruling):
-                self.rules[ruling, is_monitored] += 1
+        self.rules.update(interruptions(record))
 
     def _add_call(self, record: LogLine) -> None:
-        outcome, would = _outcome(record, record.ruling), record.monitored
+        outcome, would = outcome_of(record, record.ruling), record.monitored
         self.calls[outcome] += 1
-        if would and _outcome(record, would) != outcome:
-            self.monitored[_outcome(record, would)] += 1
+        if would and outcome_of(record, would) != outcome:
+            self.monitored[outcome_of(record, would)] += 1
         if record.at:
             self.days[datetime.fromtimestamp(record.at).date().isoformat()][outcome] += 1
         if isinstance(fits := record.data.get("fits"), bool):

@@ -7,7 +7,7 @@ import json
 from gatekeeper.cli.common import plural, say, shorten_path
 from gatekeeper.cli.views import local_time, period, ruling
 from gatekeeper.core.verdicts import printable
-from gatekeeper.reports import wording
+from gatekeeper.reports import people, wording
 from gatekeeper.reports.records import Json, LogLine
 
 _EVENTS = {
@@ -105,6 +105,15 @@ def _show_checks(record: LogLine, rules: list[Json], is_unchanged: bool) -> None
             say((f"    rule {printable(name)} is not in force here", "dim"))
 
 
+def _show_table(title: str, head: list[str], rows: list[list[str | int]]) -> None:
+    lines = [head, *([people.shown(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    sides = [">" if isinstance(cell, int) else "<" for row in rows[:1] for cell in row]
+    for line in lines if rows else ():
+        cells = (f"{c:{side}{width}}" for c, side, width in zip(line, sides, widths, strict=True))
+        say((f"\n{title}\n" * (line is head), "bold"), f"  {'  '.join(cells)}".rstrip())
+
+
 def show_summary(summary: Json) -> None:
     calls, sessions = plural(summary["calls"], "call"), summary["conversations"]
     when = f", {period(summary['from'], summary['to'])}" if summary["from"] else ""
@@ -120,6 +129,8 @@ def show_summary(summary: Json) -> None:
     for row in summary["noisiest"]:
         rate = f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls  "
         say(rate, ruling(row["verdict"], row["code"]), " (monitor)" * row["monitored"])
+    for title, head, rows in people.tables(summary):
+        _show_table(title, head, rows)
     if summary["confused"]:
         say(("\nTools most often confused", "bold"))
     for row in summary["confused"]:
