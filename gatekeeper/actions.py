@@ -41,6 +41,7 @@ class Served:
     """The model gets `text`, behind the headline `gatekeeper reroute [NAME]: `."""
 
     text: str
+    notice: str = ""  # one short line for the person, which follows the word "gatekeeper"
 
 
 @dataclass(frozen=True)

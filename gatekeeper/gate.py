@@ -12,6 +12,7 @@ from pathlib import Path
 
 from gatekeeper import run_action, secret_guard, teamwork
 from gatekeeper.core import events
+from gatekeeper.core.approvals.telling import tell
 from gatekeeper.core.conversation import FOLDER
 from gatekeeper.core.decide import Judge, decide
 from gatekeeper.core.decision import Decision, Details
@@ -115,6 +116,7 @@ class Gate:
                 run_action.offer(around, facts, event, decision)
         except Exception as error:
             decision = self._fault(event, error, policies)
+        tell(event, decision, is_logged=self.ledger.audit is not None)
         if around and isinstance(event, events.CallEvent):
             try:
                 secret_guard.conceal(around, event, decision)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from gatekeeper.core import events, names
 from gatekeeper.core.before_call import contexts_of
+from gatekeeper.core.context import Circumstances
 from gatekeeper.core.decision import Kept
 from gatekeeper.core.events import CallProposed, Event
 from gatekeeper.core.facts import Facts
@@ -16,6 +17,7 @@ from gatekeeper.core.model import Caller
 from gatekeeper.core.results.check import screen_result
 from gatekeeper.core.rules.rewrite import rewrite
 from gatekeeper.core.state import Snapshot
+from gatekeeper.facts import places
 from gatekeeper.facts.acts import Situation, find_acts
 from gatekeeper.facts.losses import find_losses, may_lose
 from gatekeeper.facts.scripts import scripts_on_disk
@@ -121,7 +123,13 @@ def _with_acts(
     wanted = workspace.policies.names_branches
     distinct = {id(acts): acts for acts in found.values()}  # layers often share one list
     seen = {n: situate(e, repositories, worktrees, branches=wanted) for n, e in distinct.items()}
-    return replace(facts, acts={layer: seen[id(acts)] for layer, acts in found.items()})
+    written = places.written_files(act for acts in seen.values() for act in acts)
+    new, others = places.new_files(written), places.other_repositories(written, workspace.roots)
+    return replace(
+        facts,
+        acts={layer: seen[id(acts)] for layer, acts in found.items()},
+        circumstances=Circumstances(around.time, new, others),
+    )
 
 
 def _with_copy(

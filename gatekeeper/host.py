@@ -27,6 +27,7 @@ class Registered(NamedTuple):
 
     policy: str | None  # None for the user's own folder
     is_shared: bool = False  # a repository says so, and its hooks may not even have been loaded
+    is_managed: bool = False  # an admin says so
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from gatekeeper.actions import TIME_LIMIT, ActionCall, HandedBack, Served, load_
 from gatekeeper.core import offers
 from gatekeeper.core.acts import WEB, Act
 from gatekeeper.core.calls.lifecycle import Signal
-from gatekeeper.core.context import CallContext
+from gatekeeper.core.context import CallContext, Circumstances
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import Call, CallEnded, CallEvent, Returned
 from gatekeeper.core.facts import Facts
@@ -55,7 +55,7 @@ def _try(around: Surroundings, facts: Facts, event: CallEvent, decision: Decisio
         details.action, details.fallback = name, None
         if isinstance(outcome, Served):
             served = Finding(Stage.OTHER_RULES, Verdict.ACTION, name, outcome.text, rule.id)
-            decision.findings.append(served)
+            decision.findings.append(served._replace(brief=outcome.notice))
             return []
         details.fallback = outcome.why
         decision.context += filter(None, [outcome.note])
@@ -103,7 +103,7 @@ def _action_call(
         permission_mode=event.mode,
         permission_rules=workspace.settings.permission_rules,
         env=around.invocation.env,
-        objection=objector(workspace.policies, memory, event.call, facts.caller),
+        objection=objector(workspace.policies, memory, event.call, facts.caller, facts.time),
         fetched=lambda host: offers.fetched_key(snapshot, event.mode, host) in snapshot.notes,
         ran=outcome is not None,
         response=result.value,
@@ -112,7 +112,7 @@ def _action_call(
 
 
 def objector(
-    policies: Policies, memory: Memory, call: Call, caller: Caller
+    policies: Policies, memory: Memory, call: Call, caller: Caller, now: float
 ) -> Callable[[str], str | None]:
     """Gives `deny` or `ask`, if a rule would say that to the same call with another address."""
 
@@ -125,7 +125,7 @@ def objector(
             "deny" if rule.to else rule.then
             for layer in policies.enforced
             for rule, _ in CallContext(
-                layer, policies.indexes[layer], memory, other, caller, acts
+                layer, policies.indexes[layer], memory, other, caller, acts, Circumstances(now)
             ).matched
         }
         return next((verdict for verdict in ("deny", "ask") if verdict in verdicts), None)

@@ -32,6 +32,7 @@ class CallDecision:
     notices: list[str]  # for the user
     call: Call = field(repr=False)
     agent: str = field(repr=False)
+    advice: str  # for the model, if the user says no
     detail: Decision = field(repr=False)  # each check and act behind it; not a stable interface
 
 
@@ -103,6 +104,7 @@ class Session:
             decision.notices,
             call,
             agent,
+            decision.advice,
             decision,
         )
 

@@ -13,17 +13,18 @@ from typing import NamedTuple
 
 from gatekeeper import folders
 from gatekeeper.core.acts import PathRoots
-from gatekeeper.core.model import MANAGED, PROJECT, USER, Layer, Rule
+from gatekeeper.core.model import MANAGED, PROJECT, USER, Layer, Rule, RuleException
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.secrets.settings import SecretSettings
 from gatekeeper.facts import project, system
 from gatekeeper.facts.secrets import ProjectSecrets
 from gatekeeper.host import Folders, Host, load_host
-from gatekeeper.policy import layers
+from gatekeeper.policy import exceptions, layers
+from gatekeeper.policy.build import build_exceptions
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.problems import PolicyError
-from gatekeeper.policy.sources import PACK, PACKS_FOLDER
+from gatekeeper.policy.sources import PACK, PACKS_FOLDER, read_draft
 from gatekeeper.store import copies
 
 _MOST_CACHED = 32
@@ -88,9 +89,38 @@ class Workspace:
             self.loaded.append(loaded if may_loosen else _restricting(loaded))
         self.roots = self._roots(env, added)
         self.worktrees = project.linked_worktrees(self.folders.root, self.files)
+        self.allowed_file = os.path.join(folders.config_folder(env), exceptions.ALLOWED_FILE)
         stacked = layers.stack(self.loaded, _protection(home, self.host))
+        stacked = self._with_exceptions(stacked, invocation)
         self.policies = Policies(stacked, self.roots, self.folders.root)
         self.secrets = workspaces.secrets(self)
+
+    def _with_exceptions(self, stacked: list[Layer], invocation: Invocation) -> list[Layer]:
+        """A policy that an admin's hooks name stands in the user's layer, and is not theirs."""
+        home, start, root = self.folders
+        admins = [each.policy for each in self.settings.registered if each.is_managed]
+        paths = {e if e.startswith(PACK) else os.path.join(root, e) for e in filter(None, admins)}
+        theirs = {layer.key for e in self.loaded if e.source.path in paths for layer in e.layers}
+        allowed = () if invocation.alone else self._allowed()
+        places: list[str] = []
+        if allowed or any(layer.policy.exceptions for layer in stacked):
+            places = [*project.spellings([start, root]), project.main_worktree(root, self.files)]
+        found = []
+        for layer in stacked:
+            if layer.name == USER and layer.key not in theirs:
+                layer = replace(layer, is_users=True)
+            found.append(exceptions.in_project(layer, allowed * layer.is_users, places, home))
+        return found
+
+    def _allowed(self) -> tuple[RuleException, ...]:
+        """Those that `gatekeeper allow` wrote. A file with an error exempts nothing."""
+        try:
+            self.files.read(self.allowed_file)
+        except OSError:
+            return ()
+        draft = read_draft(self.allowed_file, self.files, self.folders.home, self.host.tools())
+        is_sound = all(each.warning for each in draft.report.problems)
+        return build_exceptions(draft, self.folders.home) if is_sound else ()
 
     def _sources(self, invocation: Invocation) -> list[tuple[Source, bool]]:
         """Each with whether it may loosen."""

@@ -16,9 +16,8 @@ rules:
           - /Library/Application Support/ClaudeCode/**
       - {effect: execute, tag: in-code, path: *settings}
     then: ask
-    message: >-
-      This may change Claude Code's settings or hooks, which decide what the agent may do. Show the
-      user the change that you want, and let them make or approve it.
+    message: Claude Code's settings and hooks decide what the agent may do.
+    advice: Show the user the change that you want, and let them make it.
     examples:
       match:
         - {call: Write, args: {file_path: .claude/settings.local.json, content: "{}"}}
@@ -33,9 +32,8 @@ rules:
     when: {effect: write, path: ["{claude}", "{project}/.claude"]}
     unless: {tag: creates}
     then: ask
-    message: >-
-      This may replace Claude Code's settings along with the rest of their folder. Copy only the
-      files that you need, by name.
+    message: It may replace Claude Code's settings along with the rest of their folder.
+    advice: Copy only the files that you need, by name.
     examples:
       match: [{call: Bash, args: {command: cp -r /tmp/template/.claude .}}]
       no_match: [{call: Bash, args: {command: mkdir -p .claude}}]
@@ -51,9 +49,8 @@ rules:
           - /etc/gatekeeper/**
       - {effect: execute, tag: in-code, path: *gate}
     then: ask
-    message: >-
-      This may change a policy, or the gate's installation or state. Show the user the change that
-      you want, and let them make or approve it.
+    message: That is a policy, or a part of the gate itself.
+    advice: Show the user the change that you want, and let them make it.
     examples:
       match:
         - {call: Write, args: {file_path: .gatekeeper/policy.yaml, content: x}}
@@ -66,9 +63,8 @@ rules:
     when: {effect: [read, execute], path: ["{undo}/**", ~/.local/state/gatekeeper/undo/**]}
     unless: {tag: names-only}
     then: ask
-    message: >-
-      This reads the copies that the gate keeps of deleted files, which may hold secrets. To get a
-      file back, ask the user to run `gatekeeper undo`.
+    message: The gate's copies of deleted files may hold secrets.
+    advice: To get a file back, ask the user to run `gatekeeper undo`.
     examples:
       match: [{call: Bash, args: {command: grep -ra KEY ~/.local/state/gatekeeper}}]
       no_match: [{call: Bash, args: {command: grep -rn undo .}}]
@@ -76,9 +72,10 @@ rules:
   - id: gate-commands
     when: {tag: gate}
     then: ask
-    message: >-
-      This changes, stops or steps around the gate. Ask the user to run it. To look without changing
-      anything, use `gatekeeper check`, `validate`, `test` or `log`.
+    message: It changes, stops or steps around the gate.
+    advice: >-
+      Ask the user to run it. To look without changing anything, use `gatekeeper check`, `validate`,
+      `test`, `status` or `log`.
     examples:
       match:
         - {call: Bash, args: {command: python -m gatekeeper uninstall}}

@@ -7,7 +7,8 @@ rules:
     then: deny
     message: >-
       This conversation is read-only, and this call changes something or runs code that the gate
-      cannot see. Use commands that only read, and describe the change for the user to make.
+      cannot see.
+    advice: Use commands that only read, and describe the change for the user to make.
     examples:
       match:
         - {call: Write, args: {file_path: notes.md, content: x}}
@@ -21,9 +22,10 @@ rules:
     when: {effect: fetch, declared: false}
     unless: {tool: [WebFetch, WebSearch]}
     then: ask
+    remember: command
     message: >-
-      This conversation is read-only, and the gate cannot tell what a host does when it is contacted.
-      Use WebFetch to read a page.
+      The conversation is read-only, and the gate cannot tell what a host does when it is contacted.
+    advice: Use WebFetch to read a page.
     examples:
       match: [{call: Bash, args: {command: "curl https://example.com"}}]
       no_match: [{call: WebSearch, args: {query: example}}]
@@ -31,9 +33,9 @@ rules:
   - id: read-only-no-contract
     when: {contract: false}
     then: ask
-    message: >-
-      This conversation is read-only, and no contract says what this tool does. Use a tool that has
-      one, or ask the user to declare this one under `tools`.
+    remember: true
+    message: The conversation is read-only, and no contract says what this tool does.
+    advice: Use a tool that has a contract, or ask the user to declare this one under `tools`.
     examples:
       match: [{call: mcp__notes__append, args: {}}]
       no_match: [{call: Grep, args: {pattern: x}}]

@@ -204,7 +204,7 @@ def _check_answer(attempt: CallDecision, step: Entry) -> None:
     if step.get("code") and decision.code not in step["code"]:
         raise _Miss(f"expected the code {' or '.join(step['code'])}, got {got}")
     for text in step.get("says", ()):
-        if text not in decision.message:
+        if text not in f"{decision.message}\n{decision.advice}":
             raise _Miss(f"the message lacks `{text}`: {got}")
     if step.get("sends", received) != received:
         raise _Miss(f"expected the tool to receive {brief(step['sends'])}, not {brief(received)}")

@@ -22,7 +22,7 @@ from gatekeeper.cli.common import (
     styled,
 )
 from gatekeeper.core import names
-from gatekeeper.core.acts import Act
+from gatekeeper.core.acts import CHANGES, Act
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import MAIN_AGENT, BadEvent
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
@@ -207,7 +207,7 @@ def _show(decision: Decision, declaring: list[str], host: str) -> None:
     say(decision.message or f"The gate says nothing, so {host}'s own rules and prompts apply.")
     if (would := decision.would_be).monitored:
         say("If it were not in monitor mode: ", _verdict(would), f" {would.text}")
-    for line in decision.context:
+    for line in filter(None, [*decision.context, decision.advice]):
         say(line)
     if decision.kept and decision.kept.paths:
         say(f"A copy would be kept of {in_words(decision.kept.paths, os.getcwd())}.")
@@ -237,6 +237,8 @@ def _particulars(act: Act) -> str:
         "and all below" * act.tree,
         f"flags {' '.join(sorted(act.flags))}" if act.flags else "",
         f"branch {' '.join(act.branches)}" if act.branches else "",
+        f"line `{act.line}`" * bool(act.line and act.effect in CHANGES),
+        f"statement `{act.subject}`" * bool(act.subject),
         f"tags {' '.join(sorted(act.tags))}" if act.tags else "",
     ]
     return "; ".join(filter(None, parts))

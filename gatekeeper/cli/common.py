@@ -74,6 +74,19 @@ class ToolName(click.types.StringParamType):
         ]
 
 
+class Length(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A length of time, as seconds."""
+
+    name = "length"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        if not (found := re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?)([smhdw])", str(value))):
+            self.fail("give a length such as 90s, 10m, 1h or 7d", param, ctx)
+        return float(found[1]) * _UNITS[found[2]] or self.fail("it must be above 0", param, ctx)
+
+
 def _since(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -86,7 +87,7 @@ def _call(url: str, workspace: Workspace, save_text: bool, verbatim: bool) -> Ac
         permission_mode="default",
         permission_rules=workspace.settings.permission_rules,
         env=os.environ,
-        objection=objector(policies, Memory(Snapshot("", 0.0)), call, Caller()),
+        objection=objector(policies, Memory(Snapshot("", 0.0)), call, Caller(), time.time()),
         ran=True,
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +14,7 @@ import click
 from gatekeeper.cli import common
 from gatekeeper.cli.views.log import show_explanation, show_record, show_summary
 from gatekeeper.folders import state_folder
+from gatekeeper.hosts.claude.history import find_call
 from gatekeeper.reports import explanation, page
 from gatekeeper.reports.people import FolderReader, People
 from gatekeeper.reports.reader import LogReader
@@ -71,7 +73,8 @@ def command(
     """List the gate's decisions, explain the one with ID, or add them up.
 
     Filters may be repeated, and apply to a summary too. ID is a record's id, the start of one, or
-    a call's id. Its rules are looked up in the installed policy, or in --policy.
+    a call's id. The call itself is read from the transcript, and its rules from the installed
+    policy or --policy.
 
     \b
     Examples:
@@ -152,16 +155,14 @@ def _present(summary: Json, html: Path | None, as_json: bool) -> None:
 
 
 def _explain(log: LogReader, wanted: str, policy: str | None, as_json: bool) -> None:
-    if not wanted or not (found := explanation.find(log.oldest_first(), wanted)):
-        raise common.Failure(f"No record has the id {wanted!r}. `gatekeeper log` lists them.")
-    record = found[0]
-    if len(found) > 1 and record.text("call") != wanted:
-        raise common.Failure(f"{len(found):,} ids start with {wanted!r}. Give more of it.")
+    record = explanation.find_one(log.oldest_first(), wanted)
     session, call = record.text("session"), record.text("call")
     with LogReader(log.folder) as again:
         same = explanation.find(again.oldest_first(), call) if call else []
     related = [each for each in same if each.text("session") == session]
-    told = explanation.explain(record, related, workspace_here(policy))
+    past = find_call(os.environ, session, call) if call else None
+    recorded = (past.event.call, past.ran) if past else (None, None)
+    told = explanation.explain(record, related, workspace_here(policy), *recorded)
     (common.print_json if as_json else show_explanation)(told)
 
 

@@ -42,6 +42,7 @@ class Act(NamedTuple):
     source: str | None = None  # what is copied or unpacked to the path; "" if that is not known
     subject: str = ""  # of SQL: its kind, table and database; "" if one of them is not known
     script: str = ""  # the name of the script in whose text it was found
+    line: str = ""  # the whole command that leads to it; "" if only running would show that
     git: GitUse | None = None
     # These two are filled in from the repository's state.
     branches: tuple[str, ...] = ()  # those that the act changes

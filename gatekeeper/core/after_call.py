@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gatekeeper.core import names, offers
+from gatekeeper.core.approvals import remembering
 from gatekeeper.core.calls import budgets, holds, progress
 from gatekeeper.core.calls.lifecycle import Phase, Signal
 from gatekeeper.core.calls.transport import leaves_doubt
@@ -50,6 +51,7 @@ def call_ended(policies: Policies, facts: Facts, memory: Memory, event: CallEnde
     call, outcome = event.call, event.outcome
     decision = _conclude(policies, facts, memory, call, outcome)
     memory.notes.drop(SHOWN + call.id)
+    remembering.note_ending(memory, event, decision)
     origins = facts.screened.origins if facts.screened else {}
     for layer in policies.layers:
         if layer.key in origins and not isinstance(outcome, Skipped):
@@ -166,7 +168,9 @@ class _Ending:
         )
         if self.is_change:
             text += " The call itself ran, so do not send it again to see its result."
-        self._add(Finding(Stage.RESULT, Verdict.WITHHOLD, "result_mismatch", text))
+        brief = f"{count} of {self.check.call.tool} for not matching ({fields})"
+        brief += "" if kept else ". None is left, so an answer from it is unconfirmed"
+        self._add(Finding(Stage.RESULT, Verdict.WITHHOLD, "result_mismatch", text, brief=brief))
         self.decision.details.withheld, self.decision.details.kept = removed, kept
 
     def _failed(self, error: str, signal: Signal) -> None:
@@ -236,6 +240,7 @@ def user_asked(policies: Policies, memory: Memory, event: UserAsked) -> Decision
 
 def results_seen(memory: Memory, event: ResultsSeen) -> Decision:
     offers.forget(memory, event.endings)
+    remembering.forget_questions(memory, event.endings)
     for state in memory.states.values():
         progress.end_batch(state, event.agent_id, event.endings)
     return Decision()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from gatekeeper.core import checks, offers
 from gatekeeper.core.acts import Act
+from gatekeeper.core.approvals import remembering
 from gatekeeper.core.calls import booking
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.decision import Decision
@@ -18,6 +19,7 @@ from gatekeeper.core.model import USER
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import schedules
 from gatekeeper.core.results.check import is_checked
+from gatekeeper.core.rules import checks as rules
 from gatekeeper.core.secrets import checks as secrets
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 
@@ -32,7 +34,9 @@ def contexts_of(
             request = memory.states[layer.key].request
             request.selected, request.default, request.problem = [], [], _MISSED
     return [
-        CallContext(layer, index, memory, event.call, facts.caller, facts.acts[layer])
+        CallContext(
+            layer, index, memory, event.call, facts.caller, facts.acts[layer], facts.circumstances
+        )
         for layer, index in policies.indexes.items()
     ]
 
@@ -54,7 +58,9 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
             findings = checks.judge(context)
             decision.findings += findings
             fresh.append((context, checks.answer_of(findings)))
-    decision.findings = _without_echoes(decision.findings) + _beyond_the_host(event, decision)
+    grants = sorted({key for each in decision.findings for key in each.grants})  # echoes' too
+    decision.findings = _without_echoes(_never_allowing_the_spared(decision))
+    decision.findings += _beyond_the_host(event, decision)
     for context, answer in fresh:
         booking.book(context, answer, decision, policies.digest, facts.client, event.is_inline)
     for context in contexts:
@@ -63,6 +69,7 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
         decision.details.fitting = decision.details.fitting or named[:5]
     if not decision.verdict.refuses:
         _follow(policies, facts, contexts, decision)
+        remembering.note_question(memory, event.call, decision, grants)
     return decision
 
 
@@ -92,22 +99,36 @@ def _shown_acts(contexts: Sequence[CallContext]) -> tuple[Act, ...]:
     return tuple(min(contexts, key=lambda each: (not each.contract, each.layer.name != USER)).acts)
 
 
+def _never_allowing_the_spared(decision: Decision) -> list[Finding]:
+    """An approval or a pause takes the gate's question away, and never the host's own."""
+    spared = (e for e in decision.findings if e.code in rules.SPARED and not e.monitored)
+    if (first := next((each for each in spared if not each.verdict), None)) is None:
+        return decision.findings
+    decision.details.spared = first.code
+    return [each for each in decision.findings if each.verdict is not Verdict.ALLOW]
+
+
 def _without_echoes(findings: list[Finding]) -> list[Finding]:
     """A trial repeats the findings of the policy that it is added to, as two hooks' packs do."""
-    enforced = {each for each in findings if not each.monitored}
+    enforced = {_gist(each) for each in findings if not each.monitored}
     return [
         each
         for each in dict.fromkeys(findings)
-        if not each.monitored or each._replace(monitored=False) not in enforced
+        if not each.monitored or _gist(each) not in enforced
     ]
+
+
+def _gist(finding: Finding) -> Finding:
+    return finding._replace(monitored=False, grants=())
 
 
 def _beyond_the_host(event: CallProposed, decision: Decision) -> list[Finding]:
     """The one place where a verdict that the host cannot give becomes a stricter one."""
     can, deciding = event.abilities, decision.deciding
     if deciding.verdict is Verdict.ASK and not can.ask:
-        text = f"Nothing ran. {' '.join(each.text for each in decision.told)} {can.remedy}"
-        return [deciding._replace(verdict=Verdict.DENY, text=text.strip())]
+        said = (text for each in decision.told for text in (each.text, each.advice) if text)
+        text = f"Nothing ran. {' '.join(said)} {can.remedy}"
+        return [deciding._replace(verdict=Verdict.DENY, text=text.strip(), advice="")]
     if decision.details.rewritten and not can.rewrite and not deciding.verdict.refuses:
         rule = min(each.rule for each in decision.findings if each.rule and not each.monitored)
         text = f"Nothing ran, because the policy changes this call's arguments. {can.remedy}"

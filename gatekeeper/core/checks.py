@@ -40,11 +40,14 @@ def answer_of(findings: Iterable[Finding]) -> list[Answer]:
 def judge_again(context: CallContext, answer: Iterable[Answer]) -> list[Finding]:
     """The objections of the first delivery, whatever has happened since, in fresh words."""
     fresh = [finding for check in CHECKS for finding in check(context)]
+    worded = {(e.stage.name, e.verdict.name, e.code, e.rule): e for e in reversed(fresh)}
     texts = {(each.stage.name, each.code, each.rule): each.text for each in reversed(fresh)}
     findings = [each for each in fresh if each.verdict in (Verdict.ALLOW, Verdict.ACTION)]
+    findings += [each for each in fresh if each.code in rules.SPARED and not each.verdict]
     for stage, verdict, code, rule in answer:
         text = texts.get((stage, code, rule), "This call has been given this answer before.")
-        findings.append(Finding(Stage[stage], Verdict[verdict], code, text, rule))
+        plain = Finding(Stage[stage], Verdict[verdict], code, text, rule)
+        findings.append(worded.get((stage, verdict, code, rule), plain))
     return [_finish(context, finding) for finding in findings]
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from copy import copy
 from dataclasses import replace
+from math import inf
+from typing import NamedTuple
 
 from gatekeeper.core import names
 from gatekeeper.core.acts import CHANGES, GUESSED, Act
@@ -13,11 +15,19 @@ from gatekeeper.core.calls.lifecycle import RETRYABLE, Phase
 from gatekeeper.core.events import Call
 from gatekeeper.core.lazy import lazy
 from gatekeeper.core.memory import LayerState, Memory
-from gatekeeper.core.model import Caller, Layer
+from gatekeeper.core.model import Caller, Layer, Rule
 from gatekeeper.core.purposes import permits
 from gatekeeper.core.purposes.selection import applying
 from gatekeeper.core.rules.index import CallView, Matched, RuleIndex
 from gatekeeper.core.state import CallRecord, Request
+
+
+class Circumstances(NamedTuple):
+    """The facts on which exceptions, approvals and a question's words depend."""
+
+    time: float = inf  # where it is not known, whatever has an end has ended
+    new_files: frozenset[str] = frozenset()  # that the call writes, and that are not there yet
+    repositories: frozenset[str] = frozenset()  # other than the project's, in which it writes
 
 
 class CallContext:
@@ -29,7 +39,9 @@ class CallContext:
         call: Call,
         caller: Caller,
         acts: list[Act],
+        circumstances: Circumstances = Circumstances(),  # noqa: B008 (immutable)
     ) -> None:
+        self.circumstances = circumstances
         self.layer, self.index, self.memory = layer, index, memory
         self.call, self.caller, self.acts = call, caller, acts
         self.has_state = layer.key in memory.states
@@ -46,7 +58,10 @@ class CallContext:
         """The same call, as it would stand in another request."""
         memory = copy(self.memory)
         memory.states = {self.layer.key: replace(self.state, request=request)}
-        return CallContext(self.layer, self.index, memory, self.call, self.caller, self.acts)
+        call, caller = self.call, self.caller
+        return CallContext(
+            self.layer, self.index, memory, call, caller, self.acts, self.circumstances
+        )
 
     @lazy
     def digest(self) -> str:
@@ -69,6 +84,15 @@ class CallContext:
 
     @lazy
     def matched(self) -> list[Matched]:
+        return [each for each in self._matches if each.acts]
+
+    @property
+    def excepted(self) -> list[Rule]:
+        """The rules that would match but for an exception."""
+        return [each.rule for each in self._matches if not each.acts]
+
+    @lazy
+    def _matches(self) -> list[Matched]:
         """The rules that match under the call's own name, and the restricting ones under a like."""
         slots: dict[str, list[str]] = {}
         said: dict[str, list[str]] = {}
@@ -81,10 +105,11 @@ class CallContext:
         for tool in (self.call.tool, *self.tool.likes):
             contract = self.policy.contract(tool)
             view = CallView(tool, self.call, self.caller, contract, purposes, slots, said)
-            for match in self.index.matching(self.acts, view):
+            for match in self.index.matching(self.acts, view, self.circumstances.time):
                 is_own = tool == self.call.tool
                 if match.rule.then != "allow" or (is_own and self._may_allow(match)):
-                    found.setdefault(id(match.rule), match)
+                    known = found.get(id(match.rule))
+                    found[id(match.rule)] = known if known and known.acts else match
         return list(found.values())
 
     def _may_allow(self, match: Matched) -> bool:

@@ -34,6 +34,8 @@ class Details:
     fallback: str | None = None
     rewritten: bool | None = None
     repeated: bool | None = None
+    approved: bool | None = None
+    spared: str | None = None
     copy: str | None = None
     error: str | None = None
     held: list[str] = field(default_factory=list)
@@ -61,6 +63,7 @@ class Decision:
     masked: Any = None  # else the result in its own shape, if secrets in it have been masked
     context: list[str] = field(default_factory=list)  # told to the model beside the rest
     notices: list[str] = field(default_factory=list)  # shown to the user
+    last_line: str = ""  # of a question
     actions: list[Rule] = field(default_factory=list)  # the rules that offer the call to an action
     awaits_end: bool = False  # the gate must hear how this call ends
     checks_result: bool = False  # its result must not reach the model unless the gate has seen it
@@ -83,8 +86,14 @@ class Decision:
     @property
     def message(self) -> str:
         deciding, *others = self.told
-        also = (f"Also [{each.code}]: {each.text}" for each in others)
-        return "\n".join([deciding.message, *also])
+        also = " ".join(f"Also [{each.code}]: {each.text}" for each in others)
+        return "\n".join(filter(None, [deciding.message, also, self.last_line]))
+
+    @property
+    def advice(self) -> str:
+        """For the model, beside a question. The question itself is written to the person."""
+        said = " ".join(dict.fromkeys(each.advice for each in self.told if each.advice))
+        return said and f"gatekeeper put this call to the user. If it did not run: {said}"
 
     @property
     def told(self) -> list[Finding]:
@@ -93,7 +102,7 @@ class Decision:
             return [deciding]
         first = {deciding.code: deciding}
         for each in sorted(
-            self.findings, key=lambda each: (each.stage, each.code or "", each.text)
+            self.findings, key=lambda each: (each.stage, -each.gravity, each.code or "", each.text)
         ):
             if each.verdict is Verdict.ASK and not each.monitored:
                 first.setdefault(each.code, each)

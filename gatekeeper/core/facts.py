@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gatekeeper.core.acts import Act
+from gatekeeper.core.context import Circumstances
 from gatekeeper.core.decision import Kept
 from gatekeeper.core.model import Caller, Layer
 from gatekeeper.core.results.check import ScreenedResult
@@ -23,6 +24,7 @@ class Facts:
 
     # Of a call that is proposed:
     acts: Mapping[Layer, list[Act]] = field(default_factory=dict)
+    circumstances: Circumstances = Circumstances()  # noqa: RUF009 (immutable)
     rewrite: Rewrite | None = None  # what rules have done to its arguments
     kept: Kept | None = None
     written_mask: str | None = None  # one that it would put in place of a secret

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
+from math import inf
 from typing import Any, NamedTuple
 
 from gatekeeper.core.acts import CHANGES
@@ -241,6 +242,8 @@ class Condition:
     flags: frozenset[str] = frozenset()
     branches: tuple[str, ...] = ()
     tags: frozenset[str] = frozenset()
+    lines: frozenset[str] = frozenset()
+    statements: frozenset[str] = frozenset()
     args: Match | None = None
     reasons: tuple[Pattern, ...] = ()
     agents: frozenset[str] = frozenset()
@@ -263,6 +266,18 @@ class Rule:
     action: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     from_pack: bool = False
+    advice: str = ""
+    remember: str = ""  # what an approval is of: `thing`, `folder` or `command`; "" for nothing
+
+
+@dataclass(frozen=True)
+class RuleException:
+    """One more `unless` for the rules with that id in its own layer."""
+
+    rule: str
+    when: tuple[Condition, ...]
+    project: str | None = None  # with symlinks resolved
+    until: float = inf
 
 
 @dataclass(frozen=True)
@@ -279,6 +294,7 @@ class Policy:
     contracts: Mapping[str, Contract] = field(default_factory=dict)
     purposes: Mapping[str, Purpose] = field(default_factory=dict)
     rules: tuple[Rule, ...] = ()
+    exceptions: tuple[RuleException, ...] = ()
     budget: Budget | None = None
     team: Team | None = None
     undeclared_tools: str = "pass"
@@ -341,6 +357,7 @@ class Layer:
     digest: str = ""
     monitor: bool = False  # its verdicts are logged and change nothing
     protects_gate: bool = False  # the gate's own layer, whose rules all have one code
+    is_users: bool = False  # the user may pause its rules, and add exceptions by command
     broken: tuple[str, ...] = ()  # why it could not be loaded; then the policy is empty
     broken_files: tuple[str, ...] = ()
     revision: str = ""  # the commit that `pull` took it from

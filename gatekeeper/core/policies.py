@@ -17,7 +17,9 @@ class Policies:
         self.revision = "+".join(dict.fromkeys(each.revision for each in layers if each.revision))
         digests = "".join(layer.key + layer.digest for layer in layers)
         self.digest = sha256(digests.encode(errors="surrogateescape")).hexdigest()[:12]
-        self.indexes = {layer: RuleIndex(layer.policy.rules, roots) for layer in layers}
+        self.indexes = {
+            layer: RuleIndex(layer.policy.rules, roots, layer.policy.exceptions) for layer in layers
+        }
         self.stateful = [layer for layer in layers if layer.keeps_state]
         self.teams: dict[str, list[Layer]] = {}
         for layer in self.stateful:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+from gatekeeper.core.acts import Act
+
 
 class Verdict(IntEnum):
     """In order of precedence. NOTE and WITHHOLD come only after a call."""
@@ -70,6 +72,14 @@ class Finding(NamedTuple):
     rule: str | None = None  # the id of the rule that matched
     layer: str = ""
     monitored: bool = False
+    advice: str = ""  # for the model, beside a question
+    brief: str = ""  # for the person, in a notice: what was refused, withheld or done
+    # Of a rule's question:
+    acts: tuple[Act, ...] = ()
+    gravity: int = 0  # of the worst of them
+    grants: tuple[str, ...] = ()  # the approvals that a yes gives
+    covers: tuple[str, ...] = ()  # what those reach beyond a repeat, in words
+    is_users: bool = False  # as in Layer
 
     @property
     def message(self) -> str:
@@ -95,8 +105,9 @@ def strictest(findings: Iterable[Finding]) -> Finding:
     return min(objections, key=_precedence) if objections else _NO_OBJECTION
 
 
-def _precedence(finding: Finding) -> tuple[int, int, str, str, bool]:
-    return -finding.verdict, finding.stage, finding.code or "", finding.text, finding.monitored
+def _precedence(finding: Finding) -> tuple[int, int, int, str, str, bool]:
+    rank = -finding.verdict, finding.stage, -finding.gravity
+    return *rank, finding.code or "", finding.text, finding.monitored
 
 
 def listing(items: Sequence[str], most: int, separator: str = ", ") -> str:

@@ -75,10 +75,10 @@ def is_discard(act: Act) -> bool:
 def situate(
     acts: list[Act], repositories: Repositories, worktrees: Worktrees | None, *, branches: bool
 ) -> list[Act]:
-    """`branches` says whether a rule asks about them; if not, they are not looked up."""
+    """`branches` says whether a rule asks about them; if not, only a force-push has them."""
     found = []
     for act in acts:
-        if act.git and branches:
+        if act.git and (branches or (act.git.job == "push" and is_discard(act))):
             act = act._replace(branches=_branches(act.git, repositories))
         if is_discard(act):
             act = _weighed(act, repositories)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from gatekeeper.core.hosts import normalise_host
@@ -20,6 +21,7 @@ from gatekeeper.core.model import (
     Policy,
     Purpose,
     Rule,
+    RuleException,
     Secrets,
     Slot,
     Status,
@@ -30,6 +32,7 @@ from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
 from gatekeeper.policy.builtins import TARGETS, is_replaced
 from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
+from gatekeeper.policy.exceptions import end_of
 from gatekeeper.policy.sources import Draft, Item
 
 Data = Mapping[str, Any]
@@ -51,6 +54,7 @@ def build_policy(draft: Draft, home: str) -> Policy:
         contracts=contracts,
         purposes={name: _purpose(name, each, targets) for name, each in purposes.items()},
         rules=tuple(build_rule(item, home) for item in draft.every("rules")),
+        exceptions=build_exceptions(draft, home),
         budget=_budget(draft.setting("budget")),
         team=Team(**team) if (team := draft.setting("team")) else None,
         undeclared_tools=draft.setting("undeclared_tools", "pass"),
@@ -199,6 +203,23 @@ def build_rule(item: Item, home: str) -> Rule:
         action=data.get("action"),
         options=dict(data.get("with", {})),
         from_pack=item.from_pack,
+        advice=data.get("advice", ""),
+        remember="thing" if data.get("remember") is True else data.get("remember") or "",
+    )
+
+
+def build_exceptions(draft: Draft, home: str) -> tuple[RuleException, ...]:
+    return tuple(_exception(item.value, home) for item in draft.every("exceptions"))
+
+
+def _exception(data: Data, home: str) -> RuleException:
+    folder = data.get("project", "")
+    folder = home + folder[1:] if folder.startswith("~") else folder
+    return RuleException(
+        rule=data["rule"],
+        when=tuple(_condition(each, home) for each in data.get("when", [{}])),
+        project=os.path.realpath(folder).rstrip("/") if folder else None,
+        until=end_of(data["until"]) if "until" in data else inf,
     )
 
 
@@ -213,6 +234,8 @@ def _condition(data: Data, home: str) -> Condition:
         flags=frozenset(data.get("flags", ())),
         branches=tuple(data.get("branch", ())),
         tags=frozenset(data.get("tag", ())),
+        lines=frozenset(data.get("line", ())),
+        statements=frozenset(data.get("statement", ())),
         args=_match(data.get("args")),
         reasons=_prompt_patterns(data.get("reason", ())),
         agents=frozenset(data.get("agent", ())),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
 from gatekeeper.policy.destination_grammar import DESTINATIONS, TRUSTS, VOUCHED
+from gatekeeper.policy.exceptions import exceptions_grammar
 from gatekeeper.policy.program_grammar import PROGRAMS
 from gatekeeper.policy.secret_grammar import SECRETS
 from gatekeeper.policy.shapes import (
@@ -240,6 +241,8 @@ CONDITION = Object(
         "tag": Key(
             _some(Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")), "A finer kind of effect."
         ),
+        "line": Key(_some(_TEXT), "A whole command, exactly as `check` shows its line."),
+        "statement": Key(_some(_TEXT), "A kind of SQL on one table, as `check` shows it."),
         "args": Key(MapOf(Expectation(), FIELD, filled=True), "A match on the call's arguments."),
         "reason": Key(_some(Regex()), "Regexes on the call's reason. Case is ignored."),
         "agent": Key(_some(_TEXT), "`main`, or a subagent's type."),
@@ -295,6 +298,8 @@ def _check_rule(rule: Entry, report: Report) -> None:
     if rule["then"] != "reroute" and ways:
         text = f"`{ways[0]}` goes only with a reroute"
         report.error(rule.where(ways[0]), text, "write `then: reroute`")
+    if rule.get("remember") and rule["then"] != "ask":
+        report.error(rule.where("remember"), "only a question can be remembered", "remove it")
     if "with" in rule and "action" not in rule:
         report.error(rule.where("with"), "`with` goes only with an action", "add `action`")
 
@@ -306,7 +311,12 @@ RULE = Object(
         "unless": Key(ListOf(CONDITION), "Conditions that exempt that act; a list is ORed."),
         "then": Key(Choice(("allow", "ask", "deny", "reroute")), "The verdict.", required=True),
         "mode": _MODE,
-        "message": Key(_TEXT, "Why, and what to do instead. The model and the user read it."),
+        "message": Key(_TEXT, "Why. The user reads it in a question, and the model in a refusal."),
+        "advice": Key(_TEXT, "What to do instead. Only the model reads it."),
+        "remember": Key(
+            Either(Boolean(), Choice(("folder", "command"))),
+            "Whether a yes covers the same thing, folder or command for the conversation.",
+        ),
         "to": Key(Name("tool"), "Reroute: the tool to use instead."),
         "set": Key(MapOf(Anything()), "Reroute: the arguments to rewrite."),
         "action": Key(Name("action"), "Reroute: the action that serves the call."),
@@ -333,6 +343,7 @@ POLICY = Object(
         "tools": Key(MapOf(CONTRACT), "Contracts, by tool name or glob."),
         "purposes": Key(MapOf(PURPOSE), "What a kind of request may do."),
         "rules": Key(ListOf(RULE), "Conditions that hold on every request."),
+        "exceptions": Key(exceptions_grammar(_some(CONDITION)), "What rules are to leave alone."),
         "programs": Key(PROGRAMS, "In-house programs, for judging shell commands."),
         "secrets": Key(SECRETS, "More formats of secrets, and what is exempt from masks."),
         "budget": Key(BUDGET, "Limits across all tools that have a target."),

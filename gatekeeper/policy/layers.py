@@ -95,7 +95,8 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
         return [replace(blank, broken=tuple(map(str, errors)), broken_files=files)]
     if draft.monitors:  # trying a policy out takes no protection away
         tried = layer(key, replace(draft, implied=[]), monitor=True)
-        pack = Draft(draft.builtins, implied=draft.implied)
+        excepted = {key: each for key, each in draft.items.items() if key[0] == "exceptions"}
+        pack = Draft(draft.builtins, excepted, implied=draft.implied)
         return [layer(f"{key}:implied", pack), tried] if source.role == USER else [tried]
     if not draft.trials and not draft.tried:
         return [layer(key, draft)]

@@ -299,6 +299,8 @@ def _definitions(policy: Entry) -> Iterator[tuple[str, str, Any, Position]]:
         yield "secrets", str(secrets.at), secrets, secrets.at
     for grant in policy.get("grants", ()):
         yield "grants", str(grant.at), grant, grant.at
+    for exception in policy.get("exceptions", ()):
+        yield "exceptions", str(exception.at), exception, exception.at
 
 
 def _inherit(inherited: Items, parent: Items) -> None:

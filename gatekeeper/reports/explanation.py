@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from gatekeeper.core.events import Call
+from gatekeeper.folders import StateError
+from gatekeeper.reports.forecast import gist
 from gatekeeper.reports.records import Json, LogLine
 from gatekeeper.workspace import Workspace
+
+_LONGEST = 4000
 
 
 def find(records: Iterable[LogLine], wanted: str) -> list[LogLine]:
@@ -13,10 +18,32 @@ def find(records: Iterable[LogLine], wanted: str) -> list[LogLine]:
     return [r for r in records if r.text("id").startswith(wanted) or r.text("call") == wanted]
 
 
-def explain(record: LogLine, related: Iterable[LogLine], workspace: Workspace) -> Json:
+def find_one(records: Iterable[LogLine], wanted: str) -> LogLine:
+    """The first of them. The records of one call share the start of their ids."""
+    if not wanted or not (found := find(records, wanted)):
+        raise StateError(f"No record has the id {wanted!r}. `gatekeeper log` lists them.")
+    calls = {(each.text("session"), each.text("call") or each.text("id")) for each in found}
+    if len(calls) > 1 and found[0].text("call") != wanted:
+        raise StateError(f"{len(found):,} ids start with {wanted!r}. Give more of it.")
+    return found[0]
+
+
+def explain(
+    record: LogLine,
+    related: Sequence[LogLine],
+    workspace: Workspace,
+    call: Call | None = None,
+    ran: bool | None = None,
+) -> Json:
+    """`call` and whether it `ran` are as the transcript has them."""
     rules = (_rule(workspace, check) for check in record.checks)
+    is_asked = any(each.ruling.verdict == "ask" for each in (record, *related))
+    is_approved = any(each.data.get("approved") for each in related) or ran
     return {
         "record": record.data,
+        "call": call and {"tool": call.tool, "input": gist(call, _LONGEST), "args": call.args},
+        "asked": is_asked,
+        "approved": is_approved if is_asked else None,
         "policy_unchanged": workspace.policies.digest == record.text("policy"),
         "rules": [rule for rule in rules if rule],
         "related": [other.data for other in related if other != record],

@@ -123,13 +123,13 @@ def _rulings(each: list[Json]) -> Json:
     return each[0] | ({"against": each[1]} if each[1:] else {})
 
 
-def gist(call: Call) -> str:
+def gist(call: Call, most: int = _LONGEST_INPUT) -> str:
     """The argument by which a person would know the call."""
     own, args = load_host().tools().get(call.tool), call.args
     names = (*own.shell, *own.urls, own.builtin and own.builtin.globs, *own.paths) if own else ()
     text = next((args[name] for name in names if name and isinstance(args.get(name), str)), None)
     try:
-        return (text or json.dumps(args, ensure_ascii=False))[:_LONGEST_INPUT]
+        return (text or json.dumps(args, ensure_ascii=False))[:most]
     except RecursionError:
         return "…"
 

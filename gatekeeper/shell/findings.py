@@ -10,6 +10,7 @@ from gatekeeper.core.acts import NAMES_ONLY, UNJUDGED, UNRESOLVED, WEB, Act, Pat
 from gatekeeper.core.paths import ancestors, is_within
 from gatekeeper.shell import paths
 from gatekeeper.shell.limits import Allowance
+from gatekeeper.shell.lines import Lines
 from gatekeeper.shell.script_files import ReadScript, ScriptFiles
 from gatekeeper.shell.secrecy import Secrecy
 from gatekeeper.shell.values import (
@@ -54,6 +55,7 @@ class Findings:
         self.allowance = Allowance()
         self.acts: list[Act] = []
         self.secrecy = Secrecy(self.acts, self.allowance)
+        self.lines = Lines(self.acts, place)
         self.written: dict[str, Values] = {}
         self.links: dict[str, str] = {}  # the symlinks that the line made, and their targets
         self.remotes: dict[str, Value] = {}  # the remotes that it named, and their URLs

@@ -253,7 +253,8 @@ class Walker:
         if (body := scope.functions.get(words[0].text)) is not None:
             return streams.deliver(self._call(body, tuple(words[1:]), inner, streams.stdin))
         start = len(self.findings.acts)
-        output = self.command(words, inner, streams.stdin)
+        with self.findings.lines.command(words, inner, streams.stdin):
+            output = self.command(words, inner, streams.stdin)
         if streams.files and not streams.aside and all(is_env_file(f.text) for f in streams.files):
             self.findings.secrecy.hide(start, lambda tags: tags - {"secret"})  # kept, and not shown
         declares = name in _DECLARATIONS and (assignments or not words[-1].text.startswith("-"))

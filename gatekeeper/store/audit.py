@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from gatekeeper.core import events
+from gatekeeper.core.approvals.telling import short_id
 from gatekeeper.core.calls.holds import hold_id
 from gatekeeper.core.decision import Decision, Details
 from gatekeeper.core.policies import Policies
@@ -94,6 +95,7 @@ class AuditEntry:
     policy: str | None = None
     revision: str = ""
     project: str = ""
+    id: str = ""  # its start; the rest is random
     checks: list[dict[str, Any]] = field(default_factory=list)
     monitor: dict[str, Any] | None = None
     details: Details = field(default_factory=Details)
@@ -119,6 +121,7 @@ class AuditEntry:
             policy=policies.digest if policies else None,
             revision=policies.revision if policies else "",
             project=(policies and policies.project) or event.cwd,
+            id=short_id(event) if isinstance(event, events.CallEvent) else "",
             checks=[_check(each) for each in decision.findings if each.verdict or each.rule],
             monitor={"verdict": would.verdict.word, "code": would.code}
             if would.monitored
@@ -129,11 +132,12 @@ class AuditEntry:
     def line(self) -> bytes:
         now = time.time()
         stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
-        said: dict[str, Any] = {"version": VERSION, "id": os.urandom(6).hex(), "time": stamp}
+        said: dict[str, Any] = {"version": VERSION, "id": "", "time": stamp}
         said |= {"user": system.user_name(), "machine": system.machine_name()}
         for key, value in (*vars(self).items(), *vars(self.details).items()):
             if key == "code" or (key != "details" and (value or value not in _NOTHING)):
                 said[key] = _short(value) if isinstance(value, str) else value
+        said["id"] = (self.id + os.urandom(6).hex())[:12]
         if self.details.fields:
             said["fields"] = {name: _short(each) for name, each in self.details.fields.items()}
         return f"{_dumps(said)}\n".encode()

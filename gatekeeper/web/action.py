@@ -9,7 +9,7 @@ from gatekeeper.actions import ActionCall, HandedBack, Served
 from gatekeeper.web.access import Access
 from gatekeeper.web.credentials import credentials_in
 from gatekeeper.web.job import run_job
-from gatekeeper.web.pointer import pointer
+from gatekeeper.web.pointer import notice, pointer
 from gatekeeper.web.store import folder_for
 from gatekeeper.web.types import FALLBACKS, URL_LIMIT, GiveUp, Job, Progress, SavedPage
 
@@ -47,7 +47,10 @@ class WebMarkdown:
 
     def run(self, call: ActionCall) -> Served | HandedBack:
         try:
-            return self.declines(call) or Served(pointer(save_page(call)))
+            if declined := self.declines(call):
+                return declined
+            page = save_page(call)
+            return Served(pointer(page), notice(page, call.place))
         except GiveUp as reason:
             if _approval_helps(call, reason):
                 return HandedBack(reason.why, again=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gatekeeper.core.acts import PathRoots
+from gatekeeper.core.approvals.wording import short_path
 from gatekeeper.web.types import Heading, SavedPage
 
 LIMIT = 1_500 - len("gatekeeper reroute [web-markdown]: ")
@@ -29,6 +31,12 @@ def pointer(page: SavedPage) -> str:
     lines.append('If you cannot read files, fetch again with a prompt that starts "summary:".')
     text = "\n".join(lines)
     return _clipped(text + _outline(page, LIMIT - _length(text)))
+
+
+def notice(page: SavedPage, place: PathRoots) -> str:
+    """The host shows a pointer as an error, so the person is told that all went well."""
+    path = short_path(page.path, place)
+    return f"saved the page ({describe_size(page.size)}) for the agent to read: {path}"
 
 
 def describe_size(size: int) -> str:

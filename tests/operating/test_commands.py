@@ -15,8 +15,9 @@ from gatekeeper.cli import cli
 
 COMMANDS = cli.list_commands(click.Context(cli))
 # What these print is their product, not a report.
-NO_JSON = {"completion", "hook", "init", "schema"}
+NO_JSON = {"completion", "hook", "init", "schema", "allow", "pause", "resume"}
 RUNS = {
+    "status": [],
     "check": ["Bash", "command=terraform plan"],
     "doctor": [],
     "fetch": ["file:///nothing"],

@@ -17,6 +17,8 @@ _EVENTS = {
     "PostToolUseFailure": "failure",
     "UserPromptSubmit": "prompt",
 }
+_ANSWERS = {True: ", approved", False: ", not approved", None: ", with no answer on record"}
+_SPARED = {"approved": "approved earlier", "paused": "not asked, in a pause"}
 _SHOWN_APART = {
     "version",
     "id",
@@ -39,6 +41,8 @@ def show_record(record: LogLine) -> None:
         ", ".join(map(str, record.items("purposes"))),
         record.text("hold"),
         record.text("state") or "held" * bool(record.items("held")),
+        "approved" * bool(record.data.get("approved")),
+        _SPARED.get(record.text("spared"), ""),
         "repeated" * bool(record.data.get("repeated")),
         "sent by doctor" * record.is_probe,
     ]
@@ -57,7 +61,12 @@ def _rulings(record: LogLine) -> list[str | tuple[str, str]]:
 
 def show_explanation(explanation: Json) -> None:
     record = LogLine(explanation["record"])
-    say(*_rulings(record))
+    say(*_rulings(record), _ANSWERS[explanation["approved"]] * explanation["asked"])
+    if call := explanation["call"]:
+        first, *rest = call["input"].split("\n")
+        say((f"{printable(call['tool'], 100)}  ", "bold"), first, *(f"\n  {e}" for e in rest), "\n")
+    elif record.text("call"):
+        say(("The log stores no arguments, and no transcript has this call.\n", "dim"))
     _row("id", record.text("id"))
     _row("time", local_time(record.text("time")))
     for key, value in record.data.items():

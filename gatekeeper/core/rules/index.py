@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from math import inf
 from typing import NamedTuple
 
 from gatekeeper.core.acts import LOCAL, UNRESOLVED, WEB, Act, PathRoots
@@ -12,7 +13,15 @@ from gatekeeper.core.events import Call
 from gatekeeper.core.git_use import ANY_BRANCH
 from gatekeeper.core.hosts import host_matches
 from gatekeeper.core.matching import Slots
-from gatekeeper.core.model import Caller, Condition, Contract, Rule, is_glob, names_tool
+from gatekeeper.core.model import (
+    Caller,
+    Condition,
+    Contract,
+    Rule,
+    RuleException,
+    is_glob,
+    names_tool,
+)
 from gatekeeper.core.paths import PathSet, ancestors
 from gatekeeper.core.patterns import nfkc
 
@@ -59,6 +68,8 @@ class _Bound:
             or (own.flags and own.flags.isdisjoint(act.flags))
             or (own.hosts and not (act.host and host_matches(act.host, own.hosts)))
             or (own.branches and not self._changes_branch(act))
+            or (own.lines and act.line not in own.lines)
+            or (own.statements and act.subject not in own.statements)
             or (own.commands and not any(self._runs(words, act) for words in own.commands))
         ):
             return False
@@ -142,31 +153,48 @@ class _Alternative:
 class RuleIndex:
     """Each alternative of each `when`, filed under something that a matching act must have."""
 
-    def __init__(self, rules: Sequence[Rule], place: PathRoots) -> None:
-        self.rules, self.ignore_case = rules, place.ignore_case
+    def __init__(
+        self, rules: Sequence[Rule], place: PathRoots, exceptions: Iterable[RuleException] = ()
+    ) -> None:
+        self.rules, self.place, self.ignore_case = rules, place, place.ignore_case
+        by_rule: dict[str, list[RuleException]] = {}
+        for exception in exceptions:
+            by_rule.setdefault(exception.rule, []).append(exception)
+        self._exempting: dict[int, list[tuple[float, _Bound]]] = {}  # by rule, with their ends
         self.filed: dict[str, dict[str | None, list[_Alternative]]] = {kind: {} for kind in _KINDS}
         self.reading_reasons: list[Condition] = []
         for number, rule in enumerate(rules):
             restricting = rule.then != "allow"
             unless = [_Bound(each, place, not restricting) for each in rule.unless]
+            self._exempting[number] = [
+                (exception.until, _Bound(each, place, not restricting))
+                for exception in by_rule.get(rule.id, ())
+                for each in exception.when
+            ]
+            added = [each for _, each in self._exempting[number]]
             for condition in rule.when:
                 when = _Bound(condition, place, restricting)
                 alternative = _Alternative(number, when, unless)
                 for kind, key in set(_keys(when)):
                     self.filed[kind].setdefault(key, []).append(alternative)
-                if condition.reasons or any(each.reasons for each in rule.unless):
+                if condition.reasons or any(each.condition.reasons for each in (*unless, *added)):
                     self.reading_reasons.append(condition)
 
     def needs_reason(self, tool: str) -> bool:
         return any(not each.tools or names_tool(each.tools, tool) for each in self.reading_reasons)
 
-    def matching(self, acts: Iterable[Act], view: CallView) -> list[Matched]:
-        """The rules that match, in the order of their ids, each with the acts that it matches."""
+    def matching(self, acts: Iterable[Act], view: CallView, now: float = inf) -> list[Matched]:
+        """The rules that match, in the order of their ids, each with the acts that it matches.
+
+        One whose acts all come under its exceptions is listed with none.
+        """
         found: dict[int, list[Act]] = {}
         for act in dict.fromkeys(acts):
             candidates = self._candidates(act, view.tool)
             for number in {each.number for each in candidates if each.holds(act, view)}:
-                found.setdefault(number, []).append(act)
+                exempting = (each for end, each in self._exempting[number] if now < end)
+                hits = found.setdefault(number, [])
+                hits += [] if any(each.holds(act, view) for each in exempting) else [act]
         if not found:
             return []
         matched = (Matched(self.rules[number], hits) for number, hits in found.items())

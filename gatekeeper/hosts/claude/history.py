@@ -5,13 +5,17 @@ from __future__ import annotations
 import heapq
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from gatekeeper.core.events import ConversationEnded
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.events import CallProposed, ConversationEnded, ResultsSeen
+from gatekeeper.folders import home_of
 from gatekeeper.host import TimedEvent
+from gatekeeper.hosts.claude import settings
 from gatekeeper.hosts.claude.entries import ReadStats, entries, text_at
 from gatekeeper.hosts.claude.events import agent_of
 from gatekeeper.hosts.claude.transcript_events import retell
@@ -45,6 +49,28 @@ def find_conversations(paths: Iterable[Path]) -> list[Transcript]:
             conversation.size += status.st_size
             conversation.changed = max(conversation.changed, status.st_mtime)
     return [each for each in found.values() if each.size]
+
+
+class PastCall(NamedTuple):
+    event: CallProposed
+    project: str  # where its conversation began, if the transcript says
+    ran: bool | None  # None if the transcript does not say how it ended
+
+
+def find_call(env: Mapping[str, str], session: str, call: str) -> PastCall | None:
+    """One call, from the transcript of its conversation or of a subagent."""
+    projects = Path(settings.config_folder(env, home_of(env)), "projects")
+    paths = projects.glob(f"*/{session}.jsonl") if re.fullmatch(r"[\w-]{1,200}", session) else ()
+    found = None
+    for conversation in find_conversations(paths):
+        for timed in _events(conversation, ReadStats()):
+            match event := timed.event:
+                case CallProposed() if event.call.id == call:
+                    event = replace(event, transcript=str(conversation.path))
+                    found = PastCall(event, timed.project, None)
+                case ResultsSeen() if found and call in event.endings:
+                    return found._replace(ran=event.endings[call] is not Signal.SKIPPED)
+    return found
 
 
 def _transcripts(path: Path) -> list[Path]:

@@ -26,6 +26,7 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
     context = list(decision.context)
     if event.name in BEFORE_A_CALL:
         output = _before(decision)
+        context += filter(None, [decision.advice])
     elif event.name == "ConfigChange":
         if decision.verdict.refuses:
             answer = {"decision": "block", "reason": decision.message}

@@ -62,7 +62,8 @@ def read_all(env: Mapping[str, str], folders: Folders, files: Files) -> HostSett
             found += [] if is_shared and kind == "allow" else _texts(permissions, kind)
         if scope == "managed" or not is_exclusive:
             is_local = scope in ("project", "local")
-            registered += [Registered(each, is_local) for each in registered_policies(values)]
+            named_by = is_local, scope == "managed"
+            registered += [Registered(each, *named_by) for each in registered_policies(values)]
         needs_managed |= scope == "managed" and needs_managed_policy(values)
     return HostSettings(
         config_folders=[config],

@@ -10,6 +10,10 @@ gatekeeper | claude-code-gatekeeper | gatekeeper.*:
     log: {options: {write: --html}}
     validate: {cases: [{flags: --from-mcp --server, does: execute}]}
     doctor: execute
+    status: read
+    allow: {does: write gate, cases: [{flags: --list, without: --remove, does: read}]}
+    pause: write gate
+    resume: write
     undo: write gate
     fetch: {operands: url, does: "fetch, write"}
     settle: {does: write gate, cases: [{matching: '^$', without: --all --recover, does: read}]}

@@ -1,0 +1,1 @@
+"""What spares the user a question: an earlier approval, an exception or a pause."""

@@ -1,0 +1,68 @@
+"""The narrowest `when` of an exception that would have spared a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
+from gatekeeper.core.approvals.things import folder_of
+from gatekeeper.core.events import Call
+from gatekeeper.core.git_use import ANY_BRANCH
+from gatekeeper.core.paths import is_within
+
+Json = dict[str, Any]
+
+_GLOB = re.compile(r"[*?\[\]{}\\]")
+_FORCES = ("--delete", "--force-with-lease", "--force")
+
+
+def conditions_for(
+    acts: Sequence[Act], call: Call, roots: PathRoots, *, widely: bool = False
+) -> list[Json]:
+    """`widely` takes in the folder of a file that is written, as an approval does."""
+    found: dict[str, Json] = {}
+    for act in acts:
+        condition = _of_act(act, roots, widely) or same_call(call)
+        found.setdefault(repr(condition), condition)
+    return list(found.values())
+
+
+def same_call(call: Call) -> Json:
+    """Its plain arguments, reason aside. In a match, `$` starts a slot."""
+    args = {
+        name: "$" + value if isinstance(value, str) and value.startswith("$") else value
+        for name, value in call.args.items()
+        if isinstance(value, str | int | float) and name != call.reason_field
+    }
+    return {"tool": call.tool} | ({"args": args} if args else {})
+
+
+def _of_act(act: Act, roots: PathRoots, widely: bool) -> Json | None:
+    if UNRESOLVED in act.tags:
+        return None
+    host, effect = {"host": act.host} if act.host else {}, {"effect": act.effect}
+    if act.git and act.git.job == "push" and act.branches and ANY_BRANCH not in act.branches:
+        if flag := next((each for each in _FORCES if each in act.flags), None):
+            return {"command": " ".join(act.command), "flags": flag, "branch": list(act.branches)}
+    elif "container" not in act.tags:
+        if act.subject:
+            return {"statement": act.subject} | host
+        if act.path:
+            return effect | {"path": _pattern(act, roots, widely)} | host
+        if host and act.effect in ("fetch", "send") and "publish" not in act.tags:
+            return effect | host | ({"command": act.command[0]} if act.command else {})
+    if not act.line:
+        return None
+    inner = {"command": " ".join(act.command)} if act.script and act.command else {}
+    return effect | {"line": act.line} | inner
+
+
+def _pattern(act: Act, roots: PathRoots, widely: bool) -> str:
+    path = act.real_path or act.path or ""
+    folder = folder_of(path, roots) if widely and act.effect == "write" else ""
+    path = folder or path
+    if home := next((each for each in roots.home if is_within(path, each) and not act.host), ""):
+        path = "~" + path[len(home) :]
+    return _GLOB.sub(r"\\\g<0>", path) + "/**" * bool(folder)

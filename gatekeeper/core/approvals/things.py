@@ -1,0 +1,125 @@
+"""What an approval is of. Two acts are on the same thing if the first grants what the second needs.
+
+Where the thing cannot be told for certain there is none, and the question is put again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
+from gatekeeper.core.approvals import wording
+from gatekeeper.core.context import CallContext
+from gatekeeper.core.git_use import ANY_BRANCH, GitUse
+from gatekeeper.core.paths import ancestors, is_within
+from gatekeeper.core.verdicts import printable
+
+Key = tuple[object, ...]
+
+_DISCARDS = frozenset({"uncommitted", "history"})
+# Which account, cluster or device these reach is chosen outside the command, and can change.
+_AMBIENT = frozenset({"cloud", "disk"})
+# Each file in these has a job of its own, so one approved write says nothing of the next.
+_SYSTEM = (
+    *("/etc", "/private/etc", "/usr", "/bin", "/sbin", "/lib", "/boot", "/dev", "/proc", "/sys"),
+    *("/var/spool", "/var/lib", "/System", "/Library", "/opt/homebrew"),
+)
+_RUN_FROM = frozenset({"bin", "autostart", "systemd", "hooks", "LaunchAgents", "conf.d"})
+
+
+class Thing(NamedTuple):
+    needs: tuple[Key, ...]  # any one of them will do
+    grants: tuple[Key, ...]
+    words: str = ""  # what is granted, if that is more than a repeat
+
+
+def _only(*key: object) -> Thing:
+    return Thing((key,), (key,))
+
+
+def thing_of(act: Act, remember: str, context: CallContext) -> Thing | None:
+    """`remember` is the rule's: `thing`, `folder` or `command`."""
+    if not remember or UNRESOLVED in act.tags or act.effect == "unknown":
+        return None
+    if not _DISCARDS.isdisjoint(act.tags):
+        return _discard(act, act.git) if act.git else None
+    if act.effect in ("write", "delete") and "/.git/" in f"{act.path}/":
+        return None
+    if act.effect == "destroy" and not _AMBIENT.isdisjoint(act.tags):
+        return None
+    if remember != "command" and "container" not in act.tags:  # an act names no container
+        if act.subject:
+            return _only("statement", act.host, act.subject)
+        if act.path:
+            return _file(act, context, widely=remember == "folder")
+        if act.host and act.effect in ("fetch", "send") and "publish" not in act.tags:
+            words = f"{'sending to' if act.effect == 'send' else 'all of'} {printable(act.host)}"
+            return _only("host", act.effect, act.host)._replace(words=words)
+    if act.line:
+        what = act.effect, act.command, act.operands, act.path, act.host, act.note
+        return _only("command", act.line, *what)
+    return None if act.command else _only("call", context.digest)
+
+
+def _discard(act: Act, use: GitUse) -> Thing | None:
+    """The very work that is lost; for a push, the branch and the other people's commits on it."""
+    if use.job != "push":
+        return _only("work", use.folder, act.stake) if act.stake else None
+    if not use.folder or not act.branches or any(ANY_BRANCH in each for each in act.branches):
+        return None
+    deletes = "--delete" in use.flags or any(e.lstrip("+").startswith(":") for e in use.refspecs)
+    how = deletes, "--force-with-lease" in use.flags, use.remote or "origin"
+    return _only("branch", use.folder, *how, act.branches, act.note)
+
+
+def _file(act: Act, context: CallContext, *, widely: bool) -> Thing:
+    path = act.real_path or act.path or ""
+    if act.effect in ("read", "execute"):  # leave to show a file is no leave to send it away
+        sent = sorted({str(each.host) for each in context.acts if each.effect == "send"})
+        return _only("read", act.host, path, act.tree, sent)
+    if act.effect != "write" or act.tree or "*" in path:
+        return _only(act.effect, act.host, path, act.tree)
+    is_new = wording.is_new(act, context)
+    adds = is_new or "keeps-content" in act.tags
+    levels = ("add", "change")[not adds :]  # leave to change what is there is leave to add to it
+    roots = context.index.place
+    folders = list(_covering(path, roots)) if widely else []
+    needs = [(level, act.host, each) for level in levels for each in (path, *folders)]
+    grants: list[Key] = [("change" if is_new else levels[0], act.host, path)]
+    if folder := widely and folder_of(path, roots, context.circumstances.repositories):
+        grants.append((levels[0], act.host, f"{folder}/"))
+        words = f"{'new' if adds else 'the'} files in {wording.short_path(folder, roots)}"
+        return Thing(tuple(needs), tuple(grants), words)
+    return Thing(tuple(needs), tuple(grants))
+
+
+def _covering(path: str, roots: PathRoots) -> Iterator[str]:
+    """The folders whose approval reaches `path`. None reaches a hidden file or folder in it."""
+    for below in ancestors(path)[:-1]:
+        folder, _, name = below.rpartition("/")
+        if name.startswith(".") or not _is_ordinary(folder, roots):
+            return
+        yield f"{folder}/"
+
+
+def folder_of(path: str, roots: PathRoots, repositories: Collection[str] = ()) -> str:
+    """The repository or neighbouring project that holds the file, or else its folder, or ""."""
+    folders = [each[:-1] for each in _covering(path, roots)]
+    beside = {each.rpartition("/")[0] for each in roots.project[:1]} - set(roots.home)
+    whole = (each for each in folders if each in repositories or each.rpartition("/")[0] in beside)
+    return next(whole, folders[0] if folders else "")
+
+
+def _is_ordinary(folder: str, roots: PathRoots) -> bool:
+    """Whether the files in it belong together, as those of a project do."""
+    if folder.count("/") < 2 or any(is_within(folder, each) for each in _SYSTEM):
+        return False
+    above, _, name = folder.rpartition("/")
+    return not (
+        any(is_within(home, folder) for home in roots.home)
+        or any(f"{home}/Library" in (folder, above) for home in roots.home)
+        or above in ("/home", "/Users")
+        or name in _RUN_FROM
+        or name.startswith(".")
+    )
