@@ -116,17 +116,19 @@ class Gate:
                 run_action.offer(around, facts, event, decision)
         except Exception as error:
             decision = self._fault(event, error, policies)
-        tell(event, decision, is_logged=self.ledger.audit is not None)
         if around and isinstance(event, events.CallEvent):
             try:
                 secret_guard.conceal(around, event, decision)
             except Exception as error:
                 decision = self._fault(event, error, policies, withholds=True)
+        tell(event, decision, is_logged=self.ledger.audit is not None)
         return self._logged(event, decision, policies)
 
     def refuse(self, event: Event, error: Exception, policies: Policies | None = None) -> Decision:
         """The answer to an event that cannot be judged, or whose answer cannot be given."""
-        return self._logged(event, self._fault(event, error, policies), policies)
+        decision = self._fault(event, error, policies)
+        tell(event, decision, is_logged=False)
+        return self._logged(event, decision, policies)
 
     def _fault(
         self, event: Event, error: Exception, policies: Policies | None, *, withholds: bool = False

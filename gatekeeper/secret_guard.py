@@ -148,7 +148,10 @@ def _mask_quotations(finder: SecretFinder, event: CallEvent, decision: Decision)
         text = masking.text(text)
         return re.sub("|".join(values), "…", text, flags=re.IGNORECASE) if values else text
 
-    decision.findings = [each._replace(text=masked(each.text)) for each in decision.findings]
+    decision.findings = [
+        e._replace(text=masked(e.text), brief=masked(e.brief), covers=tuple(map(masked, e.covers)))
+        for e in decision.findings
+    ]
     decision.context = list(map(masked, decision.context))
     decision.details.fields = masking.json(decision.details.fields)
 

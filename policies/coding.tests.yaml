@@ -21,7 +21,7 @@ tests:
 
   - name: other secrets are the user's to show
     steps:
-      - {call: Read, args: {file_path: .env}, expect: ask, code: secrets, says: .env.example}
+      - {call: Read, args: {file_path: .env}, expect: ask, code: secrets, says: .env.example, outcome: refused}
       - {call: Bash, args: {command: cat .env}, expect: ask, code: secrets}
       - {call: Bash, args: {command: cp .env.example .env}, expect: pass}
 

@@ -115,9 +115,9 @@ rules:
   - id: outgoing-secret
     when: {tag: secret-value}
     then: ask
-    message: >-
-      This puts a secret where other people may see it. Write a placeholder, refer to its variable,
-      or keep it in a file that git ignores.
+    remember: true
+    message: Other people may see the secret there.
+    advice: Write a placeholder, refer to its variable, or keep it in a file that git ignores.
     examples:
       match: [{call: WebSearch, args: {query: "cannot connect to redis://app:k3Jx9Qm2Vb@cache"}}]
       no_match: [{call: WebSearch, args: {query: "cannot connect to redis://app:${PASSWORD}@cache"}}]
@@ -125,9 +125,9 @@ rules:
   - id: foreign-repository
     when: {tag: foreign}
     then: ask
-    message: >-
-      This posts local files or a command's output to a repository that is not a remote of this one,
-      and that the user has not named. Show the user what would go there.
+    remember: command
+    message: That repository is not a remote of this one, and you have not named it.
+    advice: Show the user what would go there.
     examples:
       match: [{call: Bash, args: {command: gh issue create -R other/tool -t Crash -F crash.log}}]
       no_match:

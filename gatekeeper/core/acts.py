@@ -46,7 +46,7 @@ class Act(NamedTuple):
     git: GitUse | None = None
     # These two are filled in from the repository's state.
     branches: tuple[str, ...] = ()  # those that the act changes
-    stake: str = ""  # a digest of all that a discard would lose; "" if that is not known
+    stake: str = ""  # a digest of what a discard would lose, or of the secrets sent; or ""
 
     def describe(self) -> str:
         """The act in a few words, such as `delete /srv/data (rm)`."""

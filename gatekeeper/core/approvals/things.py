@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
+from gatekeeper.core.acts import SECRET_VALUE, UNRESOLVED, Act, PathRoots
 from gatekeeper.core.approvals import wording
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.git_use import ANY_BRANCH, GitUse
@@ -44,6 +44,9 @@ def thing_of(act: Act, remember: str, context: CallContext) -> Thing | None:
         return None
     if not _DISCARDS.isdisjoint(act.tags):
         return _discard(act, act.git) if act.git else None
+    if SECRET_VALUE in act.tags:  # these very secrets, to this very place
+        place = act.host, act.real_path or act.path
+        return _only("secret", act.stake, place if any(place) else context.digest)
     if act.effect in ("write", "delete") and "/.git/" in f"{act.path}/":
         return None
     if act.effect == "destroy" and not _AMBIENT.isdisjoint(act.tags):

@@ -8,6 +8,7 @@ from gatekeeper.core.acts import NAMES_ONLY, Act
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.facts import Facts
+from gatekeeper.core.rules.checks import APPROVED
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 
 SHOWN = "shown:"  # a note for a call: digests of the files whose secrets its result may show
@@ -29,9 +30,12 @@ def written_mask(facts: Facts) -> list[Finding]:
 def note_shown(facts: Facts, contexts: Sequence[CallContext], decision: Decision) -> None:
     """If a call that is asked about runs, the user has agreed to what the question named."""
     memory, shown = contexts[0].memory, {EVERYTHING} if facts.reads_exempt_files else set()
-    for context in contexts if decision.verdict is Verdict.ASK else ():
+    answered = (e for e in decision.findings if e.verdict is Verdict.ASK or e.code == APPROVED)
+    agreed = {(each.layer, each.rule) for each in answered}  # now or earlier; a pause is no yes
+    for context in contexts if agreed else ():
         for rule, acts in () if context.layer.monitor else context.matched:
-            if rule.then == "ask" and any(each.paths or each.tags for each in rule.when):
+            is_agreed = (context.layer.name, rule.id) in agreed
+            if is_agreed and any(each.paths or each.tags for each in rule.when):
                 for act in filter(_shows, acts):
                     shown.add(memory.digest(act.path) if act.path else EVERYTHING)
     if shown:

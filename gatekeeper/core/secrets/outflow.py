@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from gatekeeper.core.acts import CHANGES, GUESSED, SECRET_VALUE, Act
@@ -68,6 +69,12 @@ def secrets_sent(finder: SecretFinder, arguments: Sequence[Argument]) -> list[Se
     return found
 
 
+def _carrying(act: Act, sent: Sequence[Sent]) -> Act:
+    values = sha256(ascii(sorted({each.value for each in sent})).encode()).hexdigest()[:16]
+    note = f"holds the secret {sent[0].name}"
+    return act._replace(tags=act.tags | {SECRET_VALUE}, note=note, stake=values)
+
+
 @dataclass(frozen=True)
 class Outflow:
     """One call's arguments. The functions tell of files, and are used only for a find."""
@@ -80,16 +87,11 @@ class Outflow:
 
     def marked(self, acts: list[Act], sent: Sequence[Sent]) -> list[Act]:
         """The acts, with a tag and a note on each that carries a secret."""
-        names: dict[Act, str] = {}
+        carried: dict[Act, list[Sent]] = {}
         for number, each in enumerate(sent):
             for act in self._carriers(acts, each, is_placed=number < _MOST_SECRETS):
-                names.setdefault(act, each.name)
-        return [
-            act._replace(tags=act.tags | {SECRET_VALUE}, note=f"holds the secret {names[act]}")
-            if act in names
-            else act
-            for act in acts
-        ]
+                carried.setdefault(act, []).append(each)
+        return [_carrying(act, carried[act]) if act in carried else act for act in acts]
 
     def _carriers(self, acts: list[Act], sent: Sent, *, is_placed: bool) -> Iterator[Act]:
         key, line = sent.argument
