@@ -22,6 +22,10 @@ _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
 _PATH = re.compile(r"(?:^|_)(?:path|file|filename|filepath|dir|directory|folder)s?$")
 _URL = re.compile(r"(?:^|_)ur[il]s?$")
+_UPLOADS = re.compile(r"upload|attach|\b(?:local|save|disk|workspace|absolute)")
+_RUNS = re.compile(r"(?:^|_)(?:run|exec|execute|eval|evaluate|shell|bash|terminal|repl)(?:_|$)")
+_CODE = {"code", "script", "command", "commands", "cmd", "function", "javascript", "expression"}
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])|-")
 _HEADER = """\
 # Contracts drafted by `gatekeeper init --from-mcp`.
 #
@@ -37,13 +41,18 @@ version: 1
 class _Group(NamedTuple):
     name: str
     claim: str
-    effects: str
+    advice: str
 
 
 _GROUPS = (
-    _READS := _Group("reads", "The server says that these only read", "[read]"),
-    _ADDS := _Group("adds", "The server says that these only add", "[write]"),
-    _CHANGES := _Group("changes", "The server says that these may overwrite or delete", "[write]"),
+    _READS := _Group("reads", "The server says that these only read", "If so, write [read]."),
+    _ADDS := _Group("adds", "The server says that these only add", "If so, write [write]."),
+    _CHANGES := _Group(
+        "changes",
+        "The server says that these may overwrite or delete",
+        "If so, write [write], with delete or destroy.",
+    ),
+    _RUNNERS := _Group("runs", "These seem to run code or commands", "If so, keep `execute`."),
     _SILENT := _Group("others", "The server gives no hint about these", ""),
 )
 
@@ -88,7 +97,41 @@ def _target(listing: Listing) -> str:
     return f"{name}-server" if name in TARGETS or not name else name
 
 
+def _words(name: str) -> str:
+    return _HUMP.sub("_", name).lower()
+
+
+def _properties(tool: Tool) -> dict[str, Any]:
+    listed = tool.schema.get("properties") if isinstance(tool.schema, dict) else None
+    return listed if isinstance(listed, dict) else {}
+
+
+def _sql(tool: Tool) -> list[str]:
+    """The arguments that seem to hold SQL."""
+    is_about_sql = "sql" in f"{tool.name} {tool.description}".lower()
+    names = ("sql", "query", "statement") if is_about_sql else ("sql",)
+    return [name for name in _properties(tool) if name.lower() in names]
+
+
+def _runs_code(tool: Tool) -> bool:
+    """Whatever the server's hints say: code can do more than its tool was meant for."""
+    arguments = (_words(name).rpartition("_")[2] for name in _properties(tool))
+    takes_code = any(name in _CODE for name in map(_words, _properties(tool)))
+    if takes_code or {"script", "command", "cmd"} & set(arguments):
+        return True
+    name = _words(tool.name.rpartition("__")[2])
+    return bool(_RUNS.search(name)) and not _sql(tool) and not name.startswith(("get_", "list_"))
+
+
+def _has_local_paths(tool: Tool, is_local: bool) -> bool:
+    """A tool that reaches the outside may mean a path there, unless it sends or saves files."""
+    about = json.dumps([tool.name, tool.description, _properties(tool)]).lower()
+    return is_local and (not tool.hints.get("openWorldHint") or bool(_UPLOADS.search(about)))
+
+
 def _group(tool: Tool) -> _Group:
+    if _runs_code(tool):
+        return _RUNNERS
     if tool.hints.get("readOnlyHint"):
         return _READS
     if "destructiveHint" in tool.hints:
@@ -98,9 +141,7 @@ def _group(tool: Tool) -> _Group:
 
 def _definition(anchor: str, group: _Group, tools: list[Tool], prefix: str) -> Iterator[str]:
     names = ", ".join(tool.name.removeprefix(prefix) for tool in tools)
-    advice = f" If so, write {group.effects}" if group.effects else ""
-    advice += {_READS: ".", _ADDS: ".", _CHANGES: ", with delete or destroy."}.get(group, "")
-    text = f"{group.claim}: {names}.{advice}"
+    text = f"{group.claim}: {names}. {group.advice}"
     yield from textwrap.wrap(text, 96, initial_indent="# ", subsequent_indent="# ")
     yield f"- &{anchor} {_flow(WORST)}"
 
@@ -114,13 +155,15 @@ def _contract(tool: Tool, target: str, anchor: str, is_local: bool) -> Iterator[
     yield f"  effects: *{anchor}" + (f"  # {hints}" if hints else "")
     schema = converted(tool.schema)
     properties = schema.pop("properties", {})
-    words = {name: re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower() for name in properties}
+    words = {name: _words(name) for name in properties}
     moves = ("source", "destination") if re.search("file|dir", tool.name) else ()
     paths = [name for name, word in words.items() if _PATH.search(word) or word in moves]
-    if paths and is_local and not tool.hints.get("openWorldHint"):
+    if paths and _has_local_paths(tool, is_local):
         yield f"  paths: {_flow(paths)}"
     if urls := [name for name, word in words.items() if _URL.search(word)]:
         yield f"  urls: {_flow(urls)}"
+    if sql := _sql(tool):
+        yield f"  # sql: {_flow(sql)}  # if that is SQL: each call then has its statements' effects"
     yield "  arguments:"
     yield f'    {LISTED}: "{digest(tool.schema)}"'
     yield from (f"    {key}: {_flow(value)}" for key, value in schema.items())

@@ -12,7 +12,13 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from gatekeeper.core.paths import ancestors
-from gatekeeper.hosts.claude.settings import MANAGED_FOLDER
+from gatekeeper.hosts.claude.settings import (
+    MANAGED_FOLDER,
+    config_folder,
+    read_settings,
+    settings_files,
+)
+from gatekeeper.policy.files import Files
 
 HIDDEN = "[hidden]"
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
@@ -27,7 +33,7 @@ class ServerError(Exception):
 @dataclass(frozen=True)
 class Server:
     name: str
-    scope: str  # user, project, local or managed
+    scope: str  # user, project, local, managed or plugin
     file: str
     folder: str  # where Claude Code would start it
     entry: Mapping[str, Any] = field(repr=False)  # as written, with its variables
@@ -141,7 +147,50 @@ def configured(env: Mapping[str, str], home: str, start: str, root: str) -> list
         for name, entry in _object(section, "mcpServers").items()
         if isinstance(entry, dict)
     }
-    return list(servers.values())
+    return [*servers.values(), *_of_plugins(env, config_folder(env, home), start, root)]
+
+
+def _of_plugins(env: Mapping[str, str], config: str, start: str, root: str) -> Iterator[Server]:
+    """The servers of the plugins that are installed and switched on for this folder."""
+    enabled: dict[str, Any] = {}
+    for scope in ("user", "project", "local", "managed"):
+        for project in (root, start):
+            settings = read_settings(Files(), settings_files(config, project)[scope])
+            enabled |= _object(settings, "enabledPlugins")
+    installed = _object(_read(f"{config}/plugins/installed_plugins.json"), "plugins")
+    for plugin, copies in installed.items():
+        folders = [
+            str(copy["installPath"])
+            for copy in (_listed(copies) if enabled.get(plugin) else ())
+            if isinstance(copy, dict) and "installPath" in copy
+            if copy.get("projectPath") in (None, start, root)
+        ]
+        for folder in folders[-1:]:
+            environment = {**env, "CLAUDE_PLUGIN_ROOT": folder}
+            for name, (file, entry) in _plugin_entries(folder).items():
+                name = f"plugin:{plugin.partition('@')[0]}:{name}"
+                yield Server(name, "plugin", file, start, entry, environment)
+
+
+def _plugin_entries(folder: str) -> dict[str, tuple[str, Mapping[str, Any]]]:
+    """A plugin has its servers in `.mcp.json`, in its manifest, or in files that this names."""
+    manifest, found = f"{folder}/.claude-plugin/plugin.json", {}
+    for source in (".mcp.json", *_listed(_read(manifest).get("mcpServers"))):
+        file, section = manifest, source if isinstance(source, dict) else {}
+        if isinstance(source, str) and source.endswith(".json"):
+            file = os.path.normpath(os.path.join(folder, source))
+            section = dict(_read(file))
+        entries = _object(section, "mcpServers") or section
+        found |= {
+            name: (file, entry)
+            for name, entry in entries.items()
+            if isinstance(entry, dict) and {"command", "url"} & entry.keys()
+        }
+    return found
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _object(parent: Mapping[str, Any], key: str) -> Mapping[str, Any]:
