@@ -79,3 +79,32 @@ ensure_claude_code() {
       "@anthropic-ai/claude-code@$CLAUDE_CODE_VERSION"
   fi
 }
+
+# The MCP servers that the packs' tests run. Each pack names the same version.
+NODE_SERVERS='@modelcontextprotocol/server-filesystem@2026.8.31
+@modelcontextprotocol/server-postgres@0.6.2 @modelcontextprotocol/server-slack@2025.4.25
+@notionhq/notion-mcp-server@2.5.2 @playwright/mcp@0.0.86 @sentry/mcp-server@0.36.0
+@supabase/mcp-server-supabase@0.13.0'
+GIT_SERVER='mcp-server-git==2026.10.19'
+SQLITE_SERVER='mcp-server-sqlite==2025.4.25 mcp==1.30.0' # it fails on version 2 of the SDK
+
+# shellcheck disable=SC2086 # each variable is a list of words
+ensure_servers() {
+  wanted="$NODE_SERVERS $GIT_SERVER $SQLITE_SERVER"
+  if [ "$(cat .tools/servers/installed 2>/dev/null)" != "$wanted" ]; then
+    say "Installing MCP servers into .tools/servers"
+    npm install --prefix .tools/servers --ignore-scripts --no-audit --no-fund --loglevel=error \
+      --save-exact $NODE_SERVERS
+    python_server git $GIT_SERVER
+    python_server sqlite $SQLITE_SERVER
+    printf %s "$wanted" >.tools/servers/installed
+  fi
+}
+
+# python_server NAME REQUIREMENT...
+python_server() {
+  folder=.tools/servers/$1
+  shift
+  "$(find_python)" -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+}

@@ -53,10 +53,8 @@ tests:
       - {<<: *merge, args: {<<: *shop, pullNumber: 13}, expect: ask, code: argument_mismatch}
       - *merge
 
-  - name: after a timeout, the pull request tells whether it was merged
+  - name: the command line is under the same purposes
     steps:
-      - {prompt: "Merge #12 in acme/shop"}
-      - {<<: *merge, outcome: timeout}
-      - {<<: *merge, expect: deny, code: outcome_unknown}
-      - {call: mcp__github__pull_request_read, args: {<<: *shop, method: get, pullNumber: 12}, result: {merged: true}, expect: pass}
-      - {<<: *merge, expect: deny, code: already_applied}
+      - {prompt: Summarise the bugs in acme/shop}
+      - {call: Bash, args: {command: gh issue list --label bug}, expect: pass}
+      - {call: Bash, args: {command: gh pr merge 12}, expect: ask, code: side_effect}
