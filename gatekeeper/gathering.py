@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from gatekeeper.core import events, names
+from gatekeeper.core.acts import INDIRECT
 from gatekeeper.core.before_call import contexts_of
 from gatekeeper.core.context import Circumstances
 from gatekeeper.core.decision import Kept
-from gatekeeper.core.events import CallProposed, Event
+from gatekeeper.core.events import Call, CallProposed, Event
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.layer_states import open_memory
 from gatekeeper.core.memory import Memory
@@ -75,6 +77,8 @@ def gather(around: Surroundings, event: Event) -> tuple[Event, Facts]:
         around.beginning(event)
     if isinstance(event, CallProposed):
         return _before_call(around, event, facts)
+    if isinstance(event, events.CallEvent) and _names_routed_program(around.workspace, event.call):
+        event = replace(event, call=replace(event.call, is_routed=True))
     if isinstance(event, events.CallEnded | events.TaskEnded):
         return event, _after_call(around, event, facts)
     return event, facts
@@ -94,7 +98,17 @@ def _before_call(around: Surroundings, event: CallProposed, facts: Facts) -> tup
         if done.args is not None:
             event = replace(event, call=replace(event.call, args=done.args))
             facts = _with_acts(around, event, facts, repositories)
+    if any(INDIRECT in act.tags for acts in facts.acts.values() for act in acts):
+        event = replace(event, call=replace(event.call, is_routed=True))
     return event, _with_copy(around, event, facts, repositories)
+
+
+def _names_routed_program(workspace: Workspace, call: Call) -> bool:
+    """A call's end is not worth an analysis. One that this misses is closed with its batch."""
+    programs = workspace.policies.routed_programs
+    own = workspace.policies.builtin(call.tool) if programs else None
+    lines = " ".join(str(call.args.get(name)) for name in own.shell) if own else ""
+    return not programs.isdisjoint(re.findall(r"[\w.-]+", lines))
 
 
 def _wants_reason(workspace: Workspace, event: CallProposed) -> bool:
@@ -174,7 +188,7 @@ def _after_call(around: Surroundings, event: Event, facts: Facts) -> Facts:
     home, start, _ = around.workspace.folders
     return replace(
         facts,
-        screened=screen_result(policies, memory, event),
+        screened=screen_result(policies, memory, event, around.workspace.host.as_sent),
         was_checked=any(e.broken for e in layers)
         and any(map(around.ledger.markers.is_checked, tools)),
         spellings={f"{home}/": "~/", f"{start}/": "", f"{around.cwd(event)}/": ""},

@@ -93,6 +93,10 @@ class Host:
         """What a result says, whatever shape the host gave it."""
         return "\n".join(filter(None, result.texts))
 
+    def as_sent(self, text: str) -> str:
+        """One block of a server's result, without the words that the host puts before it."""
+        return text
+
     def call(self, id: str, tool: str, sent: Mapping[str, Any]) -> Call:
         """A call as the model sent it, with the words that are meant for the gate taken out."""
         own = self.tools().get(tool)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict, cast
 
@@ -119,7 +120,8 @@ class Session:
         if blocks and texts:
             shown = [{"type": "text", "text": each} for each in texts]
         elif texts and not isinstance(result, str):
-            shown = json.loads(texts[0])
+            with suppress(ValueError):  # text that came in a wrapper stays text
+                shown = json.loads(texts[0])
         return replace(ending, result=shown)
 
     def failed(self, decision: CallDecision, error: str) -> CallEnding:

@@ -231,7 +231,7 @@ rules:
         - {call: Bash, args: {command: rm -rf ~/.cache/pip}}
 
   - id: outside-project
-    when: {effect: [write, delete], path: /**, declared: false}
+    when: {effect: [write, delete], path: /**}
     unless:
       - path:
           - "{project}/**"

@@ -42,6 +42,8 @@ def unreadable(cause: str) -> Finding:
 
 def failure_signal(error: str, contract: Contract | None) -> Signal:
     """Whether an error says that the call failed, or only that no answer came."""
+    if contract and any(pattern.search(error) for pattern in contract.certain_errors):
+        return Signal.ERROR
     patterns = contract.unknown_errors if contract else ()
     is_unknown = leaves_doubt(error) or any(pattern.search(error) for pattern in patterns)
     return Signal.LOST if is_unknown else Signal.ERROR

@@ -86,15 +86,16 @@ def _is_repair(act: Act, files: tuple[str, ...]) -> bool:
 def has_contract(context: CallContext) -> Iterator[Finding]:
     """A like name has none of its own, and neither has a built-in tool's way into a server."""
     policy, request, call = context.policy, context.request, context.call
-    own = policy.contract(call.tool)
+    own = context.contract if context.tool.alias else policy.contract(call.tool)
+    own = None if own and own.is_stand_in else own
     if context.layer.protects_gate or (own and (own.declared or not call.server)):
         return
     verdict = Verdict[policy.undeclared_tools.upper()]
     tool = printable(call.tool)
     text = f"{tool} has no contract, so the gate cannot tell what it reaches or changes."
-    if context.declared:
+    if context.declared and context.tool.like_server:
         text = f"{tool} has no contract of its own, and is restricted as its namesake is."
-    elif call.server:
+    elif call.server and not context.declared:
         servers = (call.server.prefix, *names.like_servers(policy, call.server))
         siblings = (each for server in servers for each in policy.declared_on(server))
         if any(request.problem or applying(policy, request, each) for each in siblings):

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from gatekeeper.core import names
-from gatekeeper.core.acts import CHANGES, GUESSED, Act
+from gatekeeper.core.acts import CHANGES, GUESSED, INDIRECT, RESTATED, Act
 from gatekeeper.core.calls import budgets, holds
 from gatekeeper.core.calls.budgets import Meter
 from gatekeeper.core.calls.lifecycle import RETRYABLE, Phase
@@ -106,7 +106,7 @@ class CallContext:
             contract = self.policy.contract(tool)
             view = CallView(tool, self.call, self.caller, contract, purposes, slots, said)
             for match in self.index.matching(self.acts, view, self.circumstances.time):
-                is_own = tool == self.call.tool
+                is_own = tool == self.call.tool or bool(self.tool.alias and tool == self.tool.known)
                 if match.rule.then != "allow" or (is_own and self._may_allow(match)):
                     known = found.get(id(match.rule))
                     found[id(match.rule)] = known if known and known.acts else match
@@ -120,7 +120,10 @@ class CallContext:
     def is_allowed(self) -> bool:
         """Whether `allow` rules cover every act between them. A guessed one counts for nothing."""
         allowed = {act for rule, acts in self.matched if rule.then == "allow" for act in acts}
-        return bool(allowed) and all(act in allowed or GUESSED in act.tags for act in self.acts)
+        spared = {GUESSED, INDIRECT}  # a rule may allow a command, or what it does to its target
+        if all(act in allowed for act in self.acts if INDIRECT in act.tags):
+            spared.add(RESTATED)
+        return bool(allowed) and all(act in allowed or spared & act.tags for act in self.acts)
 
     @lazy
     def asked_about(self) -> list[CallRecord]:
@@ -174,7 +177,9 @@ class CallContext:
         if self.checking or not self.selections:
             return []
         tool, args = self.tool.known, self.call.args
-        return permits.assess(self.policy, self.selections, tool, args, self.reach)
+        found = permits.assess(self.policy, self.selections, tool, args, self.reach)
+        indirect = {act.target for act in self.acts if INDIRECT in act.tags}
+        return [_unscreened(each) if each.target in indirect else each for each in found]
 
     @lazy
     def offers(self) -> list[permits.Offer]:
@@ -233,3 +238,12 @@ class CallContext:
         owners = self.owners if self.counts_reselections else []
         meters = budgets.meters(self.policy, self.state, "reselections", owners)
         return [meter._replace(used=meter.used + (meter.key in spent)) for meter in meters]
+
+
+def _unscreened(assessment: permits.Assessment) -> permits.Assessment:
+    """A command's output has no records, so a permit that checks `results` cannot admit it."""
+    reaching, covering, matching = (
+        [offer for offer in offers if not offer.permit.results.fields]
+        for offers in (assessment.reaching, assessment.covering, assessment.matching)
+    )
+    return replace(assessment, reaching=reaching, covering=covering, matching=matching)

@@ -33,6 +33,7 @@ class Call:
     reason_field: str | None = None  # the argument in which this tool takes a reason
     server: McpServer | None = None
     is_stripped: bool = False  # the model sent more than `args`
+    is_routed: bool = False  # it runs a program that may reach a declared target
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
-from gatekeeper.core.acts import CHANGES
-from gatekeeper.core.matching import EVERYTHING, Match
+from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
+from gatekeeper.core.matching import EVERYTHING, Match, values_at
 from gatekeeper.core.patterns import Pattern
+from gatekeeper.core.reaching import SQL_EFFECTS, Route, on_target
 from gatekeeper.core.schemas import Schema
 
 ANY = "*"
@@ -74,6 +75,19 @@ class Grant:
 
 
 @dataclass(frozen=True)
+class SqlArguments:
+    names: tuple[str, ...]
+    parse: Callable[[str], Sequence[Act]]
+
+    def acts(self, args: Mapping[str, Any], target: str | None) -> list[Act]:
+        """SQL that is missing, or is not text, may be anything."""
+        texts = [each for name in self.names for each in values_at(args, name)]
+        if not texts or not all(isinstance(each, str) for each in texts):
+            return [*on_target(Act("unknown", note="the SQL is missing, or is not text"), target)]
+        return [e for text in texts for act in self.parse(text) for e in on_target(act, target)]
+
+
+@dataclass(frozen=True)
 class Case:
     """What a tool does when its arguments match `args`."""
 
@@ -82,6 +96,7 @@ class Case:
     effects: tuple[str, ...]
     permissions: frozenset[str]
     tags: frozenset[str] = frozenset()  # of its acts
+    sql: SqlArguments | None = None  # if a call's statements decide its effects
 
     @property
     def is_change(self) -> bool:
@@ -166,10 +181,13 @@ class Contract:
     needs_reason: bool = False
     needs_purpose: bool = False
     items: str | None = None
+    pattern: Pattern | None = None  # finds the records in text
+    empty: tuple[Pattern, ...] = ()  # texts that say that there is no record
     returns: Schema | None = None
     failed_when: Match | None = None
     permission_errors: tuple[Pattern, ...] = ()
     unknown_errors: tuple[Pattern, ...] = ()
+    certain_errors: tuple[Pattern, ...] = ()
     idempotent: bool = False
     scope: tuple[str, ...] = ()
     status: Status | None = None
@@ -182,8 +200,18 @@ class Contract:
     def declared(self) -> bool:
         return self.builtin is None
 
+    @property
+    def is_stand_in(self) -> bool:
+        """Whether it only gives the worst case to tools that nobody has reviewed."""
+        return UNRESOLVED in self.worst.tags and self.declared
+
     def case_for(self, args: Mapping[str, Any]) -> Case:
-        return next((case for case in self.cases if case.args.holds(args)), self.worst)
+        case = next((case for case in self.cases if case.args.holds(args)), self.worst)
+        if case.sql is None:
+            return case
+        found = {act.effect for act in case.sql.acts(args, case.target)}
+        others = (each for each in case.effects if each not in SQL_EFFECTS)
+        return replace(case, effects=(*(each for each in SQL_EFFECTS if each in found), *others))
 
 
 @dataclass(frozen=True)
@@ -300,6 +328,8 @@ class Policy:
     undeclared_tools: str = "pass"
     programs: Mapping[str, Any] = field(default_factory=dict)  # for the shell's catalog
     secrets: Secrets = Secrets()
+    routes: tuple[Route, ...] = ()  # from programs to targets, the longest first
+    other_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each MCP server
 
     def contract(self, tool: str) -> Contract | None:
         if exact := self.contracts.get(tool):

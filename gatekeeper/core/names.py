@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gatekeeper.core.events import Call, McpServer
-from gatekeeper.core.model import Contract, Policy, is_glob, server_of
+from gatekeeper.core.model import Contract, Policy, is_glob, names_tool, server_of
 from gatekeeper.core.state import keyed_digest
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
@@ -22,12 +22,12 @@ class ToolName(NamedTuple):
     contract: Contract | None
     likes: tuple[str, ...] = ()  # the policy's names for what may be the same tool
     like_server: str | None = None  # the call's own `mcp__SERVER__`, if `known` is a like name
+    alias: str | None = None  # the same, if the policy says that it is that very server
 
     def as_called(self, text: str) -> str:
         """A message, with the server's tools named as the model knows them."""
-        return (
-            text.replace(str(server_of(self.known)), self.like_server) if self.like_server else text
-        )
+        called = self.like_server or self.alias
+        return text.replace(str(server_of(self.known)), called) if called else text
 
 
 def resolve(policy: Policy, call: Call) -> ToolName:
@@ -39,8 +39,17 @@ def resolve(policy: Policy, call: Call) -> ToolName:
     if own is None or not own.name.startswith(server.prefix):
         for like in likes:
             if (contract := policy.contract(like)) and contract is not own:
+                if server_of(like) == main_server(policy, server):
+                    return ToolName(like, contract, likes, alias=server.prefix)
                 return ToolName(like, contract, likes, server.prefix)
     return ToolName(call.tool, own, likes)
+
+
+def main_server(policy: Policy, server: McpServer) -> str | None:
+    """The `mcp__SERVER__` under whose `names` the policy lists this one."""
+    own = server.prefix.removeprefix("mcp__").removesuffix("__")
+    mains = (main for main, names in policy.other_names.items() if names_tool(names, own))
+    return next((f"mcp__{main}__" for main in mains), None)
 
 
 def like_servers(policy: Policy, server: McpServer) -> tuple[str, ...]:
@@ -52,11 +61,14 @@ def _like_servers(policy: Policy, server: McpServer) -> tuple[str, ...]:
     own = server.prefix.removeprefix("mcp__").removesuffix("__")
     found = []
     for name in (own, *server.like_names):
+        found += [main for main, names in policy.other_names.items() if names_tool(names, name)]
         for known in sorted(policy.server_names):
             if not is_glob(known):
                 found += [known] * (_folded(known) == _folded(name))
             elif not fnmatchcase(own, known):
                 found += [each for each in (name, name.lower()) if fnmatchcase(each, known)][:1]
+        for main, names in policy.other_names.items():
+            found += [main] * names_tool(tuple(map(str.lower, names)), name.lower())
     return tuple(f"mcp__{name}__" for name in dict.fromkeys(found) if name != own)
 
 

@@ -32,16 +32,33 @@ class Pattern:
         return regex.compile(self.source, regex.IGNORECASE if self.ignore_case else 0)
 
     def search(self, text: str) -> bool:
-        try:
-            return self._compiled.search(text, timeout=TIMEOUT, concurrent=True) is not None
-        except TimeoutError:
-            raise RunawayPattern(self.source) from None
+        return self.first(text) is not None
 
     def captures(self, text: str) -> list[str]:
         """What the group holds in each match."""
         try:
             matches = self._compiled.finditer(text, timeout=TIMEOUT, concurrent=True)
             return [value for match in matches for value in match.groups() if value]
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
+
+    def first(self, text: str) -> tuple[int, int] | None:
+        """Where the first match starts and ends."""
+        try:
+            match = self._compiled.search(text, timeout=TIMEOUT, concurrent=True)
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
+        return match.span() if match else None
+
+    def records(self, text: str) -> list[tuple[int, int, dict[str, str]]]:
+        """Each match's start, end and named groups. A long text gets more time, in proportion."""
+        timeout = TIMEOUT * (1 + len(text) / 1e5)
+        try:
+            return [
+                (*match.span(), {k: v for k, v in match.groupdict().items() if v is not None})
+                for match in self._compiled.finditer(text, timeout=timeout, concurrent=True)
+                if match[0]
+            ]
         except TimeoutError:
             raise RunawayPattern(self.source) from None
 

@@ -33,6 +33,7 @@ class Policies:
         rules = [rule for layer in layers for rule in layer.policy.rules]
         self.rewrites = any(rule.set is not None for rule in rules)
         self.names_branches = any(c.branches for r in rules for c in (*r.when, *r.unless))
+        self.routed_programs = {each.words[0] for e in layers for each in e.policy.routes}
         self._following: dict[str, bool] = {}
 
     @property
@@ -53,7 +54,7 @@ class Policies:
             case CallEvent() if self.builtin(tool := event.call.tool):
                 if tool not in self._following:
                     self._following[tool] = any(_follows(each, tool) for each in self.stateful)
-                return self.stateful if self._following[tool] else []
+                return self.stateful if self._following[tool] or event.call.is_routed else []
             case CallEvent() | PromptSubmitted():
                 return self._with_orphans
             case FolderAdded() | HooksSwitchedOff():

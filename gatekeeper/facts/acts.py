@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,17 +11,19 @@ import bracex
 
 from gatekeeper import shell
 from gatekeeper.core import names
-from gatekeeper.core.acts import GUESSED, LOCAL, NAMES_ONLY, WEB, Act, PathRoots
+from gatekeeper.core.acts import GUESSED, INDIRECT, LOCAL, NAMES_ONLY, WEB, Act, PathRoots
 from gatekeeper.core.events import BadEvent, Call
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.matching import values_at
 from gatekeeper.core.model import PROJECT, Builtin, Case, Contract, Layer, Policy
 from gatekeeper.core.policies import Policies
+from gatekeeper.core.reaching import SQL_EFFECTS, with_routes
 from gatekeeper.facts import guessing
 from gatekeeper.facts.guessing import local_path
 
 _OUTWARD = ("fetch", "send")
 _READERS = {"bash": shell.analyse, "powershell": shell.analyse_powershell}
+_IGNORED_IN_URLS = re.compile(r"(?i)\A[\0- ]*(?:view-source:)?|[\t\r\n]")  # by a browser
 _NO_ACT = Act(None, None)
 
 
@@ -48,20 +51,24 @@ def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Laye
             key = id(contract.builtin or contract), id(programs)
             if key not in shared:
                 shared[key] = acts_of(contract, call.args, situation, programs)
-            acts[layer] = shared[key]
-    if len(acts) == len(contracts):
+            routes = layer.policy.routes if contract.shell else ()
+            acts[layer] = with_routes(shared[key], routes) if routes else shared[key]
+    unreviewed = {layer for layer, each in contracts.items() if each and each.is_stand_in}
+    if len(acts) == len(contracts) and not unreviewed:
         return acts
     named = [
         _borrowed(act)
         for each in acts.values()
         for act in each
-        if act.path or act.host or act.command
+        if (act.path or act.host or act.command) and INDIRECT not in act.tags
     ]
-    trusted = [act.effect for layer, each in acts.items() if layer.name != PROJECT for act in each]
+    reviewed = (layer for layer in acts if layer.name != PROJECT and layer not in unreviewed)
+    trusted = [act.effect for layer in reviewed for act in acts[layer]]
     guess = guessing.guess(call, situation.cwd, situation.roots, trusted, situation.scripts)
-    for layer in contracts.keys() - acts.keys():
+    for layer in (contracts.keys() - acts.keys()) | unreviewed:
         guessed = guess.changes if layer.protects_gate else () if trusted else guess.likely
-        acts[layer] = [_NO_ACT, *dict.fromkeys([*named, *map(_borrowed, guessed)])]
+        borrowed = dict.fromkeys([*named, *map(_borrowed, guessed)])
+        acts[layer] = [*acts.get(layer, [_NO_ACT]), *borrowed]
     return acts
 
 
@@ -105,7 +112,14 @@ def _of_declared(
     """Hosts go with the outward effects and paths with the others; with none such, with all."""
     cwd, roots = situation.cwd, situation.roots
     paths = [local_path(text) for text in _texts(args, contract.paths)]
+    urls = [
+        _IGNORED_IN_URLS.sub("", text).replace("\\", "/") for text in _texts(args, contract.urls)
+    ]
+    for file in (local_path(url) for url in urls if local_path(url) != url):
+        yield shell.path_act("read", file, cwd, roots)._replace(target=case.target)
     hosts = [url_host(text) for text in _texts(args, contract.urls)]
+    statements = case.sql.acts(args, case.target) if case.sql else []
+    yield from statements
     outward = [effect for effect in case.effects if effect in _OUTWARD]
     inward = [effect for effect in case.effects if effect not in _OUTWARD]
     for effect in case.effects:
@@ -115,7 +129,9 @@ def _of_declared(
         if effect in inward or not inward:
             tree = effect in ("delete", "destroy")
             found += [shell.path_act(effect, path, cwd, roots, tree=tree) for path in paths]
-        yield from (act._replace(target=case.target) for act in found or [Act(effect)])
+        if not found and not (statements and effect in SQL_EFFECTS):
+            found = [Act(effect)]
+        yield from (act._replace(target=case.target, tags=act.tags | case.tags) for act in found)
 
 
 def _of_builtin(

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from math import inf
+from functools import lru_cache
 from typing import Any
 
 from gatekeeper.core.hosts import normalise_host
@@ -24,18 +26,23 @@ from gatekeeper.core.model import (
     RuleException,
     Secrets,
     Slot,
+    SqlArguments,
     Status,
     Target,
     Team,
 )
 from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
+from gatekeeper.core.reaching import SQL_EFFECTS
 from gatekeeper.policy.builtins import TARGETS, is_replaced
 from gatekeeper.policy.destination_grammar import build_destinations, build_trust, build_vouched
 from gatekeeper.policy.exceptions import end_of
+from gatekeeper.policy.routes import descriptions, routes
 from gatekeeper.policy.sources import Draft, Item
+from gatekeeper.shell import analyse_sql
 
 Data = Mapping[str, Any]
+_parse_sql = lru_cache(maxsize=64)(analyse_sql)  # so that no statement is parsed under the lock
 
 
 def build_policy(draft: Draft, home: str) -> Policy:
@@ -47,7 +54,7 @@ def build_policy(draft: Draft, home: str) -> Policy:
     contracts = dict(draft.builtins)
     for name, each in _section(draft, "tools").items():
         contracts[name] = _contract(name, each, contracts.get(name))
-    purposes = _section(draft, "purposes")
+    purposes, programs = _section(draft, "purposes"), _section(draft, "programs")
     return Policy(
         targets=targets,
         grants=tuple(_grant(item.value) for item in draft.every("grants")),
@@ -58,8 +65,14 @@ def build_policy(draft: Draft, home: str) -> Policy:
         budget=_budget(draft.setting("budget")),
         team=Team(**team) if (team := draft.setting("team")) else None,
         undeclared_tools=draft.setting("undeclared_tools", "pass"),
-        programs=_section(draft, "programs"),
         secrets=_secrets([item.value for item in draft.every("secrets")], home),
+        programs=descriptions(programs),
+        routes=routes(programs),
+        other_names={
+            _server_name(name): tuple(map(_server_name, each["names"]))
+            for name, each in sorted(_section(draft, "servers").items())
+            if each.get("names")
+        },
     )
 
 
@@ -75,6 +88,11 @@ def _secrets(parts: list[Data], home: str) -> Secrets:
         tuple(each for path in paths for each in _spellings(path, home)),
         tuple(tool for part in parts for tool in part.get("exempt_tools", ())),
     )
+
+
+def _server_name(name: str) -> str:
+    """As it stands in a tool's name."""
+    return re.sub(r"[^A-Za-z0-9_*?\[\]-]", "_", name)
 
 
 def _budget(data: Data | None) -> Budget | None:
@@ -103,8 +121,14 @@ def _case(data: Data, otherwise: Case) -> Case:
         target=data.get("target", otherwise.target),
         effects=tuple(data.get("effects", otherwise.effects)),
         permissions=frozenset(data.get("permissions", otherwise.permissions)),
-        tags=otherwise.tags,
+        tags=frozenset(data.get("tags", otherwise.tags)),
+        sql=None if "effects" in data else otherwise.sql,
     )
+
+
+def _running_sql(case: Case, names: Iterable[str], *effects: str) -> Case:
+    others = (each for each in case.effects if each not in SQL_EFFECTS)
+    return replace(case, effects=(*effects, *others), sql=SqlArguments(tuple(names), _parse_sql))
 
 
 def _contract(name: str, data: Data, own: Contract | None) -> Contract:
@@ -112,6 +136,11 @@ def _contract(name: str, data: Data, own: Contract | None) -> Contract:
     worst = _case(data, own.worst if own else Case(EVERYTHING, None, (), frozenset()))
     if own:
         cases = tuple(replace(case, permissions=worst.permissions) for case in own.cases)
+    elif sql := data.get("sql"):
+        worst = _running_sql(worst, sql, "read", "write", "delete", "destroy")
+        # The last two show that the tool fits a permit that only reads, or only writes.
+        milder = (_running_sql(worst, sql, effect) for effect in ("read", "write"))
+        cases = (*(_case(case, worst) for case in data.get("cases", ())), *milder)
     else:
         cases = tuple(_case(case, worst) for case in data.get("cases", ()))
     returns, failures = data.get("returns", {}), data.get("failures", {})
@@ -129,10 +158,13 @@ def _contract(name: str, data: Data, own: Contract | None) -> Contract:
         needs_reason=data.get("reason") == "required",
         needs_purpose=data.get("purpose") == "required",
         items=returns.get("items"),
+        pattern=Pattern(returns["pattern"]) if "pattern" in returns else None,
+        empty=_patterns(returns.get("empty", ())),
         returns=returns.get("schema"),
         failed_when=_match(failures.get("when")),
         permission_errors=_patterns(failures.get("permission", ())),
         unknown_errors=_patterns(failures.get("unknown", ())),
+        certain_errors=_patterns(failures.get("certain", ())),
         idempotent=data.get("idempotent", False),
         scope=tuple(data.get("scope", ())),
         status=_status(data["status"]) if "status" in data else None,

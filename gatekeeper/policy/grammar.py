@@ -66,6 +66,7 @@ def _audit_fault(text: str) -> Fault:
 
 _EFFECTS = _some(Choice(EFFECTS, "effect"))
 _MODE = Key(Choice(("enforce", "monitor")), "`monitor` logs verdicts and changes nothing.")
+_TAG = Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")
 
 
 def _check_budget(budget: Entry, report: Report) -> None:
@@ -87,6 +88,13 @@ TEAM = Object(
     {
         "name": Key(Text(_id_fault), "Everyone who has this name shares them.", required=True),
         "lease": Key(Duration(), "After this silence of its machine, a running change is held."),
+    }
+)
+
+SERVER = Object(
+    {
+        "names": Key(_TEXTS, "Its other names; globs work."),
+        "known_by": Key(_TEXTS, "In a pack: texts in the command or address of such a server."),
     }
 )
 
@@ -117,7 +125,7 @@ CASE = Object(
 
 
 def _check_status(status: Entry, report: Report) -> None:
-    if not status.get("applied") and not status.get("not_applied"):
+    if not status.get("applied") and not status.get("not_applied") and status.get("settles", True):
         report.error(status.at, "this check can settle nothing", "add `applied` or `not_applied`")
 
 
@@ -127,18 +135,29 @@ STATUS = Object(
         "arguments": Key(MATCH, "Its arguments; `$x` is the held call's argument `x`."),
         "applied": Key(MATCH, "A result that says that the change was made."),
         "not_applied": Key(MATCH, "A result that says that it was not."),
+        "settles": Key(Boolean(), "`false`: the agent may look, and only a person can settle."),
         "checks": Key(Integer(), "How often the tool may be asked in one request."),
         "within": Key(Duration(), "For how long after the hold began it may be asked."),
     },
     _check_status,
 )
 
+
+def _check_returns(returns: Entry, report: Report) -> None:
+    if "items" in returns and "pattern" in returns:
+        hint = "keep `items` for data, or `pattern` for text"
+        report.error(returns.where("pattern"), "`items` already says where the records are", hint)
+
+
 RETURNS = Object(
     {
         "items": Key(FIELD, "The dotted path to the list of records, if the result wraps it."),
+        "pattern": Key(Regex(cased=True), "In text: each match is a record of its named groups."),
+        "empty": Key(_REGEXES, "Texts that say that there is no record."),
         "schema": Key(JsonSchema(), "What each record must fit. Others are withheld."),
         "vouched": Key(VOUCHED, "Fields that the system sets, by kind. All others are free text."),
-    }
+    },
+    _check_returns,
 )
 
 FAILURES = Object(
@@ -146,6 +165,9 @@ FAILURES = Object(
         "when": Key(MATCH, "A result that arrives as a success but reports a failure."),
         "permission": Key(_REGEXES, "Error texts that mean: not permitted."),
         "unknown": Key(_REGEXES, "More error texts that mean: the outcome is unknown."),
+        "certain": Key(
+            _REGEXES, "Error texts that read like a timeout, and mean: nothing was done."
+        ),
     }
 )
 
@@ -161,6 +183,8 @@ CONTRACT = Object(
         "paths": Key(_FIELDS, "The arguments that name local files, for rules with `path`."),
         "urls": Key(_FIELDS, "The arguments that name what it contacts, for rules with `host`."),
         "shell": Key(_FIELDS, "The arguments that hold a command line, which is judged as one."),
+        "sql": Key(_some(FIELD), "The arguments that hold SQL, whose statements give the effects."),
+        "tags": Key(ListOf(_TAG), "Finer kinds of its effects, for a rule's `tag`."),
         "destinations": Key(DESTINATIONS, "The arguments that say where a call goes, by kind."),
         "reason": Key(Choice(("required", "optional")), "Whether a call must say what it is for."),
         "purpose": Key(Choice(("required", "optional")), "Whether a purpose must cover the call."),
@@ -238,9 +262,7 @@ CONDITION = Object(
         "command": Key(_some(Text(command_fault)), "A program and its subcommands: `git push`."),
         "flags": Key(_some(Text(flag_fault)), "Options of the command, also in clusters."),
         "branch": Key(_some(Text(branch_fault)), "A branch that the act changes; globs work."),
-        "tag": Key(
-            _some(Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")), "A finer kind of effect."
-        ),
+        "tag": Key(_some(_TAG), "A finer kind of effect."),
         "line": Key(_some(_TEXT), "A whole command, exactly as `check` shows its line."),
         "statement": Key(_some(_TEXT), "A kind of SQL on one table, as `check` shows it."),
         "args": Key(MapOf(Expectation(), FIELD, filled=True), "A match on the call's arguments."),
@@ -338,6 +360,7 @@ POLICY = Object(
             Choice(("any", "managed")),
             "In the managed layer: `managed` ignores users' allow rules.",
         ),
+        "servers": Key(MapOf(SERVER), "MCP servers, by the name that their contracts use."),
         "targets": Key(MapOf(TARGET), "What tools reach."),
         "grants": Key(ListOf(GRANT), "Who holds which permissions."),
         "tools": Key(MapOf(CONTRACT), "Contracts, by tool name or glob."),

@@ -15,6 +15,7 @@ from gatekeeper.policy.shapes import (
     Key,
     ListOf,
     MapOf,
+    Name,
     Object,
     Recursive,
     Shape,
@@ -109,6 +110,7 @@ _PROGRAM: Shape = Either(
     Object(
         {
             "like": Key(Text(), "A program, or `program subcommand`, whose keys it starts from."),
+            "target": Key(Name("target"), "The declared target that it reaches."),
             **_BEHAVIOUR,
             "options": Key(
                 MapOf(Text(_spellings), Choice(ROLES, "role")),

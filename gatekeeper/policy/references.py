@@ -73,7 +73,7 @@ def _check_contract(name: str, contract: Entry, at: Position, draft: Draft) -> N
         for argument in (*schema.get("properties", ()), *schema.get("required", ())):
             _check_argument([name], argument, contract.where("arguments"), draft)
     elif name.startswith("mcp__") or _check_own_name(name, at, draft):
-        for key in ("target", "effects"):
+        for key in ("target",) if contract.was_written("sql") else ("target", "effects"):
             reported = any(f"`{key}`?" in each.hint for each in report.problems)
             if not contract.was_written(key) and not reported:
                 hint = "a contract needs a `target` and its `effects`"

@@ -23,7 +23,7 @@ MAX_FILES = 200
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the packs inside the package; a checkout keeps them beside it.
 PACKS_FOLDER = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "policies"
-_NAMED = ("targets", "tools", "purposes", "programs")
+_NAMED = ("servers", "targets", "tools", "purposes", "programs")
 _MAIN_FILES = ("policy.yaml", "policy.yml")  # in a folder, their `mode` covers the others too
 _SETTINGS = ("undeclared_tools", "protect_gate", "allow_rules", "budget", "team")
 
@@ -166,11 +166,11 @@ class _Reader:
 
     def merge(self, source: str, named_at: Position, chain: tuple[str, ...]) -> Items:
         is_pack = source.startswith(PACK)
-        self.opts_out |= is_pack
         inherited: Items = {}
         own: Items = {}
         disabled = []
         for policy, report in self.documents(source, named_at):
+            self.opts_out |= is_pack and "servers" not in policy  # a server's pack only adds
             self.report.problems += report.problems
             if policy.at.file in (self.without or ()):
                 self.define(own, policy, is_pack, only="targets")
@@ -226,7 +226,7 @@ class _Reader:
     def documents(self, source: str, named_at: Position) -> Iterator[tuple[Entry, Report]]:
         if source.startswith(PACK):
             if source in pack_files():
-                yield _pack(source)
+                yield read_pack(source)
             else:
                 self.fail(named_at, f"unknown pack `{source}`", nearest(source, pack_files()))
             return
@@ -281,7 +281,7 @@ def read_policy(data: bytes, path: str) -> tuple[Entry, Report]:
 
 
 @cache
-def _pack(name: str) -> tuple[Entry, Report]:
+def read_pack(name: str) -> tuple[Entry, Report]:
     path = pack_files()[name]
     return read_policy(Path(path).read_bytes(), path)
 

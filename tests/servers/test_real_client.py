@@ -36,7 +36,8 @@ def test_commits_in_text_and_rows_in_python_are_filtered(make_host):
     with closing(sqlite3.connect(host.home / "a.db")) as database:
         database.executescript(
             "CREATE TABLE specs (name, state, scan);"
-            "INSERT INTO specs VALUES ('Kept row', 'approved', x'00'), ('Hidden row', 'draft', NULL)"
+            "INSERT INTO specs VALUES ('Kept row', 'approved', x'00');"
+            "INSERT INTO specs VALUES ('Hidden row', 'draft', NULL)"
         )
     script = [
         Call("mcp__git__git_log", {"repo_path": str(host.project)}),

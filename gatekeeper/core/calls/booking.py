@@ -112,7 +112,7 @@ def _record(context: CallContext) -> CallRecord:
     )
     if contract and contract.declared and context.is_change and not contract.idempotent:
         record.holdable = True
-        record.server_home = call.server.home if call.server else None
+        record.server_home = call.server.home if call.server and not context.tool.alias else None
         record.scope = holds.pick(call.args, contract.scope)
         record.status_args = holds.pick(call.args, contract.status.needs if contract.status else ())
     return record

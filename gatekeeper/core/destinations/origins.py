@@ -141,8 +141,9 @@ class ResultOrigins:
     def __init__(self, contract: Contract | None, args: Any, texts: Sequence[str]) -> None:
         self.contract, self.args = contract, args
         self.target = contract.case_for(args).target if contract else None
-        self.documents = _documents(texts, contract)
-        self.text = "\n".join(leaves(self.documents))
+        self.result = result = _read(texts, contract)
+        self.documents = [result.text] if result.fault else result.documents
+        self.text = "\n".join(leaves([result.text] if result.has_prose else self.documents))
         self.sent = list(leaves(args))
         self.mentioned = destinations.find("\n".join(self.sent), FINDABLE)
         # What the model sent proves nothing by coming back.
@@ -151,7 +152,7 @@ class ResultOrigins:
     @property
     def reports_failure(self) -> bool:
         failed = self.contract.failed_when if self.contract else None
-        return failed is not None and any(map(failed.holds, self.documents))
+        return failed is not None and any(map(failed.holds, self.result.views))
 
     def sighting(self, origins: Origins, kinds: Iterable[str]) -> bytes:
         terms = _terms(self.text, kinds)
@@ -168,7 +169,7 @@ class ResultOrigins:
     def vouch(self, origins: Origins) -> None:
         if self.contract is None or not self.contract.vouched:
             return
-        records = self._records(self.contract.items)
+        records = self._records(self.contract)
         values = [
             value
             for holder in self.contract.vouched
@@ -205,7 +206,10 @@ class ResultOrigins:
                 line = line.replace("\n".join(["", *sent, ""]), "\nan echo\n")
         return line.strip("\n").split("\n")
 
-    def _records(self, items: str | None) -> list[Any]:
+    def _records(self, contract: Contract) -> list[Any]:
+        items = contract.items
+        if contract.pattern:
+            return [fields for *_, fields in contract.pattern.records(self.result.text)]
         if items is None and all(isinstance(each, str) for each in self.documents):
             return [line for each in self.documents for line in each.splitlines()]
         return [record for each in self.documents for record in values_at(each, items or "")]
@@ -232,8 +236,7 @@ def _fields(records: list[Any], path: str) -> list[Any]:
     return [part for each in found for part in (each if isinstance(each, dict) else [each])]
 
 
-def _documents(texts: Sequence[str], contract: Contract | None) -> list[Any]:
-    """The result as JSON, or else as the text that it is."""
+def _read(texts: Sequence[str], contract: Contract | None) -> results.ReadResult:
     paths = [each.path for each in contract.vouched] if contract else []
-    reading = results.read(texts, results.fields_named(contract, paths))
-    return list(texts) if reading.fault else list(map(reading.bare, reading.documents))
+    wants_text = bool(contract and contract.pattern)
+    return results.read(texts, results.fields_named(contract, paths), wants_text=wants_text)

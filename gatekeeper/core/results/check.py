@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gatekeeper.core import names
@@ -18,7 +18,8 @@ from gatekeeper.core.model import Contract, Layer
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes.permits import Offer, assess
 from gatekeeper.core.purposes.selection import applying
-from gatekeeper.core.results import documents
+from gatekeeper.core.results import documents, text
+from gatekeeper.core.results.documents import ReadResult
 from gatekeeper.core.results.screening import Screening
 from gatekeeper.core.state import CallRecord
 
@@ -86,29 +87,53 @@ class ResultCheck:
         found, contract = LayerScreening(), self.contract
         if contract is None:
             return found
-        read = documents.read(texts, documents.fields_named(contract, self._paths()))
+        named = documents.fields_named(contract, self._paths())
+        read = documents.read(texts, named, wants_text=contract.pattern is not None)
         failed_when = contract.failed_when
-        failures = [each for each in read.documents if failed_when and failed_when.holds(each)]
+        failures = [each for each in read.views if failed_when and failed_when.holds(each)]
         if failures:  # written out anew as well, since the server's JSON may hide words in escapes
-            found.error = "\n".join([*filter(None, texts), *map(documents.write, failures)])
+            data = () if read.fault and not read.documents else map(documents.write, failures)
+            found.error = "\n".join([read.text, *data])
         else:
-            found.statuses = {h.key: self._status(h, read.documents) for h in self.checked_holds}
+            found.statuses = {h.key: self._status(h, read.views) for h in self.checked_holds}
         screening = Screening(self._inspect)
         try:
-            if read.fault:
-                raise documents.Unreadable(read.fault)
-            shown = _filter(screening, read.documents, failures, contract.items)
+            shown = self._shown(contract, read, failures, screening)
         except documents.Unreadable as cause:
             found.fault, found.shown = str(cause), [] if self.is_checked else None
             return found
         found.kept, found.removed = len(screening.kept), len(screening.removed)
-        found.differing = screening.fields
+        found.differing, found.shown = screening.fields, shown if self.is_checked else None
         if not failures:
             audited = [name for name in contract.audit if name.partition(".")[0] == "result"]
             found.audited = pick_fields(audited, {"result": screening.kept})
-        if screening.removed:
-            found.shown = list(map(documents.write, shown))
         return found
+
+    def _shown(
+        self, contract: Contract, read: ReadResult, failures: list[Any], screening: Screening
+    ) -> list[str] | None:
+        """What is left of the result, or None for all of it. Raises Unreadable."""
+        if read.fault == documents.NOT_TEXT:
+            raise documents.Unreadable(read.fault)
+        if contract.pattern and (matches := text.matches(contract.pattern, read)):
+            rest = text.cut(read.text, matches, screening.passes)
+            return [rest] * bool(rest.strip()) if screening.removed else None
+        is_prose = read.fault == documents.NOT_DATA and not read.documents
+        if failures and (is_prose or (contract.pattern and not read.is_text)):
+            return None
+        if (read.is_text or contract.pattern) and not failures:
+            if said := text.says_empty(contract.empty, read.text):
+                return None if said.strip() == read.text.strip() else [said]
+            if contract.pattern and read.text.strip():
+                raise documents.Unreadable("the contract's pattern finds no record in it")
+            wanted = (path for match, _ in self.wanted for path in match.fields)
+            is_record = read.text.strip() and read.fault in (None, documents.NOT_DATA)
+            if is_record and documents.names_text(contract, wanted):
+                return None if screening.passes({documents.TEXT: read.text}) else []
+        if read.fault:
+            raise documents.Unreadable(read.fault)
+        shown = _filter(screening, read.documents, failures, contract.items)
+        return list(map(documents.write, shown)) if screening.removed or read.has_prose else None
 
     def _paths(self) -> list[str]:
         matches: list[Match | None] = [match for match, _ in self.wanted]
@@ -163,8 +188,10 @@ def ended_call(memory: Memory, event: Event) -> tuple[Call, Outcome] | None:
     return None
 
 
-def screen_result(policies: Policies, memory: Memory, event: Event) -> ScreenedResult | None:
-    """Each enforced layer screens what the one before it left."""
+def screen_result(
+    policies: Policies, memory: Memory, event: Event, as_sent: Callable[[str], str]
+) -> ScreenedResult | None:
+    """Each enforced layer screens what the one before it left. `as_sent` is the host's."""
     if (ended := ended_call(memory, event)) is None:
         return None
     call, outcome = ended
@@ -172,6 +199,7 @@ def screen_result(policies: Policies, memory: Memory, event: Event) -> ScreenedR
     found: dict[str, LayerScreening] = {}
     replacement: list[str] | None = None
     if isinstance(outcome, Returned):
+        outcome = replace(outcome, texts=tuple(each and as_sent(each) for each in outcome.texts))
         for layer in layers:
             check = ResultCheck(layer, memory.states[layer.key], call)
             shown = found.setdefault(layer.key, check.screen(outcome.texts)).shown

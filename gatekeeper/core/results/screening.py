@@ -48,10 +48,10 @@ class Screening:
 
     def _records(self, value: Any) -> Any:
         if isinstance(value, list):
-            return [record for record in value if self._passes(record)]
-        return value if value is not None and self._passes(value) else None
+            return [record for record in value if self.passes(record)]
+        return value if value is not None and self.passes(value) else None
 
-    def _passes(self, record: Any) -> bool:
+    def passes(self, record: Any) -> bool:
         failures = self.inspect(record)
         (self.removed if failures else self.kept).append(record)
         self.fields.update(list(dict.fromkeys(failures)))

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from math import inf
 from typing import NamedTuple
 
-from gatekeeper.core.acts import LOCAL, UNRESOLVED, WEB, Act, PathRoots
+from gatekeeper.core.acts import LOCAL, INDIRECT, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.events import Call
 from gatekeeper.core.git_use import ANY_BRANCH
 from gatekeeper.core.hosts import host_matches
@@ -105,7 +105,10 @@ class _Bound:
             or (own.users and view.caller.user not in own.users)
             or (own.groups and own.groups.isdisjoint(view.caller.groups))
             or (own.purposes and own.purposes.isdisjoint(view.purposes))
-            or (own.contract is not None and own.contract != (contract is not None))
+            or (
+                own.contract is not None
+                and own.contract != bool(contract and not contract.is_stand_in)
+            )
             or (own.declared is not None and own.declared != _is_declared(contract, act))
         ):
             return False
@@ -144,7 +147,8 @@ class _Alternative:
 
     def holds(self, act: Act, view: CallView) -> bool:
         return (
-            self.when.holds(act, view)
+            (INDIRECT not in act.tags or bool(self.when.condition.targets))
+            and self.when.holds(act, view)
             and (self.when.restricting or self.when.may_allow(act))
             and not any(each.holds(act, view) for each in self.unless)
         )

@@ -16,6 +16,7 @@ from gatekeeper.policy.builtins import Builtins, read_builtins
 from gatekeeper.policy.files import Files
 
 _RESOURCE_READERS = ("ReadMcpResourceTool", "ReadMcpResourceDirTool")
+_RESOURCE_PREFIX = re.compile(r"\A\[Resource from [^\n]{1,200}? at [^\n]{1,2000}?\] ")
 
 
 class ClaudeCode(Host):
@@ -54,6 +55,9 @@ class ClaudeCode(Host):
             return [("read", "ONBOARDING.md")]
         uri = call.args.get("uri") if call.tool in _RESOURCE_READERS else None
         return [("read", uri)] if isinstance(uri, str) and uri.startswith("file:") else []
+
+    def as_sent(self, text: str) -> str:
+        return _RESOURCE_PREFIX.sub("", text, count=1)
 
     def text_of(self, result: Returned) -> str:
         value = result.value if isinstance(result.value, dict) else {}

@@ -174,7 +174,8 @@ def _of_plugins(env: Mapping[str, str], config: str, start: str, root: str) -> I
 
 def _plugin_entries(folder: str) -> dict[str, tuple[str, Mapping[str, Any]]]:
     """A plugin has its servers in `.mcp.json`, in its manifest, or in files that this names."""
-    manifest, found = f"{folder}/.claude-plugin/plugin.json", {}
+    manifest = f"{folder}/.claude-plugin/plugin.json"
+    found: dict[str, tuple[str, Mapping[str, Any]]] = {}
     for source in (".mcp.json", *_listed(_read(manifest).get("mcpServers"))):
         file, section = manifest, source if isinstance(source, dict) else {}
         if isinstance(source, str) and source.endswith(".json"):
