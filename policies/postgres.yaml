@@ -21,8 +21,7 @@ targets:
   postgres: {description: The PostgreSQL database.}
 
 programs:
-  psql: {target: postgres}
-  pgcli: {target: postgres}
+  psql | pgcli | pg_dump | pg_dumpall | pg_restore | createdb | dropdb: {target: postgres}
 
 tools:
   mcp__postgres__list_schemas: {<<: *reads, description: List the schemas.}

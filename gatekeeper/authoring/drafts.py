@@ -5,17 +5,20 @@ from __future__ import annotations
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from gatekeeper.authoring.listed_schemas import converted, digest
+from gatekeeper.core import names
 from gatekeeper.core.acts import EFFECTS
+from gatekeeper.core.events import McpServer
 from gatekeeper.core.model import Contract, Policy, is_glob
+from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.hosts.claude.mcp_servers import Listing, Server, Tool, normalise
 from gatekeeper.policy.builtins import TARGETS
+from gatekeeper.policy.server_packs import ServerPack, pack_by_launch, pack_by_tools
 from gatekeeper.policy.values import LISTED
-
-if TYPE_CHECKING:
-    from gatekeeper.hosts.claude.mcp_servers import Listing, Tool
 
 WORST = list(EFFECTS)
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
@@ -63,8 +66,37 @@ def is_unreviewed(contract: Contract) -> bool:
 
 def has_contract(policy: Policy, tool: str) -> bool:
     """A draft's catch-all is no contract of the tool's own."""
-    contract = policy.contract(tool)
+    contract = names.resolve(policy, HOST.call("", tool, {})).contract
     return contract is not None and not (is_glob(contract.name) and is_unreviewed(contract))
+
+
+def under_main_name(policy: Policy, listing: Listing) -> Listing:
+    """The listing as the policy knows it, if that has the server among another's `names`."""
+    server = listing.server
+    if (main := names.main_server(policy, McpServer(server.prefix))) is None:
+        return listing
+    tools = [t._replace(name=main + t.name.removeprefix(server.prefix)) for t in listing.tools]
+    return Listing(replace(server, name=main[5:-2]), tools)
+
+
+def pack_for(listing: Listing) -> ServerPack | None:
+    """The pack that knows the server's tools; if it lists none, one that knows how it starts."""
+    tools = {tool.name.removeprefix(listing.server.prefix) for tool in listing.tools}
+    by_launch = pack_by_launch(listing.server.launch)
+    if by_launch and (not tools or tools & by_launch.tools):
+        return by_launch
+    return pack_by_tools(tools)
+
+
+def use_packs(chosen: Mapping[ServerPack, Sequence[Server]]) -> str:
+    """The keys by which a policy puts servers under packs."""
+    lines = []
+    for pack, servers in chosen.items():
+        own = (normalise(server.name) for server in servers)
+        if others := [name for name in own if name not in pack.names]:
+            lines.append(f"  {pack.server}: {{names: {_flow([*pack.names[1:], *others])}}}\n")
+    extends = ", ".join(pack.source for pack in chosen)
+    return f"extends: [{extends}]\n" * bool(chosen) + "servers:\n" * bool(lines) + "".join(lines)
 
 
 def draft(listings: Sequence[Listing], beside: Policy) -> str:
@@ -109,8 +141,8 @@ def _properties(tool: Tool) -> dict[str, Any]:
 def _sql(tool: Tool) -> list[str]:
     """The arguments that seem to hold SQL."""
     is_about_sql = "sql" in f"{tool.name} {tool.description}".lower()
-    names = ("sql", "query", "statement") if is_about_sql else ("sql",)
-    return [name for name in _properties(tool) if name.lower() in names]
+    usual = ("sql", "query", "statement") if is_about_sql else ("sql",)
+    return [name for name in _properties(tool) if name.lower() in usual]
 
 
 def _runs_code(tool: Tool) -> bool:
@@ -140,8 +172,8 @@ def _group(tool: Tool) -> _Group:
 
 
 def _definition(anchor: str, group: _Group, tools: list[Tool], prefix: str) -> Iterator[str]:
-    names = ", ".join(tool.name.removeprefix(prefix) for tool in tools)
-    text = f"{group.claim}: {names}. {group.advice}"
+    listed = ", ".join(tool.name.removeprefix(prefix) for tool in tools)
+    text = f"{group.claim}: {listed}. {group.advice}"
     yield from textwrap.wrap(text, 96, initial_indent="# ", subsequent_indent="# ")
     yield f"- &{anchor} {_flow(WORST)}"
 

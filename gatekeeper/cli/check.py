@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -25,10 +26,12 @@ from gatekeeper.core import names
 from gatekeeper.core.acts import CHANGES, Act
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import MAIN_AGENT, BadEvent
+from gatekeeper.core.results.documents import blocks_of
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.gate import Gate
 from gatekeeper.hosts.claude.events import HookEvent, decode, read_event, unread
 from gatekeeper.policy.builtins import builtin_meant
+from gatekeeper.session import CallEnding
 from gatekeeper.undo.keeping import in_words
 from gatekeeper.workspace import Invocation, Workspace, Workspaces
 
@@ -44,6 +47,7 @@ _TEXT_ARGUMENTS = ("content", "old_string", "new_string", "new_source", "pattern
 @click.option("--agent", default="", metavar="TYPE", help="The subagent that makes the call.")
 @click.option("--user", metavar="NAME", help="Judge it as another user's, who is in no group.")
 @click.option("--group", "groups", multiple=True, metavar="NAME", help="As a member of this group.")
+@click.option("--result", type=click.File("rb"), help="A sample of what it returns; - for stdin.")
 @click.option("--events", type=click.File("rb"), help="Hook events as JSON Lines; - for stdin.")
 @json_option
 def command(
@@ -55,6 +59,7 @@ def command(
     agent: str,
     user: str | None,
     groups: tuple[str, ...],
+    result: IO[bytes] | None,
     events: IO[bytes] | None,
     as_json: bool,
 ) -> None:
@@ -67,9 +72,10 @@ def command(
     Examples:
       gatekeeper check Bash command='git push --force'
       gatekeeper check --policy team.yaml mcp__shop__refund order=7 --prompt 'Refund order 7'
+      gatekeeper check mcp__shop__search query=lamp --result sample.txt
       gatekeeper check --events session.jsonl --json
     """
-    if (events is None) == (tool is None) or (events and (prompts or reason or agent)):
+    if (events is None) == (tool is None) or (events and (prompts or reason or agent or result)):
         raise click.UsageError("Give either a TOOL with its arguments, or --events.")
     talk = Simulation(Invocation.here(policy), Workspaces(frozen=True))
     talk.act_as(user, groups)
@@ -87,19 +93,55 @@ def command(
         for notice in talk.decisions[-1][1].notices:
             say(notice, stderr=True)
     args = _arguments(workspace, tool, arguments)
-    decision = talk.attempt(tool, args, reason, agent=agent or MAIN_AGENT).detail
+    attempt = talk.attempt(tool, args, reason, agent=agent or MAIN_AGENT)
+    decision, is_run = attempt.detail, not attempt.detail.verdict.refuses
+    ending = talk.returned(attempt, _sample(result)) if result and is_run else None
     own = host.tools().get(tool)
     if decision.details.error == BadEvent.__name__ and own and own.builtin:
         raise click.UsageError(f"{tool} takes: {', '.join(own.builtin.arguments)}.")
     if as_json:
-        print_json(_details(decision))
+        print_json(_details(decision) | ({"result": _kept(ending)} if ending else {}))
     else:
         _show(
             decision,
-            [e.name for e in workspace.policies.layers if e.policy.contract(tool)],
+            [
+                e.name
+                for e in workspace.policies.layers
+                if names.resolve(e.policy, attempt.call).contract
+            ],
             host.title,
         )
+        if ending:
+            _show_result(ending)
     sys.exit(decision.verdict > Verdict.ALLOW)
+
+
+def _sample(file: IO[bytes]) -> Any:
+    """The result's text, or its content blocks."""
+    try:
+        text = file.read().decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise click.UsageError("The sample that --result names is not UTF-8 text.") from None
+    with suppress(ValueError, RecursionError):
+        if blocks_of(value := json.loads(text)):
+            return value
+    return text
+
+
+def _kept(ending: CallEnding) -> dict[str, Any]:
+    return {"shown": ending.result, "code": ending.detail.code, "message": ending.message}
+
+
+def _show_result(ending: CallEnding) -> None:
+    texts = ending.detail.result
+    say(("\nResult", "bold"))
+    say(ending.message or "The gate says nothing of it.")
+    if texts is None:
+        say("The model gets all of it.")
+    else:
+        say("The model gets:" if texts else "The model gets none of it.")
+        for line in "\n".join(texts).splitlines():
+            say(f"  {line}")
 
 
 def _warn_of_name(workspace: Workspace, tool: str) -> None:
@@ -113,10 +155,11 @@ def _warn_of_name(workspace: Workspace, tool: str) -> None:
 
 def _arguments(workspace: Workspace, tool: str, pairs: tuple[str, ...]) -> dict[str, Any]:
     texts: set[str | None] = set()
+    call = workspace.host.call("", tool, {})
     for contract in filter(
-        None, (each.policy.contract(tool) for each in workspace.policies.layers)
+        None, (names.resolve(each.policy, call).contract for each in workspace.policies.layers)
     ):
-        texts |= set(contract.shell)
+        texts |= {*contract.shell, *(contract.worst.sql.names if contract.worst.sql else ())}
         if (own := contract.builtin) and not own.declarable:
             texts |= {*contract.paths, *contract.urls, own.reason, own.globs, *_TEXT_ARGUMENTS}
         schema = contract.arguments.source if contract.arguments else {}

@@ -21,6 +21,7 @@ from gatekeeper.host import load_host
 from gatekeeper.hosts.claude.mcp_servers import Listing, Server, ServerError, configured, normalise
 from gatekeeper.policy.layers import Source
 from gatekeeper.policy.problems import PolicyError, nearest
+from gatekeeper.policy.server_packs import ServerPack
 
 STDOUT = "-"
 
@@ -93,19 +94,21 @@ def _chosen(servers: list[Server], names: Sequence[str], yes: bool) -> list[Serv
     type=click.Choice([USER, PROJECT, MANAGED]),
     help="Write into that layer's folder; default user, ~/.config/gatekeeper.",
 )
-@click.option("--from-mcp", is_flag=True, help="Draft contracts for Claude Code's MCP servers.")
+@click.option("--from-mcp", is_flag=True, help="Cover Claude Code's MCP servers.")
+@click.option("--no-packs", is_flag=True, help="Draft contracts even where a pack fits.")
 @server_options
 @json_option
 def command(
     path: str | None,
     scope: str | None,
     from_mcp: bool,
+    no_packs: bool,
     names: tuple[str, ...],
     yes: bool,
     timeout: float,
     as_json: bool,
 ) -> None:
-    """Write a starter policy, or draft contracts for the tools of MCP servers.
+    """Write a starter policy, or cover MCP servers: with a pack, or with drafted contracts.
 
     PATH is a folder, a .yaml file, or - for standard output. No file is ever overwritten.
     Listing a server's tools starts or contacts it, so each is asked about first.
@@ -126,7 +129,7 @@ def command(
     if place and _is_file(place) and os.path.lexists(place):
         raise _exists(place)
     found = survey(names, yes, timeout) if from_mcp else Survey([], [])
-    written = _write_drafts(found.listings, place) if from_mcp else _write_starter(place)
+    written = _cover(found, place, not no_packs, yes) if from_mcp else _write_starter(place)
     if as_json:
         print_json({"written": written, "errors": [text for _, text in found.failures]})
     elif place:
@@ -152,24 +155,66 @@ def _write_starter(place: Path | None) -> list[dict[str, Any]]:
     return [_write(file, text)]
 
 
-def _write_drafts(listings: list[Listing], place: Path | None) -> list[dict[str, Any]]:
+def _cover(found: Survey, place: Path | None, packs: bool, yes: bool) -> list[dict[str, Any]]:
+    """In a folder, a file for each pack and for each other server. Elsewhere, one for all."""
     folder = place.parent if place and _is_file(place) else place
-    written = []
     merges = folder is not None and (folder == place or role_of(str(folder)))
-    for batch in [[each] for each in listings] if place and place == folder else [listings]:
-        beside = _policy_in(folder) if folder and merges else Policy()
-        fresh = []
-        for server, tools in batch:
-            if new := [tool for tool in tools if not drafts.has_contract(beside, tool.name)]:
-                fresh.append(Listing(server, new))
-            else:
-                state = "has a contract for every tool" if tools else "lists no tools"
-                say(f"`{server.name}` {state}.", stderr=True)
-        if fresh:
-            file = _free_name(place, fresh[0].server) if place and place == folder else place
-            names = [tool.name for listing in fresh for tool in listing.tools]
-            written.append(_write(file, drafts.draft(fresh, beside)) | {"tools": names})
-    return written
+
+    def beside() -> Policy:
+        return _policy_in(folder) if folder and merges else Policy()
+
+    chosen = _chosen_packs(found, beside(), yes) if packs else {}
+    packed = [server for servers in chosen.values() for server in servers]
+    found.failures[:] = [each for each in found.failures if each[0] not in packed]
+    rest = [listing for listing in found.listings if listing.server not in packed]
+    if place and place == folder:
+        written = [_write_policy(place, {pack: chosen[pack]}, [], Policy()) for pack in chosen]
+        written += [_write_policy(place, {}, [listing], beside()) for listing in rest]
+    else:
+        written = [_write_policy(place, chosen, rest, beside())]
+    return [each for each in written if each]
+
+
+def _chosen_packs(found: Survey, beside: Policy, yes: bool) -> dict[ServerPack, list[Server]]:
+    """A pack may fit a server that cannot be listed, such as one that wants a sign-in."""
+    chosen: dict[ServerPack, list[Server]] = {}
+    for listing in (*found.listings, *(Listing(server, []) for server, _ in found.failures)):
+        server, pack = listing.server, drafts.pack_for(listing)
+        if pack is None or beside.declared_on(
+            drafts.under_main_name(beside, listing).server.prefix
+        ):
+            continue
+        if pack.server in beside.targets:  # a second definition would break the policy
+            advice = f"To use it, extend it and add that name to `servers.{pack.server}.names`."
+            say(f"{pack.source} fits `{server.name}`. {advice}", stderr=True)
+            continue
+        question = inert(f"The pack {pack.source} fits {server.name}. Use it?")
+        if yes or not sys.stdin.isatty() or click.confirm(question, default=True, err=True):
+            chosen.setdefault(pack, []).append(server)
+    return chosen
+
+
+def _write_policy(
+    place: Path | None,
+    packs: dict[ServerPack, list[Server]],
+    listings: list[Listing],
+    beside: Policy,
+) -> dict[str, Any]:
+    fresh = []
+    for listing in listings:
+        if new := [tool for tool in listing.tools if not drafts.has_contract(beside, tool.name)]:
+            fresh.append(drafts.under_main_name(beside, listing._replace(tools=new)))
+        else:
+            state = "has a contract for every tool" if listing.tools else "lists no tools"
+            say(f"`{listing.server.name}` {state}.", stderr=True)
+    servers = [*(each[0] for each in packs.values()), *(each.server for each in fresh)]
+    if not servers:
+        return {}
+    file = _free_name(place, servers[0]) if place and not _is_file(place) else place
+    text = drafts.draft(fresh, beside) if fresh else "version: 1\n"
+    text = text.replace("version: 1\n", "version: 1\n" + drafts.use_packs(packs), 1)
+    tools = [tool.name for listing in fresh for tool in listing.tools]
+    return _write(file, text) | {"tools": tools, "packs": [pack.source for pack in packs]}
 
 
 def _policy_in(folder: Path) -> Policy:
@@ -204,11 +249,14 @@ def _exists(file: Path) -> Failure:
 
 def _report(written: list[dict[str, Any]], place: Path, from_mcp: bool) -> None:
     for each in written:
-        tools = f": {plural(len(each['tools']), 'tool')}" if from_mcp else ""
-        say(f"Wrote {shorten_path(each['file'])}{tools}")
+        parts = [f"uses {pack}" for pack in each.get("packs", ())]
+        parts += [plural(len(each["tools"]), "tool")] if each.get("tools") else []
+        say(f"Wrote {shorten_path(each['file'])}" + f": {', '.join(parts)}" * bool(parts))
     if written:
         is_layer = role_of(str(place.parent if _is_file(place) else place))
         option = "" if is_layer else f" --policy {shorten_path(str(place))}"
-        if from_mcp:
-            say("Each of these tools asks first until you have reviewed its effects there.")
-        say(f"Next: edit it, then run `gatekeeper validate{option}`.")
+        is_drafted = any(each.get("tools") for each in written)
+        if is_drafted:
+            say("Each drafted tool asks first until you have reviewed its effects there.")
+        step = "add purposes or rules" if from_mcp and not is_drafted else "edit it"
+        say(f"Next: {step}, then run `gatekeeper validate{option}`.")

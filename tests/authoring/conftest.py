@@ -1,19 +1,13 @@
 """An admin's scratch home and project, with the commands run in this process."""
 
-import fcntl
 import json
 import os
-import subprocess
 from textwrap import dedent
 
 import pytest
 from click.testing import CliRunner
-from support import ROOT
 
 from gatekeeper.cli import cli
-
-FILESYSTEM_SERVER = "@modelcontextprotocol/server-filesystem"
-FILESYSTEM_VERSION = "2026.8.31"
 
 
 class Desk:
@@ -46,17 +40,3 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(desk.home))
     monkeypatch.chdir(desk.project)
     return desk
-
-
-@pytest.fixture(scope="session")
-def node_modules():
-    """Holds the public filesystem server, which is installed on first use."""
-    folder = ROOT / f".tools/server-filesystem-{FILESYSTEM_VERSION}"
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "node_modules/.bin/mcp-server-filesystem").exists():
-            options = ["--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund"]
-            package = f"{FILESYSTEM_SERVER}@{FILESYSTEM_VERSION}"
-            subprocess.run(["npm", "install", *options, package], check=True)
-    return folder / "node_modules"

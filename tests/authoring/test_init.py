@@ -15,7 +15,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft7Validator
-from support import EXAMPLES, GATEKEEPER, rig
+from support import GATEKEEPER, rig
 
 from gatekeeper.authoring.drafts import draft
 from gatekeeper.core.model import Policy
@@ -219,11 +219,49 @@ def test_changes_of_the_server_are_reported_and_the_admins_are_not(desk):
     assert drift().keys() == {"tool_changed", "tool_gone"}
 
 
-def test_the_filesystem_example_fits_the_real_server(node_modules, desk):
-    program = str(node_modules / ".bin/mcp-server-filesystem")
-    configure(desk, filesystem={"command": program, "args": ["."]})
-    policy = EXAMPLES / "filesystem/filesystem.policy.yaml"
-    assert desk.json("validate", policy, "--from-mcp", "--yes")["problems"] == []
+GIT_TOOLS = [listed(name) for name in ("git_status", "git_log", "git_blame")]
+
+
+def test_a_pack_is_offered_by_the_tools_and_a_second_run_drafts_the_rest(desk):
+    configure(desk, repo=stdio(desk, GIT_TOOLS, "repo"), other=stdio(desk, GIT_TOOLS, "other"))
+    assert "mcp-repo.yaml: uses builtin:git" in desk.run("init", "--from-mcp", "--yes").output
+    assert desk.json("validate")["problems"] == []
+    assert desk.json("check", "mcp__other__git_log")["verdict"] == "pass"
+    assert desk.json("check", "mcp__repo__git_blame")["code"] == "git-unreviewed"
+    (problem,) = desk.json("validate", "--from-mcp", "--server", "repo")["problems"]
+    assert "mcp__repo__git_blame" in problem["message"]
+
+    desk.run("init", "--from-mcp", "--server", "repo")
+    assert list(drafted(desk, "git")) == ["mcp__git__git_blame"]
+    assert desk.json("check", "mcp__other__git_log")["verdict"] == "pass"
+
+
+def test_a_pack_can_be_declined(desk):
+    configure(desk, repo=stdio(desk, GIT_TOOLS, "repo"))
+    desk.run("init", "--from-mcp", "--yes", "--no-packs")
+    assert "mcp__repo__git_log" in drafted(desk, "repo")
+
+
+def test_a_server_that_does_not_start_is_known_by_its_command(desk):
+    configure(desk, hub={"command": "/no/such/github-mcp-server"})
+    done = desk.run("init", "all.yaml", "--from-mcp", "--yes")
+    assert done.exit_code == 0 and "uses builtin:github" in done.output
+    call = ("check", "--policy", "all.yaml", "mcp__hub__delete_repository")
+    assert desk.json(*call)["code"] == "github-for-good"
+
+
+def test_a_draft_keeps_an_uploads_paths_and_a_runners_execute(desk):
+    text, outside = {"type": "string"}, {"openWorldHint": True, "destructiveHint": True}
+    tools = [
+        listed("file_upload", {"paths": {"type": "array"}}, annotations=outside),
+        listed("commit_file", {"path": text}, annotations=outside),
+        listed("inspect", {"function": text}, annotations={"readOnlyHint": True}),
+    ]
+    configure(desk, shop=stdio(desk, tools))
+    desk.run("init", "--from-mcp", "--yes")
+    assert drafted(desk)["mcp__shop__file_upload"]["paths"] == ["paths"]
+    assert "paths" not in drafted(desk)["mcp__shop__commit_file"]
+    assert ": inspect. If so, keep `execute`." in (desk.config / "mcp-shop.yaml").read_text()
 
 
 def contract_for(schema, description=""):

@@ -7,7 +7,8 @@ import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
-from support import GATEKEEPER, ROOT
+import pytest
+from support import GATEKEEPER, ROOT, servers
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```|^> (.+?)$', re.DOTALL | re.MULTILINE)
 
@@ -37,9 +38,9 @@ def apply_edits(file, text):
 
 def converse(host, prompt):
     """The calls that Claude Code makes for the page's prompt, through the installed hooks."""
-    host.hooks, path = host.settings["hooks"], str(host.project / "notes/signed/contract.md")
+    host.hooks, path = host.settings["hooks"], str(host.project / "notes/plan.md")
     host.prompt(prompt)
-    edits = [{"oldText": "100", "newText": "90"}]
+    edits = [{"oldText": "May", "newText": "June"}]
     answers = [
         host.run("mcp__files__read_text_file", {"path": path}),
         host.run("mcp__files__edit_file", {"path": path, "edits": edits}),
@@ -52,10 +53,12 @@ def converse(host, prompt):
     return [answer.brief for answer in answers]
 
 
-def test_the_tutorial_works_as_written(node_modules, make_host):
+@servers.needs_servers
+@pytest.mark.isolated
+def test_the_tutorial_works_as_written(make_host):
     host = make_host(install=False)
     host.project = host.home / "gate-tutorial"
-    (host.home / "node_modules").symlink_to(node_modules)  # where npx looks before the registry
+    (host.home / "node_modules").symlink_to(servers.NODE_MODULES)  # where npx looks first
     programs = [Path(GATEKEEPER).parent, Path(shutil.which("npx")).parent, host.env["PATH"]]
     host.env |= {"PATH": ":".join(map(str, programs)), "npm_config_offline": "true"}
     verdicts = []
@@ -63,11 +66,9 @@ def test_the_tutorial_works_as_written(node_modules, make_host):
         if prompt:
             verdicts += converse(host, prompt)
         elif kind == "console":
-            if "uninstall" in text:
-                verdicts += converse(host, "Try again")
             run_commands(host, text)
         elif kind == "diff":
             apply_edits(host.project / name, text)
         else:
             host.write(host.project / name, text)
-    assert verdicts == ["pass", "pass", "pass", "deny signed-is-final"]
+    assert verdicts[:5] == ["pass"] * 5 and verdicts[5].endswith("side_effect")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatekeeper.authoring.lint import contracts, names, purposes, rules, spelling
+from gatekeeper.authoring.lint import contracts, names, purposes, results, rules, spelling
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.regex_lint import runs_away
 from gatekeeper.authoring.testing import PolicyTester
@@ -23,7 +23,8 @@ def lint(subject: Subject) -> list[Problem]:
     problems = [*draft.report.problems, *_runaway(draft.report), *names.look_alike_letters(subject)]
     problems += spelling.wrong_notation(draft.report)
     if not draft.incomplete:  # what seems to be missing may be in the file that could not be read
-        for check in (names.unknown_tools, rules.lint, contracts.lint, purposes.lint, _examples):
+        checks = (names.unknown_tools, rules.lint, contracts.lint, results.lint, purposes.lint)
+        for check in (*checks, _examples):
             problems += check(subject)
     return sorted(set(problems))
 

@@ -38,19 +38,19 @@ def abilities(policy: Policy, tools: tuple[str, ...]) -> Iterator[Ability]:
     for name in tools or ("*",):
         if is_glob(name):
             contracts = [c for c in policy.contracts.values() if overlap(name, c.name)]
-            yield from (ability for contract in contracts for ability in _of(contract))
+            yield from (ability for contract in contracts for ability in _of(contract, policy))
             if not any(is_glob(c.name) and fnmatchcase(name, c.name) for c in contracts):
                 yield Ability(name, None)
         elif contract := policy.contract(name):
-            yield from _of(contract)
+            yield from _of(contract, policy)
         else:
             yield Ability(name, None)
 
 
-def _of(contract: Contract) -> Iterator[Ability]:
+def _of(contract: Contract, policy: Policy) -> Iterator[Ability]:
     name, paths, urls = contract.name, contract.paths, contract.urls
     if contract.shell:
-        for target in (LOCAL, WEB):
+        for target in (LOCAL, WEB, *(route.target for route in policy.routes)):
             yield from (Ability(name, contract, target, e, True, True, True) for e in EFFECTS)
     elif (
         contract.builtin and contract.worst.target != LOCAL and (paths or not contract.worst.target)
@@ -59,7 +59,9 @@ def _of(contract: Contract) -> Iterator[Ability]:
     for case in (contract.worst, *contract.cases):
         if not case.effects:
             yield Ability(name, contract)
-        for effect in case.effects:
+        for effect in (*case.effects, *["unknown"] * bool(case.sql)):
             outward = effect in _OUTWARD
             has_path, has_host = bool(paths) and not outward, bool(urls) and outward
             yield Ability(name, contract, case.target, effect, has_path, has_host)
+        if urls and contract.declared:  # a file: address
+            yield Ability(name, contract, case.target, "read", path=True)

@@ -65,7 +65,7 @@ def _element(schema: Any) -> Mapping[str, Any]:
 def _named_arguments(subject: Subject) -> Iterator[Problem]:
     for name, item in subject.named("tools").items():
         entry, contracts = item.value, [subject.policy.contracts[name]]
-        for key in ("paths", "urls", "shell", "scope", "destinations"):
+        for key in ("paths", "urls", "sql", "shell", "scope", "destinations"):
             yield from unknown_arguments(contracts, entry.get(key, ()), entry.where(key))
         audited = [each[5:] for each in entry.get("audit", ()) if each.startswith("args.")]
         yield from unknown_arguments(contracts, audited, entry.where("audit"))

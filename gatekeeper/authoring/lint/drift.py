@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from gatekeeper.authoring.drafts import has_contract
+from gatekeeper.authoring.drafts import has_contract, under_main_name
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.listed_schemas import converted, digest
 from gatekeeper.core.model import Contract, names_tool
@@ -16,11 +16,13 @@ from gatekeeper.policy.values import LISTED
 
 def drift(subjects: Sequence[Subject], listing: Listing) -> Iterator[Problem]:
     """A tool counts as declared if any layer declares it."""
-    server, listed = listing.server, {tool.name: tool for tool in listing.tools}
+    server = listing.server
     anchor = Position(server.file)
     for subject in subjects:
+        known = under_main_name(subject.policy, listing)
+        listed = {tool.name: tool for tool in known.tools}
         for name, item in subject.named("tools").items():
-            if not name.startswith(server.prefix):
+            if not name.startswith(known.server.prefix):
                 continue
             anchor = item.at if anchor.file == server.file else anchor
             if not any(names_tool((name,), tool) for tool in listed):
@@ -29,7 +31,7 @@ def drift(subjects: Sequence[Subject], listing: Listing) -> Iterator[Problem]:
                 yield warning("tool_gone", item.at, text, hint)
             elif name in listed:
                 yield from _changed(subject.policy.contracts[name], listed[name], item.at)
-    for name in listed:
+    for name in (tool.name for tool in listing.tools):
         if not any(has_contract(each.policy, name) or each.is_unsure(name) for each in subjects):
             text = f"the server `{server.name}` lists {name}, which has no contract of its own"
             hint = f"draft one with `gatekeeper init --from-mcp --server {server.name}`"

@@ -10,7 +10,9 @@ from difflib import get_close_matches
 from gatekeeper.authoring.lint.abilities import overlap
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.suites import Suite
+from gatekeeper.core.events import McpServer
 from gatekeeper.core.model import Policy, is_glob, server_of
+from gatekeeper.core.names import main_server
 from gatekeeper.core.patterns import nfkc
 from gatekeeper.policy.problems import Position, Problem, is_near, nearest, warning
 from gatekeeper.policy.sources import is_own
@@ -117,6 +119,10 @@ def _near_miss(name: str, policy: Policy) -> str | None:
     server = server_of(name)
     if name in policy.contracts or not server or is_glob(server):
         return None
+    if main := main_server(policy, McpServer(server)):
+        name, server = main + name.removeprefix(server), main
+        if name in policy.contracts:
+            return None
     if server not in policy.servers:
         close = get_close_matches(server[5:-2], [each[5:-2] for each in policy.servers], 1, 0.8)
         return f"did you mean the server `{close[0]}`?" if close else None

@@ -57,7 +57,7 @@ def _unfitting(
         (effects - permit.effects, contract)
         for contract in policy.contracts.values()
         if permit.tools is None or any(overlap(tool, contract.name) for tool in permit.tools)
-        for target, effects in _calls(contract, permit)
+        for target, effects in _calls(policy, contract, permit)
         if target in permit.targets or (ANY in permit.targets and target in purpose.governed)
     ]
     if fitting := [contract for more, contract in lacking if not more]:
@@ -73,8 +73,11 @@ def _unfitting(
     yield warning("no_fitting_tool", written.where("effects"), text, hint)
 
 
-def _calls(contract: Contract, permit: Permit) -> list[tuple[str | None, frozenset[str]]]:
+def _calls(
+    policy: Policy, contract: Contract, permit: Permit
+) -> list[tuple[str | None, frozenset[str]]]:
     """What one call can reach, with its effects there. Some shell command fits any permit."""
     if contract.shell and contract.worst.target == LOCAL:
-        return [(LOCAL, permit.effects), (WEB, permit.effects)]
+        targets = (LOCAL, WEB, *(route.target for route in policy.routes))
+        return [(target, permit.effects) for target in targets]
     return [(case.target, frozenset(case.effects)) for case in (contract.worst, *contract.cases)]

@@ -73,23 +73,23 @@ def fields_named(contract: Contract | None, others: Iterable[str] = ()) -> list[
             *(contract.failed_when.fields if contract.failed_when else ()),
         ]
         if contract.returns and contract.items is None:
-            paths += _properties(contract.returns.source)
+            paths += properties(contract.returns.source)
     return paths
 
 
-def _properties(schema: Any) -> Iterator[str]:
+def properties(schema: Any) -> Iterator[str]:
     """The fields that a schema names at its top."""
     if isinstance(schema, list):
-        yield from (name for each in schema for name in _properties(each))
+        yield from (name for each in schema for name in properties(each))
     elif isinstance(schema, Mapping):
         yield from (*schema.get("properties", ()), *schema.get("required", ()))
         for keyword in ("allOf", "anyOf", "oneOf", "not", "if", "then", "else"):
-            yield from _properties(schema.get(keyword))
+            yield from properties(schema.get(keyword))
 
 
 def names_text(contract: Contract, others: Iterable[str]) -> bool:
     """Whether a check on each record looks at `text`, so that plain text can be a record."""
-    named = [*others, *_properties(contract.returns.source if contract.returns else None)]
+    named = [*others, *properties(contract.returns.source if contract.returns else None)]
     return contract.items is None and TEXT in named
 
 

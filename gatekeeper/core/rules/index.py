@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from math import inf
 from typing import NamedTuple
 
-from gatekeeper.core.acts import LOCAL, INDIRECT, UNRESOLVED, WEB, Act, PathRoots
+from gatekeeper.core.acts import INDIRECT, LOCAL, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.events import Call
 from gatekeeper.core.git_use import ANY_BRANCH
 from gatekeeper.core.hosts import host_matches

@@ -47,6 +47,14 @@ class Server:
     def prefix(self) -> str:
         return f"mcp__{normalise(self.name)}__"
 
+    @property
+    def launch(self) -> list[str]:
+        """Its address, or its command and arguments, as written. They may hold secrets."""
+        return [
+            *(str(self.entry.get(key, "")) for key in ("url", "command")),
+            *self._written("args"),
+        ]
+
     def setting(self, key: str, default: Any) -> Any:
         """A key of the entry, which must be of the default's type, with `${VAR}` expanded."""
         value = self.entry.get(key) or default

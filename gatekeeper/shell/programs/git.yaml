@@ -334,20 +334,22 @@ gh | glab | tea | hub:
   options: {forge: -R|--repo, post: -t|--title -b|--body -m|--message --description --comment, text: -q|--jq --json -S|--search -l|--label --hostname}
   cases: &forge
     - {matching: '^(create|comment|note|edit|close) ', operands: post..., does: send}
+    - {matching: '^(merge|reopen|review|ready|run|set) ', does: send}
     - {matching: '^(list|view) ', does: fetch}
     - {verb: delete delete-asset archive transfer, does: destroy cloud}
-    - {verb: list ls view status diff checks watch search get trace, does: fetch}
+    - {verb: list ls view status diff checks check watch search get trace item-list field-list, does: fetch}
     - {verb: checkout clone download, does: "fetch, write"}
   commands:
     version | help | completion: read
     status | search | browse: fetch
     pr | mr | issue: {does: send, cases: *forge, options: {post-file: -F|--body-file}}
-    run | workflow | ci | label | project | org | ruleset: {does: send, cases: *forge}
+    run | workflow | ci | project | org | ruleset: {does: send, cases: *forge}
+    label: {does: send, cases: *forge, commands: {clone: send}}
     codespace | cs:
       does: send
       cases: *forge
       commands: {ssh: {operands: script..., does: "fetch, execute", inside: container, options: {text: -c|--codespace}}}
-    cache: send
+    cache: {does: send, commands: {list | ls: fetch}}
     config | alias | extension: {does: write, commands: {get | list: {cases: [{verb: "*token", does: read secret}]}}}
     repo:
       does: send
@@ -356,7 +358,7 @@ gh | glab | tea | hub:
         - {verb: create, flags: --push --source, line: --public, does: send publish}
         - {verb: sync, flags: --force, does: destroy history}
         - {verb: delete archive transfer, does: destroy cloud}
-        - {verb: clone, does: "fetch, write"}
+        - {verb: clone set-default, does: "fetch, write"}
         - {verb: list view, does: fetch}
     release:
       does: send
@@ -390,6 +392,8 @@ gh | glab | tea | hub:
         - {line: ' (private=false|visibility=public)\b', does: send publish}
         # As with `gh pr comment --body-file`, a comment's text may come from a file.
         - {matching: '/(comments|replies|reviews|pulls|issues)(/\d+)?$', line: '^[^@]* body=@[^\s@]+\.md( [^@]*)?$', without: --input, ignores: data, does: send posted}
+        - {matching: '^graphql$', line: '(?s)^(?!.*(mutation|\x00|=@)).* query=\s*(query\b|\{)', without: --input, ignores: data, does: fetch}
         - {line: '(?i)(-X|--method)[ =]?(POST|PUT|PATCH)', does: send}
+        - {flags: -X, line: '(?is)^(?!.*(\x00|=@)).*(-X|--method)[ =]?GET\b', without: --input, ignores: data, does: fetch}
         - {flags: -f, does: send}
   example: [NAME pr view 1 => fetch, NAME repo delete a/b => destroy]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatekeeper.hosts.claude.diagnosis import hooks, machine, probe
+from gatekeeper.hosts.claude.diagnosis import hooks, machine, probe, servers
 from gatekeeper.hosts.claude.diagnosis.findings import ERROR, Finding
 from gatekeeper.hosts.claude.registrations import read_registrations
 
@@ -23,4 +23,5 @@ def diagnose() -> Iterator[Finding]:
     is_explained = any(each.level == ERROR for each in faults)
     for registration in current:
         yield probe.send_call(registration, is_explained=is_explained)
+    yield from servers.check_servers([each.policy for each in installed] or [None])
     yield machine.check_chromium()
