@@ -58,7 +58,10 @@ def _finish(context: CallContext, finding: Finding) -> Finding:
         left = "" if finding.code == "budget_spent" else budgets.summary(meters)
         gap = "\n" if "\n" in text else " "
         text = f"Nothing ran. {text}{gap}{left}".rstrip()
-    return finding._replace(text=tool.as_called(text), layer=layer.name, monitored=layer.monitor)
+    text = tool.as_called(text)
+    if not context.call.tool.startswith("mcp__"):
+        text = names.with_other_names(context.policy, text)
+    return finding._replace(text=text, layer=layer.name, monitored=layer.monitor)
 
 
 def broken_policy(context: CallContext) -> Iterator[Finding]:

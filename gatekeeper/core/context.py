@@ -103,7 +103,7 @@ class CallContext:
         purposes = frozenset(selection.purpose for selection in self.selections)
         found: dict[int, Matched] = {}
         for tool in (self.call.tool, *self.tool.likes):
-            contract = self.policy.contract(tool)
+            contract = self.contract if self.tool.alias else self.policy.contract(tool)
             view = CallView(tool, self.call, self.caller, contract, purposes, slots, said)
             for match in self.index.matching(self.acts, view, self.circumstances.time):
                 is_own = tool == self.call.tool or bool(self.tool.alias and tool == self.tool.known)

@@ -16,6 +16,7 @@ from gatekeeper.core.events import (
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.memory import Memory
 from gatekeeper.core.model import PROTECT_GATE, Caller, Layer
+from gatekeeper.core.names import with_other_names
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import briefing, schedules
 from gatekeeper.core.purposes.selection import Prompt, next_request
@@ -81,7 +82,8 @@ def _report(layer: Layer, request: Request, caller: Caller, decision: Decision) 
         cause = printable(layer.broken[0])
         decision.notices.append(f"gatekeeper refuses calls until this is repaired: {cause}")
     elif not layer.monitor:
-        decision.context += filter(None, [briefing.brief(layer.policy, request, caller)])
+        told = briefing.brief(layer.policy, request, caller)
+        decision.context += [with_other_names(layer.policy, told)] if told else []
         if request.problem:
             decision.notices.append(f"gatekeeper: {request.problem}.")
 
@@ -92,7 +94,9 @@ def brief_agent(policies: Policies, facts: Facts, memory: Memory) -> Decision:
         told = ""
         if layer.policy.purposes:
             told = briefing.brief(layer.policy, memory.states[layer.key].request, facts.caller)
-        decision.context += [told] if told else _how_to_reason(layer)
+        decision.context += (
+            [with_other_names(layer.policy, told)] if told else _how_to_reason(layer)
+        )
     return decision
 
 

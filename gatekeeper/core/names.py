@@ -52,6 +52,14 @@ def main_server(policy: Policy, server: McpServer) -> str | None:
     return next((f"mcp__{main}__" for main in mains), None)
 
 
+def with_other_names(policy: Policy, text: str) -> str:
+    """A message that names tools as the policy does, which the model may know by other names."""
+    for main, names in policy.other_names.items():
+        if f"mcp__{main}__" in text:
+            text += f" The server `{main}` may be called `{'` or `'.join(names)}` here."
+    return text
+
+
 def like_servers(policy: Policy, server: McpServer) -> tuple[str, ...]:
     return _like_servers(policy, server._replace(home=None))
 

@@ -42,8 +42,8 @@ def converse(host, prompt):
     host.prompt(prompt)
     edits = [{"oldText": "May", "newText": "June"}]
     answers = [
-        host.run("mcp__files__read_text_file", {"path": path}),
-        host.run("mcp__files__edit_file", {"path": path, "edits": edits}),
+        host.run("mcp__filesystem__read_text_file", {"path": path}),
+        host.run("mcp__filesystem__edit_file", {"path": path, "edits": edits}),
     ]
     common = {"cwd": str(host.project), "sessionId": host.session_id}
     common |= {"timestamp": datetime.now(UTC).isoformat()}
@@ -71,4 +71,4 @@ def test_the_tutorial_works_as_written(make_host):
             apply_edits(host.project / name, text)
         else:
             host.write(host.project / name, text)
-    assert verdicts[:5] == ["pass"] * 5 and verdicts[5].endswith("side_effect")
+    assert verdicts == [*["pass"] * 5, "ask side_effect"]

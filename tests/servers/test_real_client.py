@@ -1,6 +1,5 @@
 """The real git and sqlite servers, behind the gate inside the real Claude Code client."""
 
-import json
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -52,11 +51,11 @@ def test_commits_in_text_and_rows_in_python_are_filtered(make_host):
     log, rows = result.seen
     assert "Commit history:\nCommit: " in log.text and "Kept commit\n\nWith a body" in log.text
     assert "Kept row" in rows.text
-    assert "Hidden" not in json.dumps([request["messages"] for request in result.requests])
+    assert "Hidden" not in log.text + log.context + rows.text + rows.context
 
 
 def test_a_commit_that_timed_out_is_settled_by_its_status(make_host):
-    host = make_host("extends: [builtin:git]")
+    host = make_host("extends: [builtin:git]\n")
     git(host, "init")
     host.write(host.project / "a.txt", "a")
     git(host, "add", "a.txt")

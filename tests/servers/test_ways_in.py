@@ -57,6 +57,11 @@ def test_a_servers_names_share_its_budget_and_its_rules(start):
     assert [each.code for each in calls] == ["quiet", None, "budget_spent", None]
 
 
+def test_the_model_is_told_the_other_names_of_a_tool_that_fits(start):
+    talk = start(DATABASE + "purposes: {default: {permits: [{target: rows, effects: [read]}]}}")
+    assert "`db` may be called `ware_house` or `db-*`" in talk.prompt("Go")
+
+
 def test_a_listed_name_counts_as_declared(start):
     talk = start(DATABASE + "undeclared_tools: deny")
     assert talk.before("mcp__db-eu__run", {"query": "SELECT 1"}).verdict == "pass"
@@ -158,7 +163,7 @@ def test_other_commands_stay_free_of_the_ledger(start):
 
 
 def test_doctor_lists_uncovered_servers_with_the_pack_that_fits(make_host):
-    host = make_host("extends: [builtin:postgres]")
+    host = make_host("extends: [builtin:postgres]\n")
     own = {
         "postgresql": {"command": "serve"},
         "browser": {"command": "npx", "args": ["@playwright/mcp@latest"]},
