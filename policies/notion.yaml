@@ -14,9 +14,8 @@ define:
       unknown: ['"status": ?50[0234]\b']
   - &lists {<<: *reads, returns: {items: results}}
   - &writes {<<: *reads, effects: [write]}
-  - &trashes
-    - {args: {in_trash: [true, "true"]}, effects: [write, delete]}
-    - {args: {archived: [true, "true"]}, effects: [write, delete]}
+  - &archives {args: {archived: [true, "true"]}, effects: [write, delete]}
+  - &trashes {args: {in_trash: [true, "true"]}, effects: [write, delete]}
 
 servers:
   notion:
@@ -47,8 +46,8 @@ tools:
   mcp__notion__API-create-a-data-source: {<<: *writes, description: Create a database., scope: [parent.page_id]}
   mcp__notion__API-patch-block-children: {<<: *writes, description: Add content to a page., scope: [block_id]}
   mcp__notion__API-move-page: {<<: *writes, description: Move a page., idempotent: true}
-  mcp__notion__API-patch-page: {<<: *writes, description: Set a page's properties., cases: *trashes, idempotent: true}
-  mcp__notion__API-update-a-block: {<<: *writes, description: Change one block., cases: *trashes, idempotent: true}
+  mcp__notion__API-patch-page: {<<: *writes, description: Set a page's properties., cases: [*archives, *trashes], idempotent: true}
+  mcp__notion__API-update-a-block: {<<: *writes, description: Change one block., cases: [*archives], idempotent: true}
   mcp__notion__API-delete-a-block:
     <<: *writes
     description: Move a block or a page to the trash.
