@@ -182,7 +182,7 @@ tools:
     description: Publish text that anyone with the link can read.
     effects: [write, send]
     scope: [filename]
-  mcp__github__update_gist: {<<: *gist, scope: [gist_id]}
+  mcp__github__update_gist: {<<: *gist, description: Change a published text., scope: [gist_id]}
   mcp__github__delete_project_item: &destroys {<<: *writes, effects: [write, delete, destroy]}
   mcp__github__delete_repository: *destroys
   mcp__github__delete_workflow_run_logs: *destroys

@@ -27,7 +27,7 @@ targets:
 
 tools:
   mcp__notion__API-get-self: *reads
-  mcp__notion__API-get-user: *reads
+  mcp__notion__API-get-user: {<<: *reads, not_for: Listing people.}
   mcp__notion__API-retrieve-a-block: *reads
   mcp__notion__API-retrieve-a-comment: *reads
   mcp__notion__API-retrieve-a-data-source: *reads

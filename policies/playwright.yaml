@@ -38,7 +38,7 @@ tools:
   mcp__playwright__browser_take_screenshot: *saves
   mcp__playwright__browser_find: *saves
   mcp__playwright__browser_console_messages: *saves
-  mcp__playwright__browser_network_request: *saves
+  mcp__playwright__browser_network_request: {<<: *saves, not_for: Listing requests.}
   mcp__playwright__browser_network_requests: *saves
   mcp__playwright__browser_pdf_save: *saves
   mcp__playwright__browser_storage_state: *saves
@@ -84,7 +84,7 @@ tools:
   mcp__playwright__browser_localstorage_clear: *sets
   mcp__playwright__browser_sessionstorage_clear: *sets
   mcp__playwright__browser_network_state_set: *sets
-  mcp__playwright__browser_route: *sets
+  mcp__playwright__browser_route: {<<: *sets, not_for: Listing routes.}
   mcp__playwright__browser_unroute: *sets
   mcp__playwright__browser_set_storage_state: {<<: *sets, paths: [filename], effects: [read, write]}
   mcp__playwright__browser_click: *acts

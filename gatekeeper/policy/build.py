@@ -6,8 +6,8 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from math import inf
 from functools import lru_cache
+from math import inf
 from typing import Any
 
 from gatekeeper.core.hosts import normalise_host
