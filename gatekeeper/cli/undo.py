@@ -14,7 +14,7 @@ import click
 from gatekeeper.cli.common import Failure, json_option, print_json, say
 from gatekeeper.core.paths import is_within
 from gatekeeper.folders import StateError, state_folder
-from gatekeeper.store.copies import Copy, Entry, UndoStore
+from gatekeeper.store.copies import Copy, KeptPath, UndoStore
 from gatekeeper.undo.keeping import in_words
 from gatekeeper.undo.restoring import pending, restore
 
@@ -58,7 +58,7 @@ def command(
         _restore(store, _chosen(store, name), as_json)
 
 
-def _useful(store: UndoStore, everywhere: bool) -> Iterator[tuple[Copy, list[Entry]]]:
+def _useful(store: UndoStore, everywhere: bool) -> Iterator[tuple[Copy, list[KeptPath]]]:
     """The copies that have something to put back, the newest first."""
     here = os.path.realpath(os.getcwd())
     for copy in store.copies():
@@ -133,13 +133,13 @@ def _clear(copies: Sequence[Copy], as_json: bool) -> None:
         say("Removed the copy." if len(copies) == 1 else f"Removed {len(copies):,} copies.")
 
 
-def _named(entries: Sequence[Entry]) -> str:
+def _named(entries: Sequence[KeptPath]) -> str:
     shown = [entry for entry in entries if entry.kind != "folder"] or entries
     names = [f'the stash "{e.detail}"' if e.kind == "stash" else e.path for e in shown]
     return in_words(names, os.path.realpath(os.getcwd()))
 
 
-def _record(copy: Copy, entries: Sequence[Entry]) -> dict[str, object]:
+def _record(copy: Copy, entries: Sequence[KeptPath]) -> dict[str, object]:
     return {
         "id": copy.id,
         "time": datetime.fromtimestamp(copy.at).astimezone().isoformat(timespec="seconds"),

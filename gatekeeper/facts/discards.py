@@ -12,7 +12,7 @@ from gatekeeper.facts import listing
 from gatekeeper.facts.git import NoAnswer
 from gatekeeper.facts.pushes import Update, is_guarded, updates
 from gatekeeper.facts.repository import Commit, Repository
-from gatekeeper.facts.survey import Survey
+from gatekeeper.facts.survey import FileSurvey
 
 _SUBMODULE = "160000"
 
@@ -130,7 +130,7 @@ def _remove_worktree(repository: Repository, use: GitUse) -> Stake:
 
 
 def _removal(repository: Repository, paths: list[str], *, whole: bool) -> Stake:
-    found = Survey(repository.root, repository.git.deadline).sort(paths, trees=True)
+    found = FileSurvey(repository.root, repository.git.deadline).sort(paths, trees=True)
     lost = sorted(each.path for each in found if each.is_irreplaceable)
     return Stake(tuple(lost), whole=whole, removed=tuple(paths))
 

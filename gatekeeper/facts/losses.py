@@ -16,13 +16,15 @@ from gatekeeper.facts.git import NoAnswer
 from gatekeeper.facts.listing import entries, fits, is_folder, matching
 from gatekeeper.facts.repository import Commit
 from gatekeeper.facts.situation import Repositories, is_discard, stake_of
-from gatekeeper.facts.survey import Found, Survey, is_rebuilt
+from gatekeeper.facts.survey import FileSurvey, Found, is_rebuilt
 from gatekeeper.shell.paths import landing
 
 SECONDS = 4.0
 _ARCHIVE_SECONDS = 1.0
 _NO_LOSS = frozenset({"keeps-content", "creates", "container", "remote", "loses-nothing"})
-_RENAMES_MEMBERS = frozenset({"--strip-components", "--transform", "--xform", "-s", "-j"})
+_RENAMES_MEMBERS = frozenset(
+    {"--strip-components", "--transform", "--xform", "-s", "-j", "e"}
+)  # `7z e`
 
 
 class Losses(NamedTuple):
@@ -124,7 +126,8 @@ class _Finder:
         if act.path and os.path.islink(act.path):
             yield act.path, True
         if "unpacks" in act.tags:
-            is_plain = _RENAMES_MEMBERS.isdisjoint(act.flags) and is_folder(pattern)
+            is_plain = _RENAMES_MEMBERS.isdisjoint((*act.flags, *act.operands[:1]))
+            is_plain = is_plain and is_folder(pattern)
             if (names := _members(source) if is_plain else None) is None:
                 yield pattern, False
             for name in names or ():
@@ -132,7 +135,8 @@ class _Finder:
             return
         sources = matching(source, self.deadline) if source else []
         if not sources:  # they are remote, or the line has yet to make them
-            yield from ((each, not is_folder(each)) for each in matching(pattern, self.deadline))
+            found = matching(pattern, self.deadline)
+            yield from ((each, each == pattern and not is_folder(each)) for each in found)
         folder, name = os.path.split(pattern)
         for each in sources:
             keeps_name = name == os.path.basename(source)
@@ -172,7 +176,7 @@ class _Finder:
             groups.items(), key=lambda g: not g[0].sure
         ):
             try:
-                files = Survey(top, self.deadline).sort(paths, trees=tree)
+                files = FileSurvey(top, self.deadline).sort(paths, trees=tree)
             except NoAnswer:
                 found.unlisted.extend(paths * sure)
                 continue

@@ -144,9 +144,10 @@ def _weighed(act: Act, repositories: Repositories) -> Act:
         return act._replace(tags=act.tags | {"loses-nothing"}) if is_whole else act
     lost = [(path, repositories.version(path)) for path in stake.files], stake.commits
     digest = sha256(ascii(lost).encode()).hexdigest()[:16]
-    names = [os.path.relpath(path, use.folder) for path in stake.files[: _MOST_NAMED + 1]]
-    names += [f'{each.id[:7]} "{each.subject[:50]}"'.strip() for each in stake.commits]
-    listed = list_names(names, len(stake.files) + len(stake.commits))
+    files = [os.path.relpath(path, use.folder) for path in stake.files[:_MOST_NAMED]]
+    commits = [f'{each.id[:7]} "{each.subject[:50]}"'.strip() for each in stake.commits[:3]]
+    parts = ((files, len(stake.files)), (commits, len(stake.commits)))
+    listed = ", and ".join(list_names(names, count) for names, count in parts if count)
     return act._replace(note=f"it loses {listed}", stake=digest if is_whole else "")
 
 

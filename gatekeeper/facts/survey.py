@@ -52,7 +52,7 @@ def is_rebuilt(path: str, *, folder: bool) -> bool:
     return folder and any(os.path.lexists(f"{path}/{name}") for name in _data()["marked_by"])
 
 
-class Survey:
+class FileSurvey:
     """Names count only below `top`. Where git gives no answer, it can restore nothing."""
 
     def __init__(self, top: str, deadline: float) -> None:

@@ -37,7 +37,7 @@ _CHUNK = 2**20
 _ABANDONED = 3600  # seconds after which a half-built copy is taken to have no builder
 
 
-class Entry(NamedTuple):
+class KeptPath(NamedTuple):
     """One path as it was. A `committed` file's bytes are in its repository, not in the copy."""
 
     path: str
@@ -65,8 +65,8 @@ def stamp_of(status: os.stat_result) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ino
 
 
-def entry_of(path: str, status: os.stat_result) -> Entry:
-    entry = Entry(path, "file", stat.S_IMODE(status.st_mode), stamp_of(status))
+def entry_of(path: str, status: os.stat_result) -> KeptPath:
+    entry = KeptPath(path, "file", stat.S_IMODE(status.st_mode), stamp_of(status))
     if stat.S_ISLNK(status.st_mode):
         return entry._replace(kind="link")
     if stat.S_ISDIR(status.st_mode):
@@ -86,9 +86,9 @@ class Copy:
         return Origin(*(self._line(0)[name] for name in Origin._fields))
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[KeptPath]:
         self._line(0)
-        rows = map(Entry._make, self._line(1)["entries"])
+        rows = map(KeptPath._make, self._line(1)["entries"])
         return [row._replace(stamp=tuple(row.stamp)) for row in rows]
 
     @property
@@ -107,7 +107,7 @@ class Copy:
             raise StateError(f"The copy {self.id} was made by a later gatekeeper. Upgrade")
         return line
 
-    def content(self, entry: Entry) -> Iterator[bytes]:
+    def content(self, entry: KeptPath) -> Iterator[bytes]:
         """A file's bytes. It raises `StateError` after the last if they are not what was kept."""
         checksum, left = 0, entry.size
         with open(self.folder / "content", "rb") as content:
@@ -135,7 +135,7 @@ class Copy:
             shutil.rmtree(self.folder.rename(self.folder.with_name(f".{self.folder.name}")))
 
 
-def _is_untouched(entry: Entry) -> bool:
+def _is_untouched(entry: KeptPath) -> bool:
     with suppress(OSError):
         if entry.kind == "folder":
             return os.path.isdir(entry.path)
@@ -153,8 +153,8 @@ class UndoStore:
         return [Copy(self.folder / m[0], m[2], int(m[1]) / 1e9, int(m[3])) for m in matches]
 
     def keep(
-        self, origin: Origin, entries: Iterable[Entry], deadline: float = float("inf")
-    ) -> tuple[Copy | None, list[Entry]]:
+        self, origin: Origin, entries: Iterable[KeptPath], deadline: float = float("inf")
+    ) -> tuple[Copy | None, list[KeptPath]]:
         """The copy, and the entries that could not be read, or not before the deadline."""
         make_private(self.folder.parent)
         building = Path(tempfile.mkdtemp(dir=make_private(self.folder), prefix="."))
@@ -198,10 +198,10 @@ def _private(path: str, flags: int) -> int:
 
 
 def _read_all(
-    entries: Iterable[Entry], content: BinaryIO, deadline: float
-) -> tuple[list[Entry], list[Entry]]:
+    entries: Iterable[KeptPath], content: BinaryIO, deadline: float
+) -> tuple[list[KeptPath], list[KeptPath]]:
     kept, missed = [], []
-    first_names: dict[tuple[int, ...], Entry] = {}
+    first_names: dict[tuple[int, ...], KeptPath] = {}
     for entry in entries:
         try:
             if entry.kind == "link":
@@ -218,7 +218,7 @@ def _read_all(
     return kept, missed
 
 
-def _read(entry: Entry, content: BinaryIO, deadline: float) -> Entry:
+def _read(entry: KeptPath, content: BinaryIO, deadline: float) -> KeptPath:
     """No more than the size that was planned for, as a log may still be growing."""
     offset, checksum, left = content.tell(), 0, entry.size
     with open(os.open(entry.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", 0) as file:

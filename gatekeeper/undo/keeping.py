@@ -13,7 +13,7 @@ from gatekeeper.facts.losses import Losses
 from gatekeeper.facts.situation import list_names
 from gatekeeper.facts.survey import Found
 from gatekeeper.folders import StateError
-from gatekeeper.store.copies import Copy, Entry, Origin, UndoStore, entry_of
+from gatekeeper.store.copies import Copy, KeptPath, Origin, UndoStore, entry_of
 
 SECONDS = 10.0
 
@@ -28,7 +28,7 @@ ROOM_FOR_DOUBTS = Room(32 * 2**20, 2_000)  # for what the call only may change, 
 
 
 class Plan(NamedTuple):
-    entries: list[Entry]
+    entries: list[KeptPath]
     saved: list[Found]  # of what surely goes and git cannot restore
     left_out: list[tuple[str, str]]  # a path, and why
     deleted: set[str]
@@ -54,7 +54,7 @@ def plan(losses: Losses) -> Plan:
     )
     entries = [_entry(each, sure=True) for each in saved]
     entries += [_entry(each, sure=False) for each in doubts]
-    entries += [Entry(at, "stash", text=s.id, detail=s.subject) for at, s in losses.stashes]
+    entries += [KeptPath(at, "stash", text=s.id, detail=s.subject) for at, s in losses.stashes]
     if entries:  # an undo also puts back what git has, and empty folders
         for found, sure in ((losses.going, True), (losses.perhaps, False)):
             entries += [_entry(each, sure=sure) for each in found if not each.is_irreplaceable]
@@ -77,7 +77,7 @@ def _too_large(found: Found) -> str:
     return f"it is past the {size_in_words(ROOM.size)} or {ROOM.files:,} files kept for one call"
 
 
-def _entry(found: Found, *, sure: bool) -> Entry:
+def _entry(found: Found, *, sure: bool) -> KeptPath:
     entry = entry_of(found.path, found.status)._replace(sure=sure)
     if found.blob and stat.S_ISREG(found.status.st_mode):
         return entry._replace(kind="committed", detail=found.blob[0], text=found.blob[1], size=0)

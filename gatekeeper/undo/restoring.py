@@ -21,18 +21,18 @@ from gatekeeper.facts.listing import is_folder
 from gatekeeper.facts.repository import Repository
 from gatekeeper.facts.tracking import head_commit, is_blob
 from gatekeeper.folders import StateError
-from gatekeeper.store.copies import Copy, Entry, Origin, UndoStore, entry_of, stamp_of
+from gatekeeper.store.copies import Copy, KeptPath, Origin, UndoStore, entry_of, stamp_of
 
 _CHUNK = 2**20
 
 
 class Restored(NamedTuple):
-    done: list[Entry]
-    failed: list[tuple[Entry, str]]  # each with the reason
+    done: list[KeptPath]
+    failed: list[tuple[KeptPath, str]]  # each with the reason
     replaced: Copy | None  # undoing this one undoes the undo
 
 
-def pending(copy: Copy) -> Iterator[Entry]:
+def pending(copy: Copy) -> Iterator[KeptPath]:
     """The entries that an undo would act on now."""
     untouched = copy.untouched
     for number, entry in enumerate(copy.entries):
@@ -52,7 +52,7 @@ def restore(store: UndoStore, copy: Copy) -> Restored:
         raise StateError(f"{unread[0].path} cannot be read, so it could not be kept. Move it away")
     result = Restored([], [], replaced)
 
-    def put(entries: Iterable[Entry], exported: dict[str, str]) -> None:
+    def put(entries: Iterable[KeptPath], exported: dict[str, str]) -> None:
         for entry in entries:
             try:
                 _put(copy, entry, exported)
@@ -71,7 +71,7 @@ def restore(store: UndoStore, copy: Copy) -> Restored:
     return result
 
 
-def _is_in_place(copy: Copy, entry: Entry) -> bool:
+def _is_in_place(copy: Copy, entry: KeptPath) -> bool:
     if entry.kind == "stash":
         with suppress(NoAnswer):
             return any(each.id == entry.text for each in Repository(entry.path).stashes())
@@ -96,14 +96,14 @@ def _is_in_place(copy: Copy, entry: Entry) -> bool:
         return entry.kind == "absent"
 
 
-def _present(entries: Iterable[Entry]) -> list[Entry]:
+def _present(entries: Iterable[KeptPath]) -> list[KeptPath]:
     """What is now at those paths, and in the way of their folders."""
-    found: dict[str, Entry] = {}
+    found: dict[str, KeptPath] = {}
     for entry in entries:
         if blocker := _blocker(entry.path):
             found[blocker] = entry_of(blocker, os.lstat(blocker))
         elif not os.path.lexists(entry.path):
-            found[entry.path] = Entry(entry.path, "absent")
+            found[entry.path] = KeptPath(entry.path, "absent")
         else:
             # A folder that an undo made goes only if it is empty, so its files need no copy.
             is_tree = is_folder(entry.path) and entry.kind != "absent"
@@ -123,7 +123,7 @@ def _blocker(path: str) -> str | None:
     return next((each for each in above if os.path.lexists(each) and not is_folder(each)), None)
 
 
-def _put(copy: Copy, entry: Entry, exported: dict[str, str]) -> None:
+def _put(copy: Copy, entry: KeptPath, exported: dict[str, str]) -> None:
     path = entry.path
     if entry.kind == "stash":
         Git(path).ask("stash", "store", "-m", entry.detail, entry.text)
@@ -159,11 +159,11 @@ def _has_other_names(path: str) -> bool:
     return os.path.isfile(path) and not os.path.islink(path) and os.stat(path).st_nlink > 1
 
 
-def _is_same_file(path: str, entry: Entry) -> bool:
+def _is_same_file(path: str, entry: KeptPath) -> bool:
     return os.stat(path).st_ino == entry.stamp[-1] and not (entry.kind == "file" and entry.text)
 
 
-def _make(copy: Copy, entry: Entry, new: str, exported: dict[str, str]) -> None:
+def _make(copy: Copy, entry: KeptPath, new: str, exported: dict[str, str]) -> None:
     if entry.kind == "link":
         os.symlink(entry.text, new)
         return
@@ -181,7 +181,7 @@ def _make(copy: Copy, entry: Entry, new: str, exported: dict[str, str]) -> None:
         os.fchmod(file.fileno(), entry.mode)
 
 
-def _export(entries: list[Entry], project: str, scratch: str) -> dict[str, str]:
+def _export(entries: list[KeptPath], project: str, scratch: str) -> dict[str, str]:
     """Where git has written each committed file, with the line endings and filters of a checkout.
 
     The person has asked for this, so here the repository's filters do run. Its index is not used.

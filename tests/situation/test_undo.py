@@ -175,6 +175,13 @@ def test_no_copy_is_kept_where_nothing_irreplaceable_goes(project, command):
     )
 
 
+@pytest.mark.parametrize("command", ["7z x -y ../a.7z", "cp -r ../later/* drafts", "cp $F drafts"])
+def test_what_only_may_be_overwritten_is_kept_and_never_named(project, command):
+    planned = plan_for(project, command)
+    assert str(project.root / "drafts/spec.md") in [entry.path for entry in planned.entries]
+    assert not planned.saved
+
+
 def test_a_mirror_keeps_only_what_differs(project):
     shutil.copytree(project.root / "data", project.root.parent / "mirror")
     project.write({"data/extra.csv": "x"})

@@ -57,9 +57,10 @@ zstd | unzstd | lz4 | brotli:
   example: NAME a -o b => read a, write b
 7z | 7za | 7zz | 7zr | rar | unrar:
   does: write
-  options: {write: -o, optional: -p -x -m}
+  options: {into: -o, optional: -p -x -m}
   cases:
     - {matching: '^[ltv] ', operands: text read, does: read}
+    - {matching: '^[xe] ', operands: text read unpacked..., default: .}
     - {matching: '^[au] ', operands: text write read..., recursive: always}
   example: NAME l a.7z => read a.7z
 jar:

@@ -144,7 +144,7 @@ def _push(use: GitUse, words: _Words) -> _Read:
     ), None
 
 
-class Job(NamedTuple):
+class GitJob(NamedTuple):
     read: Callable[[GitUse, _Words], _Read]
     changes: frozenset[str] = _EVERYTHING
     options: str = ""  # those with which it can still be shown to lose nothing
@@ -153,23 +153,23 @@ class Job(NamedTuple):
 _IN_FILES, _IN_COMMITS = frozenset({FILES}), frozenset({FILES, COMMITS})
 _FORCE = "-f --force"
 JOBS = {
-    "other": Job(_other),
-    "index": Job(_other, _IN_FILES),
-    "commit": Job(_commit, _IN_COMMITS),
-    "rebase": Job(_rebase, _IN_COMMITS),
-    "reset": Job(_reset, _IN_COMMITS, "--hard --merge"),
-    "checkout": Job(_checkout, _IN_FILES, f"{_FORCE} -p --patch"),
-    "switch": Job(_switch, _IN_FILES, f"{_FORCE} --discard-changes"),
-    "restore": Job(_restore, _IN_FILES, "-S --staged -W --worktree -s --source -p --patch"),
-    "clean": Job(_paths, _IN_FILES, f"{_FORCE} -d -x -X -e --exclude"),
-    "drop-stash": Job(_stash, _IN_FILES),
-    "clear-stash": Job(_other, _IN_FILES),
-    "remove-worktree": Job(_paths, _IN_FILES, _FORCE),
-    "branch": Job(_branch, _IN_COMMITS, f"{_FORCE} -d --delete -D"),
-    "ref": Job(_ref),
-    "fetch": Job(_fetch),
-    "pull": Job(_pull),
-    "push": Job(
+    "other": GitJob(_other),
+    "index": GitJob(_other, _IN_FILES),
+    "commit": GitJob(_commit, _IN_COMMITS),
+    "rebase": GitJob(_rebase, _IN_COMMITS),
+    "reset": GitJob(_reset, _IN_COMMITS, "--hard --merge"),
+    "checkout": GitJob(_checkout, _IN_FILES, f"{_FORCE} -p --patch"),
+    "switch": GitJob(_switch, _IN_FILES, f"{_FORCE} --discard-changes"),
+    "restore": GitJob(_restore, _IN_FILES, "-S --staged -W --worktree -s --source -p --patch"),
+    "clean": GitJob(_paths, _IN_FILES, f"{_FORCE} -d -x -X -e --exclude"),
+    "drop-stash": GitJob(_stash, _IN_FILES),
+    "clear-stash": GitJob(_other, _IN_FILES),
+    "remove-worktree": GitJob(_paths, _IN_FILES, _FORCE),
+    "branch": GitJob(_branch, _IN_COMMITS, f"{_FORCE} -d --delete -D"),
+    "ref": GitJob(_ref),
+    "fetch": GitJob(_fetch),
+    "pull": GitJob(_pull),
+    "push": GitJob(
         _push,
         _IN_FILES,
         "--force-with-lease --force-if-includes -d --delete -u --set-upstream --no-verify --atomic"
