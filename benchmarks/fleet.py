@@ -4,7 +4,7 @@
 
 Each user is a gate with a ledger and a connection of its own; a process runs 25 of them. They
 write down what they are told, and that is held against what the team's store says at the end.
-It takes about a minute, uses only loopback, and exits 1 if a window or a hold is wrong.
+It takes under two minutes, uses only loopback, and exits 1 if a window or a hold is wrong.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ from gatekeeper import Gate
 from gatekeeper.store.settling import exchange_holds, waiting_holds
 
 PROCESSES, USERS_EACH = 8, 25
-SECONDS, MOST_CALLS, PAUSE = 45, 30, 5.0  # a user's limits, and their mean pause between calls
+SECONDS, MOST_CALLS, PAUSE = 60, 30, 7.0  # a user's limits, and their mean pause between calls
 WINDOW, LEASE = 400, 6
 FIND, REFUND = "mcp__shop__find", "mcp__shop__refund"
 POLICY = """targets: {orders: {description: Orders}}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import cached_property
 
 from gatekeeper.core import names
 from gatekeeper.core.calls import budgets
@@ -82,6 +83,14 @@ class _Consultation:
         self._booked: list[CallRecord] = []
         self._is_needed = False
 
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        call, policies = self.event.call, {key: each.policy for key, each in self.layers.items()}
+        return {
+            key: names.call_digest(b"", policy, names.resolve(policy, call).known, call)
+            for key, policy in policies.items()
+        }
+
     def is_concerned(self, snapshot: Snapshot, alone: Decision) -> bool:
         """It counts in a window, could become a hold, asks about one, or has met one."""
         if any(self._shared(snapshot, alone)):
@@ -101,15 +110,19 @@ class _Consultation:
             self.database = database
             if link.store.connection.is_slow and not self._needs(snapshot, alone):
                 return
+            windows = {
+                key: budgets.windows(each.policy, names.resolve(each.policy, call).contract)
+                for key, each in self.layers.items()
+            }
+            about = [*self._digests.values(), *(e for each in windows.values() for e in each)]
             with ExitStack() as stack:
-                self._store = shared = stack.enter_context(link.open([*self.layers.values()]))
-                self._running = shared.running(None)
+                shared = stack.enter_context(link.open([*self.layers.values()], about))
+                self._store, self._running = shared, shared.running(None)
                 for key, layer in self.layers.items():
                     name = sharing.layer_name(layer.monitor)
-                    contract = names.resolve(layer.policy, call).contract
                     self._windows[key] = {
                         owner: shared.spent(name, owner, shared.now - length, session, call.id)
-                        for owner, length in budgets.windows(layer.policy, contract).items()
+                        for owner, length in windows[key].items()
                     }
                     is_again = any(each.layer == key for each in snapshot.calls)
                     if is_again and any(
@@ -126,14 +139,12 @@ class _Consultation:
         """With the team's counts, and the same call if it is running in another conversation."""
         if self.fault:
             return snapshot
-        parts, call = dict(snapshot.layers), self.event.call
+        parts = dict(snapshot.layers)
         for key in self.layers.keys() & parts.keys():
-            policy, monitor = self.layers[key].policy, self.layers[key].monitor
-            digest = names.call_digest(b"", policy, names.resolve(policy, call).known, call)
             twins = (
                 each
                 for each in self._running
-                if (each.digest, each.monitored) == (digest, monitor)
+                if (each.digest, each.monitored) == (self._digests[key], self.layers[key].monitor)
                 and each.session != snapshot.session
                 and not each.prompted
             )

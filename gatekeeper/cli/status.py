@@ -9,6 +9,7 @@ import click
 
 from gatekeeper.cli.common import json_option, plural, print_json
 from gatekeeper.folders import StateError, state_folder
+from gatekeeper.policy.pulled import age
 from gatekeeper.store.pausing import seconds_left
 from gatekeeper.store.settling import waiting_holds
 from gatekeeper.workspace import Workspace, workspace_here
@@ -46,6 +47,11 @@ def _status(workspace: Workspace) -> dict[str, Any]:
         "paused_seconds": left,
         "held": held,
         "monitor": any(each.monitor for each in layers),
+        "pulled": [
+            {"scope": each.source.role, **pulled.revision._asdict(), "checked": pulled.checked}
+            for each in workspace.loaded
+            if (pulled := each.pulled)
+        ],
     }
 
 
@@ -58,6 +64,9 @@ def _parts(status: dict[str, Any]) -> list[str]:
         "paused": f"paused, {f'{left}s' if left < 60 else f'{math.ceil(left / 60)}m'} left",
     }[status["state"]]
     parts = [first, *["a policy only monitors"] * status["monitor"]]
+    parts += [
+        f"policy {e['commit'][:12]}, pulled {age(e['checked'])} ago" for e in status["pulled"]
+    ]
     if held is None:
         parts.append("its ledger cannot be read (gatekeeper doctor)")
     elif held:

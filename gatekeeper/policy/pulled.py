@@ -44,8 +44,8 @@ class Pulled(NamedTuple):
     def __str__(self) -> str:
         url, commit, committed = self.revision
         return (
-            f"revision {commit[:12]} of {url}, committed {_age(committed)} ago, "
-            f"last pulled {_age(self.checked)} ago"
+            f"revision {commit[:12]} of {url}, committed {age(committed)} ago, "
+            f"last pulled {age(self.checked)} ago"
         )
 
 
@@ -58,7 +58,7 @@ def pulled_into(folder: str, contents: Mapping[str, bytes]) -> Pulled | None:
     return None
 
 
-def _age(moment: float) -> str:
+def age(moment: float) -> str:
     minutes = max(int(time.time() - moment) // 60, 0)
     for unit, length in (("days", 1440), ("hours", 60)):
         if minutes >= 2 * length:

@@ -45,6 +45,7 @@ def test_a_revision_applies_beside_the_users_own_files_and_is_shown(host, repo):
     assert "still the latest" in host.cli("pull", repo.root).stdout
     assert len([each for each in (folder(host) / ".pulled").iterdir() if each.is_dir()]) == 2
     assert host.cli("validate", "--strict").returncode == 0
+    assert f"policy {commit[:12]}, pulled 0 minutes ago" in host.cli("status").stdout
     assert f"revision {commit[:12]} of {repo.root}, committed 0" in host.cli("doctor").stdout
 
 

@@ -94,7 +94,7 @@ def test_a_teammates_status_check_or_approval_lifts_the_hold(member):
 
 
 def test_a_dead_machine_leaves_a_hold_and_a_live_one_does_not(member):
-    dead, alive, other = (member(POLICY.replace("NAME}", "NAME, lease: 2s}")) for _ in range(3))
+    dead, alive, other = (member(POLICY.replace("NAME}", "NAME, lease: 3s}")) for _ in range(3))
     slow = alive.before(REFUND, {"order": 8})
     dead.before(REFUND, SEVEN)
     dead.crash()

@@ -8,13 +8,14 @@ the ledger until the team has it.
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
 from gatekeeper.core.calls.lifecycle import Phase
 from gatekeeper.core.model import Layer
 from gatekeeper.core.state import CallChange, CallRecord, Changes, Note
+from gatekeeper.facts import system
 from gatekeeper.store import unsent
 from gatekeeper.store.ledger import Ledger
 from gatekeeper.store.protocol import Transaction
@@ -30,18 +31,25 @@ class TeamLink:
         self.ledger, self.database, self.team = ledger, database, team
         self.store = PostgresStore(database, team)
         self._renewed = 0.0
+        # Every transaction is about the ledger too, so that its processes' news keeps its order.
+        self._member = f"ledger {system.machine_name()} {ledger.folder or id(ledger)}"
+
+    def transaction(self, about: Iterable[str]) -> AbstractContextManager[PostgresTransaction]:
+        """`about` are calls' digests, and the owners of windows."""
+        return self.store.transaction([self._member, *about])
 
     def has(self, record: CallRecord) -> bool:
         return (record.database, record.team) == (self.database, self.team)
 
     def send(self) -> None:
         """Tell the team what has become of its calls here."""
-        if not any(map(self.has, unsent.records(self.ledger.peek(unsent.SESSION).notes).values())):
+        waiting = unsent.records(self.ledger.peek(unsent.SESSION).notes).values()
+        if not (digests := {each.digest for each in waiting if self.has(each)}):
             return
-        with self.store.transaction() as shared:
-            with self.ledger.open() as local:  # under the team's lock, so news keeps its order
+        with self.transaction(digests) as shared:
+            with self.ledger.open() as local:
                 notes = unsent.records(local.notes(unsent.SESSION))
-            sent = {key: record for key, record in notes.items() if self.has(record)}
+            sent = {key: e for key, e in notes.items() if self.has(e) and e.digest in digests}
             for record in sorted(sent.values(), key=lambda each: each.holdable):
                 _tell(shared, record, local.now)
         with self.ledger.open() as local:
@@ -50,10 +58,12 @@ class TeamLink:
             local.apply(unsent.SESSION, Changes(notes=done))
 
     @contextmanager
-    def open(self, layers: Sequence[Layer]) -> Iterator[PostgresTransaction]:
+    def open(
+        self, layers: Sequence[Layer], about: Iterable[str] = ()
+    ) -> Iterator[PostgresTransaction]:
         """A transaction of the team's, once `layers` have its holds and no others."""
         self.send()
-        with self.store.transaction() as shared:
+        with self.transaction(about) as shared:
             with self.ledger.open() as local:
                 own = list(filter(self.has, local.holds()))
             known = {identity(each): each for each in shared.holds()}
@@ -71,7 +81,7 @@ class TeamLink:
         """Extend the leases of these calls, when a third of one has passed."""
         due = [each for each in running if now - each.at > each.lease / 3]
         if due and time.monotonic() - self._renewed > min(each.lease for each in due) / 3:
-            with self.store.transaction() as shared:
+            with self.transaction(each.digest for each in due) as shared:
                 for record in due:
                     shared.renew(sharing.shared_form(record, shared.now))
             self._renewed = time.monotonic()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from hashlib import sha256
@@ -38,11 +38,11 @@ MIGRATIONS = (
     CREATE INDEX ON gatekeeper_spending (team, until)
     """,
 )
-_BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
-# A machine that falls asleep with the lock must lose it before the others give up.
-_PATIENCE = (
-    f"SET LOCAL idle_in_transaction_session_timeout = {int(SECONDS * 500)};"
-    f"SET LOCAL statement_timeout = {int(SECONDS * 1000)}"
+_BEGIN: Sequence[Statement] = (
+    ("BEGIN ISOLATION LEVEL READ COMMITTED", ()),
+    # A machine that falls asleep with a lock must lose it before the others give up.
+    ("SET LOCAL idle_in_transaction_session_timeout = %s", [int(SECONDS * 500)]),
+    ("SET LOCAL statement_timeout = %s", [int(SECONDS * 1000)]),
 )
 _COMMIT: Statement = ("COMMIT", ())
 _VERSION_TABLE = "CREATE TABLE IF NOT EXISTS gatekeeper_version AS SELECT 0 AS version"
@@ -58,9 +58,14 @@ class PostgresStore:
         self.connection, self.team, self._clock = Connection(address), team, clock
 
     @contextmanager
-    def transaction(self) -> Iterator[PostgresTransaction]:
-        """It holds the team's lock from the start, so that parallel calls cannot overspend."""
-        opening = [*_locking(f"team {self.team}"), (_STATE, ())]
+    def transaction(self, about: Collection[str] = ()) -> Iterator[PostgresTransaction]:
+        """It holds its locks from the start, so that parallel calls cannot overspend.
+
+        It excludes those that are `about` one of the same things, or with none given, all others.
+        """
+        team = _lock(f"team {self.team}", is_shared=bool(about))
+        things = [_lock(f"team {self.team} {each}") for each in sorted({*about})]
+        opening = [*_BEGIN, team, *things, (_STATE, ())]
         with ExitStack() as stack:
             try:
                 ((version, now),) = stack.enter_context(self.connection.exclusively(opening))
@@ -83,16 +88,16 @@ class PostgresStore:
         if is_begun:
             self.connection.run([_COMMIT])
             stack.close()
-        opening = [*_locking("tables"), (_VERSION_TABLE, ()), (_STATE, ())]
+        opening = [*_BEGIN, _lock("tables"), (_VERSION_TABLE, ()), (_STATE, ())]
         with self.connection.exclusively(opening) as ((version, _),):
             steps: list[Statement] = [(each, ()) for each in MIGRATIONS[version:]]
             steps += [("UPDATE gatekeeper_version SET version = version + %s", [len(steps)])]
             self.connection.run([*steps, _COMMIT])
 
 
-def _locking(name: str) -> list[Statement]:
+def _lock(name: str, *, is_shared: bool = False) -> Statement:
     number = int.from_bytes(sha256(f"gatekeeper {name}".encode()).digest()[:7])
-    return [(_BEGIN, ()), (_PATIENCE, ()), ("SELECT pg_advisory_xact_lock(%s)", [number])]
+    return f"SELECT pg_advisory_xact_lock{'_shared' * is_shared}(%s)", [number]
 
 
 class PostgresTransaction(CallTransaction):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gatekeeper.store.team.link import TeamLink
 
 DATABASE = "GATEKEEPER_DATABASE"
-_TICK = 0.5  # seconds
+_TICK = 1.0  # seconds
 _PRUNE_SECONDS = 3600
 
 
@@ -113,6 +113,6 @@ class Teams:
         if in_use and time.monotonic() > self._prune_at:
             self._prune_at = time.monotonic() + _PRUNE_SECONDS
             for link in in_use:
-                with link.store.transaction() as shared:
+                with link.transaction(["pruning"]) as shared:
                     self._prune_at = 0.0 if shared.prune() else self._prune_at
         return not (running or fault or in_use)
