@@ -137,8 +137,9 @@ def _with_acts(
     wanted = workspace.policies.names_branches
     distinct = {id(acts): acts for acts in found.values()}  # layers often share one list
     seen = {n: situate(e, repositories, worktrees, branches=wanted) for n, e in distinct.items()}
-    written = places.written_files(act for acts in seen.values() for act in acts)
-    new, others = places.new_files(written), places.other_repositories(written, workspace.roots)
+    written = places.written_files(a for e in seen.values() for a in e if not around.stated)
+    new = frozenset(around.stated.new_files) if around.stated else places.new_files(written)
+    others = places.other_repositories(written, workspace.roots)
     return replace(
         facts,
         acts={layer: seen[id(acts)] for layer, acts in found.items()},

@@ -52,6 +52,7 @@ class TimedEvent(NamedTuple):
     project: str = ""  # where the conversation began
     withheld: Finding | None = None  # what a gate took out of this result at the time
     is_incomplete: bool = False  # the result was too large to be recorded
+    new_files: tuple[str, ...] = ()  # that the call's result says it made
     branch: str = ""  # that was checked out, if it is on record
 
 

@@ -136,6 +136,10 @@ class Session:
         """The call was not run, as when the user says no."""
         return self._end(decision, events.Skipped(), None)
 
+    def answered(self) -> list[str]:
+        """The model has given its answer. Returns the notices for the user."""
+        return self._handle(events.TurnEnded(**self._origin(MAIN_AGENT))).notices
+
     def close(self) -> None:
         """End the conversation. A call that is still open is lost."""
         self._handle(events.ConversationEnded(**self._origin(MAIN_AGENT)))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from gatekeeper import folders
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.model import MANAGED, PROJECT, USER, Layer, Rule, RuleException
+from gatekeeper.core.paths import is_within
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.secrets.settings import SecretSettings
 from gatekeeper.facts import project, system
@@ -31,6 +32,27 @@ _MOST_CACHED = 32
 _VARIABLES = ("HOME", "XDG_CONFIG_HOME", "TMPDIR")  # on which a workspace depends
 
 
+class OtherMachine(NamedTuple):
+    """Where a past conversation took place. Its folders count in place of this machine's."""
+
+    home: str | None = None
+    temporary: tuple[str, ...] = ()  # macOS's own for the user, as spelt without /private
+
+    def roots(self, own: PathRoots) -> PathRoots:
+        temporary = (*self.temporary, "/tmp", "/var/tmp")
+        both = (spelt for each in temporary for spelt in (each, f"/private{each}"))
+        own = replace(own, tmp=tuple(dict.fromkeys((*both, *own.tmp))))
+        if self.home is None or self.home in own.home:
+            return own
+        return replace(
+            own,
+            home=(self.home,),
+            project=tuple(e for e in own.project if not is_within(self.home, e)),
+            claude=tuple(e.replace(own.home[0], self.home, 1) for e in own.claude),
+            ignore_case=self.home.startswith("/Users/"),
+        )
+
+
 @dataclass(frozen=True)
 class Invocation:
     """What a hook, or a program in its place, was started with."""
@@ -45,6 +67,7 @@ class Invocation:
     project: str | None = None  # where the conversation began; by default, the event's folder
     groups: frozenset[int] = field(default_factory=system.own_groups)
     client: int | None = None  # the process that makes the calls
+    machine: OtherMachine | None = None  # in a replay
     stated_user: str | None = None  # a dry run's, in place of the real ones
     stated_groups: frozenset[str] | None = None
 
@@ -88,6 +111,7 @@ class Workspace:
             loaded = workspaces.load(source, home, self.host)
             self.loaded.append(loaded if may_loosen else _restricting(loaded))
         self.roots = self._roots(env, added)
+        self.roots = invocation.machine.roots(self.roots) if invocation.machine else self.roots
         self.worktrees = project.linked_worktrees(self.folders.root, self.files)
         self.allowed_file = os.path.join(folders.config_folder(env), exceptions.ALLOWED_FILE)
         stacked = layers.stack(self.loaded, _protection(home, self.host))
@@ -226,6 +250,7 @@ class Workspaces:
                 invocation.alone,
                 start,
                 added,
+                invocation.machine,
             ),
             *(invocation.needs_managed_policy, *map(env.get, (*_VARIABLES, *host.variables))),
         )

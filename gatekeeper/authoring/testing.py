@@ -144,11 +144,15 @@ class PolicyTester:
             rule = item.value
             for kind, examples in rule.get("examples", {}).items():
                 for example in examples if is_own(item, self.policy) else ():
-                    yield self._run_example(rule["id"], example, must_match=kind == "match")
+                    yield self.run_example(rule["id"], example, must_match=kind == "match")
 
-    def _run_example(self, rule: str, example: Entry, *, must_match: bool) -> TestOutcome:
+    def simulation(self, repository: Mapping[str, Any] | None = None) -> Simulation:
         talk = Simulation(self.invocation, self._as_written)
-        talk.state(example.get("repository"))
+        talk.state(repository)
+        return talk
+
+    def run_example(self, rule: str, example: Entry, *, must_match: bool) -> TestOutcome:
+        talk = self.simulation(example.get("repository"))
         if "prompt" in example:
             talk.prompt(example["prompt"])
         decision = _attempt(talk, example).detail

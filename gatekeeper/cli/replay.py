@@ -79,6 +79,7 @@ def command(
     problems = {key: value for key, value in asdict(stats).items() if key != "size"}
     (common.print_json if as_json else show_report)(
         {**report, **forecast.report(), **problems}
+        | {"remembered": replayers[0].remembered, "suggestions": replayers[0].suggestions.report()}
         | {"lost_results": max(replayer.lost_results for replayer in replayers)}
         | {
             "monitor": any(

@@ -10,6 +10,7 @@ import click
 
 from gatekeeper.authoring.lint import Subject, lint
 from gatekeeper.authoring.lint.drift import drift
+from gatekeeper.authoring.lint.loosening import run_out
 from gatekeeper.authoring.places import load_layer, role_of, source_of
 from gatekeeper.authoring.suites import files_below, is_suite, read_suite
 from gatekeeper.cli.common import (
@@ -24,10 +25,11 @@ from gatekeeper.cli.common import (
 from gatekeeper.cli.init import server_options, survey
 from gatekeeper.core.model import MANAGED
 from gatekeeper.folders import home_of
+from gatekeeper.policy.allowed import AllowedFile
 from gatekeeper.policy.layers import Loaded
 from gatekeeper.policy.problems import PolicyError, Position, Problem, warning
 from gatekeeper.policy.sources import PACK
-from gatekeeper.workspace import workspace_here
+from gatekeeper.workspace import Workspace, workspace_here
 
 _WHAT_COUNTS = "only *.yaml and *.yml files count, and only those directly in the folder"
 _LIKE_YAML = (".yaml", ".yml", ".YAML", ".YML", ".yaml.txt", ".yml.txt")
@@ -66,10 +68,13 @@ def command(
     problems: list[Problem] = []
     suites = [os.path.abspath(file) for file in files if is_suite(file)]
     layers = _named(files, problems)
+    workspace = workspace_here(policy)
     if policy or not files:
-        layers += workspace_here(policy).loaded
+        layers += workspace.loaded
+        problems += _of_allowed(workspace)
     managed = any(e.source.role == e.draft.setting("allow_rules") == MANAGED for e in layers)
-    subjects = [Subject(each, home_of(os.environ), allows_are_managed=managed) for each in layers]
+    home, beside = home_of(os.environ), workspace.loaded
+    subjects = [Subject(e, home, allows_are_managed=managed, beside=beside) for e in layers]
     problems += [problem for subject in subjects for problem in lint(subject)]
     problems += [problem for each in layers for problem in _empty(each) or _unread(each)]
     if from_mcp:
@@ -92,6 +97,15 @@ def _named(files: Sequence[str], problems: list[Problem]) -> list[Loaded]:
         except PolicyError as error:
             problems += error.problems
     return [load_layer(source) for source in dict.fromkeys(map(source_of, paths))]
+
+
+def _of_allowed(workspace: Workspace) -> list[Problem]:
+    """The file of `gatekeeper allow` counts even where the user's folder is not the policy."""
+    try:
+        entries = AllowedFile(workspace.allowed_file).entries
+    except PolicyError as error:
+        return list(error.problems)
+    return [problem for entry in entries for problem in run_out(entry)]
 
 
 def _files_of(loaded: Loaded) -> list[str]:

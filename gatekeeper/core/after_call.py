@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gatekeeper.core import names, offers
 from gatekeeper.core.approvals import remembering
-from gatekeeper.core.calls import budgets, holds, progress
+from gatekeeper.core.calls import answers, budgets, holds, progress
 from gatekeeper.core.calls.lifecycle import Phase, Signal
 from gatekeeper.core.calls.transport import leaves_doubt
 from gatekeeper.core.decision import Decision
@@ -154,6 +154,17 @@ class _Ending:
             self._move(Signal.NO_RECORDS)
             text = "Not found by this search. That does not prove that none exists, so report it"
             self._say("no_results", f'{text} as "not found", with the conditions that you used.')
+        if (
+            self.record
+            and self.contract
+            and self.contract.declared
+            and self.state.is_current(self.record)
+        ):
+            is_sound = found.error is None and not is_withheld
+            has_record = is_sound and bool(found.kept or not (is_search or found.removed))
+            answers.note_result(
+                self.state, self.policy, is_checked=self.check.is_checked, has_record=has_record
+            )
         if is_withheld:
             self._add(unreadable(str(found.fault)))
         elif found.removed:

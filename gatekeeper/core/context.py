@@ -208,13 +208,20 @@ class CallContext:
     def calls(self) -> list[Meter]:
         return budgets.meters(self.policy, self.state, "calls", self.owners)
 
+    @lazy
+    def repeated(self) -> CallRecord | None:
+        """The attempt whose retries go on. For a host's own tool, any change since ends those."""
+        previous = self.previous_attempt
+        is_same = previous and (self.declared or previous.changes_seen == self.request.changes)
+        return previous if is_same else None
+
     @property
     def is_retry(self) -> bool:
-        return self.previous_attempt is not None and self.previous_attempt.phase in RETRYABLE
+        return self.repeated is not None and self.repeated.phase in RETRYABLE
 
     @lazy
     def retries(self) -> list[Meter]:
-        used = self.previous_attempt.retries if self.previous_attempt else 0
+        used = self.repeated.retries if self.repeated else 0
         return budgets.retry_meters(self.policy, self.owners, self.declared, used)
 
     @property

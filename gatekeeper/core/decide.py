@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from gatekeeper.core import after_call, before_call, conversation, events
+from gatekeeper.core.calls import answers
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.layer_states import open_memory
@@ -32,6 +33,8 @@ def decide(policies: Policies, facts: Facts, snapshot: Snapshot, event: events.E
             decision = after_call.refused_and_stopped(memory, event)
         case events.Interrupted() | events.ConversationEnded():
             decision = after_call.lose_open_calls(memory)
+        case events.TurnEnded():
+            decision = answers.turn_ended(policies, memory)
         case events.ConversationStarted():
             decision = conversation.started(policies, memory, event)
         case events.PromptSubmitted():

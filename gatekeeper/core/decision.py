@@ -35,6 +35,7 @@ class Details:
     rewritten: bool | None = None
     repeated: bool | None = None
     approved: bool | None = None
+    unconfirmed: bool | None = None
     spared: str | None = None
     copy: str | None = None
     error: str | None = None

@@ -165,6 +165,11 @@ class ResultsSeen(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TurnEnded(Event):
+    """The main agent has given its answer."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Interrupted(Event):
     """The user stopped the agent, and no call that is open will be reported."""
 

@@ -371,6 +371,12 @@ class Policy:
         return frozenset(kind for each in every for kind in (each.kind, *each.inside) if kind)
 
     @cached_property
+    def counts_changes(self) -> bool:
+        """Whether one of the host's own tools has `retries`, which any change starts afresh."""
+        budgets = (each.budget for each in self.contracts.values() if not each.declared)
+        return any(each and each.retries is not None for each in budgets)
+
+    @cached_property
     def keeps_state(self) -> bool:
         """Whether any verdict can depend on earlier events."""
         budgeted = self.budget or any(each.budget for each in self.contracts.values())

@@ -79,6 +79,7 @@ def _follows(layer: Layer, tool: str) -> bool:
         layer.broken
         or policy.purposes
         or policy.budget
+        or policy.counts_changes
         or policy.destination_kinds
         or policy.contracts[tool].budget
         or not reached.isdisjoint((LOCAL, WEB))

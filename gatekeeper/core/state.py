@@ -47,6 +47,9 @@ class Request:
     seen: dict[str, list[Setback]] = field(default_factory=dict)  # by agent
     attempts: dict[str, str] = field(default_factory=dict)  # how each tool's last call ended
     tasks: dict[str, str] = field(default_factory=dict)  # background tasks' calls, of any request
+    has_record: bool | None = None  # False if checked results came, and none had one that matched
+    is_told_unconfirmed: bool = False
+    changes: int = 0  # how many calls have changed something, if a host's tool has `retries`
     if_typed: Request | None = None  # what a prompt that looked scheduled would have opened
 
 
@@ -82,6 +85,8 @@ class CallRecord:
     charges: list[str] = field(default_factory=list)  # keys of Request.counts
     windows: dict[str, float] = field(default_factory=dict)  # sliding windows and their lengths
     retries: int = 0  # of this same call in its request, this one included
+    changes_seen: int = 0  # Request.changes when it ended
+    changes_if: list[str] = field(default_factory=list)  # the phases in which it counts as one
     selections: list[Selection] = field(default_factory=list)  # what its result is held against
     permits: list[str] | None = None  # those that admitted it, once it is in the background
     pinned: list[list[str]] = field(default_factory=list)  # the purposes and slots that it pinned

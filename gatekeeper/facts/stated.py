@@ -30,6 +30,7 @@ class StatedRepository:
     root: str = ""
     facts: Mapping[str, Any] | None = None
     whole: bool = True
+    new_files: tuple[str, ...] = ()  # any other file that is written counts as there already
 
     def paths(self, key: str) -> list[str]:
         names = (self.facts or {}).get(key, ())

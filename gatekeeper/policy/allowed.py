@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 from collections.abc import Mapping, Sequence
@@ -37,8 +38,9 @@ class AllowedFile:
     def __init__(self, path: str) -> None:
         self.path = path
         self.original = Path(path).read_bytes() if os.path.exists(path) else None
-        self.text = _HEADING if self.original is None else self.original.decode("utf-8-sig")
-        self.entries = self._read(self.text)
+        data = _HEADING.encode() if self.original is None else self.original
+        self.entries = self._read(data)
+        self.text = data.decode(json.detect_encoding(data))
 
     def add(self, exceptions: Sequence[Mapping[str, Any]]) -> None:
         lines = self.text.splitlines()
@@ -67,7 +69,7 @@ class AllowedFile:
     def _save(self, lines: list[str], count: int) -> None:
         text = "\n".join([*lines, ""])
         try:
-            is_right = len(self._read(text)) == count
+            is_right = len(self._read(text.encode(errors="backslashreplace"))) == count
         except PolicyError as error:
             raise StateError(self._by_hand(error.problems[0].text)) from None
         if not is_right:
@@ -77,8 +79,8 @@ class AllowedFile:
     def _by_hand(self, cause: str) -> str:
         return f"`exceptions` in {self.path} cannot be changed ({cause}). Edit it by hand"
 
-    def _read(self, text: str) -> list[Entry]:
-        policy, report = read_policy(text.encode(errors="backslashreplace"), self.path)
+    def _read(self, data: bytes) -> list[Entry]:
+        policy, report = read_policy(data, self.path)
         if errors := [each for each in report.problems if not each.warning]:
             raise PolicyError(errors)
         return list(policy.get("exceptions") or ())

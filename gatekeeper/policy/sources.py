@@ -117,6 +117,9 @@ def read_draft(
     for each in reader.disabled:
         if (each.at, each.name) not in known and not reader.incomplete:
             hint = nearest(each.name, (name for at, name in known if at == each.at))
+            if ("rules", each.name) in _Reader(files, home, None).read(IMPLIED_PACK, each.at, ()):
+                hint = "`disable` reaches only what this layer extends; the user's policy can "
+                hint += "exempt calls with `exceptions`"
             draft.report.error(each.at, f"no inherited rule has the id `{each.name}`", hint)
     _report_clashes(draft)
     if reader.incomplete:  # the names may well be in the file that could not be read

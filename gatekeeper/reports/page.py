@@ -56,7 +56,8 @@ def render(summary: Json) -> str:
             _section(title, _plain_table(head, rows))
             for title, head, rows in people.tables(summary)
         ),
-        _section("Tools most often confused", _confused(summary["confused"])),
+        *[_section("Tools most often confused", _confused(summary["confused"]))]
+        * bool(summary["confused"]),
     )
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     return f"{_HEAD}<style>\n{style}</style>\n{body}\n</html>\n"

@@ -15,7 +15,9 @@ from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.gate import Gate
 from gatekeeper.host import TimedEvent
-from gatekeeper.workspace import Invocation
+from gatekeeper.reports import machines
+from gatekeeper.reports.suggestions import Suggestions
+from gatekeeper.workspace import Invocation, OtherMachine
 
 _PASS = Finding(Stage.POLICY)
 _STOPS = (Verdict.DENY, Verdict.REROUTE, Verdict.ACTION)
@@ -38,24 +40,34 @@ class Replayer:
         self.gate.stated = StatedRepository()
         self.workspace = self.gate.workspace.require_sound()
         self.lost_results = 0  # that the policy checks, and the transcripts no longer hold
-        self._started_in = cache(lambda folder: replace(self.gate.invocation, project=folder))
+        self.suggestions = Suggestions()
+        self.remembered = 0  # the questions that an earlier approval spared
+        self._machines: dict[str, OtherMachine | None] = {}  # by session
+        self._started_in = cache(
+            lambda folder, machine: replace(self.gate.invocation, project=folder, machine=machine)
+        )
         # By session, the calls whose end the gate waits for, and whether it let them run.
         self._open: dict[str, dict[str, bool]] = {}
 
     def play(self, timed: TimedEvent, *, counts: bool = True) -> Finding:
         """What the policy decides, or would decide if it were not in monitor mode."""
-        self.now, event, invocation = timed.at, timed.event, self._started_in(timed.project)
-        policies = self.gate.workspaces.get(invocation, event.cwd).policies
-        if not (counts or policies.stateful):
-            return _PASS
+        self.now, event = timed.at, timed.event
+        machine = machines.learn(self._machines.get(event.session), timed)
+        self._machines[event.session] = machine
+        invocation = self._started_in(timed.project, machine)
+        workspace = self.gate.workspaces.get(invocation, event.cwd)
+        policies = workspace.policies
         recorded = {"branch": timed.branch} if timed.branch not in ("", "HEAD") else None
-        self.gate.stated = StatedRepository(timed.project, recorded, whole=False)
+        self.gate.stated = StatedRepository(timed.project, recorded, False, timed.new_files)
         waiting = self._open.setdefault(event.session, {})
         match event:
             case events.CallProposed():
                 decision = self.gate.handle(event, invocation)
                 if decision.awaits_end:
                     waiting[event.call.id] = decision.would_be.verdict not in _STOPS
+                if counts:
+                    self.suggestions.add(event.call, decision, workspace)
+                    self.remembered += bool(decision.details.spared and not decision.verdict)
                 return decision.would_be
             case events.CallEnded() if waiting.get(event.call.id):
                 return self._after(timed, event, invocation, policies)
@@ -73,7 +85,7 @@ class Replayer:
             case _:
                 self.gate.handle(event, invocation)
         if isinstance(event, events.ConversationEnded):
-            del self._open[event.session]
+            del self._open[event.session], self._machines[event.session]
         return _PASS
 
     def _after(
@@ -111,7 +123,7 @@ def replay(
 ) -> Iterator[Judged]:
     """Every call, and every result on which a policy has a verdict.
 
-    What came before `since` is not reported, but still sets purposes and spends budgets.
+    What came before `since` is not reported, but still sets purposes, spends budgets and approves.
     """
     for timed in past:
         counts = timed.at >= since

@@ -1,4 +1,4 @@
-"""Adds up the audit log. The three measures stay apart, since each has its own repair."""
+"""Adds up the audit log. The measures stay apart, since each has its own repair."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
+from gatekeeper.core.rules.checks import APPROVED
 from gatekeeper.host import load_host
 from gatekeeper.reports.records import Json, LogLine, Ruling
 
@@ -52,6 +53,7 @@ class _Summary:
         self.repeats = 0
         self.calls: Counter[str] = Counter()
         self.monitored: Counter[str] = Counter()
+        self.answers: Counter[str] = Counter()
         self.days: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.first_choices: dict[tuple[str, int], bool] = {}
         self.mismatches: Counter[str] = Counter()
@@ -61,6 +63,7 @@ class _Summary:
 
     def add(self, record: LogLine) -> None:
         session, event = record.text("session"), record.text("event")
+        self.answers["approved"] += record.data.get("approved") is True
         if not record.is_call and event != "PostToolUse":
             return
         key = (session, event, record.text("call") or record.text("id"))
@@ -81,6 +84,8 @@ class _Summary:
     def _add_call(self, record: LogLine) -> None:
         outcome, would = outcome_of(record, record.ruling), record.monitored
         self.calls[outcome] += 1
+        if outcome in ("passed", "served") and (spared := record.text("spared")):
+            self.answers["remembered" if spared == APPROVED else spared] += 1
         if would and outcome_of(record, would) != outcome:
             self.monitored[outcome_of(record, would)] += 1
         if record.at:
@@ -107,12 +112,14 @@ class _Summary:
             self.results["records"] += record.number("withheld")
 
     def report(self) -> Json:
-        calls = self.calls.total()
+        calls, stopped = self.calls.total(), self.calls["asked"] + self.calls["refused"]
         return {
             "from": self.times.get("from"),
             "to": self.times.get("to"),
             "conversations": len(self.sessions),
             "calls": calls,
+            "interruptions": {"count": stopped, "per_100": round(100 * stopped / max(calls, 1), 2)}
+            | _counts(self.answers, ("approved", "remembered", "paused")),
             "repeated_deliveries": self.repeats,
             "outcomes": _counts(self.calls, OUTCOMES),
             "monitored": _counts(self.monitored, ("asked", "refused")),

@@ -12,18 +12,31 @@ class Measure(NamedTuple):
     part: int
     whole: int
     detail: str
+    is_rate: bool = False
 
     @property
     def figure(self) -> str:
-        if not self.whole:
-            return "none"
+        if self.is_rate:
+            return f"{self.part:,} ({100 * self.part / self.whole:.2f} per 100 calls)"
         return f"{self.part:,} of {self.whole:,} ({self.part / self.whole:.0%})"
 
 
 def measures(summary: Json) -> list[Measure]:
+    """Interruptions first. One that has no data is left out."""
+    stopped = summary["interruptions"]
     first, mismatches, results = (summary[key] for key in ("first_choice", "mismatches", "results"))
     choice = "Requests under a purpose in which the first tool chosen was one that it permits."
-    return [
+    every = [
+        Measure(
+            "Interruptions",
+            stopped["count"],
+            summary["calls"],
+            "Questions and refusals."
+            + _more(stopped["approved"], "Approved")
+            + _more(stopped["remembered"], "Questions spared by an earlier yes")
+            + _more(stopped["paused"], "Spared by a pause"),
+            is_rate=True,
+        ),
         Measure("First tool fitted", first["fitted"], first["requests"], choice),
         Measure(
             "Mismatches refused before running",
@@ -43,6 +56,7 @@ def measures(summary: Json) -> list[Measure]:
             + _more(results["monitored"], "Shown only because of monitor mode"),
         ),
     ]
+    return [each for each in every if each.whole]
 
 
 def _more(count: int, label: str) -> str:

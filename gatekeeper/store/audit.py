@@ -44,6 +44,7 @@ _WORDS: dict[type, str] = {
     events.HooksSwitchedOff: "ConfigChange",
     events.UserAsked: "PermissionRequest",
     events.ResultsSeen: "PostToolBatch",
+    events.TurnEnded: "Stop",
     events.Interrupted: "Interrupt",
 }
 _LONGEST_VALUE = 2000

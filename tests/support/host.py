@@ -32,7 +32,7 @@ from support import GATEKEEPER, Json
 
 HEADLINE = re.compile(r"gatekeeper (\w+) \[([^\]]+)\]:")
 OWN_PROCESS = ("hook", "fetch", "init", "completion")  # other commands spare a start of Python
-SKIPPED_WHILE_QUIET = ("PostToolUseFailure", "PostToolBatch", "PermissionRequest")
+SKIPPED_WHILE_QUIET = ("PostToolUseFailure", "PostToolBatch", "PermissionRequest", "Stop")
 TIMEOUT = 'MCP server "server" tool "tool" timed out after 60s'
 BASH_OUTPUT = {"stdout": "", "stderr": "", "interrupted": False}
 

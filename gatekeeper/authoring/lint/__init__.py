@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gatekeeper.authoring.lint import contracts, names, purposes, results, rules, spelling
+from gatekeeper.authoring.lint import (
+    contracts,
+    loosening,
+    names,
+    purposes,
+    results,
+    rules,
+    spelling,
+)
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.regex_lint import runs_away
-from gatekeeper.authoring.testing import PolicyTester
 from gatekeeper.core.events import CallEvent
 from gatekeeper.policy.builtins import builtin_meant
-from gatekeeper.policy.layers import Loaded
 from gatekeeper.policy.problems import Problem
 from gatekeeper.policy.shapes import Report
 
@@ -26,6 +32,7 @@ def lint(subject: Subject) -> list[Problem]:
         checks = (names.unknown_tools, rules.lint, contracts.lint, results.lint, purposes.lint)
         for check in (*checks, _examples):
             problems += check(subject)
+        problems += loosening.lint(subject)
     return sorted(set(problems))
 
 
@@ -48,9 +55,7 @@ def _examples(subject: Subject) -> Iterator[Problem]:
             yield Problem(example.where("call"), text, f"did you mean `{meant}`?")
     if not examples:
         return
-    source = subject.loaded.source
-    sound = Loaded(source, subject.loaded.files, subject.draft, [subject.layer])
-    for outcome in PolicyTester(source.path, sound).run_examples():
+    for outcome in subject.tester.run_examples():
         tools = (e.call.tool for e, _ in outcome.decisions if isinstance(e, CallEvent))
         if outcome.failure and not any(map(subject.is_unsure, tools)):
             hint = "mend the rule or the example; `gatekeeper check` shows a call's acts"

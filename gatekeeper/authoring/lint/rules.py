@@ -9,6 +9,7 @@ from typing import TypeVar
 from gatekeeper import shell
 from gatekeeper.authoring.lint.abilities import Ability, abilities, overlap
 from gatekeeper.authoring.lint.contracts import unknown_arguments
+from gatekeeper.authoring.lint.loosening import always_beaten, beaten_hint, excepting
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.places import role_of
 from gatekeeper.core.acts import PathRoots
@@ -36,10 +37,12 @@ def lint(subject: Subject) -> Iterator[Problem]:
         if _all_covered(rule.when, rule.unless):
             text = f"`{rule.id}` can never fire: `unless` exempts all that `when` matches"
             yield warning("never_fires", entry.where("unless"), text, "narrow `unless`")
-        elif winner := _overruling(subject, rule):
-            text = f"`{rule.id}` never decides: `{winner.id}` is stricter, and matches all it does"
-            hint = f"the strictest verdict wins; add an `unless` to `{winner.id}`, or `disable` it"
-            yield warning("shadowed_rule", entry.where("id"), text, hint)
+        elif winner := _overruling(subject, rule) or always_beaten(subject, item):
+            text = f"`{rule.id}` never decides: `{winner}` is stricter, and matches all it does"
+            yield warning("shadowed_rule", entry.where("id"), text, beaten_hint(winner))
+        elif rule.then == "allow" and (other := _overruling_layer(subject, rule)):
+            text = f"`{rule.id}` never decides: `{other[1]}` of the {other[0]} policy is stricter"
+            yield warning("shadowed_rule", entry.where("id"), text, excepting(other[1], other[0]))
 
 
 def _impossible(subject: Subject, rule: Rule, written: Entry, own: Condition) -> Iterator[Problem]:
@@ -53,6 +56,7 @@ def _impossible(subject: Subject, rule: Rule, written: Entry, own: Condition) ->
         "target": lambda a: a.target in own.targets,
         "command": lambda a: a.command,
         "flags": lambda a: a.command,
+        "line": lambda a: a.command,
         "branch": lambda a: a.command and a.effect != "read",
         "effect": lambda a: a.effect in own.effects,
         "path": lambda a: a.path,
@@ -86,7 +90,7 @@ def _unseen_commands(subject: Subject, written: Entry, own: Condition) -> Iterat
 def _repair(key: str, possible: list[Ability]) -> str:
     tools = list(dict.fromkeys(ability.tool for ability in possible))
     named = ", ".join(tools[:3]) + (", …" if len(tools) > 3 else "")
-    if key in ("command", "flags", "branch"):
+    if key in ("command", "flags", "line", "branch"):
         return f"`{key}` is for shell commands; for the arguments of {named}, use `args`"
     if key in ("contract", "declared"):
         return f"drop `{key}`, or name other tools"
@@ -114,7 +118,8 @@ def _ignored(subject: Subject, entry: Entry, rule: Rule) -> Iterator[Problem]:
     role = subject.loaded.source.role
     if role == PROJECT and (rule.then == "allow" or rule.set is not None or rule.action):
         text = f"`{rule.id}` is ignored: a project cannot allow, rewrite or run an action"
-        yield warning("ignored", entry.where("then"), text, "move it to the user's policy")
+        hint = "move it to the user's policy, where `exceptions` can also stop a question"
+        yield warning("ignored", entry.where("then"), text, hint)
     elif role == USER and rule.then == "allow" and subject.allows_are_managed:
         text = f"`{rule.id}` is ignored: the managed policy says `allow_rules: managed`"
         yield warning("ignored", entry.where("then"), text, "ask an admin to add it there")
@@ -142,15 +147,26 @@ def _ignored_settings(subject: Subject) -> Iterator[Problem]:
         yield warning("ignored", settings["allow_rules"].at, text, "move it to /etc/gatekeeper")
 
 
-def _overruling(subject: Subject, rule: Rule) -> Rule | None:
+def _overruling(subject: Subject, rule: Rule) -> str | None:
     if rule.then not in _STRICTNESS:
         return None
     tried = subject.draft.tried
+    tried += [each.rule for each in subject.policy.exceptions]  # neither kind always applies
     for other in (each for each in subject.policy.rules if each.id not in tried):
         strictness = _STRICTNESS.get("deny" if other.to else other.then, -1)
         is_stricter = strictness > _STRICTNESS[rule.then] and not other.unless
         if is_stricter and _all_covered(rule.when, other.when):
-            return other
+            return other.id
+    return None
+
+
+def _overruling_layer(subject: Subject, rule: Rule) -> tuple[str, str] | None:
+    for layer in subject.others:
+        for other in layer.policy.rules:
+            is_stricter = other.then in ("ask", "deny") and not other.unless
+            is_whole = all(each.rule != other.id for each in layer.policy.exceptions)
+            if is_stricter and is_whole and _all_covered(rule.when, other.when):
+                return layer.name, other.id
     return None
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from gatekeeper.authoring.testing import PolicyTester
 from gatekeeper.core.model import USER, Layer, names_tool
 from gatekeeper.policy.layers import Loaded, with_implied_pack
 from gatekeeper.policy.problems import Position
@@ -13,7 +16,16 @@ from gatekeeper.policy.sources import Item, is_own
 
 
 class Subject:
-    def __init__(self, loaded: Loaded, home: str, *, allows_are_managed: bool = False) -> None:
+    def __init__(
+        self,
+        loaded: Loaded,
+        home: str,
+        *,
+        allows_are_managed: bool = False,
+        beside: Sequence[Loaded] = (),
+    ) -> None:
+        others = (each for each in beside if each.source.role != loaded.source.role)
+        self.others = [layer for each in others for layer in each.layers if not layer.monitor]
         self.loaded, self.home, self.allows_are_managed = loaded, home, allows_are_managed
         self.faulty = _faulty(loaded)
         items = {key: each for key, each in loaded.draft.items.items() if key not in self.faulty}
@@ -22,6 +34,16 @@ class Subject:
         )
         self.policy = with_implied_pack(self.draft, home)
         self.layer = Layer(USER, loaded.source.path, self.policy)
+
+    @cached_property
+    def tester(self) -> PolicyTester:
+        source, files = self.loaded.source, self.loaded.files
+        return PolicyTester(source.path, Loaded(source, files, self.draft, [self.layer]))
+
+    def layer_with(self, rule: str) -> str | None:
+        """The name of another layer that has a rule with this id."""
+        having = (e for e in self.others if any(own.id == rule for own in e.policy.rules))
+        return next((each.name for each in having), None)
 
     def own(self, section: str) -> list[Item]:
         """The sound definitions that the layer's author wrote."""

@@ -16,6 +16,7 @@ _LABELS = {
 }
 _ALWAYS = ("asked", "refused", "withheld")
 _NOTES = {
+    "remembered": "Questions spared, since such a call ran earlier and so counts as approved",
     "withheld_at_the_time": "Withheld results that are counted as the gate recorded them, since "
     "the removed records are not in the transcripts",
     "lost_results": "Results too large for the transcripts, and so not checked",
@@ -47,6 +48,11 @@ def show_report(report: Json) -> None:
             say(" " * 10, (printable(row["examples"][0]["message"]), "dim"))
         for example in row["examples"]:
             say(" " * 10, _call(example, console().width - 10), (_where(example), "dim"))
+    if report["suggestions"] and not is_comparison:
+        say(("\nThe exceptions that would save the most questions", "bold"), ", if you trust them")
+        say("exceptions:")
+        for each in report["suggestions"]:
+            say(f"  - {each['yaml']}", (f"  # saves {each['saves']:,}", "dim"))
     _show_notes(report)
 
 

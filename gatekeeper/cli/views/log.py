@@ -129,10 +129,10 @@ def show_summary(summary: Json) -> None:
     say((f"{calls} in {plural(sessions, 'conversation')}", "bold"), when)
     if not summary["from"]:
         return
-    say(wording.outcomes(summary))
     for measure in wording.measures(summary):
         say((f"\n{measure.title}: ", "bold"), measure.figure)
         say((f"  {measure.detail}", "dim"))
+    say(("\nCalls: ", "bold"), wording.outcomes(summary) or "none")
     if summary["noisiest"]:
         say(("\nNoisiest rules", "bold"))
     for row in summary["noisiest"]:

@@ -91,7 +91,8 @@ def _file(act: Act, context: CallContext, *, widely: bool) -> Thing:
     needs = [(level, act.host, each) for level in levels for each in (path, *folders)]
     grants: list[Key] = [("change" if is_new else levels[0], act.host, path)]
     if folder := widely and folder_of(path, roots, context.circumstances.repositories):
-        grants.append((levels[0], act.host, f"{folder}/"))
+        adds = adds and not _is_project(folder, roots, context.circumstances.repositories)
+        grants.append(("add" if adds else "change", act.host, f"{folder}/"))
         words = f"{'new' if adds else 'the'} files in {wording.short_path(folder, roots)}"
         return Thing(tuple(needs), tuple(grants), words)
     return Thing(tuple(needs), tuple(grants))
@@ -109,9 +110,13 @@ def _covering(path: str, roots: PathRoots) -> Iterator[str]:
 def folder_of(path: str, roots: PathRoots, repositories: Collection[str] = ()) -> str:
     """The repository or neighbouring project that holds the file, or else its folder, or ""."""
     folders = [each[:-1] for each in _covering(path, roots)]
-    beside = {each.rpartition("/")[0] for each in roots.project[:1]} - set(roots.home)
-    whole = (each for each in folders if each in repositories or each.rpartition("/")[0] in beside)
+    whole = (each for each in folders if _is_project(each, roots, repositories))
     return next(whole, folders[0] if folders else "")
+
+
+def _is_project(folder: str, roots: PathRoots, repositories: Collection[str]) -> bool:
+    beside = {each.rpartition("/")[0] for each in roots.project[:1]} - set(roots.home)
+    return folder in repositories or folder.rpartition("/")[0] in beside
 
 
 def _is_ordinary(folder: str, roots: PathRoots) -> bool:

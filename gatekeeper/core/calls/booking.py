@@ -72,7 +72,19 @@ def _bears_on_later_calls(context: CallContext) -> bool:
         or context.retries
         or context.overridden
         or context.checking
+        or _changes_if(context)
     )
+
+
+def _changes_if(context: CallContext) -> list[str]:
+    """A command that fails is taken to have changed only the files that it plainly writes."""
+    if not context.policy.counts_changes or not context.contract or not context.is_change:
+        return []
+    is_shell = bool(context.contract.shell)
+    writes = is_shell and any(
+        act.path and act.effect in ("write", "delete") for act in context.acts
+    )
+    return [Phase.RETURNED.value, *[Phase.FAILED.value] * writes]
 
 
 def _describe(context: CallContext, details: Details) -> None:
@@ -88,7 +100,7 @@ def _describe(context: CallContext, details: Details) -> None:
 
 
 def _record(context: CallContext) -> CallRecord:
-    call, contract, previous = context.call, context.contract, context.previous_attempt
+    call, contract, previous = context.call, context.contract, context.repeated
     charges = [meter.key for meter in context.calls if not meter.within]
     record = CallRecord(
         session=context.state.session,
@@ -106,6 +118,8 @@ def _record(context: CallContext) -> CallRecord:
         charges=[*charges, *map(holds.checks_key, context.checking)],
         windows={meter.owner: meter.within for meter in context.calls if meter.within},
         retries=(previous.retries if previous else 0) + context.is_retry,
+        changes_seen=context.request.changes,
+        changes_if=_changes_if(context),
         monitored=context.layer.monitor,
         checks=[hold.key for hold in context.asked_about],
         overrides=[hold.key for hold in context.overridden],

@@ -51,6 +51,9 @@ def move(state: LayerState, record: CallRecord, signal: Signal, ending: str = ""
         budgets.refund(state, record)
     elif before is Phase.NEVER_RAN and state.is_current(record):
         budgets.spend(state.request, record.charges)
+    if record.phase in record.changes_if and state.is_current(record):
+        state.request.changes += 1
+        record.changes_seen += 1  # what it wrote itself is no change between two attempts
     if record.phase is Phase.HELD:
         record.held_at = state.now
         state.request.held += [record.id] * state.is_current(record)

@@ -14,6 +14,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gatekeeper.hosts.claude.transcripts import folders_in
 from gatekeeper.store.audit import moment
 
 Json = dict[str, Any]
@@ -23,6 +24,7 @@ _CHUNK = 128 * 1024
 # Most of a transcript's bytes are in lines of other types, which are never parsed.
 _WANTED = re.compile(
     rb'"type": ?"(?:user|assistant|permission-mode|queued_command|hook_additional_context)"'
+    rb"|additionalWorkingDirectories|as a working directory"
 )
 _RENAMED = {"Task": "Agent"}  # the model may use the old name; hooks get the new one
 _INTERRUPTED = "[Request interrupted by user"
@@ -33,6 +35,8 @@ _NOT_TYPED = (
 _MCP_TASK = re.compile(r"<task-notification>.{0,200}?<summary>MCP task ", re.DOTALL)
 _COMMAND = re.compile(r"<command-(name|args)>(.*?)(?:</command-\1>|\Z)", re.DOTALL)
 _REFUSALS = ("PreToolUse:", "gatekeeper ", "Permission to use", "The user ", "Claude requested")
+_ADDED = re.compile(r"<local-command-stdout>Added (/.+?) as a working directory")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WITHHELD = re.compile(r"gatekeeper withhold \[(\w+)\]: (.*)")
 
 
@@ -80,7 +84,11 @@ class Mode(NamedTuple):
     name: str
 
 
-Step = TypedPrompt | Said | ToolUse | ToolResult | Withheld | Mode
+class AddedFolder(NamedTuple):
+    path: str
+
+
+Step = TypedPrompt | Said | ToolUse | ToolResult | Withheld | Mode | AddedFolder
 
 
 class TranscriptEntry(NamedTuple):
@@ -155,6 +163,8 @@ def _steps(row: Json) -> Iterator[Step]:
             yield from _assistant(row["message"])
         case "user":
             yield from _user(row)
+        case "system":
+            yield from _added(text_at(row, "content"))
         case "attachment":
             yield from _attachment(row["attachment"])
 
@@ -175,7 +185,14 @@ def _user(row: Json) -> Iterator[Step]:
             yield (result := _result(row, block, is_alone=len(results) == 1))
             yield from _withheld(result.id, result.text)
     elif not (row.get("isCompactSummary") or row.get("isSidechain")):
+        yield from _added(_text(blocks))
         yield from _prompt(row, blocks)
+
+
+def _added(text: str) -> Iterator[AddedFolder]:
+    """What `/add-dir` answered. Older clients record nothing else of it."""
+    if (found := _ADDED.match(_COLOUR.sub("", text[:5000]))) and _is_folder(found[1]):
+        yield AddedFolder(found[1])
 
 
 def _attachment(attachment: Json) -> Iterator[Step]:
@@ -184,6 +201,8 @@ def _attachment(attachment: Json) -> Iterator[Step]:
         is_typed = attachment.get("commandMode", "prompt") == "prompt"
         if is_typed or _MCP_TASK.match(text_at(attachment, "prompt")):
             yield from _prompt(attachment, _blocks(attachment["prompt"]))
+    elif kind == "environment":
+        yield from map(AddedFolder, folders_in(attachment))
     elif kind == "hook_additional_context" and attachment.get("hookEvent") == "PostToolUse":
         for text in attachment["content"]:
             yield from _withheld(text_at(attachment, "toolUseID"), text)

@@ -122,6 +122,8 @@ def decode(hook: HookEvent, env: Mapping[str, str]) -> Event | None:
             return events.CallEnded(**origin, outcome=failure)
         case "PostToolBatch":
             return events.ResultsSeen(**origin, endings=outcomes.batch_endings(hook.payload))
+        case "Stop" if not hook.payload.get("background_tasks"):  # else a result may yet come
+            return events.TurnEnded(**origin)
         case "Interrupt":
             return events.Interrupted(**origin, by_refusal=text("reason") == "permission_denied")
         case "UserPromptSubmit" if text("source") in _HUMAN_SOURCES and not text("agent_id"):

@@ -38,7 +38,7 @@ CLIENT_FILES = {
 # As a module, the client's bytecode is cached too.
 BOOT = "import sys;sys.path[:0]=sys.argv[1:2];import gatekeeper_client as c;c.main()"
 # These only close a call. In a quiet conversation the shell answers them by itself.
-_SKIPPABLE = ("PostToolUseFailure", "PostToolBatch", "PermissionRequest")
+_SKIPPABLE = ("PostToolUseFailure", "PostToolBatch", "PermissionRequest", "Stop")
 _UNLESS_QUIET = (
     f'[ -f "${{XDG_STATE_HOME:-$HOME/.local/state}}/gatekeeper/{QUIET}/$CLAUDE_CODE_SESSION_ID" ] '
     "&& exit"

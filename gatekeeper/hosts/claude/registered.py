@@ -13,7 +13,7 @@ from gatekeeper.daemon.wire import NEEDS_MANAGED_POLICY
 EVENTS = (
     *("SessionStart", "UserPromptSubmit", "SubagentStart", "ConfigChange", "DirectoryAdded"),
     *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PostToolUse"),
-    *("PostToolUseFailure", "PostToolBatch", "Interrupt", "SessionEnd"),
+    *("PostToolUseFailure", "PostToolBatch", "Interrupt", "Stop", "SessionEnd"),
 )
 BEFORE_A_CALL = ("PreToolUse", "PreSkillShellCommand")
 OPENING = "set -- "  # then the hook's arguments: event, policy, host and what it demands

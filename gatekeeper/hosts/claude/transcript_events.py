@@ -12,6 +12,7 @@ from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.host import TimedEvent
 from gatekeeper.hosts.claude import outcomes
 from gatekeeper.hosts.claude.entries import (
+    AddedFolder,
     HowItEnded,
     Mode,
     Said,
@@ -20,6 +21,7 @@ from gatekeeper.hosts.claude.entries import (
     TranscriptEntry,
     TypedPrompt,
     Withheld,
+    text_at,
 )
 from gatekeeper.hosts.claude.events import prompt_event
 from gatekeeper.hosts.claude.host import HOST
@@ -43,6 +45,11 @@ class _RecordedCall:
     @property
     def key(self) -> str:
         return f"{self.entry.uuid}/{self.use.id}"
+
+    @property
+    def made(self) -> tuple[str, ...]:
+        response = self.result.response if self.result else None
+        return (text_at(response, "filePath"),) if text_at(response, "type") == "create" else ()
 
     @property
     def ending(self) -> HowItEnded | None:
@@ -78,7 +85,7 @@ class _Batch:
             at, call = max(at, each.entry.at), HOST.call(each.use.id, each.use.tool, each.use.args)
             call = replace(call, reason=call.reason or each.said or None)
             proposed = events.CallProposed(**origin, cwd=cwd, call=call)
-            yield TimedEvent(at, proposed, each.key, branch=each.entry.branch)
+            yield TimedEvent(at, proposed, each.key, branch=each.entry.branch, new_files=each.made)
             if (result := each.result) is None or each.ended is None:
                 continue
             if result.asked:
@@ -127,6 +134,9 @@ def retell(
         if isinstance(step, TypedPrompt) and is_main:
             if event := prompt_event(step.text, entry.uuid, origin | {"cwd": entry.cwd}):
                 waiting.append(TimedEvent(entry.at, event, entry.uuid))
+        elif isinstance(step, AddedFolder):
+            added = events.FolderAdded(**origin | {"cwd": entry.cwd}, path=step.path)
+            waiting.append(TimedEvent(entry.at, added, f"{origin['session']} {step.path}"))
         elif isinstance(step, Mode):
             mode = step.name
         else:
