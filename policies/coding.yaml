@@ -243,7 +243,7 @@ rules:
       - {tag: [creates, container]}
     then: ask
     remember: folder
-    message: That is outside the project, where the gate keeps no copy.
+    message: That is outside the project.
     advice: Work on a copy in the project or a temporary folder.
     examples:
       match:

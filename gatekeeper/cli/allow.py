@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from dataclasses import replace
@@ -81,7 +82,7 @@ def command(
     record = _question(question)
     terms: dict[str, Any] = {}
     if length:
-        end = datetime.fromtimestamp(time.time() + length).astimezone()
+        end = datetime.fromtimestamp(math.ceil(time.time() + length)).astimezone()
         terms["until"] = end.isoformat(timespec="seconds")
     terms["why"] = f"{why or f'Allowed on {date.today()}'} {_mark(record)}"
     return _add(record, policy, terms, everywhere=always, widely=folder)
@@ -117,9 +118,14 @@ def _asking_rules(record: LogLine) -> list[str]:
     return list(dict.fromkeys(check.text("rule") for check in asks))
 
 
-def _judge(past: PastCall, policy: str | None) -> tuple[Workspace, Decision]:
+def _judge(past: PastCall, policy: str | None, now: float) -> tuple[Workspace, Decision]:
     invocation = Invocation.here(policy)
-    gate = Gate(None, replace(invocation, project=past.project or invocation.project), dry_run=True)
+    gate = Gate(
+        None,
+        replace(invocation, project=past.project or invocation.project),
+        dry_run=True,
+        clock=lambda: now,
+    )
     event = replace(past.event, cwd=past.event.cwd or os.getcwd())
     return gate.workspace.require_sound(), gate.handle(event)
 
@@ -128,10 +134,10 @@ def _add(
     record: LogLine, policy: str | None, terms: dict[str, Any], *, everywhere: bool, widely: bool
 ) -> None:
     """The log holds no arguments, so the call comes from the transcript and is judged again."""
-    rules = _asking_rules(record)
+    now, rules = time.time(), _asking_rules(record)
     if (past := find_call(os.environ, record.text("session"), record.text("call"))) is None:
         raise Failure("That call is in no transcript any more. Write `exceptions` by hand.")
-    workspace, decision = _judge(past, policy)
+    workspace, decision = _judge(past, policy, now)
     roots, call = workspace.roots, past.event.call
     if not everywhere:
         root = project.main_worktree(workspace.folders.root, workspace.files)
@@ -151,7 +157,7 @@ def _add(
         return say("An exception covers that call already. `gatekeeper allow --list` shows it.")
     file = AllowedFile(workspace.allowed_file)
     file.add(added)
-    _, after = _judge(past, policy)
+    _, after = _judge(past, policy, now)
     if any(e.verdict is Verdict.ASK and e.rule in rules and e.is_users for e in after.findings):
         file.restore()
         raise Failure("No exception could be made that covers that call. Write one by hand.")

@@ -49,8 +49,8 @@ def test_allow_list_and_remove_work_under_any_policy(make_person, policy):
 
 
 def test_an_exception_for_a_time_runs_out(person):
-    person.types("allow", id_in(person.refuses(SCP)), "--for", "0.01s")
-    time.sleep(0.02)
+    person.types("allow", id_in(person.refuses(SCP)), "--for", "0.1s")
+    time.sleep(1.1)
     assert person.gets(SCP) == "ask" and "has run out" in person.types("validate")
 
 
@@ -154,9 +154,13 @@ def test_a_pause_silences_only_the_users_own_questions(person):
     person.types("pause", "10m")
     assert person.types("status") == "gatekeeper: paused, 10m left\n"
     for call in ("crontab -r", "git reset --hard"):
-        host.returned((answer := person.propose(call)).call, {})
+        answer = person.propose(call)
         assert answer.decision == "pass"
-    assert "git reset" in person.types("undo")
+        if "git" in call:
+            person.repo.git("reset", "--hard")
+        host.returned(answer.call, {})
+    person.types("undo", "--last")
+    assert (host.project / "src/app.py").read_text() == "work"
     calls = ("make", "gatekeeper pause 1h", "cat ~/.ssh/id_rsa")
     assert list(map(person.gets, calls)) == ["ask", "ask", "deny"]
     person.types("resume")

@@ -8,8 +8,12 @@ THINGS = {
     "statement": (
         WIPE,
         ['psql -h 127.0.0.1 dev -c "delete from orders;" && echo done'],
-        [WIPE.replace("orders", "users"), WIPE.replace("127.0.0.1", "db.example")]
-        + [WIPE.replace("dev", "prod"), WIPE.replace("DELETE FROM", "DROP TABLE")],
+        [
+            WIPE.replace("orders", "users"),
+            WIPE.replace("127.0.0.1", "db.example"),
+            WIPE.replace("dev", "prod"),
+            WIPE.replace("DELETE FROM", "DROP TABLE"),
+        ],
     ),
     "file": (
         "cat .env",
@@ -24,8 +28,15 @@ THINGS = {
     "folder": (
         "echo a > ~/notes/a.md",
         ["echo b > ~/notes/b.md", "echo c > ~/notes/old/c.md", "echo d >> ~/notes/taxes.txt"],
-        ["echo > ~/notes/taxes.txt", "rm ~/notes/a.md", "rm -r ~/notes", "echo > ~/other/a.md"]
-        + ["echo > ~/notes/.git/hooks/pre-commit", "echo > ~/notes/.profile", "echo > ~/a.md"],
+        [
+            "echo > ~/notes/taxes.txt",
+            "rm ~/notes/a.md",
+            "rm -r ~/notes",
+            "echo > ~/other/a.md",
+            "echo > ~/notes/.git/hooks/pre-commit",
+            "echo > ~/notes/.profile",
+            "echo > ~/a.md",
+        ],
     ),
     "repository": (
         "echo a > ~/api/src/a.py",
@@ -43,14 +54,24 @@ THINGS = {
     "branch": (
         "git push --force origin fix",
         ["git commit --amend -m x && git push -f origin fix"],
-        ["git push -f origin main", "git push -f other fix", "git push origin :fix"]
-        + ["git push --force --all"],
+        [
+            "git push -f origin main",
+            "git push -f other fix",
+            "git push origin :fix",
+            "git push --force --all",
+        ],
     ),
     "command": (
         RESET,
         [f"{RESET} 2>&1 | tail -5 && npm test"],
-        [f"DATABASE_URL=x {RESET}", f"export DB=x; {RESET}", f"cd src && {RESET}"]
-        + [f"source prod.sh && {RESET}", f"ssh h.example {RESET}", f"{RESET} --schema $S"],
+        [
+            f"DATABASE_URL=x {RESET}",
+            f"export DB=x; {RESET}",
+            f"cd src && {RESET}",
+            f"source prod.sh && {RESET}",
+            f"ssh h.example {RESET}",
+            f"{RESET} --schema $S",
+        ],
     ),
     "container": ("docker exec a rm -r /data", [], ["docker exec b rm -r /data"]),
     "processes": ("pkill node", ["pkill node; npm start"], ["pkill python"]),

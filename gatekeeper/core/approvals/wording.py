@@ -49,7 +49,7 @@ def _clause(act: Act, context: CallContext) -> tuple[str, str]:
     note = f": {printable(act.note)}" if act.note else ""
     if act.path:
         where = f" on {host}" if host else " in a container" * ("container" in act.tags)
-        whole = " and all in it" * (act.tree and act.effect == "read")
+        whole = " and all in it" * (act.tree and act.effect in ("read", "delete"))
         return _verb(act, context), _named(act, context) + whole + where + note
     if act.effect == "send" and host:
         files = [e for e in context.acts if e.effect == "read" and e.path and not e.host]
