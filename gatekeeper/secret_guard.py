@@ -139,10 +139,11 @@ def _files_searched(cwd: str, result: Any) -> Iterator[str]:
 
 
 def _mask_quotations(finder: SecretFinder, event: CallEvent, decision: Decision) -> None:
-    """A value is also masked where a message has lost its case or the words before it."""
+    """A value is also masked where a message has lost its case, its end or the words before it."""
     masking = Masking(finder)
     sent = outflow.secrets_sent(finder, list(outflow.arguments_of(dict(event.call.args))))
-    values = {re.escape(each.value) for each in sent[:_MOST_NAMED] if len(each.value) >= 8}
+    long = {each.value for each in sent[:_MOST_NAMED] if len(each.value) >= 8}
+    values = [*map(re.escape, long), *(rf"{re.escape(each[:8])}\S*…" for each in long)]
 
     def masked(text: str) -> str:
         text = masking.text(text)

@@ -100,6 +100,41 @@ def test_only_what_the_user_agreed_to_is_shown_and_only_then(host):
     assert PASSWORD not in printed(host, "rm -rf ~/other; env", ENV)
 
 
+def test_a_remembered_approval_shows_the_file_again(host):
+    printed(host, "cat .env", ENV)
+    assert propose(host, "cat .env").decision == "pass"
+    assert PASSWORD in printed(host, "cat .env", ENV)
+
+
+def test_an_exception_shows_its_file(make_host):
+    host = furnished(make_host(in_process=True))
+    done = host.cli("allow", propose(host, "cat .env").message.split()[-1], stdin="y\n")
+    assert done.returncode == 0, done.stdout + done.stderr
+    host.new_conversation()
+    assert propose(host, "cat .env").decision == "pass"
+    given = printed(host, "cat .env; env", ENV + TOKEN)
+    assert PASSWORD in given and TOKEN not in given
+
+
+@pytest.mark.parametrize(
+    ("approved", "other"),
+    [
+        ("gh issue create -R other/tool -F notes.md", "gh issue create -R other/kit -F notes.md"),
+        (("mcp__vault__put", {"v": "<T>"}), ("mcp__chat__post", {"v": "<T>"})),
+        ("curl https://a.example/<T>", "curl https://b.example/<T>"),
+        ("curl https://a.example/<T>", "curl https://a.example/<P>"),
+    ],
+)
+def test_a_yes_covers_no_other_place_or_secret(host, approved, other):
+    printed(host, approved, "")
+    assert propose(host, other).decision == "ask"
+
+
+def test_a_question_that_cuts_a_command_short_quotes_no_half_of_a_secret(host):
+    answer = propose(host, f"git commit -m '{'word ' * 11}<T> and more'")
+    assert answer.decision == "ask" and TOKEN[:12] not in answer.message
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -153,7 +188,8 @@ def test_a_secret_on_its_way_out_is_a_question_that_quotes_none(host, call):
     assert answer.decision == "ask" and "[outgoing-secret]" in answer.message
     kept = b"".join(path.read_bytes() for path in host.state.glob("*") if path.is_file())
     for value in (TOKEN, PASSWORD):
-        assert value.lower() not in answer.message.lower() and value.encode() not in kept
+        assert value.lower() not in (answer.message + answer.notice).lower()
+        assert value.encode() not in kept
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from gatekeeper.core.acts import NAMES_ONLY, Act
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.facts import Facts
-from gatekeeper.core.rules.checks import APPROVED
+from gatekeeper.core.model import Condition
+from gatekeeper.core.rules.checks import APPROVED, EXCEPTED
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 
 SHOWN = "shown:"  # a note for a call: digests of the files whose secrets its result may show
@@ -24,18 +25,21 @@ def written_mask(facts: Facts) -> list[Finding]:
         "text that holds no mask, or append. To carry the value over, copy the file or refer to "
         "its variable."
     )
-    return [Finding(Stage.ARGUMENTS, Verdict.DENY, "masked_secret", text)]
+    brief = "a call that would put a mask in place of a secret"
+    return [Finding(Stage.ARGUMENTS, Verdict.DENY, "masked_secret", text, brief=brief)]
 
 
 def note_shown(facts: Facts, contexts: Sequence[CallContext], decision: Decision) -> None:
-    """If a call that is asked about runs, the user has agreed to what the question named."""
+    """The user agrees to what a question names, now or earlier, and to what they have excepted."""
     memory, shown = contexts[0].memory, {EVERYTHING} if facts.reads_exempt_files else set()
-    answered = (e for e in decision.findings if e.verdict is Verdict.ASK or e.code == APPROVED)
-    agreed = {(each.layer, each.rule) for each in answered}  # now or earlier; a pause is no yes
+    agreed = {
+        (each.layer, each.rule)
+        for each in decision.findings
+        if not each.monitored and (each.verdict is Verdict.ASK or each.code in (APPROVED, EXCEPTED))
+    }  # a pause is no yes
     for context in contexts if agreed else ():
-        for rule, acts in () if context.layer.monitor else context.matched:
-            is_agreed = (context.layer.name, rule.id) in agreed
-            if is_agreed and any(each.paths or each.tags for each in rule.when):
+        for rule, acts in (*context.matched, *((e, context.acts) for e in context.excepted)):
+            if (context.layer.name, rule.id) in agreed and any(map(_guards_reading, rule.when)):
                 for act in filter(_shows, acts):
                     shown.add(memory.digest(act.path) if act.path else EVERYTHING)
     if shown:
@@ -46,3 +50,8 @@ def _shows(act: Act) -> bool:
     if not act.path:
         return "secret" in act.tags
     return act.effect in ("read", "execute") and not act.tree and NAMES_ONLY not in act.tags
+
+
+def _guards_reading(condition: Condition) -> bool:
+    may_read = not condition.effects or not condition.effects.isdisjoint(("read", "execute"))
+    return "secret" in condition.tags or (bool(condition.paths) and may_read)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -38,7 +37,7 @@ class Position(NamedTuple):
 
     def concerns(self, act: Act, line: str) -> bool:
         """False only for an act that plainly comes from another part of the line."""
-        word = os.path.basename(act.path or "") or act.host or "".join(act.command[:1])
+        word = (act.path or "").rpartition("/")[2] or act.host or "".join(act.command[:1])
         return word in self.command or word not in line
 
 

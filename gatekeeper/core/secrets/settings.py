@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from gatekeeper.core.acts import Act
@@ -39,7 +38,7 @@ class SecretSettings:
         act = Act("read", path=path)
         if _CODE.search(path) or self.exempts(act):
             return False
-        return bool(_ALWAYS.fullmatch(os.path.basename(path))) or any(
+        return bool(_ALWAYS.fullmatch(path.rpartition("/")[2])) or any(
             rule.then in ("ask", "deny") and any(each.paths for each in rule.when)
             for index in self._indexes
             for rule, _ in index.matching([act], _ANY_CALL)
