@@ -22,7 +22,7 @@ from support import isolation, rig  # noqa: E402
 from support.faults import ledger_of, megabytes  # noqa: E402
 from support.host import HEADLINE, Host, mcp_result  # noqa: E402
 
-from gatekeeper.hosts.claude.launcher import Launcher  # noqa: E402
+from gatekeeper.hosts.launcher import Launcher  # noqa: E402
 
 __all__ = ["Host", "isolation", "ledger_of", "mcp_result", "megabytes", "rig"]
 

@@ -30,7 +30,7 @@ rules:
         - ~/{.config,Library/Application Support,Library/Preferences}/{helm/registry/config.json,helm/repositories.yaml,containers/auth.json,netlify/config.json,ngrok/ngrok.yml,.wrangler/config/*,pnpm/rc}
         - ~/{.local/share,Library/Application Support}/{com.vercel.cli/auth.json,1Password/**,Bitwarden*/**,GitHub CLI/hosts.yml,*/User/globalStorage/state.vscdb,python_keyring/*.cfg,uv/credentials/**}
         - ~/{.cache/huggingface/token,.huggingface/token,.kaggle/kaggle.json,.pulumi/credentials.json}
-        - ~/{.hex/hex.config,.codex/auth.json}
+        - ~/{.hex/hex.config,.codex/auth.json,.copilot/mcp-oauth-config/**}
         - "**/{id_rsa*,id_dsa,id_ecdsa*,id_ed25519*,.ssh/*,.aws/credentials,.netrc,.git-credentials,.pgpass,.credentials.json,*.kdbx}"
         - "**/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,ssh/ssh_host_*key,ssl/private/**,letsencrypt/**/privkey*}"
         - "**/{Login Data,logins.json,key4.db,cookies.sqlite,{Default,Profile *,Network,Slack}/Cookies,Cookies.binarycookies,*.keychain,*.keychain-db,wallet.dat}"
@@ -240,6 +240,7 @@ rules:
           - "{claude}/{plans,todos,agent-memory,web-fetch}/**"
           - "{claude}/projects/*/memory/**"
           - "{claude}/CLAUDE.md"
+          - ~/.copilot/session-state/*/{plan.md,files/**}
       - {tag: [creates, container]}
     then: ask
     remember: folder

@@ -29,14 +29,41 @@ rules:
         - {call: Write, args: {file_path: .claude/commands/review.md, content: x}}
 
   - id: claude-folder
-    when: {effect: write, path: ["{claude}", "{project}/.claude"]}
+    when: {effect: write, path: ["{claude}", "{project}/.claude", ~/.codex, "{project}/.codex", ~/.copilot]}
     unless: {tag: creates}
     then: ask
-    message: It may replace Claude Code's settings along with the rest of their folder.
+    message: It may replace an agent's settings along with the rest of their folder.
     advice: Copy only the files that you need, by name.
     examples:
       match: [{call: Bash, args: {command: cp -r /tmp/template/.claude .}}]
       no_match: [{call: Bash, args: {command: mkdir -p .claude}}]
+
+  - id: other-agents-settings
+    when:
+      - effect: [write, delete, destroy]
+        path: &others
+          - ~/.codex/{hooks.json,config.toml,*.config.toml,hooks/**,rules/**,plugins/**}
+          - "{project}/.codex/{hooks.json,config.toml}"
+          - "**/.codex/{hooks.json,config.toml,hooks/**,rules/**}"
+          - "~/.copilot/{settings.json,config.json,mcp-config.json,permissions-config.json,hooks/**,installed-plugins/**}"
+          - "**/.github/{hooks/**,copilot/settings*.json,mcp.json}"
+          - /etc/{codex,github-copilot}/**
+      - {effect: execute, tag: in-code, path: *others}
+    then: ask
+    message: The settings and hooks of Codex and Copilot decide what those agents may do.
+    advice: Show the user the change that you want, and let them make it.
+    examples:
+      match:
+        - {call: Write, args: {file_path: ~/.codex/config.toml, content: x}}
+        - {call: Bash, args: {command: rm -r .codex}}
+        - {call: Bash, args: {command: mv ~/.copilot /tmp/old}}
+        - {call: Write, args: {file_path: .github/copilot/settings.json, content: x}}
+        - {call: Bash, args: {command: rm -r .github/hooks}}
+      no_match:
+        - {call: Bash, args: {command: cat ~/.codex/hooks.json}}
+        - {call: Write, args: {file_path: .github/copilot-instructions.md, content: x}}
+        - {call: Bash, args: {command: rm -r .github/workflows}}
+        - {call: Write, args: {file_path: ~/.copilot/session-state/1/plan.md, content: x}}
 
   - id: gate-files
     when:
@@ -81,6 +108,12 @@ rules:
         - {call: Bash, args: {command: python -m gatekeeper uninstall}}
         - {call: Bash, args: {command: GATEKEEPER_PURPOSE=refund claude -p go}}
         - {call: Bash, args: {command: pkill -f gatekeeper}}
+        - {call: Bash, args: {command: codex exec --disable hooks go}}
+        - {call: Bash, args: {command: codex -c features.hooks=false exec go}}
+        - {call: Bash, args: {command: codex features disable hooks}}
+        - {call: Bash, args: {command: CODEX_HOME=/tmp/x codex exec go}}
+        - {call: Bash, args: {command: copilot --config-dir /tmp/x -p go}}
       no_match:
         - {call: Bash, args: {command: "gatekeeper check Bash command='gatekeeper uninstall'"}}
         - {call: Bash, args: {command: grep -rn GATEKEEPER_PURPOSE docs}}
+        - {call: Bash, args: {command: "codex exec -c model=o 'fix the hooks'"}}

@@ -17,11 +17,12 @@ from gatekeeper.core.approvals.narrowest import conditions_for, same_call
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.model import PROTECT_GATE, USER
 from gatekeeper.core.rules.checks import EXCEPTED
-from gatekeeper.core.verdicts import Verdict
+from gatekeeper.core.verdicts import Verdict, printable
 from gatekeeper.facts import project
 from gatekeeper.folders import state_folder
 from gatekeeper.gate import Gate
 from gatekeeper.hosts.claude.history import PastCall, find_call
+from gatekeeper.hosts.once import LASTS, Questions
 from gatekeeper.policy.allowed import AllowedFile, as_line
 from gatekeeper.policy.exceptions import end_of
 from gatekeeper.policy.shapes import Entry
@@ -37,6 +38,7 @@ _LONGEST_NUMBER = 3  # digits; what is longer is an id
 @click.command("allow")
 @click.argument("question", required=False, metavar="[ID]")
 @click.option("--last", is_flag=True, help="The last question, in place of an ID.")
+@click.option("--once", is_flag=True, help="Answer a question that Codex could not put: one call.")
 @click.option("--project", "is_local", is_flag=True, help="Only in its project (the default).")
 @click.option("--always", is_flag=True, help="In every project.")
 @click.option("--for", "length", type=common.Length(), help="Only for this long: 30m, 1h, 7d.")
@@ -48,6 +50,7 @@ _LONGEST_NUMBER = 3  # digits; what is longer is an id
 def command(
     question: str | None,
     last: bool,
+    once: bool,
     is_local: bool,
     always: bool,
     length: float | None,
@@ -66,6 +69,7 @@ def command(
     Examples:
       gatekeeper allow 7c2d0f5b
       gatekeeper allow --last --for 1h
+      gatekeeper allow 7c2d0f5b --once
       gatekeeper allow --list
       gatekeeper allow --remove 2
     """
@@ -75,6 +79,10 @@ def command(
         raise click.UsageError("Give either --project or --always.")
     if (lists and remove) or ((lists or remove) and (is_local or always or length or folder)):
         raise click.UsageError("--list and --remove take no other option.")
+    if once and (lists or remove or is_local or always or length or folder or why):
+        raise click.UsageError("--once takes only an ID or --last.")
+    if once:
+        return _once(question)
     if lists:
         return _list(workspace_here(policy))
     if remove:
@@ -86,6 +94,16 @@ def command(
         terms["until"] = end.isoformat(timespec="seconds")
     terms["why"] = f"{why or f'Allowed on {date.today()}'} {_mark(record)}"
     return _add(record, policy, terms, everywhere=always, widely=folder)
+
+
+def _once(wanted: str | None) -> None:
+    if os.environ.get("CODEX_THREAD_ID"):  # Codex lets the model type into a shell unseen
+        raise Failure("This was started from inside Codex. Run it in a terminal of your own.")
+    questions = Questions(state_folder())
+    if (question := questions.answer(wanted or questions.last() or "")) is None:
+        raise Failure("No such question waits. --once answers the ID in a refusal, one time.")
+    what = f"that call of {printable(question.tool)} [{', '.join(question.codes)}]"
+    say(f"Within {LASTS // 60} minutes, {what} may run once. Tell the agent to send it again.")
 
 
 def _question(wanted: str | None) -> LogLine:
@@ -107,6 +125,8 @@ def _asking_rules(record: LogLine) -> list[str]:
     if record.ruling.verdict != "ask":
         verdict = f"{record.ruling.verdict} [{record.ruling.code}]".removesuffix(" []")
         hint = " For a refusal, write `exceptions` by hand." * (record.ruling.verdict == "deny")
+        if hint and any(e.ruling == record.ruling._replace(verdict="ask") for e in record.checks):
+            hint = " If the host could not ask, add --once, or write `exceptions` by hand."
         raise Failure(f"That call got `{verdict}`, which is no question.{hint}")
     asks = [e for e in record.checks if e.ruling.verdict == "ask" and not e.data.get("monitored")]
     for check in asks:

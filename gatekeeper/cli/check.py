@@ -29,7 +29,8 @@ from gatekeeper.core.events import MAIN_AGENT, BadEvent
 from gatekeeper.core.results.documents import blocks_of
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.gate import Gate
-from gatekeeper.hosts.claude.events import HookEvent, decode, read_event, unread
+from gatekeeper.hosts.claude.events import decode, read_event, unread
+from gatekeeper.hosts.hook_event import HookEvent
 from gatekeeper.policy.builtins import builtin_meant
 from gatekeeper.session import CallEnding
 from gatekeeper.undo.keeping import in_words

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
+from importlib import import_module
 
 import click
 
 from gatekeeper.cli.common import json_option, plural, print_json, say
 from gatekeeper.core.verdicts import printable
-from gatekeeper.hosts.claude.diagnosis import diagnose
-from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.host import DEFAULT_HOST
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.installation import HOSTS
+from gatekeeper.hosts.registrations import hosts_with_hooks
 
 _STYLES = {OK: "green", WARNING: "bold yellow", ERROR: "bold red"}
 
 
 @click.command("doctor")
+@click.option("--host", type=click.Choice(HOSTS), help="By default, each agent that has the hooks.")
 @json_option
-def command(as_json: bool) -> None:
+def command(host: str | None, as_json: bool) -> None:
     """Check that the gate guards this folder, and say how to repair what is wrong.
 
     It sends one harmless call through each installed hook. The status is 1 if it finds an error,
@@ -27,11 +31,14 @@ def command(as_json: bool) -> None:
     Example:
       gatekeeper doctor
     """
-    findings = []
-    for finding in diagnose():
-        findings.append(finding)
-        if not as_json:
-            _show(finding)
+    findings: list[Finding] = []
+    for name in [host] if host else hosts_with_hooks() or [DEFAULT_HOST]:
+        earlier = set(findings)
+        for finding in import_module(f"gatekeeper.hosts.{name}.diagnosis").diagnose():
+            if finding not in earlier:
+                findings.append(finding)
+                if not as_json:
+                    _show(finding)
     levels = Counter(finding.level for finding in findings)
     if as_json:
         print_json({"ok": not levels[ERROR], "findings": [each._asdict() for each in findings]})

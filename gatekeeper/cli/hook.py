@@ -9,8 +9,8 @@ import click
 
 from gatekeeper.daemon.client import gatekeeper_client
 from gatekeeper.folders import data_folder
-from gatekeeper.hosts.claude.client import gatekeeper_host
-from gatekeeper.hosts.claude.launcher import add_client
+from gatekeeper.hosts.client import gatekeeper_host
+from gatekeeper.hosts.launcher import add_client
 
 
 @click.command("hook", hidden=True, context_settings={"ignore_unknown_options": True})

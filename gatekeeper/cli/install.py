@@ -15,12 +15,13 @@ from gatekeeper.cli.common import Failure, json_option, policy_option, print_jso
 from gatekeeper.core.model import MANAGED, PROJECT
 from gatekeeper.daemon.resident import stop_gates
 from gatekeeper.folders import state_folder
+from gatekeeper.host import DEFAULT_HOST
 from gatekeeper.hosts import sharing
-from gatekeeper.hosts.claude.diagnosis.hooks import ROOT_ONLY, USER_SCOPE, outdated
-from gatekeeper.hosts.claude.installation import SCOPES, Installation
-from gatekeeper.hosts.claude.launcher import PACKAGE
-from gatekeeper.hosts.claude.registered import HookEntry, needs_managed_policy, registered_policies
-from gatekeeper.hosts.claude.registrations import read_registrations
+from gatekeeper.hosts.diagnosis.hooks import outdated
+from gatekeeper.hosts.installation import HOSTS, SCOPES, Installation, installation_of
+from gatekeeper.hosts.launcher import PACKAGE
+from gatekeeper.hosts.registered import HookEntry, needs_managed_policy, registered_policies
+from gatekeeper.hosts.registrations import read_registrations
 from gatekeeper.policy import layers
 from gatekeeper.policy.layers import Loaded, Source
 from gatekeeper.policy.problems import PolicyError
@@ -32,17 +33,25 @@ scope_option = click.option(
     type=click.Choice(SCOPES),
     default="user",
     show_default=True,
-    help="Whose Claude Code settings: yours, this repository's, or this machine's.",
+    help="Whose settings: yours, this repository's, or this machine's.",
+)
+host_option = click.option(
+    "--host",
+    type=click.Choice(HOSTS),
+    default=DEFAULT_HOST,
+    show_default=True,
+    help="Which agent: Claude Code, Codex or the Copilot CLI.",
 )
 
 
 @click.command("install")
+@host_option
 @scope_option
 @policy_option
 @click.option("--no-policy", is_flag=True, help="Drop the --policy that the hooks have now.")
 @json_option
-def command(scope: str, policy: str | None, no_policy: bool, as_json: bool) -> None:
-    """Add the gate's hooks to Claude Code's settings.
+def command(host: str, scope: str, policy: str | None, no_policy: bool, as_json: bool) -> None:
+    """Add the gate's hooks to an agent's settings.
 
     Everything else in the file is kept, and running it again changes nothing. The hooks record
     the policy's path, so an edit to the policy counts from the next call on. Installing again
@@ -52,12 +61,13 @@ def command(scope: str, policy: str | None, no_policy: bool, as_json: bool) -> N
     Examples:
       gatekeeper install
       gatekeeper install --policy ~/policies/team.yaml
+      gatekeeper install --host codex
       gatekeeper install --scope project
       sudo gatekeeper install --scope managed
     """
     if policy and no_policy:
         raise click.UsageError("Give either --policy or --no-policy.")
-    with changing(scope) as installation:
+    with changing(host, scope) as installation:
         before = installation.read() or {}
         if not policy and not no_policy:
             policy = _installed_policy(installation, registered_policies(before))
@@ -70,9 +80,9 @@ def command(scope: str, policy: str | None, no_policy: bool, as_json: bool) -> N
     warnings = _obstacles(installation, loaded) if scope == "managed" else []
     if needs_managed_policy(before) and not is_managed:
         warnings += [f"The policy in {layers.MANAGED_FOLDER} has gone. The hooks now do without."]
-    if scope == "project":
-        warnings += [f"{ROOT_ONLY.format(root=installation.path.parents[1])} {USER_SCOPE}"]
-    warnings += [f"{old.text} {old.repair}" for old in map(outdated, read_registrations()) if old]
+    warnings += installation.warnings()
+    files = read_registrations(type(installation))
+    warnings += [f"{old.text} {old.repair}" for old in map(outdated, files) if old]
     if as_json:
         done = {"settings": str(installation.path), "changed": changed, "policy": policy}
         print_json(done | {"warnings": warnings})
@@ -85,10 +95,10 @@ def command(scope: str, policy: str | None, no_policy: bool, as_json: bool) -> N
 
 
 @contextmanager
-def changing(scope: str) -> Iterator[Installation]:
+def changing(host: str, scope: str) -> Iterator[Installation]:
     """The installation that a command is about to change."""
-    installation = Installation.of(scope)
-    if scope == "project" and installation.path.parent.parent == Path.home().resolve():
+    installation = installation_of(host).of(scope)
+    if scope == "project" and installation.root == Path.home().resolve():
         raise Failure("The home folder is no project. Run this inside a repository.")
     try:
         yield installation
@@ -106,7 +116,7 @@ def _installed_policy(installation: Installation, names: list[str | None]) -> st
         raise Failure(f"The hooks name {' and '.join(named)}. Choose one with --policy.")
     if not named or named[0].startswith(PACK):
         return named[0] if named else None
-    path = installation.path.parents[1] / named[0]  # only a project's is relative
+    path = installation.root / named[0]  # only a project's is relative
     if not path.exists():
         raise Failure(f"The hooks name {path}, which has gone. Give --policy or --no-policy.")
     return str(path)
@@ -122,7 +132,7 @@ def _sound_policy(installation: Installation, policy: str | None) -> Loaded:
         return workspace_here(policy, alone=True).require_sound().loaded[0]
     source = Source(MANAGED, layers.MANAGED_FOLDER)
     if installation.scope == "project":
-        source = Source(PROJECT, str(installation.path.parents[1] / layers.PROJECT_FOLDER))
+        source = Source(PROJECT, str(installation.root / layers.PROJECT_FOLDER))
     loaded = load_layer(source)
     if loaded.errors:
         raise PolicyError(loaded.errors)
@@ -136,7 +146,7 @@ def _own_files(loaded: Loaded) -> list[Path]:
 
 def _portable(installation: Installation, loaded: Loaded) -> str:
     """The policy as a team's shared file can name it."""
-    root, policy = installation.path.parent.parent, loaded.source.path
+    root, policy = installation.root, loaded.source.path
     if policy.startswith(PACK):
         return policy
     for path in (Path(policy), *_own_files(loaded)):

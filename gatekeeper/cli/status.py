@@ -9,6 +9,7 @@ import click
 
 from gatekeeper.cli.common import json_option, plural, print_json
 from gatekeeper.folders import StateError, state_folder
+from gatekeeper.hosts.registrations import hosts_with_hooks
 from gatekeeper.policy.pulled import age
 from gatekeeper.store.pausing import seconds_left
 from gatekeeper.store.settling import waiting_holds
@@ -41,7 +42,7 @@ def _status(workspace: Workspace) -> dict[str, Any]:
         held = None
     state = "paused" if left else "on"
     state = "broken" if any(each.broken for each in layers) else state
-    is_hooked = workspace.settings.registered
+    is_hooked = workspace.settings.registered or hosts_with_hooks()
     return {
         "state": state if is_hooked else "off",
         "paused_seconds": left,

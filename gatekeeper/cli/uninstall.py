@@ -5,14 +5,15 @@ from __future__ import annotations
 import click
 
 from gatekeeper.cli.common import json_option, print_json, say
-from gatekeeper.cli.install import changing, scope_option
+from gatekeeper.cli.install import changing, host_option, scope_option
 
 
 @click.command("uninstall")
+@host_option
 @scope_option
 @json_option
-def command(scope: str, as_json: bool) -> None:
-    """Remove what `install` added to Claude Code's settings.
+def command(host: str, scope: str, as_json: bool) -> None:
+    """Remove what `install` added to an agent's settings.
 
     If nothing else in the file has changed, it is put back byte for byte.
     Policies, the ledger, the audit log and saved pages are kept.
@@ -21,7 +22,7 @@ def command(scope: str, as_json: bool) -> None:
     Example:
       gatekeeper uninstall --scope project
     """
-    with changing(scope) as installation:
+    with changing(host, scope) as installation:
         changed = installation.uninstall()
     if as_json:
         print_json({"settings": str(installation.path), "changed": changed})

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 
 from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.folders import state_folder
 from gatekeeper.gate import Gate
+from gatekeeper.host import DEFAULT_HOST
 from gatekeeper.hosts.claude import hook as claude
 from gatekeeper.hosts.claude.host import HOST
-from gatekeeper.hosts.claude.opening import Opening
-from gatekeeper.hosts.unsupported import step_aside
+from gatekeeper.hosts.opening import Opening
+from gatekeeper.hosts.other_agents import other_agent, step_aside
 from gatekeeper.workspace import Invocation
 
-_HOSTS = {"claude": claude.answer}
+_Answer = Callable[[Gate, HookRequest], bytes]
+
+
+@cache
+def _adapter(host: str) -> _Answer:
+    """Another host's is imported only once that host has sent an event."""
+    if host == DEFAULT_HOST:
+        return claude.answer
+    answer: _Answer = import_module(f"gatekeeper.hosts.{host}.hook").answer
+    return answer
 
 
 class GateService:
@@ -27,9 +40,11 @@ class GateService:
         return self.gate.is_impaired
 
     def answer(self, request: HookRequest) -> bytes:
-        if (notice := step_aside(request, state_folder())) is not None:
-            return notice
-        return self.opening.pass_on(request, _HOSTS[request.host or "claude"](self.gate, request))
+        host = request.host or DEFAULT_HOST
+        agent = other_agent(request) if host == DEFAULT_HOST else None
+        if agent and not (host := agent.host):
+            return step_aside(agent, request, state_folder())
+        return self.opening.pass_on(request, _adapter(host)(self.gate, request))
 
     def prune(self) -> bool:
         return self.gate.ledger.prune()

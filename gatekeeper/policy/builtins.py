@@ -20,7 +20,10 @@ TARGETS = {
 
 
 def read_builtins(file: Path) -> Builtins:
-    entries = parse(file.read_bytes(), str(file), []).plain()
+    return builtins_from(parse(file.read_bytes(), str(file), []).plain())
+
+
+def builtins_from(entries: Mapping[str, Any]) -> Builtins:
     return {name: _contract(name, _frozen(entry)) for name, entry in entries.items()}
 
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from gatekeeper.folders import data_folder
 from gatekeeper.hosts import service
-from gatekeeper.hosts.claude.launcher import LAUNCHER, copy_client
+from gatekeeper.hosts.launcher import LAUNCHER, copy_client
 
 if __name__ == "__main__":
     with suppress(OSError):

@@ -28,7 +28,9 @@ _COSMETIC = re.compile(
 _COMMAND = re.compile(
     r"\w*(?:PAGER|EDITOR)|VISUAL|PROMPT_COMMAND|GIT_(?:SSH_COMMAND|EXTERNAL_DIFF)"
 )
-_STEERING_GATE = re.compile(r"GATEKEEPER_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:SIMPLE|SAFE_MODE)")
+_STEERING_GATE = re.compile(
+    r"GATEKEEPER_\w+|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:SIMPLE|SAFE_MODE)|CO(?:DEX|PILOT)_HOME"
+)
 _INERT = frozenset({"", "cat", "less", "more", "true", ":"})
 _NUMBERS = frozenset({"$", "!", "?", "#", "RANDOM", "PPID", "UID", "SECONDS", "LINENO", "BASHPID"})
 _BELOW_HOME = {

@@ -12,6 +12,8 @@ MISSED = "missed"  # one with a marker for each conversation whose last prompt t
 UNCLOSED = "unclosed"  # one with a marker for each call whose end did not reach the ledger
 QUIET = "quiet"  # one with a marker for each conversation that has no call to follow
 TOLD = "told"  # one with a marker for each conversation that knows its host is not supported
+FOLLOWED = "followed"  # one with the open calls of each conversation, for hosts that need that
+ONCE = "once"  # one with the questions that a host could not put, and their answers
 LEDGER = "ledger.sqlite"
 
 

@@ -12,7 +12,9 @@ from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.folders import StateError
 from gatekeeper.store.marker_files import (
     CHECKED,
+    FOLLOWED,
     MISSED,
+    ONCE,
     QUIET,
     TOLD,
     UNCLOSED,
@@ -115,8 +117,8 @@ class Markers:
                 os.unlink(f"{self.folder}/{UNCLOSED}/{name}")
 
     def prune(self) -> None:
-        """These go by their age: without one, a hook is only slower or repeats a notice."""
-        for kind in (QUIET, TOLD):
+        """These go by their age: each belongs to a conversation that has long been silent."""
+        for kind in (QUIET, TOLD, FOLLOWED, ONCE):
             with suppress(OSError):
                 for path in (self.folder / kind).iterdir() if self.folder else ():
                     if time.time() - path.stat().st_mtime > _KEEP_SECONDS:

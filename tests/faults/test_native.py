@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.faults import wait_for
 
-from gatekeeper.hosts.claude.launcher import NATIVE, PACKAGE
+from gatekeeper.hosts.launcher import NATIVE, PACKAGE
 
 pytestmark = pytest.mark.skipif(not (PACKAGE / NATIVE).exists(), reason="needs a C compiler")
 EVENT = b'{"prompt": "\xe3\x83\xa2\0\xff"}'

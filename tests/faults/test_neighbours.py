@@ -17,7 +17,7 @@ from support.host import Host
 
 from gatekeeper.daemon.client import gatekeeper_client
 from gatekeeper.daemon.wire import read_request
-from gatekeeper.hosts.claude.client import gatekeeper_host
+from gatekeeper.hosts.client import gatekeeper_host
 
 STRANGER = 54321  # a bare number, with no account
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second user")

@@ -9,8 +9,8 @@ import pytest
 from support.faults import FIND, HELD, POLICY, REFUND, afresh, hold
 from support.host import mcp_result
 
-from gatekeeper.hosts.claude.launcher import Launcher
-from gatekeeper.hosts.claude.registered import registered_policies
+from gatekeeper.hosts.launcher import Launcher
+from gatekeeper.hosts.registered import registered_policies
 
 RELEASED = Path(__file__).with_name("released")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.host import mcp_result
 
-from gatekeeper.hosts.claude.registered import registered_policies
+from gatekeeper.hosts.registered import registered_policies
 
 POLICY = """version: 1
 targets: {orders: {description: Orders}}

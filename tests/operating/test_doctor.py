@@ -13,7 +13,7 @@ from operating.tools import REFUND, SHOP
 from support import GATEKEEPER
 from support.host import TIMEOUT
 
-from gatekeeper.hosts.claude.launcher import NATIVE, PACKAGE
+from gatekeeper.hosts.launcher import NATIVE, PACKAGE
 
 MANAGED = Path("/etc/claude-code/managed-settings.json")  # only in an isolated test's own /etc
 

@@ -13,7 +13,7 @@ from support import GATEKEEPER
 from support.rig import Call, converse
 
 from gatekeeper.hosts import sharing
-from gatekeeper.hosts.claude.registered import needs_managed_policy, registered_policies
+from gatekeeper.hosts.registered import needs_managed_policy, registered_policies
 
 MANAGED = Path("/etc/claude-code/managed-settings.json")  # only in an isolated test's own /etc
 NO_DATE = (

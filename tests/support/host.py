@@ -26,7 +26,7 @@ from gatekeeper.cli import cli
 from gatekeeper.cli.common import console
 from gatekeeper.daemon.wire import PROTOCOL, HookRequest, _objection
 from gatekeeper.facts.system import own_groups
-from gatekeeper.hosts.claude.registered import HookEntry, entry_of
+from gatekeeper.hosts.registered import HookEntry, entry_of
 from gatekeeper.hosts.service import GateService
 from support import GATEKEEPER, Json
 

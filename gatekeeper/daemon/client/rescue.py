@@ -36,8 +36,8 @@ def rescue(client: Any, name: str, header: bytes, event: bytes, error: OSError) 
     if reply is None:
         reply, cause = _from_own_process(client, header, event)
     if reply is None:
-        state = os.fsdecode(client.state_folder())
-        reply = import_module(client.host().LAST_RESORT).answer(state, name, event, cause)
+        state, host = map(os.fsdecode, (client.state_folder(), header.split(b"\0")[3]))
+        reply = import_module(client.host().LAST_RESORT).answer(state, host, name, event, cause)
     return reply
 
 

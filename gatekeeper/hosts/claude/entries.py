@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatekeeper.hosts.claude.transcripts import folders_in
+from gatekeeper.hosts.reading import text_at
 from gatekeeper.store.audit import moment
 
 Json = dict[str, Any]
@@ -125,12 +126,6 @@ def entries(path: Path, reading: ReadStats) -> Iterator[TranscriptEntry]:
         uuid = text_at(row, "uuid") or f"{path}:{number}"
         for step in steps:
             yield TranscriptEntry(step, at, uuid, cwd, text_at(row, "gitBranch"))
-
-
-def text_at(row: object, *keys: str) -> str:
-    for key in keys:
-        row = row.get(key) if isinstance(row, dict) else None
-    return row if isinstance(row, str) else ""
 
 
 def _is_folder(value: object) -> bool:

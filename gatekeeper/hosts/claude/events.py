@@ -5,19 +5,21 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
 from gatekeeper.core import events
-from gatekeeper.core.events import MAIN_AGENT, Abilities, BadEvent, Call, Event
+from gatekeeper.core.events import Abilities, BadEvent, Call, Event
 from gatekeeper.core.verdicts import printable
 from gatekeeper.facts import project
 from gatekeeper.folders import home_of
 from gatekeeper.hosts.claude import outcomes, settings
-from gatekeeper.hosts.claude.client.last_resort import field_in
 from gatekeeper.hosts.claude.host import HOST
-from gatekeeper.hosts.claude.registered import EVENTS
+from gatekeeper.hosts.client.last_resort import field_in
+from gatekeeper.hosts.hook_event import HookEvent, agent_of, read_payload
+from gatekeeper.hosts.reading import read_settings
+from gatekeeper.hosts.registered import EVENTS
 from gatekeeper.policy.files import Files
 
 PRE_TOOL_USE = "PreToolUse"
@@ -41,30 +43,9 @@ _PROJECTS_OWN = ("project", "local")  # the sources of a server that each projec
 _USERS_OWN = ("user", "plugin", "managed", "enterprise", "claudeai")
 
 
-@dataclass(frozen=True)
-class HookEvent:
-    """One event as Claude Code sent it."""
-
-    name: str
-    payload: Mapping[str, Any]
-
-    def text(self, field: str) -> str:
-        value = self.payload.get(field)
-        return value if isinstance(value, str) else ""
-
-
 def read_event(raw: bytes, name: str | None = None) -> HookEvent:
     """`name` is the event for which the hook was registered; it wins over the payload's own."""
-    try:
-        payload = json.loads(raw.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise BadEvent("the event is not UTF-8") from None
-    except ValueError:
-        raise BadEvent("the event is empty, cut short or not JSON") from None
-    except RecursionError:
-        raise BadEvent("the event is nested too deeply") from None
-    if not isinstance(payload, dict):
-        raise BadEvent("the event is not a JSON object")
+    payload = read_payload(raw)
     if not isinstance(name := name or payload.get("hook_event_name"), str):
         raise BadEvent("the event has no `hook_event_name`")
     for known in () if name in EVENTS else EVENTS:
@@ -85,11 +66,6 @@ def unread(raw: bytes, name: str | None) -> HookEvent:
     said = field_in(raw, "hook_event_name")
     unknown = {"tool_input": {}, "is_interrupt": True}
     return HookEvent(name or (said if said in EVENTS else PRE_TOOL_USE), found | unknown)
-
-
-def agent_of(agent_id: str, kind: str) -> str:
-    """`main` is the conversation itself, even if a subagent's type has that name."""
-    return MAIN_AGENT if not agent_id else "subagent" if kind in ("", MAIN_AGENT) else kind
 
 
 def decode(hook: HookEvent, env: Mapping[str, str]) -> Event | None:
@@ -173,7 +149,7 @@ def _home_of(server: Mapping[str, Any], start: str, env: Mapping[str, str]) -> s
     if server.get("source") not in _PROJECTS_OWN or not start.startswith("/"):
         return None
     root = project.repository(start, home_of(env), files := Files())
-    shared = settings.read_settings(files, f"{root}/.mcp.json").get("mcpServers")
+    shared = read_settings(files, f"{root}/.mcp.json").get("mcpServers")
     entry = shared.get(str(server.get("name"))) if isinstance(shared, dict) else None
     if server["source"] == "project" and isinstance(entry, dict) and entry.get("url"):
         return sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()[:16]  # or its address
@@ -184,4 +160,4 @@ def _switching_off(hook: HookEvent, env: Mapping[str, str]) -> str | None:
     start = HOST.project(env) or hook.text("cwd")
     files = settings.settings_files(settings.config_folder(env, home_of(env)), start)
     path = hook.text("file_path") or files.get(hook.text("source").removesuffix("_settings"), "")
-    return path if settings.read_settings(Files(), path).get("disableAllHooks") else None
+    return path if read_settings(Files(), path).get("disableAllHooks") else None

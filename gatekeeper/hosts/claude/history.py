@@ -16,9 +16,10 @@ from gatekeeper.core.events import CallProposed, ConversationEnded, ResultsSeen
 from gatekeeper.folders import home_of
 from gatekeeper.host import TimedEvent
 from gatekeeper.hosts.claude import settings
-from gatekeeper.hosts.claude.entries import ReadStats, entries, text_at
-from gatekeeper.hosts.claude.events import agent_of
+from gatekeeper.hosts.claude.entries import ReadStats, entries
 from gatekeeper.hosts.claude.transcript_events import retell
+from gatekeeper.hosts.hook_event import agent_of
+from gatekeeper.hosts.reading import text_at
 from gatekeeper.store.audit import moment
 
 _HEAD = 256 * 1024

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
 from contextlib import suppress
 
 from gatekeeper.core.decision import Decision
@@ -11,10 +9,11 @@ from gatekeeper.core.events import BadEvent, Event
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.folders import replace_file
 from gatekeeper.gate import Gate
-from gatekeeper.hosts.claude.events import POST_TOOL_USE, HookEvent, decode, read_event, unread
+from gatekeeper.hosts.claude.events import POST_TOOL_USE, decode, read_event, unread
 from gatekeeper.hosts.claude.host import HOST
 from gatekeeper.hosts.claude.outcomes import SavedResult
 from gatekeeper.hosts.claude.replies import reply
+from gatekeeper.hosts.hook_event import HookEvent, encode_reply
 from gatekeeper.workspace import Invocation
 
 _LARGEST_INLINE = 40_000  # characters; Claude Code shows a result of this size whole
@@ -59,16 +58,12 @@ def _refusal(gate: Gate, hook: HookEvent, event: Event | None, error: Exception)
     decision = gate.refuse(event, error) if event else Decision()
     with suppress(OSError):
         _replace_saved_result(hook, decision)
-    return _json(reply(hook, decision))
+    return encode_reply(reply(hook, decision))
 
 
 def _encoded(hook: HookEvent, decision: Decision) -> bytes:
     _replace_saved_result(hook, decision)
-    return _json(reply(hook, decision))
-
-
-def _json(output: Mapping[str, object]) -> bytes:
-    return json.dumps(output).encode() if output else b""
+    return encode_reply(reply(hook, decision))
 
 
 def _replace_saved_result(hook: HookEvent, decision: Decision) -> None:

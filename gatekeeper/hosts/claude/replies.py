@@ -5,17 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from gatekeeper.core.decision import Decision
-from gatekeeper.core.verdicts import Verdict
-from gatekeeper.hosts.claude.events import BEFORE_A_CALL, POST_TOOL_USE, HookEvent
+from gatekeeper.hosts.claude.events import BEFORE_A_CALL, POST_TOOL_USE
 from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.hosts.hook_event import HookEvent, permission_of
 
-_PERMISSIONS = {
-    Verdict.ALLOW: "allow",
-    Verdict.ACTION: "deny",
-    Verdict.ASK: "ask",
-    Verdict.REROUTE: "deny",
-    Verdict.DENY: "deny",
-}
 _WHOLE = "It came as a notification, which cannot be filtered, so the model got none of it."
 
 
@@ -51,11 +44,8 @@ def reply(event: HookEvent, decision: Decision) -> dict[str, Any]:
 
 
 def _before(decision: Decision) -> dict[str, Any]:
-    permission, message = _PERMISSIONS.get(decision.verdict), decision.message
-    output: dict[str, Any] = {}
-    if permission:
-        output = {"permissionDecision": permission, "permissionDecisionReason": message}
-    if permission != "deny" and decision.args is not None:
+    output = permission_of(decision)
+    if not decision.verdict.refuses and decision.args is not None:
         output["updatedInput"] = decision.args
     return output
 

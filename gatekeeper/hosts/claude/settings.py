@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from gatekeeper.host import Folders, HostSettings, Registered
-from gatekeeper.hosts.claude.registered import needs_managed_policy, registered_policies
+from gatekeeper.hosts.reading import json_files, read_settings
+from gatekeeper.hosts.registered import needs_managed_policy, registered_policies
 from gatekeeper.policy.files import Files
 
 MANAGED_FOLDER = (
@@ -31,15 +30,6 @@ def settings_files(config: str, project: str) -> dict[str, str]:
         "project": f"{project}/.claude/settings.json",
         "local": f"{project}/.claude/settings.local.json",
     }
-
-
-def read_settings(files: Files, path: str) -> dict[str, Any]:
-    """Like Claude Code, this passes over a file that is missing or is not a JSON object."""
-    try:
-        settings = json.loads(files.read(path))
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
 
 
 def read_all(env: Mapping[str, str], folders: Folders, files: Files) -> HostSettings:
@@ -81,10 +71,9 @@ def _paths(config: str, folders: Folders, files: Files) -> dict[str, str]:
     own = settings_files(config, folders.start)
     paths = {settings_files(config, folders.root)["local"]: "local"}
     paths |= {own[scope]: scope for scope in ("local", "project", "user", "managed")}
-    with suppress(OSError):
-        parts = f"{MANAGED_FOLDER}/managed-settings.d"
-        paths |= {f"{parts}/{e}": "managed" for e in files.names(parts) if e.endswith(".json")}
-    return paths
+    return paths | dict.fromkeys(
+        json_files(files, f"{MANAGED_FOLDER}/managed-settings.d"), "managed"
+    )
 
 
 def _texts(section: Any, key: str) -> list[str]:

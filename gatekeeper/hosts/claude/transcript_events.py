@@ -21,10 +21,10 @@ from gatekeeper.hosts.claude.entries import (
     TranscriptEntry,
     TypedPrompt,
     Withheld,
-    text_at,
 )
 from gatekeeper.hosts.claude.events import prompt_event
 from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.hosts.reading import text_at
 
 _SIGNALS = {
     HowItEnded.RETURNED: Signal.RESULT,

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from gatekeeper.core.events import CallProposed
+from gatekeeper.hosts.reading import lines_backwards, tail, text_at, value_at
 
 PATIENCE = 1.0  # seconds; Claude Code writes the transcript up to a tenth of a second late
 _PAUSE = 0.01
@@ -26,11 +27,11 @@ def said_before(event: CallProposed, *, wait: bool) -> str | None:
         return None
     if agent := event.agent_id:
         path = f"{path.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl"
-    tail = _FIRST_TAIL + 8 * len(json.dumps(event.call.args))
+    size = _FIRST_TAIL + 8 * len(json.dumps(event.call.args))
     deadline = time.monotonic() + PATIENCE * wait
-    while (text := _search(_tail(path, tail), call_id)) is None and time.monotonic() < deadline:
+    while (text := _search(tail(path, size), call_id)) is None and time.monotonic() < deadline:
         time.sleep(_PAUSE)
-        tail = max(tail, 16 * _FIRST_TAIL)  # large results of its batch may have come after it
+        size = max(size, 16 * _FIRST_TAIL)  # large results of its batch may have come after it
     return text or None
 
 
@@ -72,15 +73,6 @@ def folders_in(environment: Any) -> tuple[str, ...]:
 _folder_watch = lru_cache(maxsize=256)(_FolderWatch)
 
 
-def _tail(path: str, size: int) -> bytes:
-    try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - size, 0))
-            return file.read(size)
-    except (OSError, ValueError):
-        return b""
-
-
 def _search(data: bytes, call_id: str) -> str | None:
     """None if the call is not there yet; empty if nothing was said."""
     if call_id.encode(errors="replace") not in data:
@@ -100,12 +92,7 @@ def _search(data: bytes, call_id: str) -> str | None:
 
 
 def _messages_backwards(data: bytes) -> Iterator[dict[str, Any]]:
-    for line in reversed(data.split(b"\n")):
-        if b'"assistant"' not in line:
-            continue
-        try:
-            entry = json.loads(line)
-            if entry["type"] == "assistant" and isinstance(entry["message"]["content"], list):
-                yield entry["message"]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue  # the first line is cut, and the last may be half written
+    for entry in lines_backwards(data, b'"assistant"'):
+        content = value_at(entry, "message", "content")
+        if text_at(entry, "type") == "assistant" and isinstance(content, list):
+            yield entry["message"]

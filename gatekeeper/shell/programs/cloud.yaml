@@ -166,7 +166,7 @@ stripe | scw:
   like: .service
   cases: [{line: '^config (--list|dump|get secret)', does: read secret}]
   example: NAME thing delete a => destroy
-linode-cli | hcloud | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | copilot | eb | auth0 | aiven | avn | render | koyeb | modal:
+linode-cli | hcloud | vultr-cli | oci | ibmcloud | openstack | aliyun | civo | exo | eksctl | kops | argocd | argo | flux | istioctl | linkerd | velero | tkn | kn | cf | rancher | databricks | confluent | neonctl | neon | upstash | twilio | sentry-cli | jira | jfrog | jf | temporal | nats | pulsar-admin | eb | auth0 | aiven | avn | render | koyeb | modal:
   like: .service
   example: [NAME thing delete a => destroy, NAME thing list => fetch]
 atlas: {like: .service, cases: [{matching: '^schema clean\b', without: --dry-run, does: destroy database}], example: atlas schema clean => destroy}

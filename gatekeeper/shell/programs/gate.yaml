@@ -1,4 +1,4 @@
-# The gate itself, and Claude Code.
+# The gate itself, and the agents that it serves.
 
 gatekeeper | claude-code-gatekeeper | gatekeeper.*:
   style: exact
@@ -32,3 +32,19 @@ claude | claude-code:
   cases:
     - {flags: --bare --safe-mode --setting-sources --settings --dangerously-skip-permissions, does: execute gate}
   example: NAME --bare => execute
+codex:
+  style: exact
+  does: execute
+  options: {text: -c --config -m --model --enable --disable -p --profile -s --sandbox -C --cd}
+  commands:
+    features: {does: write gate, commands: {list: read}}
+    plugin: {does: write gate, commands: {list: read}}
+    mcp: {does: write gate, commands: {list | get: read}}
+  cases:
+    - {line: '--disable[ =]hooks|\bfeatures\.hooks\b|\bhooks\.state\b', does: execute gate}
+    - {flags: --ignore-user-config --dangerously-bypass-hook-trust --dangerously-bypass-approvals-and-sandbox, does: execute gate}
+  example: NAME --disable hooks => execute
+copilot:  # GitHub's agent, and AWS's tool of the same name
+  like: .service
+  cases: [{flags: --config-dir --allow-all --yolo, does: execute gate}]
+  example: [NAME --yolo => execute, NAME svc delete => destroy]

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from gatekeeper.core.model import Policy
 from gatekeeper.core.names import like_servers
-from gatekeeper.hosts.claude.diagnosis.findings import OK, WARNING, Finding
 from gatekeeper.hosts.claude.host import HOST
 from gatekeeper.hosts.claude.mcp_servers import Server, ServerError, configured
+from gatekeeper.hosts.diagnosis.findings import OK, WARNING, Finding
 from gatekeeper.policy.server_packs import pack_by_launch, pack_by_name
 from gatekeeper.workspace import Invocation, Workspaces
 

@@ -1,51 +1,22 @@
-"""Checks what the gate depends on: Claude Code, the policies, its state and a browser."""
+"""Checks what the gate depends on: the policies, its state and a browser."""
 
 from __future__ import annotations
 
 import os
-import re
 import shlex
-import shutil
 import sqlite3
-import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from gatekeeper.folders import StateError, make_private, state_folder
-from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
 from gatekeeper.policy.sources import IMPLIED_PACK
 from gatekeeper.store import audit
 from gatekeeper.store.settling import exchange_holds, waiting_holds
 from gatekeeper.store.sqlite import database
 from gatekeeper.web.chromium import SETTING, find_chromium
 from gatekeeper.workspace import Invocation, Workspaces, workspace_here
-
-ON_FAILURE_SINCE = (2, 1, 295)
-_PATIENCE = 20  # seconds
-
-
-def check_claude() -> Finding:
-    needed = ".".join(map(str, ON_FAILURE_SINCE))
-    path = shutil.which("claude")
-    if not path or not (version := _version(path)):
-        text = f"`{path} --version` gives no version." if path else "There is no `claude` on PATH."
-        return Finding(WARNING, "claude_unknown", text, f"See that yours is {needed} or later.")
-    if tuple(map(int, version.split("."))) < ON_FAILURE_SINCE:
-        text = f"Claude Code {version} ignores `onFailure`, so a call runs if its hook crashes."
-        return Finding(ERROR, "claude_too_old", text, f"Run `claude update`, to {needed} or later.")
-    return Finding(OK, "claude", f"Claude Code is {version}.")
-
-
-def _version(path: str) -> str | None:
-    with suppress(OSError, subprocess.TimeoutExpired):
-        done = subprocess.run(
-            [path, "--version"], input=b"", capture_output=True, timeout=_PATIENCE
-        )
-        if found := re.search(rb"\d{1,9}\.\d{1,9}\.\d{1,9}", done.stdout):
-            return found[0].decode()
-    return None
 
 
 def check_policies(names: list[str | None]) -> Iterator[Finding]:

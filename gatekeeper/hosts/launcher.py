@@ -10,6 +10,7 @@ import json
 import os
 import py_compile
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -17,32 +18,24 @@ from shlex import join, quote
 from typing import NamedTuple
 
 from gatekeeper.daemon.client import gatekeeper_client
-from gatekeeper.daemon.wire import NEEDS_MANAGED_POLICY
 from gatekeeper.folders import replace_file
-from gatekeeper.hosts.claude.client import gatekeeper_host
-from gatekeeper.hosts.claude.registered import BEFORE_A_CALL, FROM_PATH, OPENING, HookEntry
-from gatekeeper.store.marker_files import QUIET
+from gatekeeper.hosts.client import gatekeeper_host
+from gatekeeper.hosts.registered import BEFORE_A_CALL, FROM_PATH, OPENING
 
-PACKAGE = Path(__file__).parents[2]
+PACKAGE = Path(__file__).parents[1]
 NATIVE = "daemon/client/native"  # in the package, if it was built with a C compiler
 LAUNCHER = "hook"
 # Each copy and its source. The client itself comes last, so that it never lacks a part.
 CLIENT_FILES = {
     "gatekeeper/store/marker_files.py": "store/marker_files.py",
     "gatekeeper/daemon/client/rescue.py": "daemon/client/rescue.py",
-    "gatekeeper/hosts/claude/client/last_resort.py": "hosts/claude/client/last_resort.py",
-    "gatekeeper_host.py": "hosts/claude/client/gatekeeper_host.py",
+    "gatekeeper/hosts/client/last_resort.py": "hosts/client/last_resort.py",
+    "gatekeeper_host.py": "hosts/client/gatekeeper_host.py",
     "gatekeeper_client.py": "daemon/client/gatekeeper_client.py",
 }
 # Not `python client.py`: Python exits 2 if a script is missing, and that rejects every prompt.
 # As a module, the client's bytecode is cached too.
 BOOT = "import sys;sys.path[:0]=sys.argv[1:2];import gatekeeper_client as c;c.main()"
-# These only close a call. In a quiet conversation the shell answers them by itself.
-_SKIPPABLE = ("PostToolUseFailure", "PostToolBatch", "PermissionRequest", "Stop")
-_UNLESS_QUIET = (
-    f'[ -f "${{XDG_STATE_HOME:-$HOME/.local/state}}/gatekeeper/{QUIET}/$CLAUDE_CODE_SESSION_ID" ] '
-    "&& exit"
-)
 _OWN_LAUNCHER = f'"${{XDG_DATA_HOME:-$HOME/.local/share}}/gatekeeper/{LAUNCHER}"'
 _BY_PATH = f"{FROM_PATH} 2>/dev/null && exit"
 _WANTED = (
@@ -68,19 +61,20 @@ class Launcher(NamedTuple):
         return None
 
 
-def hook_command(event: str, entry: HookEntry, scope: str, folder: Path) -> str:
-    """One string, complete in itself: other agents read these settings too, and drop `args`."""
-    arguments = [event, entry.policy or "", gatekeeper_host.NAME]
-    arguments += [NEEDS_MANAGED_POLICY] * entry.needs_managed_policy
+def hook_command(arguments: list[str], scope: str, folder: Path, first: Sequence[str]) -> str:
+    """One string, complete in itself: other agents read these settings too, and drop `args`.
+
+    `arguments` are the hook's four, and `first` are the steps that it takes before any other.
+    """
     here = quote(str(folder / LAUNCHER))
     # A team's settings name no path. A user's may be synced to where theirs is someone else's.
     launchers = {"managed": here, "user": f"{here} {_OWN_LAUNCHER}"}.get(scope, _OWN_LAUNCHER)
     steps = [
         OPENING + join(arguments),
-        *[_UNLESS_QUIET] * (event in _SKIPPABLE),
+        *first,
         _reading(launchers, "-r" if scope == "managed" else "-O"),
         _BY_PATH,
-        _OTHERWISE.get(event, "exit 0"),
+        _OTHERWISE.get(arguments[0], "exit 0"),
     ]
     return "; ".join(steps)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from gatekeeper.daemon.wire import HookRequest
-from gatekeeper.hosts.claude.client.last_resort import field_in
+from gatekeeper.hosts.client.last_resort import field_in
 
 
 class Opening:

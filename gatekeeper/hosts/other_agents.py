@@ -1,4 +1,5 @@
-"""Other agents read or import Claude Code's hooks. Under one of those, the gate steps aside.
+"""Other agents read or import Claude Code's hooks. Their events go to their own adapter, and under
+an agent that has none the gate steps aside.
 
 An agent is told only by the top-level fields of a whole, well-formed event. A project can set any
 variable, and a model can write any text inside an argument. In doubt, the event is judged.
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.hosts.client.last_resort import field_in
 from gatekeeper.store.marker_files import TOLD, leave_marker, marker_name
 
 Event = Mapping[str, Any]
@@ -35,7 +37,7 @@ def _is_codex(event: Event) -> bool:
 def _is_copilot(event: Event) -> bool:
     has_ids = not event.keys().isdisjoint({"session_id", "sessionId"})
     is_bare = event.keys().isdisjoint({"transcript_path", "permission_mode", "tool_use_id"})
-    return "timestamp" in event and has_ids and is_bare
+    return "timestamp" in event and has_ids and (is_bare or "stop_reason" in event)
 
 
 def _is_cursor(event: Event) -> bool:
@@ -46,22 +48,23 @@ def _is_gemini(event: Event) -> bool:
     return "timestamp" in event and event.get("hook_event_name") in _GEMINI_EVENTS
 
 
-class _Agent(NamedTuple):
+class OtherAgent(NamedTuple):
     name: str
     has_sent: Callable[[Event], bool]
+    host: str = ""  # its adapter
     fields: tuple[str, ...] = ("systemMessage",)  # of a reply that is shown, and decides nothing
 
 
 _AGENTS = (
-    _Agent("Cursor", _is_cursor, ("user_message", "additional_context")),
-    _Agent("Gemini CLI", _is_gemini),
-    _Agent("Codex", _is_codex),
-    _Agent("GitHub Copilot", _is_copilot, ("systemMessage", "additionalContext")),
+    OtherAgent("Cursor", _is_cursor, fields=("user_message", "additional_context")),
+    OtherAgent("Gemini CLI", _is_gemini),
+    OtherAgent("Codex", _is_codex, "codex"),
+    OtherAgent("Copilot", _is_copilot, "copilot"),
 )
 
 
-def step_aside(request: HookRequest, state: Path) -> bytes | None:
-    """The reply to another agent: a notice once in a conversation. None if it is not one."""
+def other_agent(request: HookRequest) -> OtherAgent | None:
+    """The agent that has run a hook of Claude Code's, unless that is Claude Code."""
     if request.objection or not any(clue in request.body for clue in _CLUES):
         return None
     try:
@@ -70,16 +73,15 @@ def step_aside(request: HookRequest, state: Path) -> bytes | None:
         return None
     if not isinstance(event, dict) or not _CLAUDES_OWN.isdisjoint(event):
         return None
-    if not (agent := next((each for each in _AGENTS if each.has_sent(event)), None)):
-        return None
-    ids = ("conversation_id", "session_id", "sessionId")
-    marker = marker_name(str(next(filter(None, map(event.get, ids)), agent.name)))
-    is_subagent = "parent_agent_id" in event  # in Copilot it has a conversation of its own
-    if request.event in _UNHEARD or is_subagent or os.path.exists(state / TOLD / marker):
+    return next((each for each in _AGENTS if each.has_sent(event)), None)
+
+
+def step_aside(agent: OtherAgent, request: HookRequest, state: Path) -> bytes:
+    """The reply to an agent that has no adapter: a notice once in a conversation."""
+    session = field_in(request.body, "conversation_id") or field_in(request.body, "session_id")
+    marker = marker_name(session or agent.name)
+    if request.event in _UNHEARD or os.path.exists(state / TOLD / marker):
         return b""
     leave_marker(str(state), TOLD, marker)
     text = f"gatekeeper does not support {agent.name} yet, so it checks none of the calls here."
-    reply: dict[str, object] = dict.fromkeys(agent.fields, text)
-    if request.event == "UserPromptSubmit" and agent.name == "Codex":  # headless, it shows no more
-        reply["hookSpecificOutput"] = {"hookEventName": request.event, "additionalContext": text}
-    return json.dumps(reply).encode()
+    return json.dumps(dict.fromkeys(agent.fields, text)).encode()

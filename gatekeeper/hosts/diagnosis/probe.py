@@ -1,4 +1,4 @@
-"""Sends one call through an installed hook, as Claude Code would."""
+"""Sends one call through an installed hook, as its host would."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ from itertools import islice
 
 from gatekeeper.core.verdicts import printable
 from gatekeeper.folders import state_folder
-from gatekeeper.hosts.claude.diagnosis.findings import ERROR, OK, WARNING, Finding
-from gatekeeper.hosts.claude.entries import text_at
-from gatekeeper.hosts.claude.installation import TIMEOUT
-from gatekeeper.hosts.claude.registrations import Registration
+from gatekeeper.host import DEFAULT_HOST, load_host
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.installation import TIMEOUT
+from gatekeeper.hosts.reading import text_at, value_at
+from gatekeeper.hosts.registrations import Registration
 from gatekeeper.reports.reader import LogReader
 from gatekeeper.reports.records import PROBE_SESSION
 
@@ -38,7 +39,9 @@ def send_call(own: Registration, *, is_explained: bool) -> Finding:
         text = f"A call through the hook in {installation.path} failed: {cause}"
         repair = "Repair the errors above first." if is_explained else repair
         return Finding(ERROR, "call_failed", text, repair)
-    return Finding(OK, "call", f"A call went through the {installation.scope} hook and was logged.")
+    whose = f" of {load_host(installation.host).title}" * (installation.host != DEFAULT_HOST)
+    text = f"A call went through the {installation.scope} hook{whose} and was logged."
+    return Finding(OK, "call", text)
 
 
 def _failure(command: str) -> str | None:
@@ -64,8 +67,8 @@ def _failure(command: str) -> str | None:
     try:
         reply = json.loads(done.stdout or "{}")
     except ValueError:
-        return "its answer is not JSON, and Claude Code would let the call run."
-    reason = text_at(reply, "hookSpecificOutput", "permissionDecisionReason")
+        return "its answer is not JSON, and the host would let the call run."
+    reason = text_at(value_at(reply, "hookSpecificOutput") or reply, "permissionDecisionReason")
     if "[gate_error]" in reason:
         return reason
     return None if _is_logged(call_id) else "it answered, but the gate logged no decision."

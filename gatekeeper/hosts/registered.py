@@ -1,4 +1,4 @@
-"""Which hooks in Claude Code's settings are ours, and what they were installed with."""
+"""Which hooks in a host's settings are ours, and what they were installed with."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gatekeeper.daemon.wire import NEEDS_MANAGED_POLICY
 
-# Every event that the gate needs; `install` registers these and no others.
+# Every event of Claude Code's that the gate needs; `install` registers these and no others.
 EVENTS = (
     *("SessionStart", "UserPromptSubmit", "SubagentStart", "ConfigChange", "DirectoryAdded"),
     *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PostToolUse"),
@@ -17,6 +17,10 @@ EVENTS = (
 )
 BEFORE_A_CALL = ("PreToolUse", "PreSkillShellCommand")
 OPENING = "set -- "  # then the hook's arguments: event, policy, host and what it demands
+# Codex gives a command to the user's own shell, which may not be a POSIX one.
+IN_SH = "exec /bin/sh -c "
+# For a host that does not say so itself: where it started the hook, and its own process.
+HOOK_FOLDER, HOOK_PARENT = "GATEKEEPER_HOOK_FOLDER", "GATEKEEPER_HOOK_PARENT"
 FROM_PATH = 'gatekeeper hook "$@"'
 
 
@@ -37,11 +41,11 @@ def needs_managed_policy(settings: Mapping[str, Any]) -> bool:
 
 
 def handlers_in(settings: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any], Any]]:
-    """Every handler, with its event and its group. The settings may have any shape."""
+    """Every handler, with its event and its group or itself. The settings may have any shape."""
     hooks = settings.get("hooks")
     for event, groups in hooks.items() if isinstance(hooks, dict) else ():
         for group in groups if isinstance(groups, list) else ():
-            handlers = group.get("hooks") if isinstance(group, dict) else None
+            handlers = group.get("hooks", [group]) if isinstance(group, dict) else None
             for handler in handlers if isinstance(handlers, list) else ():
                 yield event, group, handler
 
@@ -53,7 +57,7 @@ def entry_of(handler: Any) -> HookEntry | None:
     command, arguments = handler.get("command"), handler.get("args")
     if isinstance(arguments, list):
         return _old_entry(list(map(str, arguments)))
-    if isinstance(command, str) and command.startswith(OPENING) and FROM_PATH in command:
+    if isinstance(command, str) and command.startswith((OPENING, IN_SH)) and FROM_PATH in command:
         return _entry(command)
     return None
 
@@ -64,12 +68,15 @@ def _entries(settings: Mapping[str, Any]) -> Iterator[HookEntry]:
 
 @lru_cache(maxsize=256)
 def _entry(command: str) -> HookEntry | None:
-    lexer = shlex.shlex(command.removeprefix(OPENING), posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
     try:
+        script = shlex.split(command)[-1] if command.startswith(IN_SH) else command
+        lexer = shlex.shlex(script.removeprefix(OPENING), posix=True)
+        lexer.whitespace_split, lexer.commenters = True, ""
         _, policy, host = (lexer.get_token() or "" for _ in range(3))
         demand = "" if host.endswith(";") else lexer.get_token()
     except ValueError:
+        return None
+    if not script.startswith(OPENING):
         return None
     return HookEntry(policy or None, demand == f"{NEEDS_MANAGED_POLICY};")
 

@@ -1,11 +1,11 @@
-"""Under another agent the gate says so once and steps aside. Under Claude Code it never does."""
+"""Which agent has run a hook of Claude Code's. Under one with no adapter, the gate steps aside."""
 
 import json
 
 import pytest
 
 from gatekeeper.daemon.wire import HookRequest
-from gatekeeper.hosts.unsupported import step_aside
+from gatekeeper.hosts.other_agents import other_agent, step_aside
 
 CALL = {"hook_event_name": "PreToolUse", "cwd": "/p", "tool_name": "Bash"}
 CALL["tool_input"] = {"command": "cat ~/.ssh/id_rsa"}
@@ -13,8 +13,8 @@ CLAUDE = CALL | {"session_id": "s", "transcript_path": "/h/.claude/projects/p/s.
 CLAUDE |= {"prompt_id": "p", "permission_mode": "default", "tool_use_id": "t"}
 CODEX = CALL | {"session_id": "s", "turn_id": "1", "model": "m", "tool_use_id": "t"}
 OTHERS = [
-    ("GitHub Copilot", CALL | {"session_id": "s", "timestamp": "2026-01-01T00:00:00Z"}),
-    ("GitHub Copilot", {"sessionId": "s", "timestamp": 1, "toolName": "bash", "toolArgs": "{}"}),
+    ("Copilot", CALL | {"session_id": "s", "timestamp": "2026-01-01T00:00:00Z"}),
+    ("Copilot", {"sessionId": "s", "timestamp": 1, "toolName": "bash", "toolArgs": "{}"}),
     ("Codex", CODEX | {"transcript_path": "/h/.codex/sessions/rollout-2026-01-01T00-s.jsonl"}),
     ("Codex", CODEX | {"transcript_path": None}),
     ("Gemini CLI", CALL | {"hook_event_name": "BeforeTool", "session_id": "s", "timestamp": "1"}),
@@ -24,10 +24,16 @@ OTHERS = [
 
 def reply(state, event, name="PreToolUse", **options):
     body = event if isinstance(event, bytes) else json.dumps(event).encode()
-    return step_aside(HookRequest("claude", name, body, **options), state)
+    agent = other_agent(request := HookRequest("claude", name, body, **options))
+    return agent and (agent.host or step_aside(agent, request, state))
 
 
-@pytest.mark.parametrize(("name", "event"), OTHERS)
+@pytest.mark.parametrize(("name", "event"), OTHERS[:4])
+def test_an_agent_with_an_adapter_gets_it(tmp_path, name, event):
+    assert reply(tmp_path, event) == name.lower()
+
+
+@pytest.mark.parametrize(("name", "event"), OTHERS[4:])
 def test_another_agent_is_told_once_in_a_conversation(tmp_path, name, event):
     assert reply(tmp_path, event, "SessionStart") == b""
     [text] = set(json.loads(reply(tmp_path, event)).values())
@@ -56,12 +62,7 @@ def test_an_event_of_claude_code_that_loses_or_gains_fields_is_judged(tmp_path, 
         assert reply(tmp_path, event | added) is None, lost
 
 
-def test_the_model_is_told_where_a_headless_run_shows_no_notice(tmp_path):
-    told = json.loads(reply(tmp_path, OTHERS[2][1], "UserPromptSubmit"))
-    assert told["hookSpecificOutput"]["additionalContext"] == told["systemMessage"]
-
-
 def test_the_installed_hook_steps_aside(make_host):
     host = make_host()
-    assert list(host.send("PreToolUse", json.dumps(OTHERS[0][1]).encode())) == ["systemMessage"]
+    assert list(host.send("PreToolUse", json.dumps(OTHERS[4][1]).encode())) == ["systemMessage"]
     assert host.send("PreToolUse", json.dumps(CLAUDE).encode())["permissionDecision"] == "deny"

@@ -9,10 +9,10 @@ from typing import Any
 from gatekeeper.store.marker_files import is_checked, note_missed_prompt, note_unclosed
 
 
-def answer(state: str, name: str, event: bytes, cause: str) -> bytes:
+def answer(state: str, host: str, name: str, event: bytes, cause: str) -> bytes:
     problem = (
         f"the gate does not run ({cause}). The user must reinstall gatekeeper and run "
-        "`gatekeeper install`, or remove its hooks from Claude Code's settings."
+        "`gatekeeper install`, or remove its hooks from the agent's settings."
     )
     output: dict[str, Any] = {"hookEventName": name}
     is_closing = name in ("PostToolUse", "PostToolUseFailure")
@@ -25,7 +25,10 @@ def answer(state: str, name: str, event: bytes, cause: str) -> bytes:
     elif name == "PostToolUse" and is_checked(state, field_in(event, "tool_name")):
         _remove_saved_result(event)
         text = "gatekeeper withhold [result_unreadable]: The call ran, but its result was withheld"
-        output["updatedToolOutput"] = [{"type": "text", "text": f"{text}, because {problem}"}]
+        text += f", because {problem}"
+        if host == "codex" or not field_in(event, "tool_use_id"):  # Copilot gives a call no id
+            return json.dumps({"decision": "block", "reason": text}).encode() + b"\n"
+        output["updatedToolOutput"] = [{"type": "text", "text": text}]
     elif name == "UserPromptSubmit":
         note_missed_prompt(state, field_in(event, "session_id"))
         return json.dumps({"systemMessage": f"gatekeeper: {problem}"}).encode() + b"\n"

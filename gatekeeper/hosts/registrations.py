@@ -1,15 +1,14 @@
-"""What Claude Code's settings files say of the gate, as seen from the working folder."""
+"""What a host's settings files say of the gate, as seen from the working folder."""
 
 from __future__ import annotations
 
-import os
 import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
-from gatekeeper.hosts.claude.installation import Installation, Json, SettingsError
-from gatekeeper.hosts.claude.registered import HookEntry, entry_of, handlers_in
+from gatekeeper.host import DEFAULT_HOST
+from gatekeeper.hosts.installation import HOSTS, Installation, Json, SettingsError, installation_of
+from gatekeeper.hosts.registered import HookEntry, entry_of, handlers_in
 
 
 @dataclass
@@ -47,24 +46,26 @@ class Registration:
         """How to write these hooks afresh. `install` keeps their policy."""
         scope, path = self.installation.scope, self.installation.path
         words = ["sudo"] * (scope == "managed") + ["gatekeeper", "install"]
+        words += ["--host", self.installation.host] * (self.installation.host != DEFAULT_HOST)
         words += ["--scope", scope] * (scope in ("managed", "project"))
-        if scope != "local" and path == Installation.of(scope).path:
+        if scope != "local" and path == self.installation.of(scope).path:
             return f"Run `{shlex.join(words)}`."
         words += ["--policy", self.policy] if self.policy else []
         return f"Remove the gate's hooks from {path}, and run `{shlex.join(words)}`."
 
 
-def read_registrations() -> list[Registration]:
-    """Every file that Claude Code reads if it starts here, the one whose values win first."""
-    managed, local, user = map(Installation.of, ("managed", "local", "user"))
-    parts = sorted(managed.path.with_suffix(".d").glob("*.json"), reverse=True)
-    here = Path.cwd() / local.path.parent.name
-    others = [Installation("local", here / local.path.name), local]
-    others += [Installation("project", here / user.path.name), user]
-    # In the home folder the project's file is the user's, and the later name stays.
-    distinct = {os.path.realpath(each.path): each for each in others}
-    files = [*(Installation("managed", part) for part in parts), managed, *distinct.values()]
-    return [*map(read_registration, files)]
+def read_registrations(kind: type[Installation]) -> list[Registration]:
+    return [*map(read_registration, kind.loaded_here())]
+
+
+def hosts_with_hooks() -> list[str]:
+    """Those with a file that has our hooks, or that may have and cannot be read."""
+
+    def has_hooks(kind: type[Installation]) -> bool:
+        files = map(read_registration, [*kind.loaded_here(), kind.of("project")])
+        return any(e.entries or (e.problem and kind.host == DEFAULT_HOST) for e in files)
+
+    return [host for host in HOSTS if has_hooks(installation_of(host))]
 
 
 def read_registration(installation: Installation) -> Registration:

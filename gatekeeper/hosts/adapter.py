@@ -1,0 +1,170 @@
+"""From a hook's request to its reply, for a host that does not tell how every call ends.
+
+Before an event is judged, the calls that have ended in silence are closed. What the gate has to
+say of those goes to the model with this event's reply.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any, ClassVar
+
+from gatekeeper.core import events
+from gatekeeper.core.calls.lifecycle import Signal
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.events import BadEvent, Call, Event, Outcome, Returned
+from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.gate import Gate
+from gatekeeper.hosts.client.last_resort import field_in
+from gatekeeper.hosts.following import Followed, OpenCall, following
+from gatekeeper.hosts.hook_event import HookEvent, agent_of, encode_reply, read_payload
+from gatekeeper.hosts.registered import HOOK_PARENT
+from gatekeeper.hosts.translated import TranslatedHost, mcp_names
+from gatekeeper.workspace import Invocation
+
+# How a call ended with no event: all that is known of it, or only which state it is in.
+Ending = tuple[Mapping[str, Any], Outcome] | Signal
+
+
+class Adapter(ABC):
+    """Answers one request."""
+
+    host: ClassVar[TranslatedHost]
+
+    def __init__(self, gate: Gate, request: HookRequest) -> None:
+        self.gate = Gate(None, gate.invocation) if request.obstacle else gate
+        self.request, self.hook = request, HookEvent(request.event, {})
+        self.earlier: list[str] = []  # for the model, about calls that have ended in silence
+        client = request.env.get(HOOK_PARENT, "")
+        self.invocation = Invocation(
+            self.host,
+            request.env,
+            (request.policy,),
+            with_registered=True,
+            needs_managed_policy=request.needs_managed_policy,
+            project=self.host.project(request.env),
+            groups=request.groups,
+            client=int(client) if client.isdecimal() and len(client) < 10 else None,
+        )
+
+    @abstractmethod
+    def decide(self) -> Decision:
+        """Give the gate the events that `hook` stands for."""
+
+    @abstractmethod
+    def reply(self, decision: Decision) -> dict[str, Any]: ...
+
+    @classmethod
+    def answer_request(cls, gate: Gate, request: HookRequest) -> bytes:
+        """What the hook is to print: one line of JSON without its newline, or nothing."""
+        return cls(gate, request)._answer()
+
+    def _answer(self) -> bytes:
+        request = self.request
+        try:
+            if fault := request.obstacle or (request.objection and BadEvent(request.objection)):
+                raise fault
+            self.hook = HookEvent(request.event, read_payload(request.body))
+            return encode_reply(self.reply(self.decide()))
+        except Exception as error:
+            return encode_reply(self.reply(self._refusal(error)))
+
+    def _refusal(self, error: Exception) -> Decision:
+        session, tool, id = (
+            field_in(self.request.body, name) for name in ("session_id", "tool_name", "tool_use_id")
+        )
+        call = Call(id, tool, {})
+        stand_ins = {
+            "PreToolUse": events.CallProposed(session=session, call=call),
+            "PostToolUse": events.CallEnded(session=session, call=call, outcome=Returned(())),
+            "UserPromptSubmit": events.PromptSubmitted(session=session, text=""),
+        }
+        event = stand_ins.get(self.hook.name)
+        return self.gate.refuse(event, error) if event else Decision()
+
+    @cached_property
+    def session(self) -> str:
+        return self.hook.text("session_id")
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        text = self.hook.text
+        return {
+            "session": self.session,
+            "cwd": text("cwd"),
+            "agent": agent_of(text("agent_id"), text("agent_type")),
+            "agent_id": text("agent_id"),
+            "transcript": text("transcript_path"),
+        }
+
+    @property
+    def tool(self) -> str:
+        """As the host names it."""
+        if not (tool := self.hook.text("tool_name")):
+            raise BadEvent("the event has no `tool_name`")
+        return tool
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        if not isinstance(sent := self.hook.payload.get("tool_input"), dict):
+            raise BadEvent("the event's `tool_input` is not an object")
+        return sent
+
+    def policy_names(self) -> list[str]:
+        return mcp_names(self.gate.workspaces.get(self.invocation, self.hook.text("cwd")).policies)
+
+    def followed(self) -> AbstractContextManager[Followed]:
+        return following(self.gate.ledger.folder, self.session)
+
+    def handle(self, event: Event) -> Decision:
+        decision = self.gate.handle(event, self.invocation, self.request.ask_for_time)
+        if decision.checks_result:  # without a gate, the hook knows only the host's own name
+            self.gate.ledger.markers.set_checked(self.tool)
+        return decision
+
+    def close_calls(self, ending_of: Callable[[OpenCall], Ending | None]) -> None:
+        """Close each open call for which `ending_of` has an ending."""
+        with self.followed() as followed:
+            found = [(call, ending_of(call)) for call in followed.calls]
+            followed.calls = [call for call, ending in found if ending is None]
+        for call, ending in found:
+            origin = self.origin | {"agent": call.agent, "agent_id": call.agent_id}
+            if isinstance(ending, Signal):
+                self.handle(events.ResultsSeen(**origin, endings={call.id: ending}))
+            elif ending:
+                ended = self.host.call(call.id, call.tool, ending[0])
+                said = self.handle(events.CallEnded(**origin, call=ended, outcome=ending[1]))
+                self.earlier += [f"About the last {call.tool}: {each}" for each in said.remarks]
+
+    def begins_batch(self, batch: str) -> bool:
+        """Whether this is the first of the calls that the agent has sent together."""
+        with self.followed() as followed:
+            latest = followed.batches.setdefault(self.hook.text("agent_id"), ["", ""])
+            if is_new := latest[1] != batch:
+                latest[:] = latest[1], batch
+        return is_new
+
+    def context(self, decision: Decision) -> str:
+        """All that the model is told beside a verdict or a result."""
+        remarks = [decision.advice] if self.hook.name == "PreToolUse" else decision.remarks
+        remarks = [] if decision.result == [] else remarks  # the message stands in for the result
+        return "\n\n".join(filter(None, [*self.earlier, *decision.context, *remarks]))
+
+
+def returned(call: Call, texts: Iterable[str | None], saved: str = "") -> Returned:
+    """Only an MCP result is checked block by block. Its value is in a shape that can be masked."""
+    texts = tuple(texts)
+    return Returned(
+        texts if call.server else (), {"content": "\n".join(filter(None, texts))}, saved
+    )
+
+
+def replacement(decision: Decision) -> str | None:
+    """The text that the model must get in place of the result, if any."""
+    if decision.result is not None:
+        return "\n".join(decision.result or [decision.message])
+    masked = decision.masked
+    return str(masked["content"]) if isinstance(masked, dict) else masked

@@ -1,1 +1,0 @@
-"""Claude Code's part of the hook client. `install` copies these files out of the package."""

@@ -1,0 +1,1 @@
+"""What is particular to Codex: its hooks, tools, transcripts and settings."""

@@ -1,0 +1,66 @@
+"""Finds out why the gate does not guard Copilot in this folder as it should."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from gatekeeper.folders import home_of
+from gatekeeper.hosts.copilot.host import CLAUDE_FILES, config_folder
+from gatekeeper.hosts.copilot.installation import CopilotInstallation
+from gatekeeper.hosts.diagnosis import check_gate, hooks
+from gatekeeper.hosts.diagnosis.findings import WARNING, Finding
+from gatekeeper.hosts.installation import Installation, Json
+from gatekeeper.hosts.registered import registered_policies
+from gatekeeper.hosts.registrations import read_registrations
+
+_PROJECT_FILES = (".github/copilot/settings.json", ".github/copilot/settings.local.json")
+
+
+def diagnose() -> Iterator[Finding]:
+    files, root = read_registrations(CopilotInstallation), CopilotInstallation.of("project").root
+    yield from hooks.unreadable(files)
+    if not (installed := [each for each in files if each.handlers]):
+        missing = hooks.missing("copilot")
+        if _is_trusted(root) and any(registered_policies(_read(root / e)) for e in CLAUDE_FILES):
+            text = "Only this project's hooks for Claude Code guard Copilot, and only here."
+            missing = missing._replace(level=WARNING, text=text)
+        yield missing
+    yield from hooks.check_installed([(e, _switched_off(e.installation, root)) for e in installed])
+    yield from check_gate(installed)
+
+
+def _switched_off(own: Installation, root: Path) -> hooks.Switch | None:
+    """Nothing outside their own file can switch managed hooks off."""
+    effect, files = f"so the hooks in {own.path} do not run.", [own.path]
+    if own.scope != "managed":
+        files += [root / name for name in (*_PROJECT_FILES, *CLAUDE_FILES) if _is_trusted(root)]
+        files += _users_files()
+    if setter := next((each for each in files if _read(each).get("disableAllHooks") is True), None):
+        return f"{setter} sets disableAllHooks, {effect}", "Remove that key."
+    if own.scope == "project" and not _is_trusted(root):
+        return f"Copilot does not trust {root}, {effect}", "Start `copilot` there, and trust it."
+    return None
+
+
+def _users_files() -> list[Path]:
+    folder = config_folder(os.environ, home_of(os.environ))
+    return [Path(folder, "settings.json"), Path(folder, "config.json")]
+
+
+def _is_trusted(root: Path) -> bool:
+    listed = (_read(file).get("trustedFolders") for file in _users_files())
+    trusted = (str(folder) for each in listed if isinstance(each, list) for folder in each)
+    return any(map(root.is_relative_to, trusted))
+
+
+def _read(path: Path) -> Json:
+    """Copilot starts some of its files with lines of comment."""
+    with suppress(OSError, ValueError, RecursionError):
+        values = json.loads(re.sub(rb"(?m)^\s*//.*", b"", path.read_bytes()))
+        return values if isinstance(values, dict) else {}
+    return {}

@@ -1,0 +1,82 @@
+"""The GitHub Copilot CLI, as the gate sees it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gatekeeper.core.events import McpServer
+from gatekeeper.host import Folders
+from gatekeeper.hosts.reading import json_files, read_settings
+from gatekeeper.hosts.translated import TranslatedHost
+from gatekeeper.policy.files import Files
+
+MANAGED_FOLDER = "/etc/github-copilot"
+CLAUDE_FILES = (".claude/settings.json", ".claude/settings.local.json")  # it loads their hooks too
+_BUILT_IN_SERVER = "github-mcp-server"
+
+
+class Copilot(TranslatedHost):
+    name, title = "copilot", "Copilot"
+    variables = ("COPILOT_HOME",)
+
+    def project(self, env: Mapping[str, str]) -> str | None:
+        return env.get("COPILOT_PROJECT_DIR") or None
+
+    def hook_files(
+        self, env: Mapping[str, str], folders: Folders, files: Files
+    ) -> Mapping[str, str]:
+        paths = {f"{folders.root}/{name}": "project" for name in CLAUDE_FILES}
+        for scope, folder in hook_folders(env, folders.home, folders.root).items():
+            paths |= dict.fromkeys(json_files(files, folder), scope)
+        return paths
+
+    def other_files(self, env: Mapping[str, str], home: str) -> Iterable[str]:
+        names = ("hooks", "settings.json", "config.json", "mcp-config.json")
+        return [f"{config_folder(env, home)}/{name}" for name in names]
+
+    def server(self, tool: str, args: Mapping[str, Any]) -> McpServer | None:
+        server = super().server(tool, args)
+        is_built_in = server and server.prefix == f"mcp__{_BUILT_IN_SERVER}__"
+        return server._replace(like_names=("github",)) if server and is_built_in else server
+
+
+def config_folder(env: Mapping[str, str], home: str) -> str:
+    return os.path.abspath(env.get("COPILOT_HOME") or f"{home}/.copilot")
+
+
+def hook_folders(env: Mapping[str, str], home: str, root: str) -> dict[str, str]:
+    """Each scope's."""
+    return {
+        "project": f"{root}/.github/hooks",
+        "user": f"{config_folder(env, home)}/hooks",
+        "managed": f"{MANAGED_FOLDER}/policy.d",
+    }
+
+
+def users_servers(env: Mapping[str, str], home: str) -> list[str]:
+    path = f"{config_folder(env, home)}/mcp-config.json"
+    servers = read_settings(Files(), path).get("mcpServers")
+    return [_BUILT_IN_SERVER, *(servers if isinstance(servers, dict) else ())]
+
+
+def mcp_name(tool: str, named: Iterable[str], configured: Iterable[str]) -> str:
+    """`SERVER-TOOL` as `mcp__SERVER__TOOL`, where either part may have hyphens of its own.
+
+    A tool that a policy has `named` decides, or else the longest server that is known at all.
+    """
+    servers = [*configured]
+    for name in named:
+        server, _, rest = name.removeprefix("mcp__").partition("__")
+        if tool == f"{server}-{rest}":
+            return name
+        servers.append(server)
+    server = max((each for each in servers if tool.startswith(f"{each}-")), key=len, default="")
+    if not server:  # a tool with underscores seldom has hyphens too
+        head, underscore, _ = tool.partition("_")
+        server = head.rpartition("-")[0] if underscore and "-" in head else tool.partition("-")[0]
+    return f"mcp__{server}__{tool[len(server) + 1 :]}"
+
+
+HOST = Copilot()

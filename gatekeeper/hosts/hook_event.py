@@ -1,0 +1,62 @@
+"""The JSON of one hook event. Every host that has hooks sends an object of much the same kind."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.events import MAIN_AGENT, BadEvent
+from gatekeeper.core.verdicts import Verdict
+
+_PERMISSIONS = {
+    Verdict.ALLOW: "allow",
+    Verdict.ACTION: "deny",
+    Verdict.ASK: "ask",
+    Verdict.REROUTE: "deny",
+    Verdict.DENY: "deny",
+}
+
+
+@dataclass(frozen=True)
+class HookEvent:
+    """One event as the host sent it."""
+
+    name: str
+    payload: Mapping[str, Any]
+
+    def text(self, field: str) -> str:
+        value = self.payload.get(field)
+        return value if isinstance(value, str) else ""
+
+
+def read_payload(raw: bytes) -> dict[str, Any]:
+    try:
+        payload = json.loads(raw.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BadEvent("the event is not UTF-8") from None
+    except ValueError:
+        raise BadEvent("the event is empty, cut short or not JSON") from None
+    except RecursionError:
+        raise BadEvent("the event is nested too deeply") from None
+    if not isinstance(payload, dict):
+        raise BadEvent("the event is not a JSON object")
+    return payload
+
+
+def agent_of(agent_id: str, kind: str) -> str:
+    """`main` is the conversation itself, even if a subagent's type has that name."""
+    return MAIN_AGENT if not agent_id else "subagent" if kind in ("", MAIN_AGENT) else kind
+
+
+def permission_of(decision: Decision) -> dict[str, Any]:
+    """The fields of a reply that decide a call. Empty if the gate leaves that to the host."""
+    if (permission := _PERMISSIONS.get(decision.verdict)) is None:
+        return {}
+    return {"permissionDecision": permission, "permissionDecisionReason": decision.message}
+
+
+def encode_reply(reply: Mapping[str, object]) -> bytes:
+    return json.dumps(reply).encode() if reply else b""
