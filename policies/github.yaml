@@ -197,7 +197,7 @@ rules:
     when: {target: github, effect: [destroy, send], declared: true}
     unless: {tag: unresolved}
     then: ask
-    message: This deletes or publishes something on GitHub, and cannot be taken back.
+    message: It deletes or publishes something on GitHub, and cannot be taken back.
     examples:
       match: [{call: mcp__github__delete_repository, args: {owner: acme, repo: shop}}]
       no_match: [{call: mcp__github__delete_file, args: {owner: acme, repo: shop, path: a.md}}]
@@ -205,7 +205,8 @@ rules:
   - id: github-admin-merge
     when: {command: gh pr merge, flags: --admin}
     then: ask
-    message: This merges past the repository's required reviews and checks. Leave out --admin.
+    message: It merges past the repository's required reviews and checks.
+    advice: Leave out --admin.
     examples:
       match: [{call: Bash, args: {command: gh pr merge 7 --admin}}]
       no_match: [{call: Bash, args: {command: gh pr merge 7 --squash}}]

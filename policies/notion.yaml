@@ -82,7 +82,7 @@ rules:
     when: {target: notion, effect: destroy}
     unless: {tag: unresolved}
     then: ask
-    message: This replaces a whole page or removes a column, and the trash keeps no copy.
+    message: It replaces a whole page or removes a column, and the trash keeps no copy.
     examples:
       match: [{call: mcp__notion__API-update-a-data-source, args: {properties: {Owner: null}}}]
       no_match: [{call: mcp__notion__API-update-a-data-source, args: {properties: {Owner: {name: Lead}}}}]

@@ -120,7 +120,7 @@ rules:
   - id: playwright-upload
     when: {target: playwright, effect: send, args: {paths: {type: string}}}
     then: ask
-    message: This gives local files to a web page, from where they cannot be called back.
+    message: It gives local files to a web page, from where they cannot be called back.
     examples:
       match: [{call: mcp__playwright__browser_file_upload, args: {paths: [/tmp/report.pdf]}}]
       no_match: [{call: mcp__playwright__browser_file_upload, args: {}}]
@@ -128,9 +128,8 @@ rules:
   - id: playwright-server-code
     when: {tool: mcp__playwright__browser_run_code*}
     then: ask
-    message: >-
-      This code runs on this machine, where the gate cannot see what it touches. Use the other
-      browser tools, or browser_evaluate, which stays in the page.
+    message: The code runs on this machine, where the gate cannot see what it touches.
+    advice: Use the other browser tools, or browser_evaluate, which stays in the page.
     examples:
       match: [{call: mcp__playwright__browser_run_code_unsafe, args: {code: x}}]
       no_match: [{call: mcp__playwright__browser_evaluate, args: {function: x}}]

@@ -50,9 +50,9 @@ rules:
     when: {target: postgres, effect: destroy, declared: true}
     unless: {tag: unresolved}
     then: ask
-    message: >-
-      This drops, empties or overwrites data that may not be rebuilt. Take a backup, narrow the
-      statement with WHERE, or let the user confirm.
+    remember: true
+    message: Stored data is dropped, emptied or overwritten, and no copy is kept.
+    advice: Take a backup, or narrow the statement with WHERE.
     examples:
       match: [{call: mcp__postgres__execute_sql, args: {sql: DELETE FROM orders}}]
       no_match: [{call: mcp__postgres__execute_sql, args: {sql: DELETE FROM orders WHERE id = 7}}]

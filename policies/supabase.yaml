@@ -77,7 +77,7 @@ rules:
         - mcp__supabase__deploy_edge_function
         - mcp__supabase__merge_branch
     then: ask
-    message: This costs money, or changes what a project's users are served.
+    message: It costs money, or changes what a project's users are served.
     examples:
       match: [{call: mcp__supabase__merge_branch, args: {branch_id: b}}]
       no_match: [{call: mcp__supabase__rebase_branch, args: {branch_id: b}}]
@@ -86,9 +86,9 @@ rules:
     when: {target: supabase, effect: destroy, declared: true}
     unless: {tag: unresolved}
     then: ask
-    message: >-
-      This drops, empties or overwrites data that may not be rebuilt. Take a backup, narrow the
-      statement with WHERE, or let the user confirm.
+    remember: true
+    message: Stored data is dropped, emptied or overwritten, and no copy is kept.
+    advice: Take a backup, or narrow the statement with WHERE.
     examples:
       match: [{call: mcp__supabase__execute_sql, args: {query: DELETE FROM orders}}]
       no_match: [{call: mcp__supabase__execute_sql, args: {query: DELETE FROM orders WHERE id = 7}}]

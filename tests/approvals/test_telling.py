@@ -2,6 +2,8 @@ import json
 
 from support.host import TIMEOUT, mcp_result
 
+from gatekeeper import Gate
+
 SHOP = """targets: {orders: {}}
 tools:
   mcp__shop__find: {target: orders, effects: [read]}
@@ -64,6 +66,16 @@ def test_a_request_with_no_matching_record_ends_unconfirmed(make_person):
     call = host.before("mcp__shop__find", {}).call
     output = host.fire("PostToolUse", **call, tool_response=mcp_result([{"id": 7}, {"id": 8}]))
     assert output["systemMessage"].startswith("gatekeeper withheld 1 of 2 records")
+
+
+def test_a_program_with_its_own_loop_gets_the_advice_and_the_last_notice(tmp_path):
+    (tmp_path / "p.yaml").write_text(SHOP)
+    session = Gate.load(tmp_path / "p.yaml", project=tmp_path).session()
+    question = session.before("Bash", {"command": "cat .env"})
+    assert ".env.example" in question.advice and "gatekeeper allow" not in question.message
+    session.prompt("Look up order 7")
+    session.returned(session.before("mcp__shop__find", {}), [{"id": 8}])
+    assert "unconfirmed" in session.answered()[0]
 
 
 def test_status_tells_of_holds_and_of_a_gate_that_is_off_or_broken(make_person):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
@@ -24,19 +24,31 @@ def conditions_for(
     """`widely` takes in the folder of a file that is written, as an approval does."""
     found: dict[str, Json] = {}
     for act in acts:
-        condition = _of_act(act, roots, widely) or same_call(call)
+        is_tools_sql = act.subject and not act.command  # its arguments choose the database
+        condition = (not is_tools_sql and _of_act(act, roots, widely)) or same_call(call)
         found.setdefault(repr(condition), condition)
     return list(found.values())
 
 
 def same_call(call: Call) -> Json:
-    """Its plain arguments, reason aside. In a match, `$` starts a slot."""
-    args = {
-        name: "$" + value if isinstance(value, str) and value.startswith("$") else value
-        for name, value in call.args.items()
-        if isinstance(value, str | int | float) and name != call.reason_field
-    }
+    """With its arguments, reason aside."""
+    fields: dict[str, list[Any]] = {}
+    for name, value in call.args.items():
+        for path, plain in _flattened(name, value) if name != call.reason_field else ():
+            fields.setdefault(path, []).append(plain)
+    args = {path: values if values[1:] else values[0] for path, values in fields.items()}
     return {"tool": call.tool} | ({"args": args} if args else {})
+
+
+def _flattened(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _flattened(f"{path}.{name}", each)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _flattened(path, each)
+    elif value is not None:  # in a match, `$` starts a slot
+        yield path, f"${value}" if isinstance(value, str) and value.startswith("$") else value
 
 
 def _of_act(act: Act, roots: PathRoots, widely: bool) -> Json | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from gatekeeper.core.acts import SECRET_VALUE, UNRESOLVED, Act, PathRoots
+from gatekeeper.core.acts import NAMES_ONLY, SECRET_VALUE, UNRESOLVED, Act, PathRoots
 from gatekeeper.core.approvals import wording
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.git_use import ANY_BRANCH, GitUse
@@ -53,12 +53,12 @@ def thing_of(act: Act, remember: str, context: CallContext) -> Thing | None:
         return None
     if remember != "command" and "container" not in act.tags:  # an act names no container
         if act.subject:
-            return _only("statement", act.host, act.subject)
+            return _only("statement", act.host, act.subject, _database_arguments(act, context))
         if act.path:
             return _file(act, context, widely=remember == "folder")
         if act.host and act.effect in ("fetch", "send") and "publish" not in act.tags:
             words = f"{'sending to' if act.effect == 'send' else 'all of'} {printable(act.host)}"
-            return _only("host", act.effect, act.host)._replace(words=words)
+            return _only("host", act.effect, act.host, _private(context))._replace(words=words)
     if act.line:
         what = act.effect, act.command, act.operands, act.path, act.host, act.note
         return _only("command", act.line, *what)
@@ -72,8 +72,33 @@ def _discard(act: Act, use: GitUse) -> Thing | None:
     if not use.folder or not act.branches or any(ANY_BRANCH in each for each in act.branches):
         return None
     deletes = "--delete" in use.flags or any(e.lstrip("+").startswith(":") for e in use.refspecs)
-    how = deletes, "--force-with-lease" in use.flags, use.remote or "origin"
-    return _only("branch", use.folder, *how, act.branches, act.note)
+    key = "branch", use.folder, use.remote or "origin", act.branches, deletes, act.note
+    leased = (*key, "with a lease")
+    return Thing((key, leased), (leased,)) if "--force-with-lease" in use.flags else _only(*key)
+
+
+def _database_arguments(act: Act, context: CallContext) -> object:
+    """A tool's SQL names no database: its server and its other arguments choose that."""
+    sql = context.case.sql if context.case else None
+    if act.command or sql is None:
+        return None
+    others = {name: each for name, each in context.call.args.items() if name not in sql.names}
+    return context.call.tool, sorted(others.items())
+
+
+def _private(context: CallContext) -> list[str]:
+    """What a call takes in from beyond the project: leave to use a host does not cover that."""
+    roots, found = context.index.place, set()
+    for act in (each for each in context.acts if each.effect == "read" and not each.host):
+        if path := act.real_path or act.path:
+            is_ordinary = any(is_within(path, each) for each in roots.project) or (
+                any(is_within(path, each) for each in roots.tmp)
+                and not any(is_within(path, each) for each in roots.home)
+            )
+            found |= set() if is_ordinary or NAMES_ONLY in act.tags else {path}
+        elif not act.operands and not act.tags.isdisjoint({NAMES_ONLY, "secret"}):  # as `env` is
+            found.add(" ".join(act.command))
+    return sorted(found)
 
 
 def _file(act: Act, context: CallContext, *, widely: bool) -> Thing:

@@ -56,7 +56,7 @@ def _clause(act: Act, context: CallContext) -> tuple[str, str]:
         names = list({_named(e, context): 0 for e in files if NAMES_ONLY not in e.tags})
         return "sends", f"{listing(names, 3) or 'data'} to {host}{note}"
     if act.subject:
-        return "runs", printable(act.subject) + f" at {host}" * bool(host)
+        return "runs", printable(act.subject.partition(" #")[0]) + f" at {host}" * bool(host)
     if "downloaded" in act.tags:
         sources = list({e.host: 0 for e in context.acts if e.effect == "fetch" and e.host})
         return "runs", f"code from {printable(listing(sources, 3)) or 'the network'}"
