@@ -106,7 +106,7 @@ tools:
     description: Run JavaScript in the page.
     effects: [write, execute]
     paths: [filename]
-  mcp__playwright__browser_run_code*:
+  mcp__playwright__browser_run_code_unsafe:
     <<: *acts
     description: Run JavaScript in the server, which can reach this machine's files.
     effects: [read, write, execute]
@@ -126,7 +126,7 @@ rules:
       no_match: [{call: mcp__playwright__browser_file_upload, args: {}}]
 
   - id: playwright-server-code
-    when: {tool: mcp__playwright__browser_run_code*}
+    when: {tool: mcp__playwright__browser_run_code_unsafe}
     then: ask
     message: The code runs on this machine, where the gate cannot see what it touches.
     advice: Use the other browser tools, or browser_evaluate, which stays in the page.
