@@ -21,23 +21,34 @@ class Lines:
     def __init__(self, acts: list[Act], place: PathRoots) -> None:
         self.acts, self.root = acts, place.project[0] if place.project else None
         self.sourced: list[str] = []
-        self.is_inside = False  # of a command, which stands for all that it runs
+        self.outer: tuple[Sequence[Value], Scope] | None = None  # it stands for all that it runs
 
     @contextmanager
     def command(self, words: Sequence[Value], scope: Scope, stdin: Values) -> Iterator[None]:
-        if self.is_inside:
+        if self.outer:
             yield
             return
         start, line = len(self.acts), "" if stdin else self._spelt(words, scope)
-        self.is_inside = True
+        self.outer = words, scope
         try:
             yield
         finally:
-            self.is_inside = False
-        if words[0].text in _SETTING:
+            self.outer = None
+        if words[0].text in _SETTING or (words[0].text == "export" and HOLE in _joined(words)):
             self.sourced.append(_joined(words))
         if line:
             self.acts[start:] = [act._replace(line=line) for act in self.acts[start:]]
+
+    def way_to(self, program: str, scope: Scope) -> list[str]:
+        """What may choose the server of a program that runs now, besides its own words."""
+        if self.outer is None:
+            return self.sourced
+        (words, outside), found = self.outer, list(self.sourced)
+        texts = [each.text for each in words]
+        wrappers = texts[: texts.index(program)] if program in texts else texts[:1]
+        found += (each for each in wrappers if not each.startswith("-") or "=" in each)
+        variables = outside.variables.items() if scope.site else ()  # such as DOCKER_HOST
+        return found + [f"{name}={_joined(each)}" for name, each in variables if name.isupper()]
 
     def _spelt(self, words: Sequence[Value], scope: Scope) -> str:
         folder, *others = scope.folders

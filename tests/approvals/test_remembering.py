@@ -16,6 +16,16 @@ THINGS = {
             WIPE.replace("DELETE FROM", "DROP TABLE"),
         ],
     ),
+    "statement in a container": (
+        f"docker exec db {WIPE}",
+        [f"docker exec -i db {WIPE.lower()}"],
+        [
+            f"docker exec db2 {WIPE}",
+            f"DOCKER_HOST=ssh://prod docker exec db {WIPE}",
+            f"dotenv -e prod -- docker exec db {WIPE}",
+            f"export $(cat prod.txt); docker exec db {WIPE}",
+        ],
+    ),
     "file": (
         "cat .env",
         [("Read", {"file_path": ".env"}), "grep KEY ./.env"],

@@ -58,9 +58,9 @@ def _of_act(act: Act, roots: PathRoots, widely: bool) -> Json | None:
     if act.git and act.git.job == "push" and act.branches and ANY_BRANCH not in act.branches:
         if flag := next((each for each in _FORCES if each in act.flags), None):
             return {"command": " ".join(act.command), "flags": flag, "branch": list(act.branches)}
+    elif act.subject:
+        return {"statement": act.subject} | host
     elif "container" not in act.tags:
-        if act.subject:
-            return {"statement": act.subject} | host
         if act.path:
             return effect | {"path": _pattern(act, roots, widely)} | host
         if host and act.effect in ("fetch", "send") and "publish" not in act.tags:

@@ -51,9 +51,9 @@ def thing_of(act: Act, remember: str, context: CallContext) -> Thing | None:
         return None
     if act.effect == "destroy" and not _AMBIENT.isdisjoint(act.tags):
         return None
-    if remember != "command" and "container" not in act.tags:  # an act names no container
-        if act.subject:
-            return _only("statement", act.host, act.subject, _database_arguments(act, context))
+    if remember != "command" and act.subject:
+        return _only("statement", act.host, act.subject, _database_arguments(act, context))
+    if remember != "command" and "container" not in act.tags:  # a path names no container
         if act.path:
             return _file(act, context, widely=remember == "folder")
         if act.host and act.effect in ("fetch", "send") and "publish" not in act.tags:

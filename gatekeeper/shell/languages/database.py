@@ -200,7 +200,7 @@ class _ClientRun:
             settings += (word for word in call.by.operands if " " not in word)
         for name in filter(_CONNECTION_VARIABLE.fullmatch, scope.variables):
             settings += (f"{name}={value.text}" for value in scope.variables[name])
-        settings += call.findings.lines.sourced
+        settings += call.findings.lines.way_to(call.by.command[0], scope)
         if scope.site:
             settings.append(scope.site.name)
         if not paths and not call.hosts:  # the folder's own settings may choose it
