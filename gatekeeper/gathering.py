@@ -21,7 +21,7 @@ from gatekeeper.core.rules.rewrite import rewrite
 from gatekeeper.core.state import Snapshot
 from gatekeeper.facts import places
 from gatekeeper.facts.acts import Situation, find_acts
-from gatekeeper.facts.losses import find_losses, may_lose
+from gatekeeper.facts.losses import find_losses, may_lose, needs_look
 from gatekeeper.facts.scripts import scripts_on_disk
 from gatekeeper.facts.situation import OnDisk, Repositories, situate
 from gatekeeper.facts.stated import StatedRepository
@@ -154,7 +154,9 @@ def _with_copy(
     workspace, layers = around.workspace, [e for e in facts.acts if not e.protects_gate]
     distinct = {id(facts.acts[layer]): facts.acts[layer] for layer in layers}
     acts = [act for each in distinct.values() for act in each]
-    if not any(map(may_lose, acts)) or not (around.keeper.store or around.dry_run):
+    if not any(map(may_lose if around.stated else needs_look, acts)) or not (
+        around.keeper.store or around.dry_run
+    ):
         return facts
     if is_rewound(workspace.policies.builtin(event.call.tool), event, acts):
         return facts

@@ -17,7 +17,7 @@ from gatekeeper.facts.listing import entries, fits, is_folder, matching
 from gatekeeper.facts.repository import Commit
 from gatekeeper.facts.situation import Repositories, is_discard, stake_of
 from gatekeeper.facts.survey import FileSurvey, Found, is_rebuilt
-from gatekeeper.shell.paths import landing
+from gatekeeper.shell.paths import has_wildcard, landing
 
 SECONDS = 4.0
 _ARCHIVE_SECONDS = 1.0
@@ -49,6 +49,14 @@ def may_lose(act: Act) -> bool:
         removes = is_discard(act) or (act.git is not None and act.git.job == "remove-worktree")
         return removes and "loses-nothing" not in act.tags
     return act.effect in ("write", "delete", "destroy") and _NO_LOSS.isdisjoint(act.tags)
+
+
+def needs_look(act: Act) -> bool:
+    """As `may_lose`, and also False for a plain path at which there is nothing to lose."""
+    if not may_lose(act):
+        return False
+    is_plain = act.path and not has_wildcard(act.path) and "any-depth" not in act.tags
+    return not is_plain or any(map(os.path.lexists, filter(None, (act.path, act.real_path))))
 
 
 def find_losses(acts: Sequence[Act], tops: Sequence[str], repositories: Repositories) -> Losses:

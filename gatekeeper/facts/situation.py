@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from hashlib import sha256
 from typing import Protocol
 
@@ -40,9 +39,15 @@ class OnDisk:
     """For one call: nothing is asked twice, and all questions share a deadline."""
 
     def __init__(self) -> None:
-        deadline = time.monotonic() + git.SECONDS
-        self._open = cache(lambda folder: Repository(folder, deadline))
-        self._stakes = cache(lambda folder, use: discards.at_stake(self._open(folder), use))
+        self._deadline = 0.0
+        self._opened: dict[str, Repository] = {}
+        self._stakes: dict[GitUse, Stake] = {}
+
+    def _open(self, folder: str) -> Repository:
+        self._deadline = self._deadline or time.monotonic() + git.SECONDS
+        if folder not in self._opened:
+            self._opened[folder] = Repository(folder, self._deadline)
+        return self._opened[folder]
 
     def branch(self, folder: str) -> str | None:
         return self._open(folder).branch
@@ -55,7 +60,9 @@ class OnDisk:
         return self._open(folder).git.settings
 
     def at_stake(self, folder: str, use: GitUse) -> Stake:
-        return self._stakes(folder, use)
+        if use not in self._stakes:
+            self._stakes[use] = discards.at_stake(self._open(folder), use)
+        return self._stakes[use]
 
     def untracked(self, folder: str) -> Sequence[str]:
         listed = self._open(folder).git.ask("ls-files", "-z", "--others", "--exclude-standard")
