@@ -1,10 +1,11 @@
 """200 users of one team against one PostgreSQL, with kills and a crash of the database.
 
-    .venv/bin/python benchmarks/fleet.py
+    .venv/bin/python benchmarks/fleet.py [SECONDS]
 
 Each user is a gate with a ledger and a connection of its own; a process runs 25 of them. They
 write down what they are told, and that is held against what the team's store says at the end.
-It takes under two minutes, uses only loopback, and exits 1 if a window or a hold is wrong.
+About 1,300 calls are spread over SECONDS: 90, or more for a busy machine. It uses only loopback,
+and exits 1 if a window or a hold is wrong, or if too few calls were answered to tell.
 """
 
 from __future__ import annotations
@@ -28,8 +29,9 @@ from gatekeeper import Gate
 from gatekeeper.store.settling import exchange_holds, waiting_holds
 
 PROCESSES, USERS_EACH = 8, 25
-SECONDS, MOST_CALLS, PAUSE = 60, 30, 7.0  # a user's limits, and their mean pause between calls
-WINDOW, LEASE = 400, 6
+SECONDS = min(float(sys.argv[1]), 600) if sys.argv[1:] else 90
+MOST_CALLS, PAUSE = 30, SECONDS / 7  # of a user; the mean pause between two
+WINDOW, LEASE = 400, round(SECONDS / 10)
 FIND, REFUND = "mcp__shop__find", "mcp__shop__refund"
 POLICY = """targets: {orders: {description: Orders}}
 tools:
@@ -62,7 +64,7 @@ def work(root: Path, gate: Gate, user: str, until: float) -> None:
             answer = talk.before(tool, {"order": call})
             note(answer.code or "running", took=time.perf_counter() - started)
             if answer.verdict == "pass":
-                time.sleep(chance.uniform(0, 2))
+                time.sleep(chance.uniform(0, PAUSE / 5))
                 if tool == REFUND and chance.random() < 0.05:
                     talk.lost(answer)
                     note("lost")
@@ -100,7 +102,7 @@ def load(root: Path, server: Postgres) -> None:
             children[number] = start(number)
         wait_until(0.5)
         server.crash()
-        wait_until(0.55)
+        wait_until(0.52)
         server.start()
         wait_until(0.8)
         children[2].kill()  # and this one does not

@@ -18,6 +18,10 @@ class StateError(Exception):
     """The gate's state cannot be used. The text gives the cause and the repair."""
 
 
+class WindowFull(StateError):
+    """Others have filled a team's window since it was read."""
+
+
 def missing_extra(user: str, extra: str) -> StateError:
     install = f"{sys.executable} -m pip install '.[{extra}]'"
     return StateError(

@@ -18,7 +18,7 @@ from gatekeeper.core.model import Layer
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.state import CallChange, CallRecord, Changes, Snapshot
 from gatekeeper.core.verdicts import Stage
-from gatekeeper.folders import StateError
+from gatekeeper.folders import StateError, WindowFull
 from gatekeeper.gathering import Surroundings
 from gatekeeper.store import snapshots
 from gatekeeper.store.team import sharing
@@ -32,12 +32,46 @@ def judge(
     event: CallProposed,
     commit: Callable[[Judge], Decision],
 ) -> Decision:
+    """Windows are checked again as the call is entered. If one has filled, it is judged anew."""
+    is_booked = False
+
+    def book(judge: Judge) -> Decision:
+        nonlocal is_booked
+        decision, is_booked = commit(judge), True
+        return decision
+
+    try:
+        # An inline call has ended once it is booked, so it cannot be judged anew.
+        with suppress(WindowFull):
+            return _attempt(teams, around, facts, event, book, locks_windows=event.is_inline)
+        return _attempt(teams, around, facts, event, book, locks_windows=True)
+    except StateError:
+        own = (event.session, event.call.id)
+        if is_booked:
+            with suppress(StateError):
+                around.ledger.close_calls(
+                    lambda each, _: Signal.SKIPPED if (each.session, each.id) == own else None
+                )
+        raise
+
+
+def _attempt(
+    teams: Teams,
+    around: Surroundings,
+    facts: Facts,
+    event: CallProposed,
+    commit: Callable[[Judge], Decision],
+    *,
+    locks_windows: bool,
+) -> Decision:
     """A first decision, which is not kept, shows whether the call concerns a team at all."""
     policies = around.workspace.policies
     with around.ledger.open() as local:
         snapshot = snapshots.load(local, policies.remembering(event), event)
     alone = decide(policies, facts, snapshot, event)
-    parts = [_Consultation(layers, event) for _, layers in sorted(policies.teams.items())]
+    parts = [
+        _Consultation(layers, event, locks_windows) for _, layers in sorted(policies.teams.items())
+    ]
 
     def together(policies: Policies, facts: Facts, snapshot: Snapshot, event: Event) -> Decision:
         for part in parts:
@@ -55,23 +89,16 @@ def judge(
                 part.begin(teams, around.invocation.env.get(DATABASE, ""), snapshot, alone)
                 stack.callback(teams.keep_up)
         decision = commit(together)
-        try:
-            for part in parts:
-                part.finish()
-        except StateError:
-            own = (event.session, event.call.id)
-            with suppress(StateError):
-                around.ledger.close_calls(
-                    lambda each, _: Signal.SKIPPED if (each.session, each.id) == own else None
-                )
-            raise
+        for part in parts:
+            part.finish()
     return decision
 
 
 class _Consultation:
     """One team's part in the decision on one call."""
 
-    def __init__(self, layers: Sequence[Layer], event: CallProposed) -> None:
+    def __init__(self, layers: Sequence[Layer], event: CallProposed, locks_windows: bool) -> None:
+        self.locks_windows = locks_windows
         self.layers, self.event = {each.key: each for each in layers}, event
         self.team = next(filter(None, (each.policy.team for each in layers)))
         self.stack = ExitStack()
@@ -114,7 +141,8 @@ class _Consultation:
                 key: budgets.windows(each.policy, names.resolve(each.policy, call).contract)
                 for key, each in self.layers.items()
             }
-            about = [*self._digests.values(), *(e for each in windows.values() for e in each)]
+            about = [*self._digests.values()]
+            about += [owner for each in windows.values() for owner in each if self.locks_windows]
             with ExitStack() as stack:
                 shared = stack.enter_context(link.open([*self.layers.values()], about))
                 self._store, self._running = shared, shared.running(None)
@@ -183,12 +211,23 @@ class _Consultation:
         calls = [
             CallChange(None, sharing.shared_form(e, self._store.now)) for e in entered.values()
         ]
+        if self._is_needed and (enforced := next((e for _, e in calls if not e.monitored), None)):
+            self._store.require_room(enforced, self._limits())
         self._store.apply(self.event.session, Changes(calls=calls))
         try:
             self.stack.close()
         except StateError:
             if self._is_needed:
                 raise
+
+    def _limits(self) -> dict[str, int]:
+        limits: dict[str, int] = {}
+        for record in (each for each in self._booked if not each.monitored):
+            for owner in record.windows:
+                budget = budgets.budget_of(self.layers[record.layer].policy, owner)
+                if budget and budget.calls is not None:
+                    limits[owner] = min(budget.calls, limits.get(owner, budget.calls))
+        return limits
 
     def _shared(self, snapshot: Snapshot, decision: Decision) -> Iterator[CallRecord]:
         """This call's records that a team must know of."""

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from gatekeeper import teamwork
 from gatekeeper.folders import StateError
 from gatekeeper.store.team import connection
 from gatekeeper.store.team import postgres as team_store
@@ -131,6 +132,18 @@ def test_a_call_that_the_team_never_admitted_is_judged_anew(member, monkeypatch)
         first = one.before(FIND, {"n": 0})
     assert [two.run(FIND, {"n": n}).brief for n in range(3)] == ["pass"] * 3
     assert one.decide(first.call).code == "budget_spent"
+
+
+def test_a_window_that_fills_while_a_call_is_judged_refuses_it(member, monkeypatch):
+    one, two, finish = member(), member(), teamwork._Consultation.finish
+
+    def overtaken(consultation):
+        monkeypatch.undo()
+        assert [two.run(FIND, {"n": n}).brief for n in range(3)] == ["pass"] * 3
+        finish(consultation)
+
+    monkeypatch.setattr(teamwork._Consultation, "finish", overtaken)
+    assert one.run(FIND, {"n": 3}).brief == "deny budget_spent"
 
 
 def test_a_trial_neither_counts_twice_nor_refuses_in_an_outage(member, postgres):

@@ -15,7 +15,7 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from gatekeeper.folders import StateError
+from gatekeeper.folders import StateError, WindowFull
 
 SECONDS = 4.0  # for a whole transaction, connecting and waiting included
 _IDLE_SECONDS = 10.0  # a server has few connections to give
@@ -131,6 +131,8 @@ class Connection:
             error, psycopg.errors.ConnectionTimeout
         ):
             return self._late()
+        if isinstance(error, psycopg.errors.DivisionByZero):  # see `require_room`
+            return WindowFull("the team's budget has just been spent. Call it again")
         if isinstance(error, psycopg.errors.UndefinedTable):
             return NoTable("the team's database lacks one of the gate's tables. Restore it")
         return _away(str(error).strip().partition("\n")[0].removeprefix("connection failed: "))

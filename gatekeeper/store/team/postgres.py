@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from hashlib import sha256
@@ -48,6 +48,10 @@ _COMMIT: Statement = ("COMMIT", ())
 _VERSION_TABLE = "CREATE TABLE IF NOT EXISTS gatekeeper_version AS SELECT 0 AS version"
 _STATE = "SELECT version, extract(epoch FROM clock_timestamp())::float8 FROM gatekeeper_version"
 _ROW = "WHERE team = %s AND session = %s AND layer = %s AND id = %s"
+_SPENT = (
+    "FROM gatekeeper_spending WHERE team = %s AND layer = %s AND owner = %s AND at > %s "
+    "AND NOT (session = %s AND id = %s)"
+)
 _PRUNE_BATCH = 2000
 
 
@@ -117,11 +121,19 @@ class PostgresTransaction(CallTransaction):
         return [each for each in self._open if each.phase is Phase.HELD]
 
     def spent(self, layer: str, owner: str, since: float, session: str, call: str) -> int:
-        query = (
-            "SELECT count(*) FROM gatekeeper_spending WHERE team = %s AND layer = %s "
-            "AND owner = %s AND at > %s AND NOT (session = %s AND id = %s)"
-        )
-        return int(self._run([(query, (self._team, layer, owner, since, session, call))])[0][0])
+        values = (self._team, layer, owner, since, session, call)
+        return int(self._run([(f"SELECT count(*) {_SPENT}", values)])[0][0])
+
+    def require_room(self, record: CallRecord, limits: Mapping[str, int]) -> None:
+        """The commit raises WindowFull unless the call still fits its windows.
+
+        So a window, which everyone wants, is locked only while the server itself is at work.
+        """
+        self.pending += [_lock(f"team {self._team} {owner}") for owner in sorted(limits)]
+        for owner, limit in limits.items():
+            since = self.now - record.windows[owner]
+            values = (limit, self._team, record.layer, owner, since, record.session, record.id)
+            self.pending.append((f"SELECT 1 / (count(*) < %s)::integer {_SPENT}", values))
 
     def apply(self, session: str, changes: Changes) -> None:
         for before, record in changes.calls:
