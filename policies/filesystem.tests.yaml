@@ -17,5 +17,5 @@ tests:
     steps:
       - {call: mcp__filesystem__write_file, args: {path: /srv/a, content: x}, expect: ask, code: outside-project}
       - {call: mcp__filesystem__edit_file, args: {path: /srv/a, edits: [], dryRun: true}, expect: pass}
-      - {call: mcp__filesystem__create_directory, args: {path: /srv/b}, expect: pass}
+      - {call: mcp__filesystem__create_directory, args: {path: /srv/b}, expect: ask}
       - {call: mcp__filesystem__write_file, args: {path: .mcp.json, content: x}, expect: ask, code: protect_gate}

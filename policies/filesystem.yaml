@@ -25,7 +25,7 @@ tools:
   mcp__filesystem__search_files: {<<: *lists, description: Find files by name.}
   mcp__filesystem__get_file_info: {<<: *lists, description: Tell a file's size and times.}
   mcp__filesystem__list_allowed_directories: {<<: *reads, description: Tell where the server may work., paths: []}
-  mcp__filesystem__create_directory: {<<: *writes, description: Create a folder., tags: [creates], idempotent: true}
+  mcp__filesystem__create_directory: {<<: *writes, description: Create a folder., idempotent: true}
   mcp__filesystem__write_file:
     <<: *writes
     description: Create a file, or replace all of it.

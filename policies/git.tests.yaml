@@ -15,6 +15,11 @@ tests:
       - {<<: *status, result: "Repository status:\nOn branch main\nnothing to commit, working tree clean"}
       - {<<: *commit, expect: deny, code: already_applied}
 
+  - name: staging a secrets file asks
+    steps:
+      - {call: mcp__git__git_add, args: {repo_path: ., files: [., src/a.py]}, expect: pass}
+      - {call: mcp__git__git_add, args: {repo_path: ., files: [a.py, .env]}, expect: ask}
+
   - name: a log with no commit is an empty search
     steps:
       - {<<: *status, call: mcp__git__git_log, result: "Commit history:\n", shows: [no_results]}

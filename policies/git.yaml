@@ -26,7 +26,12 @@ tools:
     returns:
       pattern: '(?ms)^Commit: (?P<id>[0-9a-f]{40,64})\nAuthor: (?P<author>[^\n]*)\nDate: (?P<date>[^\n]*)\nMessage: (?P<message>.*?)(?=^Commit: [0-9a-f]{40,64}\nAuthor: |\Z)'
       empty: '^Commit history:\s*\Z'
-  mcp__git__git_add: {<<: *sets, description: Stage files.}
+  mcp__git__git_add:
+    <<: *sets
+    description: Stage files.
+    effects: [read, write]
+    paths: [repo_path, files]
+    tags: [creates]  # it replaces none of them
   mcp__git__git_reset: {<<: *sets, description: Unstage everything and keep the files.}
   mcp__git__git_checkout: {<<: *sets, description: Switch to a branch.}
   mcp__git__git_create_branch: {<<: *sets, description: Create a branch.}

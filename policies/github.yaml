@@ -23,9 +23,7 @@ define:
   - &runs {<<: *writes, effects: [write, execute]}
 
 servers:
-  github:
-    names: [github-mcp, github-mcp-server]
-    known_by: [github-mcp-server, api.githubcopilot.com]
+  github: {known_by: [github-mcp-server, api.githubcopilot.com]}
 
 targets:
   github: {description: "Repositories, issues and pull requests on GitHub."}

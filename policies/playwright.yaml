@@ -104,7 +104,7 @@ tools:
   mcp__playwright__browser_evaluate:
     <<: *acts
     description: Run JavaScript in the page.
-    effects: [write, execute]
+    effects: [read, write, execute]
     paths: [filename]
   mcp__playwright__browser_run_code_unsafe:
     <<: *acts

@@ -56,7 +56,7 @@ def with_other_names(policy: Policy, text: str) -> str:
     """A message that names tools as the policy does, which the model may know by other names."""
     for main, names in policy.other_names.items():
         if f"mcp__{main}__" in text:
-            text += f" The server `{main}` may be called `{'` or `'.join(names)}` here."
+            text += f"\nThe server `{main}` may be called `{'` or `'.join(names)}` here."
     return text
 
 
