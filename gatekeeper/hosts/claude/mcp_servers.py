@@ -15,9 +15,9 @@ from gatekeeper.core.paths import ancestors
 from gatekeeper.hosts.claude.settings import (
     MANAGED_FOLDER,
     config_folder,
-    read_settings,
     settings_files,
 )
+from gatekeeper.hosts.reading import read_settings
 from gatekeeper.policy.files import Files
 
 HIDDEN = "[hidden]"
