@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 
 CLAUDE_CODE_VERSION=2.1.358
+OTHER_AGENTS='@openai/codex@0.177.3 @github/copilot@1.0.102'
 
 say() { printf '==> %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -77,6 +78,16 @@ ensure_claude_code() {
     # The tests run the platform package's own binary, so no install script is needed.
     npm install --prefix .tools --ignore-scripts --no-audit --no-fund --loglevel=error \
       "@anthropic-ai/claude-code@$CLAUDE_CODE_VERSION"
+  fi
+}
+
+# shellcheck disable=SC2086 # the variable is a list of words
+ensure_other_agents() {
+  if [ "$(cat .tools/agents/installed 2>/dev/null)" != "$OTHER_AGENTS" ]; then
+    say "Installing Codex and Copilot into .tools/agents"
+    npm install --prefix .tools/agents --ignore-scripts --no-audit --no-fund --loglevel=error \
+      --save-exact $OTHER_AGENTS
+    printf %s "$OTHER_AGENTS" >.tools/agents/installed
   fi
 }
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from gatekeeper.authoring.lint import Subject, lint
+from gatekeeper.authoring.lint import Subject, host_limits, lint
 from gatekeeper.authoring.lint.drift import drift
 from gatekeeper.authoring.lint.loosening import run_out
 from gatekeeper.authoring.places import load_layer, role_of, source_of
@@ -40,6 +40,7 @@ _LIKE_YAML = (".yaml", ".yml", ".YAML", ".YML", ".yaml.txt", ".yml.txt")
 @policy_option
 @click.option("--from-mcp", is_flag=True, help="Compare contracts with what the servers list.")
 @server_options
+@click.option("--host", type=click.Choice(host_limits.hosts()), help="Add what it cannot enforce.")
 @click.option("--strict", is_flag=True, help="Let warnings fail too, with status 1.")
 @json_option
 def command(
@@ -49,6 +50,7 @@ def command(
     names: tuple[str, ...],
     yes: bool,
     timeout: float,
+    host: str | None,
     strict: bool,
     as_json: bool,
 ) -> None:
@@ -61,6 +63,7 @@ def command(
     Examples:
       gatekeeper validate
       gatekeeper validate team.yaml team.tests.yaml
+      gatekeeper validate --host codex
       gatekeeper validate --from-mcp --server github
     """
     if names and not from_mcp:
@@ -82,9 +85,12 @@ def command(
         problems += [Problem(Position(s.file), text, code="server_failed") for s, text in failures]
         if not any(each.draft.incomplete for each in layers):
             problems += [problem for listing in listings for problem in drift(subjects, listing)]
+    limits = host_limits.read_limits(host) if host else []
+    problems += [problem for subject in subjects for problem in host_limits.lint(subject, limits)]
     problems = sorted(set(problems))
+    notes = [f"{each.text} ({each.hint})" for each in limits if not each.section]
     checked = [*dict.fromkeys(path for each in layers for path in _files_of(each)), *suites]
-    (_print_json if as_json else _print)(problems, checked)
+    (_print_json if as_json else _print)(problems, checked, notes)
     sys.exit(2 if any(not each.warning for each in problems) else int(strict and bool(problems)))
 
 
@@ -133,7 +139,9 @@ def _unread(loaded: Loaded) -> list[Problem]:
     ]
 
 
-def _print(problems: list[Problem], checked: list[str]) -> None:
+def _print(problems: list[Problem], checked: list[str], notes: list[str]) -> None:
+    for note in notes:
+        say(("note: ", "cyan"), note)
     print_problems(problems, stderr=False)
     warnings = sum(problem.warning for problem in problems)
     if problems:
@@ -148,7 +156,7 @@ def _print(problems: list[Problem], checked: list[str]) -> None:
         say("There is no policy yet, so builtin:coding applies. `gatekeeper init` writes one.")
 
 
-def _print_json(problems: list[Problem], checked: list[str]) -> None:
+def _print_json(problems: list[Problem], checked: list[str], notes: list[str]) -> None:
     warnings = sum(problem.warning for problem in problems)
     found = [
         each.at._asdict()
@@ -157,4 +165,6 @@ def _print_json(problems: list[Problem], checked: list[str]) -> None:
         for each in problems
     ]
     counts = {"errors": len(problems) - warnings, "warnings": warnings}
-    print_json({"files": checked} | counts | {"problems": found})
+    print_json(
+        {"files": checked} | counts | {"problems": found} | ({"notes": notes} if notes else {})
+    )

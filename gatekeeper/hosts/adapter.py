@@ -22,7 +22,8 @@ from gatekeeper.hosts.client.last_resort import field_in
 from gatekeeper.hosts.following import Followed, OpenCall, following
 from gatekeeper.hosts.hook_event import HookEvent, agent_of, encode_reply, read_payload
 from gatekeeper.hosts.registered import HOOK_PARENT
-from gatekeeper.hosts.translated import TranslatedHost, mcp_names
+from gatekeeper.hosts.tool_names import mcp_names
+from gatekeeper.hosts.translated import TranslatedHost
 from gatekeeper.workspace import Invocation
 
 # How a call ended with no event: all that is known of it, or only which state it is in.
@@ -113,7 +114,7 @@ class Adapter(ABC):
             raise BadEvent("the event's `tool_input` is not an object")
         return sent
 
-    def policy_names(self) -> list[str]:
+    def policy_names(self) -> tuple[str, ...]:
         return mcp_names(self.gate.workspaces.get(self.invocation, self.hook.text("cwd")).policies)
 
     def followed(self) -> AbstractContextManager[Followed]:
@@ -128,16 +129,23 @@ class Adapter(ABC):
     def close_calls(self, ending_of: Callable[[OpenCall], Ending | None]) -> None:
         """Close each open call for which `ending_of` has an ending."""
         with self.followed() as followed:
-            found = [(call, ending_of(call)) for call in followed.calls]
-            followed.calls = [call for call, ending in found if ending is None]
-        for call, ending in found:
+            calls = followed.calls
+        for call in calls:
+            if (ending := ending_of(call)) is None or not self.stop_following(call.id):
+                continue
             origin = self.origin | {"agent": call.agent, "agent_id": call.agent_id}
             if isinstance(ending, Signal):
                 self.handle(events.ResultsSeen(**origin, endings={call.id: ending}))
-            elif ending:
+            else:
                 ended = self.host.call(call.id, call.tool, ending[0])
                 said = self.handle(events.CallEnded(**origin, call=ended, outcome=ending[1]))
                 self.earlier += [f"About the last {call.tool}: {each}" for each in said.remarks]
+
+    def stop_following(self, id: str) -> bool:
+        """Whether the call was still open."""
+        with self.followed() as followed:
+            before, followed.calls = followed.calls, [e for e in followed.calls if e.id != id]
+            return before != followed.calls
 
     def begins_batch(self, batch: str) -> bool:
         """Whether this is the first of the calls that the agent has sent together."""

@@ -34,6 +34,7 @@ class OpenCall:
     proposed: str = ""  # a digest of the call as the model sent it
     running: str = ""  # and one of it as the tool got it
     after: str = ""  # the batch before its own
+    asked: bool = False  # the gate put it to the user
 
 
 @dataclass

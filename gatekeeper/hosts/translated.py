@@ -8,17 +8,13 @@ Its tools.yaml has three sections:
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from gatekeeper.core.events import BadEvent, CallProposed
-from gatekeeper.core.model import PROJECT, Policy
-from gatekeeper.core.policies import Policies
 from gatekeeper.host import Folders, Host, HostSettings, Registered, load_host
 from gatekeeper.hosts.patches import paths_that_go
 from gatekeeper.hosts.reading import read_settings
@@ -97,33 +93,3 @@ class TranslatedHost(Host):
             registered=registered,
             needs_managed_policy=needs_managed,
         )
-
-
-@lru_cache(maxsize=32)
-def mcp_names(policies: Policies) -> list[str]:
-    """The MCP tools that the policies name, globs too. A project's come last, or else the short."""
-    found = []
-    for layer in policies.layers:
-        named = (name for name in _tools_named(layer.policy) if name.startswith("mcp__"))
-        found += [(layer.name == PROJECT, -len(_start(name)), name) for name in named]
-    return list(dict.fromkeys(name for *_, name in sorted(found)))
-
-
-def _tools_named(policy: Policy) -> Iterator[str]:
-    yield from policy.contracts
-    for rule in policy.rules:
-        yield from (tool for each in (*rule.when, *rule.unless) for tool in each.tools)
-
-
-def _start(pattern: str) -> str:
-    return re.split(r"[*?\[]", pattern, maxsplit=1)[0]
-
-
-def with_hyphens(tool: str, names: Iterable[str]) -> str:
-    """A name whose hyphens have become underscores, as the first of `names` to fit spells it."""
-    spelt = ""
-    for name in names:
-        start = _start(name)
-        if fnmatchcase(tool, start.replace("-", "_") + name[len(start) :]):
-            spelt += start[len(spelt) :]
-    return spelt + tool[len(spelt) :]

@@ -21,7 +21,7 @@ from gatekeeper.hosts.codex.host import HOST
 from gatekeeper.hosts.following import OpenCall
 from gatekeeper.hosts.hook_event import permission_of
 from gatekeeper.hosts.patches import patch_call
-from gatekeeper.hosts.translated import with_hyphens
+from gatekeeper.hosts.tool_names import with_hyphens
 
 _PATCH = "apply_patch"
 _IN_A_SCRIPT = "exec-"  # starts the id of a call that the model's JavaScript makes
@@ -116,9 +116,8 @@ class CodexAdapter(Adapter):
 
     def _after(self) -> Decision:
         call = self._call(self.hook.text("tool_use_id"))
-        self.close_calls(lambda each: None if each.id == call.id else self._failure(each))
-        with self.followed() as followed:
-            followed.calls = [each for each in followed.calls if each.id != call.id]
+        self.stop_following(call.id)
+        self.close_calls(self._failure)
         response = self.hook.payload.get("tool_response")
         outcome: events.Outcome
         if self.tool.startswith("mcp__") and isinstance(response, dict):

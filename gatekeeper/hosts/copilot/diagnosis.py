@@ -37,6 +37,8 @@ def diagnose() -> Iterator[Finding]:
 def _switched_off(own: Installation, root: Path) -> hooks.Switch | None:
     """Nothing outside their own file can switch managed hooks off."""
     effect, files = f"so the hooks in {own.path} do not run.", [own.path]
+    if own.scope == "managed" and own.path.stat().st_uid:
+        return f"Root does not own the file, {effect}", "Give it to root with `chown`."
     if own.scope != "managed":
         files += [root / name for name in (*_PROJECT_FILES, *CLAUDE_FILES) if _is_trusted(root)]
         files += _users_files()

@@ -15,14 +15,16 @@ from gatekeeper.core import events
 from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import Abilities, Call, Outcome
+from gatekeeper.core.verdicts import Verdict
 from gatekeeper.folders import home_of
 from gatekeeper.hosts.adapter import Adapter, Ending, replacement, returned
 from gatekeeper.hosts.copilot import outcomes
-from gatekeeper.hosts.copilot.host import HOST, config_folder, mcp_name, users_servers
+from gatekeeper.hosts.copilot.host import HOST, config_folder, users_servers
 from gatekeeper.hosts.following import OpenCall, digest_of, following
 from gatekeeper.hosts.hook_event import permission_of
 from gatekeeper.hosts.patches import patch_call
 from gatekeeper.hosts.reading import text_at
+from gatekeeper.hosts.tool_names import split_at_server
 from gatekeeper.store.marker_files import marker_name
 
 _MACHINE_OPENINGS = ("<system_notification>", "<system_reminder>")
@@ -97,13 +99,13 @@ class CopilotAdapter(Adapter):
         tool, args = HOST.as_known(self.tool, self.sent)
         if "-" in tool and not tool.startswith("mcp__"):
             configured = users_servers(self.request.env, home_of(self.request.env))
-            tool = mcp_name(tool, self.policy_names(), configured)
+            tool = split_at_server(tool, self.policy_names(), configured)
         return HOST.call(id, tool, args)
 
     def _before(self) -> Decision:
         origin, call = self.origin, self._call(self.hook.text("tool_use_id") or os.urandom(8).hex())
         if self.begins_batch(self.hook.text("timestamp") or call.id):
-            self.close_calls(self._passed_over)
+            self.close_calls(self._left_behind)
             self.handle(events.ResultsSeen(**origin))
         can = Abilities(rewrite=not self._is_patch)
         decision = self.handle(events.CallProposed(**origin, call=call, abilities=can))
@@ -118,8 +120,11 @@ class CopilotAdapter(Adapter):
         log = f"{folder}/session-state/{marker_name(self.session)}/events.jsonl"
         own = origin["agent"], origin["agent_id"], log if call.server else ""
         with self.followed() as followed:
+            asked = decision.verdict is Verdict.ASK
             after = followed.batches.get(origin["agent_id"], [""])[0]
-            followed.calls.append(OpenCall(call.id, call.tool, *own, proposed, running, after))
+            followed.calls.append(
+                OpenCall(call.id, call.tool, *own, proposed, running, after, asked)
+            )
         return decision
 
     def _after(self) -> Decision:
@@ -151,6 +156,12 @@ class CopilotAdapter(Adapter):
         if call.agent_id != self.hook.text("agent_id"):
             return None
         return outcomes.logged_ending(call) or ({}, events.Skipped())
+
+    def _left_behind(self, call: OpenCall) -> Ending | None:
+        """Within a turn, an MCP call that nobody is known to have refused may yet be running."""
+        if call.asked or not call.transcript or call.agent_id != self.hook.text("agent_id"):
+            return self._passed_over(call)
+        return outcomes.logged_ending(call, wait=not self.gate.dry_run)
 
     def _last_word(self, call: OpenCall) -> Ending:
         return outcomes.logged_ending(call) or Signal.LOST

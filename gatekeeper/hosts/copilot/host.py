@@ -61,22 +61,4 @@ def users_servers(env: Mapping[str, str], home: str) -> list[str]:
     return [_BUILT_IN_SERVER, *(servers if isinstance(servers, dict) else ())]
 
 
-def mcp_name(tool: str, named: Iterable[str], configured: Iterable[str]) -> str:
-    """`SERVER-TOOL` as `mcp__SERVER__TOOL`, where either part may have hyphens of its own.
-
-    A tool that a policy has `named` decides, or else the longest server that is known at all.
-    """
-    servers = [*configured]
-    for name in named:
-        server, _, rest = name.removeprefix("mcp__").partition("__")
-        if tool == f"{server}-{rest}":
-            return name
-        servers.append(server)
-    server = max((each for each in servers if tool.startswith(f"{each}-")), key=len, default="")
-    if not server:  # a tool with underscores seldom has hyphens too
-        head, underscore, _ = tool.partition("_")
-        server = head.rpartition("-")[0] if underscore and "-" in head else tool.partition("-")[0]
-    return f"mcp__{server}__{tool[len(server) + 1 :]}"
-
-
 HOST = Copilot()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gatekeeper.hosts.copilot.host import MANAGED_FOLDER, hook_folders
 from gatekeeper.hosts.installation import TIMEOUT, Installation, Json
-from gatekeeper.hosts.registered import HOOK_PARENT, HookEntry
+from gatekeeper.hosts.registered import HOOK_PARENT, HookEntry, handlers_in
 
 # Copilot runs a call whose hook timed out. The hook's client gives up on the gate long before
 # this, and refuses the call itself.
@@ -50,7 +50,7 @@ class CopilotInstallation(Installation):
         values.setdefault("version", 1)
 
     def remove_more(self, values: Json, original: Json) -> None:
-        if "version" not in original and not any(values.get("hooks", {}).values()):
+        if "version" not in original and [*handlers_in(values)] == [*handlers_in(original)]:
             values.pop("version", None)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from gatekeeper.hosts.following import OpenCall, digest_of
 from gatekeeper.hosts.reading import lines_backwards, tail, text_at, value_at
 
 EXIT_STATUS = re.compile(r"completed with exit code [1-9]\d*>\Z")
+_LOG_DELAY = 0.6  # seconds; Copilot writes its log a few tenths of a second late
 _LOG_TAIL = 4 << 20
 _LARGEST_SAVED = 32 << 20
 _LARGEST_INLINE = 20_000  # characters
@@ -34,24 +36,28 @@ def failure(error: str, code: str = "") -> Outcome:
     return Lost(error) if _STOPPED.match(error[:200]) else Failed(error)
 
 
-def logged_ending(call: OpenCall) -> Ending | None:
-    """The log is written late, so an earlier call with the same arguments must not count."""
-    ends = {}
+def logged_ending(call: OpenCall, *, wait: bool = False) -> Ending | None:
+    deadline = time.monotonic() + _LOG_DELAY * (wait and os.path.exists(call.transcript))
+    while (ending := _search_log(call)) is None and time.monotonic() < deadline:
+        time.sleep(_LOG_DELAY / 10)
+    return ending
+
+
+def _search_log(call: OpenCall) -> Ending | None:
+    """Its own start is the first with its arguments since the batch before it."""
+    ends, own = {}, None
     for row in lines_backwards(tail(call.transcript, _LOG_TAIL), b'"tool.execution_'):
         kind, data = text_at(row, "type"), value_at(row, "data")
         if text_at(row, "timestamp") <= call.after:
             break
         if kind == "tool.execution_complete":
             ends[text_at(data, "toolCallId")] = data
-        elif kind == "tool.execution_start":
-            sent = value_at(data, "arguments")
-            if digest_of(text_at(data, "toolName"), sent) != call.proposed:
-                continue
-            if (end := ends.get(text_at(data, "toolCallId"))) is None:
-                return None
-            error = (text_at(end, "error", key) for key in ("message", "code"))
-            return Signal.RESULT if value_at(end, "success") else (sent, failure(*error))
-    return None
+        elif digest_of(text_at(data, "toolName"), value_at(data, "arguments")) == call.proposed:
+            own = data
+    if own is None or (end := ends.get(text_at(own, "toolCallId"))) is None:
+        return None
+    error = (text_at(end, "error", key) for key in ("message", "code"))
+    return Signal.RESULT if value_at(end, "success") else (own["arguments"], failure(*error))
 
 
 def texts_of(text: str) -> list[str]:
