@@ -331,7 +331,7 @@ def test_the_manual_lists_every_code():
     codes = set(re.findall(r'(?:warning\(\s*|code=)"(\w+)"', text))
     manual = (ROOT / "docs/authoring.md").read_text()
     assert len(codes) > 15
-    assert {code for code in codes if f"| `{code}` |" not in manual} == set()
+    assert {code for code in codes if f"`{code}`" not in manual} == set()
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,23 @@
 """The manual's policies load, its links lead somewhere, and it leaves no key or code out."""
 
 import re
+import runpy
+import shlex
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 import yaml
 
 from gatekeeper.authoring.testing import PolicyTester
+from gatekeeper.core.decision import Details
 from gatekeeper.policy import grammar
 from gatekeeper.policy.shapes import Object
+from gatekeeper.store.audit import AuditEntry
 
 ROOT = Path(__file__).parents[2]
+PACKAGE = ROOT / "gatekeeper"
+TABLES = runpy.run_path(str(ROOT / "tests/docs/tables.py"))
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
@@ -46,7 +53,7 @@ def anchors(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "x", page.read_text(encoding="utf-8"), flags=re.S)
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)# ]*)#?([^) ]*)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
@@ -64,11 +71,53 @@ def test_every_code_is_documented():
     codes = set(re.findall(r'(?:Verdict\.[A-Z]+,|refusal\(|_say\()\s*"(\w+)",', source))
     listed = (ROOT / "docs/codes.md").read_text(encoding="utf-8")
     assert len(codes) > 15
-    assert [code for code in codes if f"| `{code}` |" not in listed] == []
+    assert [code for code in codes if f"`{code}`" not in listed] == []
+
+
+def test_every_finding_of_doctor_is_documented():
+    source = "".join(path.read_text() for path in ROOT.glob("gatekeeper/hosts/**/*.py"))
+    codes = set(re.findall(r'Finding\(\s*(?:ERROR|WARNING|level),\s*"(\w+)"', source))
+    assert len(codes) > 15
+    assert [code for code in codes if f"`{code}`" not in MANUAL] == []
+
+
+def test_every_field_of_the_audit_log_is_documented():
+    names = {each.name for record in (AuditEntry, Details) for each in fields(record)} - {"details"}
+    page = (ROOT / "docs/storage.md").read_text(encoding="utf-8")
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", ROOT.glob("docs/*.md"), ids=lambda page: page.name)
+def test_generated_tables_are_current(page):
+    text = page.read_text(encoding="utf-8")
+    assert text == TABLES["updated"](text), "run scripts/update-docs"
 
 
 def test_each_guarantee_names_a_test_that_exists():
-    named = set(re.findall(r"`(tests/[\w/]+\.py)::(\w+)`", MANUAL))
+    named = re.findall(r'\(\.\./(tests/[\w/]+\.py) "(\w+)"\)', MANUAL)
+    named += re.findall(r"`(tests/[\w/]+\.py)::(\w+)`", MANUAL)
     assert len(named) > 15
     for file, name in named:
         assert re.search(rf"\b{name}\b", (ROOT / file).read_text(encoding="utf-8")), (file, name)
+
+
+def test_the_architecture_page_names_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    paths = set(re.findall(r"`([a-z_/-]+(?:/|\.py|\.yaml))`", page))
+    assert len(paths) > 25
+    assert [e for e in paths if not (ROOT / e).exists() and not any(PACKAGE.rglob(e))] == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/concepts.md"])
+def test_the_first_examples_work_as_written(name, make_host, monkeypatch):
+    host, page = make_host(install=False), (ROOT / name).read_text(encoding="utf-8")
+    for file, text in re.findall(r'```yaml title="(.+?)"\n(.*?)```', page, re.S):
+        host.write(host.project / file, text)
+    checks = re.findall(r"^\$ gatekeeper (check .*)\n(.*)", page, re.M)
+    assert checks
+    for command, shown in checks:
+        assert shown in host.cli(*shlex.split(command)).stdout.splitlines()
+    monkeypatch.setenv("HOME", str(host.home))
+    monkeypatch.chdir(host.project)
+    for code in re.findall(r"```python\n(.*?)```", page, re.S):
+        exec(code, {})
