@@ -4,8 +4,7 @@
 # builtin:coding, which guards keys, uncommitted work and the rest of the machine.
 version: 1
 
-# In a project's or the managed policy, add this line so that the pack also guards the files
-# that your MCP contracts name in `paths`. Each layer sees only its own contracts.
+# In a project's or the managed policy, this line keeps the pack for users who turn theirs off.
 # extends: [builtin:coding]
 
 # `monitor` only logs what this policy would have done; `gatekeeper log` shows it.

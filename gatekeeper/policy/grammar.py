@@ -65,7 +65,7 @@ def _audit_fault(text: str) -> Fault:
 
 
 _EFFECTS = _some(Choice(EFFECTS, "effect"))
-_MODE = Key(Choice(("enforce", "monitor")), "`monitor` logs verdicts and changes nothing.")
+_MODE = Key(Choice(("enforce", "monitor")), "`monitor` only logs verdicts.")
 _TAG = Choice(sorted({*TAGS, NAMES_ONLY, UNJUDGED}), "tag")
 
 
@@ -186,7 +186,7 @@ CONTRACT = Object(
         "sql": Key(_some(FIELD), "The arguments that hold SQL, whose statements give the effects."),
         "tags": Key(ListOf(_TAG), "Finer kinds of its effects, for a rule's `tag`."),
         "destinations": Key(DESTINATIONS, "The arguments that say where a call goes, by kind."),
-        "reason": Key(Choice(("required", "optional")), "Whether a call must say what it is for."),
+        "reason": Key(Choice(("required", "optional")), "Whether a call must give one."),
         "purpose": Key(Choice(("required", "optional")), "Whether a purpose must cover the call."),
         "returns": Key(RETURNS, "The records in its result."),
         "failures": Key(FAILURES, "How to read its failures."),
@@ -257,7 +257,7 @@ CONDITION = Object(
         "tool": Key(_some(Name("tool")), "The tool's name; globs work."),
         "target": Key(_some(Name("target")), "The target of the act."),
         "effect": Key(_EFFECTS, "The effect of the act."),
-        "path": Key(_some(Text(path_fault)), "Globs; may start with ~, {project} or {tmp}."),
+        "path": Key(_some(Text(path_fault)), "Globs; may start with `~`, `{project}` or `{tmp}`."),
         "host": Key(_some(Text(host_fault)), "Host names; `*.example.com` for those below."),
         "command": Key(_some(Text(command_fault)), "A program and its subcommands: `git push`."),
         "flags": Key(_some(Text(flag_fault)), "Options of the command, also in clusters."),
@@ -354,11 +354,13 @@ POLICY = Object(
         "extends": Key(ListOf(Name("source")), "Files, folders and `builtin:` packs to merge in."),
         "disable": Key(ListOf(Name("inherited rule")), "The ids of inherited rules to drop."),
         "mode": _MODE,
-        "undeclared_tools": Key(Choice(("pass", "ask", "deny")), "For a tool with no contract."),
-        "protect_gate": Key(Boolean(), "Ask before an agent changes hooks, policies or the gate."),
+        "undeclared_tools": Key(
+            Choice(("pass", "ask", "deny")), "For a tool with no contract. Default: `pass`."
+        ),
+        "protect_gate": Key(Boolean(), "Whether to ask before changes to the gate. Default: yes."),
         "allow_rules": Key(
             Choice(("any", "managed")),
-            "In the managed layer: `managed` ignores users' allow rules.",
+            "In the managed layer, `managed` ignores users' `allow` rules.",
         ),
         "servers": Key(MapOf(SERVER), "MCP servers, by the name that their contracts use."),
         "targets": Key(MapOf(TARGET), "What tools reach."),
