@@ -1,0 +1,1 @@
+"""The gate as an MCP proxy, between any client and one server."""
