@@ -28,6 +28,7 @@ from gatekeeper.session import Session
 from gatekeeper.store import snapshots, unsent
 from gatekeeper.store.audit import AuditEntry
 from gatekeeper.store.beginnings import Beginnings
+from gatekeeper.store.handovers import Handovers
 from gatekeeper.store.ledger import Ledger, fate_of_abandoned
 from gatekeeper.store.team.teams import Teams
 from gatekeeper.undo.keeper import Keeper
@@ -56,6 +57,7 @@ class Gate:
         self.teams = Teams(self.ledger)
         self.keeper = Keeper(None if dry_run else state)
         self.beginnings = Beginnings(None if dry_run else state)
+        self.handovers = Handovers(None if dry_run else state)
         self.stated: StatedRepository | None = None  # stands in for the repository on the disk
         self.is_impaired = False  # an import failed, so only a new process can be relied on
 
@@ -122,7 +124,9 @@ class Gate:
             except Exception as error:
                 decision = self._fault(event, error, policies, withholds=True)
         tell(event, decision, is_logged=self.ledger.audit is not None)
-        return self._logged(event, decision, policies)
+        decision = self._logged(event, decision, policies)
+        self.handovers.after(event, decision, policies, (invocation or self.invocation).env)
+        return decision
 
     def refuse(self, event: Event, error: Exception, policies: Policies | None = None) -> Decision:
         """The answer to an event that cannot be judged, or whose answer cannot be given."""

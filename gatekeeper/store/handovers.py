@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -25,7 +25,7 @@ from gatekeeper.store.marker_files import marker_name
 
 FOLDER = "proxied"
 _KEEP_SECONDS = 86400
-_ENDING_ALL = events.PromptSubmitted | events.Interrupted | events.ConversationEnded
+_ENDING_ALL = (events.PromptSubmitted, events.TurnEnded, events.Interrupted, events.ConversationEnded)
 
 
 class Handover(NamedTuple):
@@ -58,7 +58,7 @@ class Handovers:
                         path.unlink()
 
     def after(
-        self, event: Event, decision: Decision, policies: Policies | None, purpose: str | None
+        self, event: Event, decision: Decision, policies: Policies | None, env: Mapping[str, str]
     ) -> None:
         """Leave or remove the files that an answered event concerns."""
         is_own_tool = isinstance(event, events.CallEvent) and event.call.server is None
@@ -71,8 +71,8 @@ class Handovers:
                     may_run = decision.verdict <= Verdict.ALLOW or decision.verdict is Verdict.ASK
                     if may_run and folder.is_dir():
                         layers = sorted(layers_of(policies))
-                        words = (call.reason, call.claim)
-                        left = Handover(event.session, call.id, layers, purpose, *words)
+                        words = (env.get("GATEKEEPER_PURPOSE"), call.reason, call.claim)
+                        left = Handover(event.session, call.id, layers, *words)
                         path = folder / _name(event.session, call.id, call)
                         replace_file(path, json.dumps(left).encode(), 0o600)
                     else:  # an earlier question about the same call may have been turned down

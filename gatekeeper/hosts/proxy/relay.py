@@ -155,7 +155,7 @@ class Relay:
 
     def _ask(self, waiting: _Waiting, judged: JudgedCall) -> Outgoing:
         waiting.question = self._question_prefix + judged.call.id
-        question = messages.question(judged.question)
+        question = messages.question(judged.message)
         if not waiting.is_modern:
             self._asked[waiting.question] = waiting
             return _to_client(id=waiting.question, **question)
@@ -184,7 +184,7 @@ class Relay:
         decision = waiting.judged.decision
         self.guard.end(waiting.judged, Skipped())
         text = headline("deny", decision.code, _NOT_APPROVED)
-        return waiting.tell(text, f"They were asked: {waiting.judged.message}")
+        return waiting.tell(text, f"They were asked: {decision.deciding.text}", decision.advice)
 
     def _withdraw(self, question: RequestId) -> Outgoing:
         if judged := self._asked.pop(question).judged:
