@@ -91,11 +91,11 @@ ensure_other_agents() {
   fi
 }
 
-# The MCP servers that the packs' tests run. Each pack names the same version.
+# The MCP servers that the tests run. Each pack names the same version.
 NODE_SERVERS='@modelcontextprotocol/server-filesystem@2026.8.31
 @modelcontextprotocol/server-postgres@0.6.2 @modelcontextprotocol/server-slack@2025.4.25
 @notionhq/notion-mcp-server@2.5.2 @playwright/mcp@0.0.86 @sentry/mcp-server@0.36.0
-@supabase/mcp-server-supabase@0.13.0'
+@supabase/mcp-server-supabase@0.13.0 @modelcontextprotocol/server-everything@2026.8.31'
 GIT_SERVER='mcp-server-git==2026.10.19'
 SQLITE_SERVER='mcp-server-sqlite==2025.4.25 mcp==1.30.0' # it fails on version 2 of the SDK
 

@@ -21,6 +21,9 @@ _decode = json.JSONDecoder().raw_decode
 
 
 def without_misfits(text: str, checks: Sequence[ResultCheck]) -> str:
+    for check in checks:
+        if check.contract and check.contract.pattern and (found := check.screen([text])).removed:
+            text = "\n".join([*(found.shown or ()), WITHHELD])
     pieces, copied, start, false_starts = [], 0, 0, 0
     while opening := _OPENING.search(text, start):
         try:

@@ -162,7 +162,7 @@ class Guard:
         return results.shown_error(reply, None if text == outcome.error else text, decision)
 
     def _without_misfits(self, judged: JudgedCall, text: str, decision: Decision) -> str:
-        if "{" not in text or not (judged.decision.checks_result or judged.handover):
+        if not (judged.decision.checks_result or judged.handover):
             return text
         event = CallEnded(**self._origin(), call=judged.call, outcome=Failed(text))
         if left := judged.handover:  # the hook's record has the purposes

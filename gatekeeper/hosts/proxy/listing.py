@@ -29,25 +29,28 @@ class ToolList:
 
     def _denies(self, layer: Layer, call: Call) -> bool:
         policy, tool = layer.policy, names.resolve(layer.policy, call)
-        if policy.undeclared_tools == "deny" and not policy.contract(call.tool):
+        contract, held = tool.contract, held_permissions(policy, self.caller)
+        if policy.undeclared_tools == "deny" and (contract is None or contract.is_stand_in):
             return True
-        held = held_permissions(policy, self.caller)
+        views = [
+            CallView(name, call, self.caller, policy.contract(name), frozenset(), {}, {})
+            for name in (call.tool, *tool.likes)
+        ]
 
-        def is_denied(case: Case | None) -> bool:
-            if case and not case.permissions <= held:
+        def refuses(*acts: Act) -> bool:
+            return any(self.refusing[layer].matching(acts, view) for view in views)
+
+        def is_denied(case: Case) -> bool:
+            if not case.permissions <= held:
                 return True
-            acts = [Act(effect, case.target) for effect in case.effects] if case else []
-            if tool.contract and tool.contract.shell:  # its acts are those of the command line
-                acts = []
-            views = (
-                CallView(name, call, self.caller, policy.contract(name), frozenset(), {}, {})
-                for name in (call.tool, *tool.likes)
-            )
-            index = self.refusing[layer]
-            return any(index.matching(acts or [Act(None, None)], view) for view in views)
+            if (contract and contract.shell) or not case.effects:
+                return refuses(Act(None, None))
+            combine = all if case.sql else any  # a statement has only some of the effects
+            return combine(refuses(Act(effect, case.target)) for effect in case.effects)
 
-        cases = (tool.contract.worst, *tool.contract.cases) if tool.contract else (None,)
-        return all(map(is_denied, cases))
+        if contract is None:
+            return refuses(Act(None, None))
+        return all(map(is_denied, (contract.worst, *contract.cases)))
 
     def with_gate_arguments(self, listed: Json, call: Call) -> Json:
         """A client may refuse an argument that the tool's schema does not have."""
@@ -73,8 +76,10 @@ class ToolList:
 def _refusing(layer: Layer, roots: PathRoots) -> RuleIndex:
     """The rules that refuse a tool by what is the same for all its calls."""
     rules: list[Rule] = []
+    excepted = {each.rule for each in layer.policy.exceptions}
     for rule in layer.policy.rules:
-        if (rule.then == "deny" or rule.to) and all(map(_is_fixed, rule.unless)):
+        is_firm = rule.id not in excepted and all(map(_is_fixed, rule.unless))
+        if is_firm and (rule.then == "deny" or rule.to):
             rules.append(replace(rule, when=tuple(filter(_is_fixed, rule.when))))
     return RuleIndex(rules, roots)
 

@@ -9,7 +9,7 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gatekeeper.core.events import Failed, Lost, Skipped
 from gatekeeper.core.verdicts import Verdict, headline
@@ -276,6 +276,6 @@ def _without_output(result: Json) -> Json:
     return {k: v for k, v in result.items() if not (k in ("content", "structuredContent") and v)}
 
 
-def _trim(kept: dict[RequestId, JudgedCall] | dict[str, JudgedCall]) -> None:
+def _trim(kept: dict[Any, JudgedCall]) -> None:
     if len(kept) > _MOST_KEPT:
-        del kept[next(iter(kept))]  # type: ignore[arg-type]
+        del kept[next(iter(kept))]
