@@ -25,7 +25,12 @@ from gatekeeper.store.marker_files import marker_name
 
 FOLDER = "proxied"
 _KEEP_SECONDS = 86400
-_ENDING_ALL = (events.PromptSubmitted, events.TurnEnded, events.Interrupted, events.ConversationEnded)
+_ENDING_ALL = (
+    events.PromptSubmitted,
+    events.TurnEnded,
+    events.Interrupted,
+    events.ConversationEnded,
+)
 
 
 class Handover(NamedTuple):

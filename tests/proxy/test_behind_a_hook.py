@@ -60,7 +60,7 @@ def test_a_client_with_no_call_ids_is_known_by_its_conversation(host, connect, i
 def test_the_proxys_own_policy_still_judges_and_gets_the_reason(make_host, connect):
     host = make_host(in_process=True)
     project = "version: 1\nrules: [{id: theirs, when: {tool: mcp__shop__find}, then: ask}]\n"
-    host.write(host.project / ".claude/gatekeeper/policy.yaml", project)
+    host.write(host.project / ".gatekeeper/policy.yaml", project)
     wire = connect(POLICY.replace("[read]", "[read]\n    reason: required"), host=host)
     assert code_of(sent(wire, host.before("mcp__shop__wipe", {}))) == "no-wipe"
     answer = host.before("mcp__shop__find", {"_reason": "To see the orders"})

@@ -73,7 +73,9 @@ class Talk:
 @contextmanager
 def talking(host, argv, **env):
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
-    with subprocess.Popen(argv, cwd=host.project, env=host.env | env, text=True, **pipes) as process:
+    with subprocess.Popen(
+        argv, cwd=host.project, env=host.env | env, text=True, **pipes
+    ) as process:
         try:
             yield Talk(process)
         finally:
@@ -226,6 +228,10 @@ def test_bad_input_is_named(host, words, error):
 
 def test_a_server_that_cannot_be_started_is_named(host):
     done = subprocess.run(
-        proxy(host, "--", "./absent"), cwd=host.project, env=host.env, input=b"", capture_output=True
+        proxy(host, "--", "./absent"),
+        cwd=host.project,
+        env=host.env,
+        input=b"",
+        capture_output=True,
     )
     assert done.returncode == 2 and b"./absent: No such file" in done.stderr and not done.stdout

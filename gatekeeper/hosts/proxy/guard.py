@@ -151,7 +151,9 @@ class Guard:
         decision.context[:0] = judged.decision.context
         if not isinstance(outcome, Failed):
             is_checked = judged.decision.checks_result
-            return {"result": results.shown_result(reply["result"], decision, is_checked=is_checked)}
+            return {
+                "result": results.shown_result(reply["result"], decision, is_checked=is_checked)
+            }
         text = outcome.error if decision.masked is None else decision.masked
         try:
             if decision.details.error:
