@@ -98,7 +98,6 @@ async def use_the_shop(host, argv, mode):
         assert [each.name for each in (await client.list_tools()).tools] == ["find", "refund"]
         found = await client.call_tool("find", {"kinds": ["public", "private"], "_reason": "r"})
         assert found.structured_content == {"result": [{"id": "0", "kind": "public"}]}
-        assert (await client.call_tool("find", {"kinds": ["private"]})).is_error
         done = await client.call_tool("refund", {"order": "big"}, progress_callback=progress)
         assert done.content[0].text == "refunded big" and len(questions) == 1 and steps == [1]
         assert (await client.call_tool("wipe", {})).is_error

@@ -24,7 +24,8 @@ def without_misfits(text: str, checks: Sequence[ResultCheck]) -> str:
     for check in checks:
         if check.contract and check.contract.pattern and (found := check.screen([text])).removed:
             text = "\n".join([*(found.shown or ()), WITHHELD])
-    pieces, copied, start, false_starts = [], 0, 0, 0
+    pieces: list[str] = []
+    copied = start = false_starts = 0
     while opening := _OPENING.search(text, start):
         try:
             value, start = _decode(text, opening.start())

@@ -21,6 +21,7 @@ from gatekeeper.hosts.proxy.results import outcome_of
 RequestId = str | int
 _CALL = "tools/call"
 _QUESTION = "gatekeeper"  # the key of ours among a result's `inputRequests`
+_INPUT = ("inputResponses", "requestState")  # what a call has when it is sent again
 _GONE = f"The connection to the MCP server closed before it answered. {messages.IN_DOUBT}"
 _NOT_APPROVED = "Nothing ran. The user did not approve this call. Do not get round that; tell them."
 _MOST_KEPT = 1000  # of the cancelled calls, and of the tasks
@@ -97,7 +98,7 @@ class Relay:
         elif method is not None or id is None:
             yield Outgoing(False, message)
         else:
-            reply = {key: message[key] for key in ("result", "error") if key in message}
+            reply: Json = {key: message[key] for key in ("result", "error") if key in message}
             if waiting := self._sent.pop(id, None):
                 yield waiting.answer(self._shown(waiting, reply))
             elif judged := self._cancelled.pop(id, None):
@@ -168,12 +169,13 @@ class Relay:
         paused, params = self._paused[key], waiting.params
         if paused.question not in (None, params.get("requestState")):
             return None
-        if "inputResponses" not in params and "requestState" not in params:
+        if params.keys().isdisjoint(_INPUT):
             return None
         waiting.judged = self._paused.pop(key).judged
         if paused.question is None:
             return self._send(waiting)
-        waiting.request = waiting.request | {"params": paused.params | {"_meta": params["_meta"]}}
+        own = {name: each for name, each in params.items() if name not in _INPUT}
+        waiting.request = waiting.request | {"params": own}
         return self._answered(waiting, part(params, "inputResponses", _QUESTION))
 
     def _answered(self, waiting: _Waiting, answer: Json) -> Outgoing:

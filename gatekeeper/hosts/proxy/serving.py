@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+from collections import deque
 from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
 from typing import Any
@@ -17,15 +18,18 @@ from gatekeeper.hosts.proxy.relay import Outgoing, Relay
 from gatekeeper.hosts.proxy.upstream import Upstream, as_json, as_message
 
 _GRACE_SECONDS = 2  # for the answers that are owed when the client's input ends
+_CHUNK = 1 << 16
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError)
 
 
 class _Input(anyio.AsyncFile[str]):
-    """The SDK's own cannot be made to end while the client is silent."""
+    """The SDK's own reads in a thread, which nothing can end while the client is silent."""
 
     def __init__(self) -> None:
-        super().__init__(os.fdopen(os.dup(0), encoding="utf-8-sig", errors="replace"))
+        super().__init__(sys.stdin)
         self._reading, self.is_stopped = anyio.CancelScope(), False
+        self._lines: deque[bytes] = deque()
+        self._rest = bytearray()
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -33,11 +37,17 @@ class _Input(anyio.AsyncFile[str]):
 
     async def readline(self) -> str:
         with anyio.CancelScope() as self._reading:
-            while not self.is_stopped:
-                line = await anyio.to_thread.run_sync(self.wrapped.readline, abandon_on_cancel=True)
-                if not line.isspace():
-                    return line
-        return ""
+            while not self._lines and not self.is_stopped:
+                with suppress(PermissionError):  # a file is always ready
+                    await anyio.wait_readable(0)
+                self._rest += (data := os.read(0, _CHUNK))
+                if b"\n" in data or not data:
+                    lines = bytes(self._rest).split(b"\n")
+                    self._rest = bytearray(lines.pop() if data else b"")
+                    self._lines += (each for each in lines if each.strip())
+                if not data:
+                    break
+        return self._lines.popleft().decode("utf-8-sig", "replace") if self._lines else ""
 
 
 class _Output(anyio.AsyncFile[str]):
