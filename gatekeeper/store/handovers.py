@@ -23,6 +23,7 @@ from gatekeeper.core.verdicts import Verdict
 from gatekeeper.folders import make_private, replace_file
 from gatekeeper.store.marker_files import marker_name
 
+VERSION = 1
 FOLDER = "proxied"
 _KEEP_SECONDS = 86400
 _ENDING_ALL = (
@@ -40,6 +41,7 @@ class Handover(NamedTuple):
     named_purpose: str | None
     reason: str | None  # the hook takes these two out of the arguments
     claim: str | None
+    version: int = VERSION
 
 
 def layers_of(policies: Policies) -> set[str]:
@@ -99,7 +101,7 @@ class Handovers:
             with suppress(OSError, ValueError, TypeError):
                 left = Handover(*json.loads(path.read_bytes()))
                 path.unlink()  # of two that take it at once, one fails here
-                return left
+                return left if left.version == VERSION else None
         return None
 
 

@@ -234,3 +234,8 @@ def test_a_server_that_cannot_be_started_is_named(host):
         capture_output=True,
     )
     assert done.returncode == 2 and b"./absent: No such file" in done.stderr and not done.stdout
+
+
+def test_validate_lists_what_the_proxy_cannot_enforce(host):
+    done = host.cli("validate", "--host", "proxy", *host.policy_option)
+    assert "`big`: this refuses in a client that cannot ask" in done.stdout + done.stderr
