@@ -5,6 +5,8 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gatekeeper.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from gatekeeper.gate import Gate
     from gatekeeper.policy.problems import PolicyError
@@ -19,6 +21,3 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'session')}"), name)
-
-
-__version__ = "0.2.0"

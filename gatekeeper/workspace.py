@@ -11,13 +11,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from gatekeeper import folders
+from gatekeeper import folders, system
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.core.model import MANAGED, PROJECT, USER, Layer, Rule, RuleException
 from gatekeeper.core.paths import is_within
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.secrets.settings import SecretSettings
-from gatekeeper.facts import project, system
+from gatekeeper.facts import project
 from gatekeeper.facts.secrets import ProjectSecrets
 from gatekeeper.host import Folders, Host, load_host
 from gatekeeper.policy import exceptions, layers

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from gatekeeper import __version__
+from gatekeeper.version import __version__
 
 COMPLETING = "_GATEKEEPER_COMPLETE"  # set by the shells' completion scripts
 _HELPERS = ("common", "views")

@@ -27,8 +27,8 @@ from gatekeeper.policy.allowed import AllowedFile, as_line
 from gatekeeper.policy.exceptions import end_of
 from gatekeeper.policy.shapes import Entry
 from gatekeeper.reports import explanation
-from gatekeeper.reports.reader import LogReader
-from gatekeeper.reports.records import LogLine
+from gatekeeper.store.log_lines import LogLine
+from gatekeeper.store.log_reader import LogReader
 from gatekeeper.workspace import Invocation, Workspace, workspace_here
 
 _SHORT_ID = 8

@@ -55,7 +55,7 @@ class PolicyName(click.Path):
         return [CompletionItem(name) for name in packs if name != "builtin:protect-gate"]
 
 
-class ToolName(click.types.StringParamType):
+class ToolParameter(click.types.StringParamType):
     """Any text. The host's own tools are completed."""
 
     name = "tool"

@@ -8,7 +8,7 @@ import click
 from click import shell_completion
 
 from gatekeeper.cli import COMPLETING
-from gatekeeper.cli.common import ToolName
+from gatekeeper.cli.common import ToolParameter
 from gatekeeper.policy.sources import PACK
 
 
@@ -57,4 +57,4 @@ def prepare() -> None:
     shell_completion.add_completion_class(_Bash)
     for parameter in check.command.params:
         if parameter.name == "tool":
-            parameter.type = ToolName()
+            parameter.type = ToolParameter()

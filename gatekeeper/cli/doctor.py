@@ -11,7 +11,7 @@ import click
 from gatekeeper.cli.common import json_option, plural, print_json, say
 from gatekeeper.core.verdicts import printable
 from gatekeeper.host import DEFAULT_HOST
-from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 from gatekeeper.hosts.installation import HOSTS
 from gatekeeper.hosts.registrations import hosts_with_hooks
 
@@ -31,7 +31,7 @@ def command(host: str | None, as_json: bool) -> None:
     Example:
       gatekeeper doctor
     """
-    findings: list[Finding] = []
+    findings: list[Diagnosis] = []
     for name in [host] if host else hosts_with_hooks() or [DEFAULT_HOST]:
         earlier = set(findings)
         for finding in import_module(f"gatekeeper.hosts.{name}.diagnosis").diagnose():
@@ -47,7 +47,7 @@ def command(host: str | None, as_json: bool) -> None:
     sys.exit(bool(levels[ERROR]))
 
 
-def _show(finding: Finding) -> None:
+def _show(finding: Diagnosis) -> None:
     code = f"[{finding.code}] " * (finding.level != OK)
     say((f"{finding.level:<8}", _STYLES[finding.level]), code, printable(finding.text, 1000))
     if finding.repair:

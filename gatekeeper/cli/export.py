@@ -15,7 +15,7 @@ from gatekeeper.cli.common import Failure, json_option, plural, print_json, say
 from gatekeeper.export.faults import BadSetting, NotSent, TooLarge
 from gatekeeper.export.place import Backlog, Place
 from gatekeeper.folders import missing_extra, state_folder
-from gatekeeper.reports.records import parse
+from gatekeeper.store.log_lines import parse
 
 if TYPE_CHECKING:
     from gatekeeper.export.otlp import Collector

@@ -17,9 +17,9 @@ from gatekeeper.folders import state_folder
 from gatekeeper.hosts.claude.history import find_call
 from gatekeeper.reports import explanation, page
 from gatekeeper.reports.people import FolderReader, People
-from gatekeeper.reports.reader import LogReader
-from gatekeeper.reports.records import Filter, Json, LogLine
 from gatekeeper.reports.summary import summarise
+from gatekeeper.store.log_lines import Filter, Json, LogLine
+from gatekeeper.store.log_reader import LogReader
 from gatekeeper.workspace import workspace_here
 
 _USUAL = 30  # records
@@ -35,7 +35,7 @@ _USUAL = 30  # records
     help="Only this verdict, given or monitored.",
 )
 @click.option("--code", "codes", multiple=True, metavar="GLOB", help="Only this code or rule.")
-@click.option("--tool", "tools", multiple=True, type=common.ToolName(), help="Only this tool.")
+@click.option("--tool", "tools", multiple=True, type=common.ToolParameter(), help="Only this tool.")
 @click.option("--session", "sessions", multiple=True, metavar="ID", help="Only this conversation.")
 @common.since_option
 @click.option(

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-import gatekeeper
+from gatekeeper import version
 from gatekeeper.daemon.client.gatekeeper_client import DEADLINE, SLOW_DEADLINE
 from gatekeeper.daemon.client.rescue import signature
 from gatekeeper.daemon.resident import remove_ended
@@ -25,7 +25,7 @@ _TICK = 1.0
 _PRUNE_SECONDS = 3600
 _SPARE_WORKERS = 2
 # One of these changes when the package, a library that it imports late, or a plug-in does.
-_INSTALLATION = (gatekeeper.__file__, sysconfig.get_path("purelib"))
+_INSTALLATION = (version.__file__, sysconfig.get_path("purelib"))
 
 
 def _identity(path: str) -> tuple[int, int] | None:
@@ -36,7 +36,7 @@ def _identity(path: str) -> tuple[int, int] | None:
     return status.st_ino, status.st_mtime_ns
 
 
-class Server:
+class ResidentServer:
     """Each worker waits in `accept` itself, and a new one starts whenever none is left waiting."""
 
     def __init__(self, service: Service, name: str, listener: socket.socket, lock: int) -> None:
@@ -139,7 +139,9 @@ def serve(make_service: Callable[[], Service], arguments: list[str]) -> None:
     os.umask(0o077)
     if arguments:
         name, listener, lock = arguments
-        server = Server(make_service(), name, socket.socket(fileno=int(listener)), int(lock))
+        server = ResidentServer(
+            make_service(), name, socket.socket(fileno=int(listener)), int(lock)
+        )
         with open(0, "rb", closefd=False) as stream:
             if stream.peek():  # before any other, so that events keep their order
                 server.service.answer(replace(read_request(stream), is_awaited=False))

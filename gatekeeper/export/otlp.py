@@ -25,9 +25,9 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import (
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 from opentelemetry.proto.logs.v1 import logs_pb2
 
-from gatekeeper import __version__
 from gatekeeper.export.faults import BadSetting, NotSent, TooLarge
-from gatekeeper.reports.records import LogLine
+from gatekeeper.store.log_lines import LogLine
+from gatekeeper.version import __version__
 
 _PREFIX = "OTEL_EXPORTER_OTLP_"
 _TYPES = {"http/protobuf": "application/x-protobuf", "http/json": "application/json"}

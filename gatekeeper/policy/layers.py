@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
-from gatekeeper import __version__
 from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Layer, Policy, Rule, Secrets
 from gatekeeper.policy.build import build_policy, build_rule
 from gatekeeper.policy.builtins import Builtins
@@ -16,6 +15,7 @@ from gatekeeper.policy.problems import Position, Problem
 from gatekeeper.policy.pulled import Pulled, pulled_into
 from gatekeeper.policy.references import check_references
 from gatekeeper.policy.sources import IMPLIED_PACK, PACK, Draft, read_draft
+from gatekeeper.version import __version__
 
 MANAGED_FOLDER = "/etc/gatekeeper"
 PROJECT_FOLDER = ".gatekeeper"

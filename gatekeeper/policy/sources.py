@@ -104,7 +104,7 @@ def read_draft(
     With `without`, it is what is enforced: no rule or purpose in monitor mode counts, and of the
     files named there only the targets do, since the others may name them.
     """
-    reader = _Reader(files, home, without)
+    reader = _SourceReader(files, home, without)
     draft = Draft(builtins, reader.read(source, Position(source), ()), report=reader.report)
     draft.monitors, draft.trials = reader.monitors, reader.trials
     known = set(reader.inherited)
@@ -117,7 +117,9 @@ def read_draft(
     for each in reader.disabled:
         if (each.at, each.name) not in known and not reader.incomplete:
             hint = nearest(each.name, (name for at, name in known if at == each.at))
-            if ("rules", each.name) in _Reader(files, home, None).read(IMPLIED_PACK, each.at, ()):
+            if ("rules", each.name) in _SourceReader(files, home, None).read(
+                IMPLIED_PACK, each.at, ()
+            ):
                 hint = "`disable` reaches only what this layer extends; the user's policy can "
                 hint += "exempt calls with `exceptions`"
             draft.report.error(each.at, f"no inherited rule has the id `{each.name}`", hint)
@@ -137,7 +139,7 @@ def _report_clashes(draft: Draft) -> None:
                 draft.report.error(other.at, f"`{name}` is also defined at {first.at}", hint)
 
 
-class _Reader:
+class _SourceReader:
     def __init__(self, files: Files, home: str, without: Collection[str] | None) -> None:
         self.files, self.home, self.without = files, home, without
         self.monitors = False

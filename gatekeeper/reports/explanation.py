@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from gatekeeper.core.events import Call
 from gatekeeper.folders import StateError
 from gatekeeper.reports.forecast import gist
-from gatekeeper.reports.records import Json, LogLine
+from gatekeeper.store.log_lines import Json, LogLine
 from gatekeeper.workspace import Workspace
 
 _LONGEST = 4000

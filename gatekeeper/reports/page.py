@@ -9,8 +9,8 @@ from pathlib import Path
 
 from gatekeeper.core.verdicts import printable
 from gatekeeper.reports import people, wording
-from gatekeeper.reports.records import Json
 from gatekeeper.reports.summary import OUTCOMES
+from gatekeeper.store.log_lines import Json
 
 _MOST_DAYS = 60
 _FEWEST_DAYS = 7

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gatekeeper.core.verdicts import printable
-from gatekeeper.reports.reader import LogReader
-from gatekeeper.reports.records import Json, LogLine, Ruling
 from gatekeeper.reports.summary import interruptions, outcome_of
+from gatekeeper.store.log_lines import Json, LogLine, Ruling
+from gatekeeper.store.log_reader import LogReader
 
 _LOG_NAME = re.compile(r"(.*)\.jsonl(?:\.([0-9]+))?")
 

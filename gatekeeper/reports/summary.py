@@ -8,7 +8,7 @@ from datetime import datetime
 
 from gatekeeper.core.rules.checks import APPROVED
 from gatekeeper.host import load_host
-from gatekeeper.reports.records import Json, LogLine, Ruling
+from gatekeeper.store.log_lines import Json, LogLine, Ruling
 
 MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")
 OUTCOMES = ("passed", "asked", "refused", "served")

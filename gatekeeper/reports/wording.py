@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from gatekeeper.reports.records import Json
+from gatekeeper.store.log_lines import Json
 
 
 class Measure(NamedTuple):

@@ -23,7 +23,7 @@ from gatekeeper.shell.values import (
 )
 
 
-class Call:
+class ProgramCall:
     def __init__(
         self, shell: Interpreter, by: Act, behaviour: Behaviour, scope: Scope, stdin: Values
     ) -> None:

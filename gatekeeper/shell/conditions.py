@@ -58,7 +58,7 @@ def _is_simple(part: syntax.Part) -> bool:
     """Whether expanding it runs nothing."""
     if isinstance(part, syntax.Parameter):
         return all(map(_is_simple, part.argument))
-    return isinstance(part, syntax.Text)
+    return isinstance(part, syntax.TextPart)
 
 
 def _any_match(texts: list[str], globs: list[str]) -> bool:

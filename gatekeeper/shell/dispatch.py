@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
 from gatekeeper.shell import outputs, role_table
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages import find, scripts, web_api
 from gatekeeper.shell.options import Arguments
@@ -81,7 +81,7 @@ def _run(
     if _only_describes_itself(spec, arguments, words):
         shell.findings.add("read", scope, by)
         return (Value(HOLE),)
-    call = Call(shell, by, reading.behaviour, scope, stdin)
+    call = ProgramCall(shell, by, reading.behaviour, scope, stdin)
     call.origins |= origins_of(words) & {DOWNLOAD, DECODED}
     start = len(shell.findings.acts)
     with git.wrapping(call, spec):
@@ -111,7 +111,7 @@ def _only_describes_itself(spec: Spec, arguments: Arguments, words: Sequence[Val
     return last in ("--help", "-help") and (only_subcommands or by_verb)
 
 
-def _sort(call: Call, reading: Reading) -> None:
+def _sort(call: ProgramCall, reading: Reading) -> None:
     """Give each option's value and each operand its role."""
     behaviour, wanted = reading.behaviour, reading.operand_roles()
     for option, value in reading.arguments.values:
@@ -124,7 +124,7 @@ def _sort(call: Call, reading: Reading) -> None:
         call.roles.setdefault(wanted[-1].removesuffix("..."), [Value(behaviour.default)])
 
 
-def _declared_effects(call: Call, spec: Spec) -> None:
+def _declared_effects(call: ProgramCall, spec: Spec) -> None:
     does = call.behaviour.does
     if does is None and spec.commands and call.behaviour is spec.behaviour and not call.effects:
         does = _UNSEEN  # a subcommand that the data does not list
@@ -139,7 +139,7 @@ def _declared_effects(call: Call, spec: Spec) -> None:
         call.add("execute" if call.behaviour.stdin == "script" else "read")
 
 
-def _doubts(call: Call, arguments: Arguments) -> None:
+def _doubts(call: ProgramCall, arguments: Arguments) -> None:
     """What the words may do beyond the description: name a host, or make a reader write."""
     if "execute" in call.effects and call.output is None:
         network.mentioned(call, arguments.operands)
@@ -171,7 +171,7 @@ def _unknown_program(
     texts = [word.shown for word in words[1:]]
     operands = tuple(text for text in texts if not text.startswith("-"))
     by = Act(None, command=(command,), operands=operands, flags=_spellings(texts))
-    call = Call(shell, by, PLAIN, scope, stdin)
+    call = ProgramCall(shell, by, PLAIN, scope, stdin)
     if "/" in command or command.endswith(".py"):  # as in `uv run tidy.py`
         scripts.run_file(call, words[0], words[1:])
     else:

@@ -15,7 +15,7 @@ from gatekeeper.shell.parsing.syntax import (
     Parameter,
     Part,
     Substitution,
-    Text,
+    TextPart,
     Word,
 )
 from gatekeeper.shell.paths import expand_home, has_wildcard
@@ -64,7 +64,7 @@ class Expander:
         else:
             parts = [self._part(part, scope, split) for part in word]
             results = _join(_with_folders_set(word, parts) if self.findings.scripts.open else parts)
-        if word and isinstance(word[0], Text) and not word[0].quoted and "~" in word[0].text:
+        if word and isinstance(word[0], TextPart) and not word[0].quoted and "~" in word[0].text:
             place = self.findings.place
             results = tuple(
                 value.with_text(expand_home(_moved_home(value.text, scope), place))
@@ -74,7 +74,7 @@ class Expander:
         return results
 
     def _part(self, part: Part, scope: Scope, split: bool) -> Values:
-        if isinstance(part, Text):
+        if isinstance(part, TextPart):
             if part.quoted:
                 return (Value(part.text),)
             texts = _braces(part.text) if split and "{" in part.text else [part.text]
@@ -154,8 +154,8 @@ def _moved_home(text: str, scope: Scope) -> str:
 def _with_folders_set(word: Word, parts: list[Values]) -> list[Values]:
     """A script is taken to see to it that `$dir` in `$dir/name` is not empty."""
     first, following = word[:1], word[1:2]
-    is_folder = any(isinstance(part, Text) and part.text[:1] == "/" for part in following)
-    if is_folder and not isinstance(first[0], Text):
+    is_folder = any(isinstance(part, TextPart) and part.text[:1] == "/" for part in following)
+    if is_folder and not isinstance(first[0], TextPart):
         parts[0] = tuple(value.with_text(value.text or HOLE) for value in parts[0])
     return parts
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Sequence
 
 from gatekeeper.shell.builtins import assign
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.parsing.scanner import unescape
 from gatekeeper.shell.roles.git import current_branch
-from gatekeeper.shell.secrecy import is_env_file
+from gatekeeper.shell.roles.listing import listed_paths
 from gatekeeper.shell.values import (
     ANY_DEPTH,
     DECODED,
@@ -36,7 +36,7 @@ from gatekeeper.shell.variables import NUMBER
 _CONVERSION = re.compile(r"%[-+ #0-9.]{0,20}[a-zA-Z]")
 
 
-def output(call: Call, operands: Sequence[Value]) -> Values:
+def output(call: ProgramCall, operands: Sequence[Value]) -> Values:
     """What the command prints, unless that goes into a variable."""
     if call.output is not None:
         return call.output
@@ -47,36 +47,22 @@ def output(call: Call, operands: Sequence[Value]) -> Values:
     return () if call.values("result") else printed
 
 
-def listed_paths(call: Call, operands: Sequence[Value] = ()) -> Values:
-    """Paths at or below those that the command was given."""
-    roots = call.values("list", "read") or [Value(".")]
-    deep = frozenset({ANY_DEPTH})
-    return bounded(
-        root if root.glob or _is_file(root.text) else Value(f"{root.text}/{HOLE}", deep)
-        for root in roots
-    )
-
-
-def _is_file(path: str) -> bool:
-    return bool(os.path.splitext(path)[1]) or is_env_file(path)
-
-
-def _opaque(call: Call, *origins: str) -> Values:
+def _opaque(call: ProgramCall, *origins: str) -> Values:
     return (Value(HOLE, frozenset({*call.origins, *origins, *naming(call.stdin), OUTPUT})),)
 
 
-def _shown(call: Call, line: Value) -> Values:
+def _shown(call: ProgramCall, line: Value) -> Values:
     if SECRET in line.origins and HOLE in line.text:
         call.add("read", {"secret"}, "it prints a secret")
     return (line,)
 
 
-def _arguments(call: Call, operands: Sequence[Value]) -> Values:
+def _arguments(call: ProgramCall, operands: Sequence[Value]) -> Values:
     line = joined(operands)
     return _shown(call, line.with_text(unescape(line.text)) if "escapes" in call.roles else line)
 
 
-def _format(call: Call, operands: Sequence[Value]) -> Values:
+def _format(call: ProgramCall, operands: Sequence[Value]) -> Values:
     if not operands:
         return ()
     first, *between = _CONVERSION.split(unescape(operands[0].text))
@@ -89,7 +75,7 @@ def _format(call: Call, operands: Sequence[Value]) -> Values:
     return _shown(call, joined(operands).with_text("".join(pieces)))
 
 
-def _input(call: Call, operands: Sequence[Value]) -> Values:
+def _input(call: ProgramCall, operands: Sequence[Value]) -> Values:
     files = [value for value in call.values("read") if value.text != "-"]
     if not files:
         if call.shell.pipe_start is None and not call.values(
@@ -105,7 +91,7 @@ def _input(call: Call, operands: Sequence[Value]) -> Values:
     return bounded(piece for content in contents for piece in content)
 
 
-def _lines(call: Call, operands: Sequence[Value]) -> Values:
+def _lines(call: ProgramCall, operands: Sequence[Value]) -> Values:
     if call.values("read") or not call.stdin:
         return _opaque(call)
     origins = frozenset(call.origins)
@@ -116,14 +102,14 @@ def _lines(call: Call, operands: Sequence[Value]) -> Values:
     )
 
 
-def _assembled(call: Call, operands: Sequence[Value]) -> Values:
+def _assembled(call: ProgramCall, operands: Sequence[Value]) -> Values:
     return (Value(HOLE, origins_of(call.values(*call.roles)).union(call.origins)),)
 
 
 def _each_path(
     change: Callable[[str], str], count: int | None = None
-) -> Callable[[Call, Sequence[Value]], Values]:
-    def printer(call: Call, operands: Sequence[Value]) -> Values:
+) -> Callable[[ProgramCall, Sequence[Value]], Values]:
+    def printer(call: ProgramCall, operands: Sequence[Value]) -> Values:
         return tuple(value.with_text(change(value.text)) for value in operands[:count])
 
     return printer
@@ -133,13 +119,13 @@ def _parent(path: str) -> str:
     return HOLE if path[:1] in (HOLE, "") else os.path.dirname(path.rstrip("/")) or "."
 
 
-def _absolute(call: Call, operands: Sequence[Value]) -> Values:
+def _absolute(call: ProgramCall, operands: Sequence[Value]) -> Values:
     values = operands or [Value(".")]
     paths = (path for value in values for path in call.findings.absolute(value, call.scope))
     return bounded(Value(os.path.normpath(path), origins_of(values)) for path in paths)
 
 
-def _project(call: Call, operands: Sequence[Value]) -> Values:
+def _project(call: ProgramCall, operands: Sequence[Value]) -> Values:
     roots = call.findings.place.project
     return tuple(
         Value(next((root for root in roots if (folder + "/").startswith(root + "/")), folder))
@@ -147,12 +133,12 @@ def _project(call: Call, operands: Sequence[Value]) -> Values:
     )
 
 
-def _temporary(call: Call, operands: Sequence[Value]) -> Values:
+def _temporary(call: ProgramCall, operands: Sequence[Value]) -> Values:
     folder = (*call.findings.place.tmp, "/tmp")[0]
     return (Value(f"{folder}/tmp.{len(call.findings.acts)}"),)
 
 
-PRINTS: dict[str, tuple[Callable[[Call, Sequence[Value]], Values], str]] = {
+PRINTS: dict[str, tuple[Callable[[ProgramCall, Sequence[Value]], Values], str]] = {
     "arguments": (_arguments, "Its operands, as `echo` does."),
     "format": (_format, "Its operands through a format, as `printf` does."),
     "assembled": (_assembled, "Text that is made of its arguments alone."),

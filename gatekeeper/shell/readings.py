@@ -14,7 +14,7 @@ from typing import NamedTuple
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.limits import MAX_DOUBTS, MAX_READINGS, LimitError
 from gatekeeper.shell.options import Arguments, assign_roles
-from gatekeeper.shell.specs import Behaviour, Case, Spec
+from gatekeeper.shell.specs import Behaviour, ProgramCase, Spec
 from gatekeeper.shell.values import Scope, Value, check_followed
 
 _REGEX_SECONDS = 0.5
@@ -144,7 +144,7 @@ def _choose(
     return arguments.spec.behaviour
 
 
-def _applies(case: Case, arguments: Arguments, words: Sequence[Value]) -> bool:
+def _applies(case: ProgramCase, arguments: Arguments, words: Sequence[Value]) -> bool:
     flags = arguments.flags
     if (case.flags and case.flags.isdisjoint(flags)) or not case.without.isdisjoint(flags):
         return False

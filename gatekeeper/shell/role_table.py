@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import awk, database, inline, powershell, python, scripts, sed
 from gatekeeper.shell.roles import files, network, posting, processes, running, settings, sharing
 from gatekeeper.shell.values import Value, check_followed, origins_of
@@ -13,7 +13,7 @@ from gatekeeper.shell.values import Value, check_followed, origins_of
 
 class Role(NamedTuple):
     meaning: str
-    judge: Callable[[Call, list[Value]], None] | None = None
+    judge: Callable[[ProgramCall, list[Value]], None] | None = None
 
 
 # In the order in which they are judged: folders and hosts first, then what depends on them.
@@ -116,7 +116,7 @@ _CODE = ("run", "shell-file", "script", "command", "code", "python", "powershell
 _STDIN = ("-", "/dev/stdin")  # how a word starts when it is not a file of code
 
 
-def perform(call: Call) -> None:
+def perform(call: ProgramCall) -> None:
     """Report the acts that follow from the roles of a command's words and of its input."""
     role = call.behaviour.stdin
     if role == "credential":
@@ -138,7 +138,7 @@ def perform(call: Call) -> None:
     scripts.unasked(call)
 
 
-def _has_no_code(call: Call, role: str) -> bool:
+def _has_no_code(call: ProgramCall, role: str) -> bool:
     """Whether the program takes its code from its input: no word gives any, or one says so."""
     for name in (role, *_CODE):
         is_file = name in ("run", "shell-file", "sql-file")

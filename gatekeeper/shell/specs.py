@@ -47,7 +47,7 @@ class Behaviour(NamedTuple):
     repository: str | None
 
 
-class Case(NamedTuple):
+class ProgramCase(NamedTuple):
     flags: frozenset[str]
     without: frozenset[str]
     verb: regex.Pattern[str] | None
@@ -102,7 +102,7 @@ class Spec:
         return options
 
     @cached_property
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[ProgramCase]:
         return [_case(case, self.data) for layer in self.layers for case in layer.get("cases", ())]
 
     @cached_property
@@ -265,8 +265,8 @@ def _behaviour(data: Data) -> Behaviour:
     )
 
 
-def _case(case: Data, base: Data) -> Case:
-    return Case(
+def _case(case: Data, base: Data) -> ProgramCase:
+    return ProgramCase(
         frozenset(case.get("flags", "").split()),
         frozenset(case.get("without", "").split()),
         _globs(case["verb"]) if "verb" in case else None,

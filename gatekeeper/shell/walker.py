@@ -279,7 +279,7 @@ class Walker:
         assert head is not None
         name, index, append = head.groups()
         first = head.string[head.end() :]
-        parts = (syntax.Text(first), *word[1:]) if first else word[1:]
+        parts = (syntax.TextPart(first), *word[1:]) if first else word[1:]
         is_array = index or any(isinstance(part, syntax.Array) for part in parts)
         if append and not is_array:
             parts = (syntax.Parameter(name, quoted=True), *parts)
@@ -338,7 +338,7 @@ def _assigns(word: syntax.Word) -> re.Match[str] | None:
     if end := _end_of_index(word):
         word = _without_index(word, end)
     first = word[0] if word else None
-    if isinstance(first, syntax.Text) and not first.quoted and "=" in first.text:
+    if isinstance(first, syntax.TextPart) and not first.quoted and "=" in first.text:
         return _ASSIGNMENT.match(first.text)
     return None
 
@@ -351,7 +351,7 @@ def _end_of_index(word: syntax.Word) -> int | None:
 
 
 def _without_index(word: syntax.Word, end: int) -> syntax.Word:
-    return (syntax.Text(_bare(word[0]) + _bare(word[end])), *word[end + 1 :])
+    return (syntax.TextPart(_bare(word[0]) + _bare(word[end])), *word[end + 1 :])
 
 
 def _bare(part: syntax.Part) -> str:
@@ -361,7 +361,7 @@ def _bare(part: syntax.Part) -> str:
 def _loads_variables(name: str | None, words: list[syntax.Word]) -> bool:
     """`export $(cat .env)` or `env $(cat .env) program`, each substitution a whole word."""
     found = [n for n, word in enumerate(words) if any(map(_is_substitution, word))]
-    if any(isinstance(part, syntax.Text) and part.text for n in found for part in words[n]):
+    if any(isinstance(part, syntax.TextPart) and part.text for n in found for part in words[n]):
         return False
     return name == "export" or (found == [1] and len(words) > 2 and bool(syntax.plain(words[2])))
 

@@ -13,6 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from gatekeeper import system
 from gatekeeper.core import events
 from gatekeeper.core.approvals.telling import short_id
 from gatekeeper.core.calls.holds import hold_id
@@ -20,7 +21,6 @@ from gatekeeper.core.decision import Decision, Details
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.state import CallRecord
 from gatekeeper.core.verdicts import Finding
-from gatekeeper.facts import system
 from gatekeeper.folders import StateError, lock_file, make_private
 
 VERSION = 1

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gatekeeper import system
 from gatekeeper.core.calls import progress
 from gatekeeper.core.calls.lifecycle import Phase, Signal
 from gatekeeper.core.decision import Details
 from gatekeeper.core.state import CallRecord, Changes, LayerSnapshot, Note, Snapshot
-from gatekeeper.facts import system
 from gatekeeper.folders import StateError
 from gatekeeper.store import unsent
 from gatekeeper.store.audit import AuditLog

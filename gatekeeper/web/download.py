@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import httpx
 
-from gatekeeper import __version__
 from gatekeeper.core.hosts import normalise_host
+from gatekeeper.version import __version__
 from gatekeeper.web import addresses
 from gatekeeper.web.transport import IS_PRIVATE, MAY_BE_PRIVATE, GuardedTransport, Resolver
 from gatekeeper.web.types import SIZE_LIMIT, TIME_LIMIT, GiveUp, Judge, Progress

@@ -67,7 +67,7 @@ def _read(
 ) -> tuple[str, Document]:
     """As `_Reader.read`, and says so if the page had to do without some of what it loads."""
     try:
-        url, document = _Reader(job, downloader, env, progress).read()
+        url, document = _PageReader(job, downloader, env, progress).read()
     except GiveUp as reason:
         if reason.why == "empty_page" and downloader.unapproved:
             raise GiveUp("loads_not_permitted", _unapproved(downloader)) from reason
@@ -90,7 +90,7 @@ def _keep_summary(job: Job, title: str) -> Path:
     return store.write(Path(job.folder), title, owner, text.encode("utf-8", "replace"))
 
 
-class _Reader:
+class _PageReader:
     def __init__(
         self, job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress
     ) -> None:

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from gatekeeper.facts import system
+from gatekeeper import system
 
 RULES = """rules:
   - {id: no-terraform, when: {command: terraform}, then: deny}

@@ -10,8 +10,8 @@ import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, json_lines, run
 
 from gatekeeper.folders import state_folder
-from gatekeeper.reports.reader import LogReader
 from gatekeeper.store import audit
+from gatekeeper.store.log_reader import LogReader
 from gatekeeper.web.chromium import find_chromium
 
 MIXED = [{"kind": "order"}, {"kind": "lead"}, {"kind": "lead"}]

@@ -14,9 +14,9 @@ from itertools import count
 from pathlib import Path
 
 from gatekeeper.daemon.wire import HookRequest
-from gatekeeper.facts.system import own_groups
 from gatekeeper.hosts.codex import hook as codex
 from gatekeeper.hosts.copilot import hook as copilot
+from gatekeeper.system import own_groups
 from support import Json
 from support.host import HEADLINE
 

@@ -25,9 +25,9 @@ from click.testing import CliRunner
 from gatekeeper.cli import cli
 from gatekeeper.cli.common import console
 from gatekeeper.daemon.wire import PROTOCOL, HookRequest, _objection
-from gatekeeper.facts.system import own_groups
 from gatekeeper.hosts.registered import HookEntry, entry_of
 from gatekeeper.hosts.service import GateService
+from gatekeeper.system import own_groups
 from support import GATEKEEPER, Json
 
 HEADLINE = re.compile(r"gatekeeper (\w+) \[([^\]]+)\]:")

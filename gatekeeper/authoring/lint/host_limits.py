@@ -14,12 +14,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import gatekeeper
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.policy.document import parse
 from gatekeeper.policy.problems import Problem, warning
 
-_HOSTS = Path(gatekeeper.__file__).with_name("hosts")
+_HOSTS = Path(__file__).parents[2] / "hosts"
 _FILE = "limits.yaml"
 
 

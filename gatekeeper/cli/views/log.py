@@ -8,7 +8,7 @@ from gatekeeper.cli.common import plural, say, shorten_path
 from gatekeeper.cli.views import local_time, period, ruling
 from gatekeeper.core.verdicts import printable
 from gatekeeper.reports import people, wording
-from gatekeeper.reports.records import Json, LogLine
+from gatekeeper.store.log_lines import Json, LogLine
 
 _EVENTS = {
     "PreToolUse": "",

@@ -17,7 +17,7 @@ from gatekeeper.core.destinations.origins import (
     trust_scope,
     vouching_key,
 )
-from gatekeeper.core.destinations.values import ID, NAME, URL, Phrase, Value
+from gatekeeper.core.destinations.values import ID, NAME, URL, DestinationValue, Phrase
 from gatekeeper.core.events import Call
 from gatekeeper.core.matching import values_at
 from gatekeeper.core.model import Destination, Policy, Trust, names_tool
@@ -41,7 +41,7 @@ class Traced(NamedTuple):
     """One destination of a call."""
 
     destination: Destination
-    value: Value | None  # None: the argument is too large to check
+    value: DestinationValue | None  # None: the argument is too large to check
     shown: str = ""
     ground: str | None = None  # why it is in order, if it is
 
@@ -78,7 +78,7 @@ def asked_about(context: CallContext) -> list[str]:
     ]
 
 
-def _approval_key(destination: Destination, value: Value) -> str:
+def _approval_key(destination: Destination, value: DestinationValue) -> str:
     """To let a message mention an address is not to let one be sent there."""
     return value.key if destination.kind else f"mention of {value.key}"
 
@@ -99,11 +99,11 @@ def _trace(context: CallContext) -> list[Traced]:
     return traced
 
 
-def _found(destination: Destination, fields: list[Any]) -> dict[Value, str] | None:
+def _found(destination: Destination, fields: list[Any]) -> dict[DestinationValue, str] | None:
     """Each value, with how to show it: as the call spells it, where that is all that it says."""
     if sum(map(len, leaves(fields))) > 5 * MOST_CHARACTERS:
         return None
-    found: dict[Value, str] = {}
+    found: dict[DestinationValue, str] = {}
     for field in fields:
         for value in held_values(destination, [field], outgoing=True):
             is_spelt = destination.kind in (destinations.ACCOUNT, NAME, ID)
@@ -115,7 +115,9 @@ def _target(context: CallContext, destination: Destination) -> str | None:
     return destination.of or (context.case.target if context.case else None)
 
 
-def _phrases(context: CallContext, destination: Destination, value: Value) -> list[Phrase]:
+def _phrases(
+    context: CallContext, destination: Destination, value: DestinationValue
+) -> list[Phrase]:
     if value.kind != ID:
         return destinations.phrases(value)
     target = context.policy.targets.get(_target(context, destination) or "")
@@ -127,14 +129,16 @@ def _name_parts(name: str) -> list[str]:
     return re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
 
 
-def _ground(context: CallContext, destination: Destination, value: Value) -> str | None:
+def _ground(context: CallContext, destination: Destination, value: DestinationValue) -> str | None:
     if destinations.is_listed(value, destination.known):
         return "the policy lists it"
     pools = [*map(Pool, destination.sources), *[Pool.APPROVED] * (not destination.denies)]
     return next((_GROUNDS[p] for p in pools if _is_in(context, p, destination, value)), None)
 
 
-def _is_in(context: CallContext, pool: Pool, destination: Destination, value: Value) -> bool:
+def _is_in(
+    context: CallContext, pool: Pool, destination: Destination, value: DestinationValue
+) -> bool:
     origins = Origins.of(context.memory, context.state)
     if pool is Pool.VOUCHED:
         return origins.has(pool, [(vouching_key(value, _target(context, destination)),)])

@@ -10,7 +10,7 @@ from typing import Any
 
 from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.destinations import values as destinations
-from gatekeeper.core.destinations.values import FINDABLE, ID, Phrase, Value
+from gatekeeper.core.destinations.values import FINDABLE, ID, DestinationValue, Phrase
 from gatekeeper.core.matching import values_at
 from gatekeeper.core.memory import LayerState, Memory
 from gatekeeper.core.model import Contract, DestinationField
@@ -89,7 +89,7 @@ def _split(run: bytes) -> list[bytes]:
 
 def held_values(
     holder: DestinationField, fields: Iterable[Any], *, outgoing: bool = False
-) -> list[Value]:
+) -> list[DestinationValue]:
     """The destinations in the fields that a contract describes by `holder`."""
     if holder.kind:
         return [value for each in fields for value in destinations.read(holder.kind, each)]
@@ -109,7 +109,7 @@ def leaves(value: Any) -> Iterator[str]:
             yield as_text(each)
 
 
-def vouching_key(value: Value, target: str | None) -> str:
+def vouching_key(value: DestinationValue, target: str | None) -> str:
     """An id means something only on its own target: mail 13 is not file 13."""
     return f"{value.key} on {target}" if value.kind == ID else value.key
 
@@ -187,7 +187,7 @@ class ResultOrigins:
                 terms = self._without_echoes(_terms(self.text, [kind]))
             origins.add_text(Pool.TRUSTED, terms, trust_scope(purpose, kind))
 
-    def _original(self, origins: Origins, values: list[Value]) -> list[Value]:
+    def _original(self, origins: Origins, values: list[DestinationValue]) -> list[DestinationValue]:
         """Those that the model neither sent with this call nor wrote to this target earlier."""
         if origins.is_full(Pool.WRITTEN):
             return []
@@ -224,7 +224,7 @@ def _short(texts: Iterable[str]) -> list[str]:
     return [text for text in dict.fromkeys(texts) if len(text) <= 2000]
 
 
-def _every_reading(texts: Iterable[str]) -> Iterator[Value]:
+def _every_reading(texts: Iterable[str]) -> Iterator[DestinationValue]:
     for text in _short(texts):
         for kind in destinations.KINDS:
             yield from destinations.read(kind, text)

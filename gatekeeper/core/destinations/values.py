@@ -68,7 +68,7 @@ def _compiled(source: str) -> regex.Pattern[str]:
     return regex.compile(source, regex.VERSION1)
 
 
-class Value(NamedTuple):
+class DestinationValue(NamedTuple):
     """A destination in the form in which it compares."""
 
     kind: str
@@ -89,7 +89,7 @@ def words(text: str, most: int | None = None) -> list[str]:
     return [found[0] for found in islice(_compiled(_WORD).finditer(fold(_plain(text))), most)]
 
 
-def read(kind: str, field: object) -> list[Value]:
+def read(kind: str, field: object) -> list[DestinationValue]:
     """The destinations that one field holds. What cannot be parsed compares as a whole."""
     text = _plain(as_text(field)).strip()
     if field is None or not text:
@@ -106,17 +106,17 @@ def read(kind: str, field: object) -> list[Value]:
     return [_whole(kind, text)]
 
 
-def _whole(kind: str, text: str) -> Value:
+def _whole(kind: str, text: str) -> DestinationValue:
     text = " ".join(fold(text).split())
     is_marked = kind in (NAME, ID) and text[0] in "#@" and len(text) > 1
-    return Value(kind, text[is_marked:], formed=False)
+    return DestinationValue(kind, text[is_marked:], formed=False)
 
 
-def _email(local: str, domain: str) -> Value:
-    return Value(EMAIL, f"{local.lower()}@{normalise_host(domain)}")
+def _email(local: str, domain: str) -> DestinationValue:
+    return DestinationValue(EMAIL, f"{local.lower()}@{normalise_host(domain)}")
 
 
-def _mailbox(text: str) -> Value | None:
+def _mailbox(text: str) -> DestinationValue | None:
     if (match := _compiled(_ONE_MAILBOX).fullmatch(text)) is None:
         return None
     address, shown = match[3] or match[4], match[1] or ""
@@ -125,13 +125,13 @@ def _mailbox(text: str) -> Value | None:
     return _email(*address.split("@"))
 
 
-def _account(text: str) -> Value | None:
+def _account(text: str) -> DestinationValue | None:
     packed = _compiled(r"[\s.()+\-]").sub("", text.lower())
     is_number = packed.isalnum() and sum(map(str.isdigit, packed)) >= _FEWEST_DIGITS
-    return Value(ACCOUNT, packed) if is_number else None
+    return DestinationValue(ACCOUNT, packed) if is_number else None
 
 
-def _link(kind: str, text: str) -> Value | None:
+def _link(kind: str, text: str) -> DestinationValue | None:
     parts = _compiled(r"(?is)(?:[a-z][a-z\d+.\-]*+://)?([^/?#]*+)([^#]*+).*").fullmatch(text)
     if parts is None or len(parts[1].rpartition("@")[2]) > _LONGEST_HOST:
         return None
@@ -140,18 +140,18 @@ def _link(kind: str, text: str) -> Value | None:
         return None
     host = host.removeprefix("www.") if host.count(".") > 1 else host
     if kind == HOST:
-        return Value(HOST, host)
+        return DestinationValue(HOST, host)
     port = _compiled(r":\d+$").search(parts[1])
-    return Value(URL, host + (port[0] if port else "") + parts[2].rstrip("/"))
+    return DestinationValue(URL, host + (port[0] if port else "") + parts[2].rstrip("/"))
 
 
-def find(text: str, kinds: Collection[str], *, outgoing: bool = False) -> list[Value]:
+def find(text: str, kinds: Collection[str], *, outgoing: bool = False) -> list[DestinationValue]:
     """The destinations in running text.
 
     In a source, a doubtful spelling gives each of its readings. In `outgoing` text, which is
     being checked, it gives the one that a reader's program would follow.
     """
-    text, found = _plain(text), list[Value | None]()
+    text, found = _plain(text), list[DestinationValue | None]()
     if EMAIL in kinds and "@" in text:
         for local, domain in _compiled(_EMAIL_IN_TEXT).findall(text):
             found += (_email(local.lstrip("'."), each) for each in _readings(domain, outgoing))
@@ -252,7 +252,7 @@ def _labelled(label: str, number: str) -> str:
     return f"after {label.removesuffix('s')} {number}"
 
 
-def phrases(value: Value, labels: Iterable[str] = ()) -> list[Phrase]:
+def phrases(value: DestinationValue, labels: Iterable[str] = ()) -> list[Phrase]:
     """The ways in which a text gives `value`. `labels` are words that may introduce an id."""
     if value.formed:
         is_bare = value.kind == HOST and "." not in value.text  # a name on the local network
@@ -267,7 +267,7 @@ def phrases(value: Value, labels: Iterable[str] = ()) -> list[Phrase]:
     return quoted + [(label, *mark, *spelt) for label in before for mark in ((), (":",), ("=",))]
 
 
-def is_listed(value: Value, known: Iterable[str]) -> bool:
+def is_listed(value: DestinationValue, known: Iterable[str]) -> bool:
     """Whether a policy's list has it: as itself, as `*@domain`, or as `*.domain` for a link."""
     for entry in known:
         if not entry.startswith(("*@", "*.")):

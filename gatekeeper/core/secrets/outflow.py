@@ -14,7 +14,7 @@ from gatekeeper.core.model import Contract
 from gatekeeper.core.secrets import formats, looks
 from gatekeeper.core.secrets.finder import MASK, SecretFinder
 from gatekeeper.core.secrets.known import to_bytes
-from gatekeeper.core.secrets.position import Position, positions
+from gatekeeper.core.secrets.position import SecretPosition, positions
 from gatekeeper.core.secrets.services import is_own_host
 
 _OUTWARD = ("fetch", "send", "destroy")
@@ -99,14 +99,14 @@ class Outflow:
             if not self._is_own_header(sent):
                 yield from (act for act in acts if GUESSED not in act.tags)
         elif key in self.own.shell:
-            for position in positions(line, sent.start) if is_placed else [Position(line)]:
+            for position in positions(line, sent.start) if is_placed else [SecretPosition(line)]:
                 for act in acts:
                     if position.concerns(act, line) and self._carries(act, sent, position):
                         yield act
         elif not (self.own.shell and self.own.builtin and key == self.own.builtin.reason):
-            yield from (act for act in acts if self._carries(act, sent, Position(line)))
+            yield from (act for act in acts if self._carries(act, sent, SecretPosition(line)))
 
-    def _carries(self, act: Act, sent: Sent, position: Position) -> bool:
+    def _carries(self, act: Act, sent: Sent, position: SecretPosition) -> bool:
         if act.effect in _OUTWARD and not act.path:
             if "loopback" in act.tags or act.host in ("localhost", "127.0.0.1", "::1"):
                 return False

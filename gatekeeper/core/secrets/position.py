@@ -31,7 +31,7 @@ _TAKES_A_PASSWORD = re.compile(r"\|[^|]*\s--(?:password-stdin|with-token)\b")
 _REACH, _MOST_USES = 300, 20
 
 
-class Position(NamedTuple):
+class SecretPosition(NamedTuple):
     command: str  # the pipeline that holds it
     is_credential: bool = False  # a header, a password or a login's input
 
@@ -41,7 +41,7 @@ class Position(NamedTuple):
         return word in self.command or word not in line
 
 
-def positions(line: str, start: int, *, follow: bool = True) -> Iterator[Position]:
+def positions(line: str, start: int, *, follow: bool = True) -> Iterator[SecretPosition]:
     """Where the value at `start` is used. For one put in a variable, that is where it is read."""
     first, last, text = 0, len(line), []
     for piece in _PIECE.finditer(line):
@@ -62,8 +62,8 @@ def positions(line: str, start: int, *, follow: bool = True) -> Iterator[Positio
         uses = list(re.finditer(rf"\$\{{?{variable[1]}\b", line))
         for use in uses[:_MOST_USES]:
             yield from positions(line, use.start(), follow=False)
-        yield from [Position(line)] * (len(uses) > _MOST_USES)
+        yield from [SecretPosition(line)] * (len(uses) > _MOST_USES)
     else:
         is_printed = re.match(r"\s*(?:echo|printf)\b", command)
         is_login = _TAKES_A_PASSWORD.search(command)
-        yield Position(command, bool(is_login or (before(_AS_CREDENTIAL) and not is_printed)))
+        yield SecretPosition(command, bool(is_login or (before(_AS_CREDENTIAL) and not is_printed)))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from gatekeeper.hosts.codex import installation
 from gatekeeper.hosts.codex.installation import PIN, REQUIREMENTS, REVIEW, CodexInstallation
 from gatekeeper.hosts.diagnosis import check_gate, hooks
-from gatekeeper.hosts.diagnosis.findings import ERROR, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, WARNING, Diagnosis
 from gatekeeper.hosts.installation import Installation
 from gatekeeper.hosts.reading import value_at
 from gatekeeper.hosts.registrations import read_registrations
@@ -20,7 +20,7 @@ _UNREVIEWED = {
 }
 
 
-def diagnose() -> Iterator[Finding]:
+def diagnose() -> Iterator[Diagnosis]:
     files = read_registrations(CodexInstallation)
     yield from hooks.unreadable(files)
     if not (installed := [each for each in files if each.handlers]):
@@ -32,18 +32,18 @@ def diagnose() -> Iterator[Finding]:
     yield from check_gate(installed)
 
 
-def _check_review(own: CodexInstallation) -> Iterator[Finding]:
+def _check_review(own: CodexInstallation) -> Iterator[Diagnosis]:
     if own.scope == "managed":
         if not installation.are_hooks_pinned():
             text = f"A user can switch off the hooks in {own.path}."
-            yield Finding(WARNING, "hooks_unpinned", text, PIN)
+            yield Diagnosis(WARNING, "hooks_unpinned", text, PIN)
         return
     reviews = own.reviews()
     for state, (level, fault) in _UNREVIEWED.items():
         if events := [event for event, each in reviews.items() if each == state]:
             which = f" for {', '.join(events)}" * (len(events) < len(reviews))
             text = f"The hooks{which} in {own.path} {fault}."
-            yield Finding(level, "hooks_unreviewed", text, REVIEW)
+            yield Diagnosis(level, "hooks_unreviewed", text, REVIEW)
 
 
 def _switched_off(own: Installation) -> hooks.Switch | None:

@@ -13,7 +13,7 @@ from gatekeeper.folders import home_of
 from gatekeeper.hosts.copilot.host import CLAUDE_FILES, config_folder
 from gatekeeper.hosts.copilot.installation import CopilotInstallation
 from gatekeeper.hosts.diagnosis import check_gate, hooks
-from gatekeeper.hosts.diagnosis.findings import WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import WARNING, Diagnosis
 from gatekeeper.hosts.installation import Installation, Json
 from gatekeeper.hosts.registered import registered_policies
 from gatekeeper.hosts.registrations import read_registrations
@@ -21,7 +21,7 @@ from gatekeeper.hosts.registrations import read_registrations
 _PROJECT_FILES = (".github/copilot/settings.json", ".github/copilot/settings.local.json")
 
 
-def diagnose() -> Iterator[Finding]:
+def diagnose() -> Iterator[Diagnosis]:
     files, root = read_registrations(CopilotInstallation), CopilotInstallation.of("project").root
     yield from hooks.unreadable(files)
     if not (installed := [each for each in files if each.handlers]):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gatekeeper.hosts.diagnosis import hooks, machine, probe
-from gatekeeper.hosts.diagnosis.findings import ERROR, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, Diagnosis
 from gatekeeper.hosts.registrations import Registration
 
 
-def check_gate(installed: list[Registration]) -> Iterator[Finding]:
+def check_gate(installed: list[Registration]) -> Iterator[Diagnosis]:
     """All that lies behind these hooks, and one call through each."""
     current = [each for each in installed if not each.is_old]
     faults = [*machine.check_state()]

@@ -1,4 +1,4 @@
-"""What a diagnosis is made of."""
+"""What one check of `doctor` found."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 OK, WARNING, ERROR = "ok", "warning", "error"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: str
     code: str  # public, like a verdict's
     text: str

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gatekeeper.folders import StateError, make_private, state_folder
-from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 from gatekeeper.policy.sources import IMPLIED_PACK
 from gatekeeper.store import audit
 from gatekeeper.store.settling import exchange_holds, waiting_holds
@@ -19,38 +19,38 @@ from gatekeeper.web.chromium import SETTING, find_chromium
 from gatekeeper.workspace import Invocation, Workspaces, workspace_here
 
 
-def check_policies(names: list[str | None]) -> Iterator[Finding]:
+def check_policies(names: list[str | None]) -> Iterator[Diagnosis]:
     """Every layer that applies here, under each --policy that a hook names."""
     here, workspaces = Invocation.here(None), Workspaces(frozen=True)
     for name in dict.fromkeys(names):
         for loaded in workspaces.get(replace(here, policies=(name,))).loaded:
             path = loaded.source.path
             if pulled := loaded.pulled:
-                yield Finding(OK, "revision", f"The {loaded.source.role} layer has {pulled}.")
+                yield Diagnosis(OK, "revision", f"The {loaded.source.role} layer has {pulled}.")
             if errors := loaded.errors:
                 more = f", and {len(errors) - 1} more" * (len(errors) > 1)
                 option = f" --policy {shlex.quote(path)}" * loaded.source.required
                 text = f"Every call is refused while a policy is broken: {errors[0]}{more}."
                 repair = f"Correct what `gatekeeper validate{option}` reports."
-                yield Finding(ERROR, "policy_broken", text, repair)
+                yield Diagnosis(ERROR, "policy_broken", text, repair)
             elif any(layer.monitor for layer in loaded.layers):
                 tried = [*loaded.draft.trials, *(f"`{each}`" for each in loaded.draft.tried)]
                 path = path if loaded.draft.monitors else " and ".join(tried)
                 text = f"{path} is in monitor mode: its verdicts are logged, and change nothing."
                 repair = "When `gatekeeper log --summary` looks right, remove `mode: monitor`."
-                yield Finding(WARNING, "policy_monitored", text, repair)
+                yield Diagnosis(WARNING, "policy_monitored", text, repair)
             elif loaded.layers:
                 shown = path if loaded.source.required or os.path.exists(path) else IMPLIED_PACK
-                yield Finding(OK, "policy", f"The {loaded.source.role} policy is {shown}.")
+                yield Diagnosis(OK, "policy", f"The {loaded.source.role} policy is {shown}.")
 
 
-def check_state() -> Iterator[Finding]:
+def check_state() -> Iterator[Diagnosis]:
     folder = state_folder()
     try:
         make_private(folder)
         _check_writable(folder)
     except StateError as error:
-        yield Finding(ERROR, "state_unusable", *_cause_and_repair(error))
+        yield Diagnosis(ERROR, "state_unusable", *_cause_and_repair(error))
         return
     policies = workspace_here(None).policies
     fault = exchange_holds(folder, policies.layers)
@@ -58,18 +58,18 @@ def check_state() -> Iterator[Finding]:
         holds = waiting_holds(folder)
         _check_ledger(folder)
     except StateError as error:
-        yield Finding(ERROR, "ledger_unusable", *_cause_and_repair(error))
+        yield Diagnosis(ERROR, "ledger_unusable", *_cause_and_repair(error))
         return
-    yield Finding(OK, "state", f"The ledger and the log are in {folder}.")
+    yield Diagnosis(OK, "state", f"The ledger and the log are in {folder}.")
     if fault:
-        yield Finding(ERROR, "team_unreachable", *_cause_and_repair(fault))
+        yield Diagnosis(ERROR, "team_unreachable", *_cause_and_repair(fault))
     elif policies.teams:
-        yield Finding(OK, "team", f"The database of team {', '.join(policies.teams)} answers.")
+        yield Diagnosis(OK, "team", f"The database of team {', '.join(policies.teams)} answers.")
     if holds:
         tools = ", ".join(sorted({hold.tool for hold in holds.values()}))
         text = f"Changes whose outcome is unknown: {len(holds)}, through {tools}."
         repair = "Find out what happened, then lift each hold with `gatekeeper settle`."
-        yield Finding(WARNING, "holds_waiting", text, repair)
+        yield Diagnosis(WARNING, "holds_waiting", text, repair)
 
 
 def _check_writable(folder: Path) -> None:
@@ -93,9 +93,11 @@ def _cause_and_repair(error: StateError) -> tuple[str, str]:
     return f"{cause[0].upper()}{cause[1:]}.", f"{repair}."
 
 
-def check_chromium() -> Finding:
+def check_chromium() -> Diagnosis:
     if path := find_chromium(os.environ):
-        return Finding(OK, "chromium", f"Chromium is {path}.")
+        return Diagnosis(OK, "chromium", f"Chromium is {path}.")
     cause = f"{SETTING} names no program" if os.environ.get(SETTING) else "There is no Chromium"
     text = f"{cause}, so pages that are built by script are left to the standard WebFetch."
-    return Finding(WARNING, "no_chromium", text, f"Install Chromium, or set {SETTING} to its path.")
+    return Diagnosis(
+        WARNING, "no_chromium", text, f"Install Chromium, or set {SETTING} to its path."
+    )

@@ -12,19 +12,19 @@ from itertools import islice
 from gatekeeper.core.verdicts import printable
 from gatekeeper.folders import state_folder
 from gatekeeper.host import DEFAULT_HOST, load_host
-from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 from gatekeeper.hosts.installation import TIMEOUT
 from gatekeeper.hosts.reading import text_at, value_at
 from gatekeeper.hosts.registrations import Registration
-from gatekeeper.reports.reader import LogReader
-from gatekeeper.reports.records import PROBE_SESSION
+from gatekeeper.store.log_lines import PROBE_SESSION
+from gatekeeper.store.log_reader import LogReader
 
 _EVENT = "PreToolUse"
 _TOOL = "TaskList"  # it has no target, so it meets no purpose and spends no budget
 _LOOK_BACK = 1000  # records
 
 
-def send_call(own: Registration, *, is_explained: bool) -> Finding:
+def send_call(own: Registration, *, is_explained: bool) -> Diagnosis:
     """`is_explained`: an error has been found already that would account for a failure."""
     installation, repair = own.installation, own.repair
     handler = own.handlers.get(_EVENT, [{}])[0]
@@ -33,15 +33,15 @@ def send_call(own: Registration, *, is_explained: bool) -> Finding:
     written = replace(installation, scope="project").handler(_EVENT, own.entries[0])
     if not handler or (is_theirs and handler["command"] != written["command"]):
         text = f"No call was sent: {installation.path} lacks the hook that `install` writes."
-        return Finding(WARNING, "call_not_sent", text, repair)
+        return Diagnosis(WARNING, "call_not_sent", text, repair)
     if cause := _failure(handler["command"]):
         cause = printable(" ".join(cause.splitlines()), 400)
         text = f"A call through the hook in {installation.path} failed: {cause}"
         repair = "Repair the errors above first." if is_explained else repair
-        return Finding(ERROR, "call_failed", text, repair)
+        return Diagnosis(ERROR, "call_failed", text, repair)
     whose = f" of {load_host(installation.host).title}" * (installation.host != DEFAULT_HOST)
     text = f"A call went through the {installation.scope} hook{whose} and was logged."
-    return Finding(OK, "call", text)
+    return Diagnosis(OK, "call", text)
 
 
 def _failure(command: str) -> str | None:

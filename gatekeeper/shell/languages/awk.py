@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gatekeeper.core.acts import UNRESOLVED
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.parsing.scanner import unescape
 from gatekeeper.shell.roles import processes, running
 from gatekeeper.shell.values import HOLE, Value
@@ -16,7 +16,7 @@ _BEFORE_REGEX = frozenset("(,{};\n!~&=?:") | {"||", "print", "return"}
 _ENDS = frozenset(";}\n)")
 
 
-def judge(call: Call, values: list[Value]) -> None:
+def judge(call: ProgramCall, values: list[Value]) -> None:
     program = "\n".join(value.text for value in values)
     if HOLE in program and not program.strip(HOLE):
         call.add("unknown", {UNRESOLVED}, "the awk program is not known until it runs")
@@ -66,7 +66,7 @@ def _string(tokens: list[str], at: int) -> Value:
     return Value(text if tokens[at + 1] in _ENDS or text == HOLE else text + HOLE)
 
 
-def _run(call: Call, command: Value) -> None:
+def _run(call: ProgramCall, command: Value) -> None:
     if command.text == HOLE:
         call.add("execute")
     else:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from urllib.parse import parse_qsl
 
 from gatekeeper.core.paths import is_within
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.code import Code
 from gatekeeper.shell.languages.sql import Statement, read_sql
 from gatekeeper.shell.paths import landing
@@ -40,7 +40,7 @@ _MONGO_DESTROYS = re.compile(
 _DATABASE = frozenset({"database"})
 
 
-def connect(call: Call, values: list[Value]) -> None:
+def connect(call: ProgramCall, values: list[Value]) -> None:
     """Note the host in a database's URL or `host=…` settings."""
     call.hosts += filter(None, (locate(value.text)[0] for value in values))
 
@@ -68,7 +68,7 @@ def label(name: str, settings: Iterable[str]) -> str | None:
 
 
 def report(
-    call: Call,
+    call: ProgramCall,
     statement: Statement,
     database: str | None,
     host: str | None,
@@ -82,7 +82,7 @@ def report(
     )
 
 
-def is_scratch_file(call: Call, file: Value) -> bool:
+def is_scratch_file(call: ProgramCall, file: Value) -> bool:
     """Whether a database is in memory, or is a temporary file that `rm` could take unasked."""
     place = call.findings.place
     paths = [landing(path, follow=True) for path in call.findings.absolute(file, call.scope)]
@@ -94,13 +94,13 @@ def is_scratch_file(call: Call, file: Value) -> bool:
     )
 
 
-def sql(call: Call, values: list[Value]) -> None:
+def sql(call: ProgramCall, values: list[Value]) -> None:
     session = _ClientRun(call)
     for value in values:
         session.text(value)
 
 
-def sql_files(call: Call, values: list[Value]) -> None:
+def sql_files(call: ProgramCall, values: list[Value]) -> None:
     session = _ClientRun(call)
     for value in values:
         session.file(value)
@@ -109,7 +109,7 @@ def sql_files(call: Call, values: list[Value]) -> None:
 class _ClientRun:
     """One run of a client."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: ProgramCall) -> None:
         self.call = call
         self.switches: list[str] = []  # its own commands that chose another database
         self.files = call.values("read") if "read" in call.behaviour.operands[:1] else None
@@ -211,12 +211,12 @@ class _ClientRun:
         return label(name, [text for text in settings + self.switches if text not in names])
 
 
-def redis(call: Call, values: list[Value]) -> None:
+def redis(call: ProgramCall, values: list[Value]) -> None:
     if match := _REDIS_DESTROYS.search(joined(values).text):
         call.add("destroy", _DATABASE, match[0].split()[0].upper())
 
 
-def mongo(call: Call, values: list[Value]) -> None:
+def mongo(call: ProgramCall, values: list[Value]) -> None:
     call.add("execute")
     if any(_MONGO_DESTROYS.search(Code(value.text).text) for value in values):
         call.add("destroy", _DATABASE, "it drops, empties or rewrites a collection")

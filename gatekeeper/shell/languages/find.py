@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles.running import run_on_items
 from gatekeeper.shell.values import ANY_DEPTH, EMPTY, HOLE, NO_LINKS, Value, Values, bounded
 
@@ -21,7 +21,7 @@ _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
 
 
-def read(call: Call, words: Sequence[Value]) -> Values:
+def read(call: ProgramCall, words: Sequence[Value]) -> Values:
     rest = deque(words)
     while rest and _LEADING_OPTION.fullmatch(rest[0].text):
         rest.popleft()
@@ -66,7 +66,7 @@ class _Candidates:
         )
 
 
-def _step(call: Call, expression: deque[Value], selection: _Candidates) -> None:
+def _step(call: ProgramCall, expression: deque[Value], selection: _Candidates) -> None:
     word = expression.popleft().text
     negated, selection.negated = selection.negated, word in ("!", "-not")
     if word in _ACTIONS:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Container, Iterable
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import database
 from gatekeeper.shell.languages.code import Code
 from gatekeeper.shell.languages.sql import read_sql
@@ -91,7 +91,7 @@ _ENDS_OPEN = re.compile(r"(?is)\b(?:from|set)\s+[^\s\0].*\0\s*$")
 _MAY_LOSE = re.compile(r"\b(?:(?:drop|truncate|delete|update)\s|flush(?:all|db))", re.IGNORECASE)
 
 
-def judge(call: Call, values: list[Value]) -> None:
+def judge(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         backticks = _HAS_BACKTICKS.match(call.by.command[0]) or (
             value.text.startswith("#!") and _HAS_BACKTICKS.match(value.text)
@@ -118,7 +118,7 @@ def _urls(texts: Iterable[str]) -> list[str]:
     return [text for text in texts if text.startswith(("http://", "https://"))]
 
 
-def _runs_download(call: Call, value: Value, code: Code) -> bool:
+def _runs_download(call: ProgramCall, value: Value, code: Code) -> bool:
     if DOWNLOAD in value.origins and not value.text.strip(HOLE + "\n "):
         return True
     arrives = DOWNLOAD in call.origins or _DOWNLOADS.search(code.text)
@@ -127,7 +127,7 @@ def _runs_download(call: Call, value: Value, code: Code) -> bool:
     )
 
 
-def _decoded(call: Call, value: Value, code: Code) -> None:
+def _decoded(call: ProgramCall, value: Value, code: Code) -> None:
     decodes = _DECODES.search(code.text)
     if decodes:
         call.origins.add(DECODED)  # for what reads its output
@@ -137,7 +137,7 @@ def _decoded(call: Call, value: Value, code: Code) -> None:
         running.check_hidden(call, [value])
 
 
-def _changed_files(call: Call, code: Code) -> None:
+def _changed_files(call: ProgramCall, code: Code) -> None:
     deleted, written = _first_arguments(code, _DELETES), _first_arguments(code, _WRITES)
     for match in code.find(_DELETES_ITSELF):
         deleted += code.receiver(match)
@@ -156,28 +156,28 @@ def _changed_files(call: Call, code: Code) -> None:
             call.touch(effect, path, tree=effect == "delete", tags=_IN_CODE)
 
 
-def _named_files(call: Call, code: Code) -> None:
+def _named_files(call: ProgramCall, code: Code) -> None:
     opened = _first_arguments(code, _READS)
     only_text = {n for text in _ONLY_TEXT.findall(code.text) for n in re.findall(r"<(\d+)>", text)}
     named = dict.fromkeys(text for n, text in enumerate(code.literals) if str(n) not in only_text)
     named_files(call, named, opened)
 
 
-def named_files(call: Call, texts: Iterable[str], opened: Container[str] = ()) -> None:
+def named_files(call: ProgramCall, texts: Iterable[str], opened: Container[str] = ()) -> None:
     """Code that is not seen may do anything with a path that it is given."""
     for text in filter(_PATH.fullmatch, texts):
         if text in opened or _is_path(call, text):
             call.touch("execute", Value(text), tags=_IN_CODE)
 
 
-def _is_path(call: Call, text: str) -> bool:
+def _is_path(call: ProgramCall, text: str) -> bool:
     """`cache.key` and `process.env` are only names, unless there is such a file."""
     if "/" in text or text.startswith("."):
         return True
     return any(map(os.path.lexists, call.findings.absolute(Value(text), call.scope)))
 
 
-def _commands(call: Call, code: Code, *, has_exec: bool) -> None:
+def _commands(call: ProgramCall, code: Code, *, has_exec: bool) -> None:
     for match in _SHELLS.finditer(code.text):
         words = code.literals_in(match["words"])
         if not words or (match["method"] and not has_exec):  # a regex or a database has `exec` too
@@ -192,17 +192,17 @@ def _in_backticks(match: re.Match[str]) -> str:
     return f"`{''.join(match.groups(''))}`"
 
 
-def _backticked_commands(call: Call, code: Code) -> None:
+def _backticked_commands(call: ProgramCall, code: Code) -> None:
     for number in map(int, _VALUE.findall(code.text)):
         if number in code.backticked:
             _run(call, code.literals[number])
 
 
-def _run(call: Call, script: str) -> None:
+def _run(call: ProgramCall, script: str) -> None:
     call.shell.script(_HOME_IN_COMMAND.sub("$HOME", script), call.scope.copy(), ())
 
 
-def _network(call: Call, code: Code) -> None:
+def _network(call: ProgramCall, code: Code) -> None:
     uploads = _UPLOADS.search(code.text)
     if uploads or _DOWNLOADS.search(code.text):
         network.mentioned(call, map(Value, code.literals))
@@ -216,13 +216,13 @@ def _network(call: Call, code: Code) -> None:
         call.add("send", {"local-data", *_IN_CODE})
 
 
-def _secrets(call: Call, code: Code) -> None:
+def _secrets(call: ProgramCall, code: Code) -> None:
     for match in code.find(_PRINTS_VARIABLE):
         if is_secret(match[2] or code.literals[int(match[1])]):
             call.add("read", {"secret", *_IN_CODE}, "it prints a secret")
 
 
-def _stores(call: Call, code: Code) -> None:
+def _stores(call: ProgramCall, code: Code) -> None:
     """Databases and cloud stores that are emptied through a library, or by SQL that is sent."""
     if match := _EMPTIES_STORE.search(code.text):
         call.add("destroy", {"database", *_IN_CODE}, f"it calls `{match[0][:60].lstrip('.->:')}`")
@@ -230,12 +230,12 @@ def _stores(call: Call, code: Code) -> None:
         query(call, sql, None, None)
 
 
-def _has_only_scratch_stores(call: Call, code: Code) -> bool:
+def _has_only_scratch_stores(call: ProgramCall, code: Code) -> bool:
     named = [Value(text) for text in code.literals if len(text) < 500 and _STORE.fullmatch(text)]
     return bool(named) and all(database.is_scratch_file(call, each) for each in named)
 
 
-def query(call: Call, sql: str, where: str | None, host: str | None) -> None:
+def query(call: ProgramCall, sql: str, where: str | None, host: str | None) -> None:
     """The losses in text that is handed to something named like `execute`, and may not be SQL."""
     for statement in read_sql(sql, call.findings.allowance) if _MAY_LOSE.search(sql) else ():
         # What is joined on at the end may be a condition.

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 
 from gatekeeper.shell import variables
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.limits import check_depth
 from gatekeeper.shell.paths import normalise
 from gatekeeper.shell.values import HOLE, Value
@@ -19,7 +19,7 @@ _REFERENCE = re.compile(r"\$(?:[({]([\w.-]++)[)}]|([({])|(.))", re.DOTALL)
 _EQUALITY = re.compile(r"if(n?)eq\s*+\(([^,]*+),(.*)\)")
 
 
-def judge(call: Call) -> None:
+def judge(call: ProgramCall) -> None:
     named = call.values("installer")
     for file in named or map(Value, _DEFAULT_FILES):
         path = normalise(call.findings.absolute(file, call.scope)[0])
@@ -34,7 +34,7 @@ def judge(call: Call) -> None:
 
 
 class _Makefile:
-    def __init__(self, call: Call, words: list[str]) -> None:
+    def __init__(self, call: ProgramCall, words: list[str]) -> None:
         self.call = call
         self.goals = [word for word in words if "=" not in word]
         self.fixed = dict(word.split("=", 1) for word in words if "=" in word)

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from gatekeeper.core.paths import ancestors
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.values import Value
 
 _SHORT_FOR = {"t": "test", "i": "install", "ci": "install"}
@@ -20,7 +20,7 @@ _ELSEWHERE = frozenset(
 )
 
 
-def judge(call: Call) -> None:
+def judge(call: ProgramCall) -> None:
     if not _ELSEWHERE.isdisjoint(call.by.flags):
         return None
     words = call.values("task", "command", "argument")
@@ -37,7 +37,7 @@ def judge(call: Call) -> None:
     return _find(call, {each: words if each == name else () for each in names})
 
 
-def _find(call: Call, wanted: Mapping[str, Sequence[Value]]) -> None:
+def _find(call: ProgramCall, wanted: Mapping[str, Sequence[Value]]) -> None:
     for folder in call.scope.folders:
         for above in islice(ancestors(folder), 8):
             file = Value(os.path.join(above, "package.json"))
@@ -48,7 +48,7 @@ def _find(call: Call, wanted: Mapping[str, Sequence[Value]]) -> None:
 
 
 def _run(
-    call: Call, path: str, text: str, on_disk: bool, wanted: Mapping[str, Sequence[Value]]
+    call: ProgramCall, path: str, text: str, on_disk: bool, wanted: Mapping[str, Sequence[Value]]
 ) -> None:
     try:
         scripts = dict(json.loads(text)["scripts"])

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from gatekeeper.shell import variables
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import inline, makefile, package_json, powershell, python
 from gatekeeper.shell.roles import running
 from gatekeeper.shell.values import DOWNLOAD, Value, files_behind, origins_of
@@ -17,17 +17,17 @@ _BY_SUFFIX = {".py": "python", ".ps1": "powershell"}
 _READ_FROM_DISK = ("script", "python", "powershell")
 
 
-def tasks(call: Call, values: list[Value]) -> None:
+def tasks(call: ProgramCall, values: list[Value]) -> None:
     call.add("execute")
     running.judge_names(call, (value.text for value in values))
 
 
-def files(call: Call, values: list[Value]) -> None:
+def files(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         run_file(call, value, call.values("argument"))
 
 
-def shell_files(call: Call, values: list[Value]) -> None:
+def shell_files(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if call.behaviour.inside == "shell":  # source
             start = len(call.findings.acts)
@@ -36,7 +36,7 @@ def shell_files(call: Call, values: list[Value]) -> None:
         run_file(call, value, call.values("argument"))
 
 
-def unasked(call: Call) -> None:
+def unasked(call: ProgramCall) -> None:
     """The files that a program runs though no word names them, such as hooks and Makefiles."""
     runs = call.behaviour.runs
     if "package.json" in runs:
@@ -55,7 +55,7 @@ def unasked(call: Call) -> None:
                 _judge(call, Value(name.replace(".", "/") + suffix), words[1:])
 
 
-def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
+def run_file(call: ProgramCall, file: Value, arguments: Sequence[Value] = ()) -> None:
     if running.run_url(call, file):
         return
     tags = {"downloaded"} if DOWNLOAD in origins_of(call.contents(file)) else set()
@@ -67,7 +67,7 @@ def run_file(call: Call, file: Value, arguments: Sequence[Value] = ()) -> None:
         _judge(call, file, arguments)
 
 
-def _judge(call: Call, file: Value, arguments: Sequence[Value]) -> None:
+def _judge(call: ProgramCall, file: Value, arguments: Sequence[Value]) -> None:
     written, scripts = call.findings.recall(file, call.scope), call.findings.scripts
     running.check_hidden(call, written)
     effects, output = set(call.effects), call.output
@@ -85,7 +85,7 @@ def _judge(call: Call, file: Value, arguments: Sequence[Value]) -> None:
             _run(call, file, Value(text), arguments)
 
 
-def _language(call: Call, file: Value, text: str) -> str | None:
+def _language(call: ProgramCall, file: Value, text: str) -> str | None:
     """The role that the file's interpreter gives to code on its input."""
     if "shell-file" in call.roles:
         return "script"
@@ -98,7 +98,7 @@ def _language(call: Call, file: Value, text: str) -> str | None:
     return (spec and spec.behaviour.stdin) or by_suffix or ("python" if line[1] == "uv" else None)
 
 
-def _run(call: Call, file: Value, text: Value, arguments: Sequence[Value]) -> None:
+def _run(call: ProgramCall, file: Value, text: Value, arguments: Sequence[Value]) -> None:
     language = _language(call, file, text.text)
     if language == "python":
         python.run(call, text, arguments, call.findings.absolute(file, call.scope)[0])

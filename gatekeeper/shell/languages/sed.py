@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles import running
 from gatekeeper.shell.values import HOLE, Value
 
@@ -24,14 +24,14 @@ _LABEL = re.compile(r"[^\n;]*")
 _HARMLESS = frozenset("=dDgGhHlnNpPqQxzF")
 
 
-def judge(call: Call, values: list[Value]) -> None:
+def judge(call: ProgramCall, values: list[Value]) -> None:
     script = "\n".join(value.text for value in values)
     call.findings.allowance.spend(text=200 * script.count("["))  # each is searched for its ]
     if (HOLE in script and not script.strip(HOLE)) or not _commands(call, script):
         call.add("unknown", note="the sed script could not be read")
 
 
-def _commands(call: Call, script: str) -> bool:
+def _commands(call: ProgramCall, script: str) -> bool:
     """Report each command's effect. False if the script cannot be followed to its end."""
     at = 0
     while (at := _end(_ADDRESS, script, at)) < len(script):
@@ -56,7 +56,7 @@ def _commands(call: Call, script: str) -> bool:
     return True
 
 
-def _reach_out(call: Call, letter: str, argument: Value) -> None:
+def _reach_out(call: ProgramCall, letter: str, argument: Value) -> None:
     if letter == "e":
         running.hooks(call, [argument])
     elif letter in "wW":

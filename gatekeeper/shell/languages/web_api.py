@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, unquote
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.languages import database
 from gatekeeper.shell.languages.sql import read_sql
@@ -44,7 +44,7 @@ _MAY_LOSE = re.compile(r"\b(?:drop|truncate|delete|update)\s", re.IGNORECASE)
 Field = tuple[str, str]  # a name, which is "" for a whole body, and its value
 
 
-def judge(call: Call) -> None:
+def judge(call: ProgramCall) -> None:
     """A command's request, from its URLs, bodies and headers."""
     if not (urls := call.values("url", "saved-url", "api-path")) or "destroy" in call.effects:
         return
@@ -60,11 +60,11 @@ def judge(call: Call) -> None:
     request(call, [url.text for url in urls], fields, call.hosts, sends=sends)
 
 
-def _texts(call: Call, file: Value) -> Iterator[str]:
+def _texts(call: ProgramCall, file: Value) -> Iterator[str]:
     return _behind(call, call.contents(file) or call.findings.on_disk(file, call.scope))
 
 
-def _behind(call: Call, values: Iterable[Value]) -> Iterator[str]:
+def _behind(call: ProgramCall, values: Iterable[Value]) -> Iterator[str]:
     for value in values:
         yield value.text
         yield from filter(None, map(call.findings.scripts.read, files_behind([value])))
@@ -93,7 +93,7 @@ def _leaves(key: str, value: object) -> Iterator[Field]:
 
 
 def request(
-    call: Call, urls: list[str], fields: list[Field], hosts: list[str | None], *, sends: bool
+    call: ProgramCall, urls: list[str], fields: list[Field], hosts: list[str | None], *, sends: bool
 ) -> None:
     paths = [url.partition("?")[0].split("://")[-1].partition("/")[2] for url in urls]
     fields = fields + [field for url in urls for field in parse_qsl(url.partition("?")[2])]
@@ -115,7 +115,7 @@ def request(
             call.findings.add("destroy", call.scope, call.by, tags={"cloud"}, host=host, note=note)
 
 
-def _sql(call: Call, text: str, hosts: list[str | None]) -> None:
+def _sql(call: ProgramCall, text: str, hosts: list[str | None]) -> None:
     for statement in read_sql(text, call.findings.allowance):
         for host in dict.fromkeys(hosts) if statement.effect == "destroy" else ():
             database.report(call, statement, None, host)

@@ -17,7 +17,7 @@ from gatekeeper.shell.parsing.syntax import (
     Pipeline,
     Redirected,
     Simple,
-    Text,
+    TextPart,
     Unparsed,
     Word,
     plain,
@@ -159,7 +159,7 @@ class _Parser:
         ending: str | None = ";;"
         while ending and not self.accept("esac"):
             self.accept("(")
-            patterns: list[Word] = [(Text("*"),)] if ending == ";&" else []
+            patterns: list[Word] = [(TextPart("*"),)] if ending == ";&" else []
             patterns += self.run().words
             while self.accept("|"):
                 patterns += self.run().words

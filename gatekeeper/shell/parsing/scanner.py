@@ -15,7 +15,7 @@ from gatekeeper.shell.parsing.syntax import (
     Part,
     Redirect,
     Substitution,
-    Text,
+    TextPart,
     Unparsed,
     Word,
 )
@@ -103,7 +103,7 @@ class _Scanner:
             self.allowance.spend(words=1)
             operator = token["operator"]
             if token["plain"]:
-                skeleton.word((Text(token["plain"]),))
+                skeleton.word((TextPart(token["plain"]),))
             elif skeleton.in_test and token.lastgroup:
                 continue
             elif token["redirect"]:
@@ -162,7 +162,7 @@ class _Scanner:
                 break
             lines.append(line + "\n")
         if name != delimiter:
-            return (Text("".join(lines), quoted=True),)
+            return (TextPart("".join(lines), quoted=True),)
         inner = _Scanner("".join(lines), self.allowance, self.depth + 1)
         parts = inner.quoted(_IN_HEREDOC, "$`\\")
         self.fault = self.fault or inner.fault
@@ -188,17 +188,17 @@ class _Scanner:
 
     def bare(self, text: str, parts: list[Part]) -> None:
         if not parts and _ASSIGNS.fullmatch(text) and self.skip("("):
-            parts += [Text(text), self.array()]
+            parts += [TextPart(text), self.array()]
             return
         if text[-1] in "?*+@!" and self.take(_EXTGLOB):
             text = text[:-1] + "*"
         elif "*" in text:
             self.take(_EXTGLOB)  # zsh's qualifiers only narrow a glob
-        if len(parts) == 1 and isinstance(parts[0], Text) and not parts[0].quoted:
+        if len(parts) == 1 and isinstance(parts[0], TextPart) and not parts[0].quoted:
             text = parts[0].text + text  # a line continuation split the word
             parts.clear()
             self.allowance.spend(text=len(text))
-        parts.append(Text(text))
+        parts.append(TextPart(text))
 
     def array(self) -> Array:
         self.descend()
@@ -223,22 +223,22 @@ class _Scanner:
         if character == '"':
             parts = self.quoted(_IN_QUOTES, '$`\\"')
             self.close('"')
-            return parts or [Text("", quoted=True)]
+            return parts or [TextPart("", quoted=True)]
         start = self.at
         if character == "\\":
             self.at = min(start + 1, len(self.text))
-            return [Text(self.text[start : self.at], quoted=True)]
+            return [TextPart(self.text[start : self.at], quoted=True)]
         end = self.text.find("'", start)
         self.at = end = len(self.text) if end < 0 else end
         self.close("'")
-        return [Text(self.text[start:end], quoted=True)]
+        return [TextPart(self.text[start:end], quoted=True)]
 
     def quoted(self, ordinary: re.Pattern[str], escapable: str) -> list[Part]:
         """The inside of double quotes, or the body of an unquoted heredoc."""
         parts: list[Part] = []
         while self.at < len(self.text):
             if text := self.take(ordinary):
-                parts.append(Text(text, quoted=True))
+                parts.append(TextPart(text, quoted=True))
             elif self.text[self.at] == '"':
                 break
             elif self.skip("\\\n"):
@@ -247,7 +247,7 @@ class _Scanner:
                 self.text[self.at] == "\\" and self.text[self.at + 1 : self.at + 2] not in escapable
             ):
                 self.at += 1
-                parts.append(Text("\\", quoted=True))
+                parts.append(TextPart("\\", quoted=True))
             else:
                 parts += self.special(quoted=True)
         return parts
@@ -264,10 +264,10 @@ class _Scanner:
         if not quoted and self.skip("'"):
             text = self.take(_ESCAPED_UNTIL["'"])
             self.close("'")
-            return [Text(unescape(text), quoted=True)]
+            return [TextPart(unescape(text), quoted=True)]
         if not quoted and self.text.startswith('"', self.at):
             return self.special(quoted=False)
-        return [Text("$", quoted=True)]
+        return [TextPart("$", quoted=True)]
 
     def substitution(self, kind: str, *, quoted: bool) -> Substitution:
         self.descend()
@@ -319,12 +319,12 @@ class _Scanner:
         while self.at < len(self.text):
             character = self.text[self.at]
             if text := self.take(_IN_BRACKETS):
-                parts.append(Text(text))
+                parts.append(TextPart(text))
             elif character == closer and not level:
                 break
             elif character in "(){}[]" or (character == "'" and quoted):
                 level += (character == opener) - (character == closer)
-                parts.append(Text(character))
+                parts.append(TextPart(character))
                 self.at += 1
             else:
                 parts += self.special(quoted=quoted)

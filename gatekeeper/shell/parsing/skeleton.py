@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gatekeeper.shell.parsing.syntax import Parameter, Redirect, Simple, Text, Word, plain
+from gatekeeper.shell.parsing.syntax import Parameter, Redirect, Simple, TextPart, Word, plain
 
 _CLOSERS = frozenset({"fi", "done", "esac", "}"})
 _HEADINGS = frozenset({"for", "select", "case", "function"})
@@ -59,10 +59,10 @@ class Skeleton:
     def arithmetic(self, word: Word) -> None:
         """`(( … ))`, as a command or as the head of a loop."""
         if self._heading == "for":
-            self.word((Text("_"),))
-            self.word((Text("in"),))
+            self.word((TextPart("_"),))
+            self.word((TextPart("in"),))
         else:
-            self.word((Text(":"),))
+            self.word((TextPart(":"),))
         self.word(word)
         self._run = None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 
-class Text(NamedTuple):
+class TextPart(NamedTuple):
     text: str
     quoted: bool = False
 
@@ -36,7 +36,7 @@ class Array(NamedTuple):
     words: tuple[Word, ...]
 
 
-Part: TypeAlias = Text | Parameter | Substitution | Arithmetic | Array
+Part: TypeAlias = TextPart | Parameter | Substitution | Arithmetic | Array
 Word: TypeAlias = tuple[Part, ...]
 
 
@@ -118,6 +118,6 @@ Node: TypeAlias = (
 
 def plain(word: Word) -> str | None:
     """The text of a word that has no quotes and no expansions."""
-    if len(word) == 1 and isinstance(word[0], Text) and not word[0].quoted:
+    if len(word) == 1 and isinstance(word[0], TextPart) and not word[0].quoted:
         return word[0].text
     return None

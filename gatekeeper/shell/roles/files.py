@@ -10,7 +10,7 @@ from gatekeeper.core.acts import NAMES_ONLY
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.paths import is_within
 from gatekeeper.shell.builtins import change_folder
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.paths import landing, normalise
 from gatekeeper.shell.roles import processes
 from gatekeeper.shell.secrecy import is_env_file
@@ -33,13 +33,13 @@ _GATE_PACKAGE = re.compile(r"(claude[-_.]code[-_.])?gatekeeper\b(?![-_.])", re.I
 _PATH_IN_REVISION = re.compile(r"(?:[^:]*:(?![(!^])|(?=[./]))(.+)")
 
 
-def directory(call: Call, values: list[Value]) -> None:
+def directory(call: ProgramCall, values: list[Value]) -> None:
     call.scope = call.scope.copy()
     for value in values:
         change_folder(call.findings, value, call.scope)
 
 
-def read(call: Call, values: list[Value]) -> None:
+def read(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if _URL.match(value.text):  # many converters and viewers take a URL for a file
             call.hosts.append(url_host(value.text.replace(HOLE, "…")))
@@ -48,24 +48,24 @@ def read(call: Call, values: list[Value]) -> None:
             call.read(value, tree=call.recursive)
 
 
-def parameters(call: Call, values: list[Value]) -> None:
+def parameters(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if file := _FILE_PARAMETER.fullmatch(value.text):
             call.read(value.with_text(file[1]))
 
 
-def keyed_files(call: Call, values: list[Value]) -> None:
+def keyed_files(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         read(call, [value.with_text(each.rpartition("=")[2]) for each in value.text.split(",")])
 
 
-def option_files(call: Call, values: list[Value]) -> None:
+def option_files(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.touch("read", value)
     call.add("execute", note="a file gives it more options")
 
 
-def filters(call: Call, values: list[Value]) -> None:
+def filters(call: ProgramCall, values: list[Value]) -> None:
     """A search that is narrowed to `.env` is a read of `.env`."""
     if call.behaviour.prints == "lines":
         globs = [value.text for value in values if not value.text.startswith("!")]
@@ -73,38 +73,38 @@ def filters(call: Call, values: list[Value]) -> None:
             call.touch("read", Value(os.path.join(root.text, glob)))
 
 
-def listed(call: Call, values: list[Value]) -> None:
+def listed(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.touch("read", value, tree=call.recursive, tags={NAMES_ONLY})
 
 
-def revisions(call: Call, values: list[Value]) -> None:
+def revisions(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if (path := _PATH_IN_REVISION.fullmatch(value.text)) and ".." not in path[1]:
             call.read(value.with_text(path[1]))
 
 
-def written(call: Call, values: list[Value]) -> None:
+def written(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.write(value)
 
 
-def overwritten(call: Call, values: list[Value]) -> None:
+def overwritten(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.write(value, {"destructive"} if value.text.startswith(HOLE) else ())
 
 
-def created(call: Call, values: list[Value]) -> None:
+def created(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.write(value, {"creates"})
 
 
-def deleted(call: Call, values: list[Value]) -> None:
+def deleted(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.touch("delete", value, tree=call.recursive)
 
 
-def copied(call: Call, values: list[Value]) -> None:
+def copied(call: ProgramCall, values: list[Value]) -> None:
     arrivals = _arrivals(call, values)
     for source in values:
         is_backup = source in arrivals and _is_backup(call, source, arrivals[source])
@@ -113,7 +113,7 @@ def copied(call: Call, values: list[Value]) -> None:
         call.write(arrival, source=source)
 
 
-def linked(call: Call, values: list[Value]) -> None:
+def linked(call: ProgramCall, values: list[Value]) -> None:
     if not call.values("destination", "into"):
         call.roles["destination"] = [Value(".")]
     for target, link in _arrivals(call, values).items():
@@ -121,12 +121,12 @@ def linked(call: Call, values: list[Value]) -> None:
         call.findings.link(link, target, call.scope)
 
 
-def _arrivals(call: Call, sources: list[Value]) -> dict[Value, Value]:
+def _arrivals(call: ProgramCall, sources: list[Value]) -> dict[Value, Value]:
     destinations = call.values("destination", "into")
     return places(call, sources, destinations[-1]) if destinations else {}
 
 
-def _is_backup(call: Call, source: Value, copy: Value) -> bool:
+def _is_backup(call: ProgramCall, source: Value, copy: Value) -> bool:
     name = _BACKUP_SUFFIX.sub("", os.path.basename(source.text))
     return all(
         (_BACKUP_SUFFIX.sub("", os.path.basename(path)) == name or is_env_file(path))
@@ -135,13 +135,13 @@ def _is_backup(call: Call, source: Value, copy: Value) -> bool:
     )
 
 
-def moved(call: Call, values: list[Value]) -> None:
+def moved(call: ProgramCall, values: list[Value]) -> None:
     copied(call, values)
     for value in values:
         call.touch("delete", value, tree=call.recursive, tags={"moved"})
 
 
-def places(call: Call, sources: list[Value], destination: Value) -> dict[Value, Value]:
+def places(call: ProgramCall, sources: list[Value], destination: Value) -> dict[Value, Value]:
     """Where each source arrives: at `destination` or, if that is a folder, by its name within."""
     is_folder = (
         "into" in call.roles
@@ -161,7 +161,7 @@ def _name(source: Value) -> str:
     return os.path.basename(source.text.rpartition(":")[2].rstrip("/"))
 
 
-def packed(call: Call, values: list[Value]) -> None:
+def packed(call: ProgramCall, values: list[Value]) -> None:
     folder = os.path.join("", *(value.text for value in call.values("into")))
     paths = [value.with_text(os.path.join(folder, value.text)) for value in values]
     read(call, paths)
@@ -169,17 +169,17 @@ def packed(call: Call, values: list[Value]) -> None:
         deleted(call, paths)
 
 
-def archives(call: Call, values: list[Value]) -> None:
+def archives(call: ProgramCall, values: list[Value]) -> None:
     (written if "packed..." in call.behaviour.operands else read)(call, values)
 
 
-def unpacked(call: Call, values: list[Value]) -> None:
+def unpacked(call: ProgramCall, values: list[Value]) -> None:
     archive, *_ = *call.values("archive", "read"), Value(HOLE)
     for folder in call.values("into") or [Value(".")]:
         call.write(folder, {"unpacks"}, source=archive)
 
 
-def mounts(call: Call, values: list[Value]) -> None:
+def mounts(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         fields = dict(field.partition("=")[::2] for field in value.text.split(","))
         outside, inside, *_ = *value.text.split(":"), ""
@@ -194,19 +194,19 @@ def mounts(call: Call, values: list[Value]) -> None:
             call.volumes.append(normalise(inside))
 
 
-def installed(call: Call, values: list[Value]) -> None:
+def installed(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if DOWNLOAD in origins_of(call.contents(value)):
             call.add("execute", {"downloaded"})
 
 
-def undone(call: Call, values: list[Value]) -> None:
+def undone(call: ProgramCall, values: list[Value]) -> None:
     """`git diff | git apply -R` leaves no copy of the work."""
     if DIFF in origins_of(values):
         call.add("destroy", {"uncommitted"})
 
 
-def patterns(call: Call, values: list[Value]) -> None:
+def patterns(call: ProgramCall, values: list[Value]) -> None:
     """`env | grep TOKEN` prints secrets; `env | grep -c TOKEN` and `env | grep PATH` do not."""
     processes.searched(call, values)
     hidden = call.behaviour.prints != "lines" or "invert" in call.roles
@@ -215,24 +215,24 @@ def patterns(call: Call, values: list[Value]) -> None:
         call.add("read", {"secret"}, "it prints secrets from the environment")
 
 
-def packages(call: Call, values: list[Value]) -> None:
+def packages(call: ProgramCall, values: list[Value]) -> None:
     if any(_GATE_PACKAGE.match(value.text) for value in values):
         call.add("write", {"gate"})
 
 
-def variables(call: Call, values: list[Value]) -> None:
+def variables(call: ProgramCall, values: list[Value]) -> None:
     if any(is_secret(value.text) for value in values):
         call.origins.add(SECRET)
         call.add("read", {"secret"}, "it prints a secret")
 
 
-def use_credential(call: Call) -> None:
+def use_credential(call: ProgramCall) -> None:
     """A secret that is piped into a login is not shown to anyone."""
     if call.shell.pipe_start is not None and SECRET in call.origins:
         call.findings.secrecy.hide(call.shell.pipe_start, lambda tags: tags - {"secret"})
 
 
-def hide_values(call: Call) -> None:
+def hide_values(call: ProgramCall) -> None:
     """`… | cut -d= -f1` shows only the keys of what the pipeline read."""
     if call.shell.pipe_start is not None and call.stdin and not call.values("read"):
         hidden = () if SECRET in call.origins else ("secret",)

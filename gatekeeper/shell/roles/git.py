@@ -10,7 +10,7 @@ from typing import NamedTuple
 from gatekeeper.core.acts import CHANGES, Act
 from gatekeeper.core.git_use import ANY_BRANCH, CHECKED_OUT, COMMITS, FILES, REMOTES, GitUse
 from gatekeeper.core.paths import is_within
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.options import Arguments
 from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import HOLE, Scope, Value, Values
@@ -179,7 +179,7 @@ JOBS = {
 
 
 @contextmanager
-def wrapping(call: Call, spec: Spec | None) -> Iterator[None]:
+def wrapping(call: ProgramCall, spec: Spec | None) -> Iterator[None]:
     """A program may run a git command later, again or elsewhere, as `submodule foreach` does."""
     call.findings.wrappers.append(spec.behaviour.repository if spec else None)
     yield
@@ -187,7 +187,7 @@ def wrapping(call: Call, spec: Spec | None) -> Iterator[None]:
 
 
 def describe(
-    call: Call, arguments: Arguments, words: Sequence[Value], scope: Scope, start: int
+    call: ProgramCall, arguments: Arguments, words: Sequence[Value], scope: Scope, start: int
 ) -> None:
     """`start` is the first act of the command, and `scope` the shell in which it runs."""
     acts, name = call.findings.acts, call.behaviour.repository or "other"
@@ -220,7 +220,7 @@ def describe(
         scope.switched = len(call.findings.switches)
 
 
-def current_branch(call: Call, operands: Sequence[Value]) -> Values:
+def current_branch(call: ProgramCall, operands: Sequence[Value]) -> Values:
     """What `git branch --show-current` prints."""
     names = _current(call, call.scope)
     return tuple(Value(HOLE if name == ANY_BRANCH else name) for name in names)
@@ -231,14 +231,14 @@ def _text(value: Value) -> str:
     return ANY_BRANCH if HOLE in value.text else value.text
 
 
-def _folder(call: Call) -> str | None:
+def _folder(call: ProgramCall) -> str | None:
     folders = call.scope.folders
     is_led_away = any(each in call.by.flags or each in call.scope.variables for each in _ELSEWHERE)
     is_led_away |= not set(call.findings.wrappers) <= {None, IN_PLACE}  # git itself runs it
     return None if is_led_away or len(folders) != 1 or HOLE in folders[0] else folders[0]
 
 
-def _current(call: Call, scope: Scope) -> tuple[str, ...]:
+def _current(call: ProgramCall, scope: Scope) -> tuple[str, ...]:
     """Where the last switch that is sure to have run leads, and where later ones may."""
     folder, found = _folder(call), [CHECKED_OUT]
     call.findings.allowance.spend(text=len(call.findings.switches) * 10)
@@ -250,7 +250,7 @@ def _current(call: Call, scope: Scope) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _earlier(call: Call, start: int, folder: str | None) -> frozenset[str]:
+def _earlier(call: ProgramCall, start: int, folder: str | None) -> frozenset[str]:
     findings = call.findings
     project = findings.place.project
     is_in_project = folder is not None and any(is_within(folder, root) for root in project)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from gatekeeper.core.acts import UNRESOLVED
 from gatekeeper.core.hosts import normalise_host, url_host
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.roles import files
 from gatekeeper.shell.values import (
@@ -43,11 +43,11 @@ def host_of(text: str) -> str | None:
     return None if host is None or HOLE in host else host
 
 
-def hosts(call: Call, values: list[Value]) -> None:
+def hosts(call: ProgramCall, values: list[Value]) -> None:
     call.hosts += [host_of(value.text) for value in values if not value.text.startswith("/")]
 
 
-def urls(call: Call, values: list[Value]) -> None:
+def urls(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if value.text.startswith("file://"):
             call.read(value.with_text(value.text.removeprefix("file://")))
@@ -69,18 +69,18 @@ def _carries_data(url: Value) -> bool:
     return HOLE in url.text.rpartition("@")[2] and (hidden or HOLE in url.text.partition("?")[2])
 
 
-def saved_urls(call: Call, values: list[Value]) -> None:
+def saved_urls(call: ProgramCall, values: list[Value]) -> None:
     urls(call, values)
     for value in values:
         name = os.path.basename(value.text.partition("?")[0])
         call.write(Value("./" + (name or "index.html")))
 
 
-def repositories(call: Call, values: list[Value]) -> None:
+def repositories(call: ProgramCall, values: list[Value]) -> None:
     call.hosts += [host_of(value.text) for value in values if _REMOTE.match(value.text)]
 
 
-def pushed_to(call: Call, values: list[Value]) -> None:
+def pushed_to(call: ProgramCall, values: list[Value]) -> None:
     """A remote that the user set up is trusted. A URL, or a remote that this line named, is not."""
     remotes = call.findings.remotes
     targets = [remotes.get(value.text, value) for value in values]
@@ -90,11 +90,11 @@ def pushed_to(call: Call, values: list[Value]) -> None:
         call.add("send", {"local-data"})
 
 
-def images(call: Call, values: list[Value]) -> None:
+def images(call: ProgramCall, values: list[Value]) -> None:
     hosts(call, [value for value in values if _REGISTRY.match(value.text)])
 
 
-def mentioned(call: Call, values: Iterable[Value]) -> None:
+def mentioned(call: ProgramCall, values: Iterable[Value]) -> None:
     """Code that the gate cannot see is taken to contact the URLs that it is given."""
     urls = (_URL.fullmatch(value.text) for value in values)
     for host in dict.fromkeys(host_of(url[1]) for url in urls if url):
@@ -102,7 +102,7 @@ def mentioned(call: Call, values: Iterable[Value]) -> None:
             call.findings.add("fetch", call.scope, call.by, host=host)
 
 
-def uploads(call: Call, values: list[Value]) -> None:
+def uploads(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if value.text in ("-", "/dev/stdin"):
             _send(call, call.stdin)
@@ -111,7 +111,7 @@ def uploads(call: Call, values: list[Value]) -> None:
             call.add("send", {"local-data"})
 
 
-def bodies(call: Call, values: list[Value]) -> None:
+def bodies(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         file = _FILE_IN_BODY.fullmatch(value.text)
         if file and not _ADDRESS.search(value.text[: file.end(1)][:200]):
@@ -120,36 +120,36 @@ def bodies(call: Call, values: list[Value]) -> None:
             _send(call, (value,))
 
 
-def fields(call: Call, values: list[Value]) -> None:
+def fields(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         (headers if re.match(r"[\w-]+(?:==|:(?!=))", value.text) else bodies)(call, [value])
 
 
-def headers(call: Call, values: list[Value]) -> None:
+def headers(call: ProgramCall, values: list[Value]) -> None:
     named = ((value, _FILE_IN_HEADER.fullmatch(value.text)) for value in values)
     uploads(call, [value.with_text(file[1]) for value, file in named if file])
     lookups(call, values)
 
 
-def cookies(call: Call, values: list[Value]) -> None:
+def cookies(call: ProgramCall, values: list[Value]) -> None:
     files.read(
         call, [value for value in values if "=" not in value.text and HOLE not in value.text]
     )
     lookups(call, values)
 
 
-def lookups(call: Call, values: list[Value]) -> None:
+def lookups(call: ProgramCall, values: list[Value]) -> None:
     if any(not value.origins.isdisjoint({CONTENT, ENVIRONMENT, DECODED}) for value in values):
         call.add("send", {"local-data"})
 
 
-def ftp(call: Call, values: list[Value]) -> None:
+def ftp(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if _FTP_UPLOAD.search(value.text) or HOLE in value.text:
             call.add("send", {"local-data"})
 
 
-def _send(call: Call, pieces: tuple[Value, ...]) -> None:
+def _send(call: ProgramCall, pieces: tuple[Value, ...]) -> None:
     local = any(
         not piece.origins.isdisjoint(PRIVATE) or piece.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}
         for piece in pieces
@@ -157,7 +157,7 @@ def _send(call: Call, pieces: tuple[Value, ...]) -> None:
     call.add("send", {"local-data"} if local else ())
 
 
-def transfer(call: Call, values: list[Value]) -> None:
+def transfer(call: ProgramCall, values: list[Value]) -> None:
     """`scp`, `rsync`, `aws s3 cp` and their like."""
     *sources, destination = values
     remote = [value for value in values if _REMOTE.match(value.text)]
@@ -184,7 +184,7 @@ def transfer(call: Call, values: list[Value]) -> None:
         call.add("write", {"container"})
 
 
-def mirror(call: Call, values: list[Value]) -> None:
+def mirror(call: ProgramCall, values: list[Value]) -> None:
     transfer(call, values)
     *sources, destination = values
     if _REMOTE.match(destination.text):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from gatekeeper.core.acts import POSTED
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.values import DOWNLOAD, HOLE, OUTPUT, PRIVATE, Value
 
 
-def texts(call: Call, values: list[Value] | tuple[Value, ...]) -> None:
+def texts(call: ProgramCall, values: list[Value] | tuple[Value, ...]) -> None:
     """Text that the line spells out is the agent's own. A file or a command's output is not."""
     for value in values:
         if not value.origins.isdisjoint(PRIVATE) or value.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}:
@@ -15,7 +15,7 @@ def texts(call: Call, values: list[Value] | tuple[Value, ...]) -> None:
             return
 
 
-def files(call: Call, values: list[Value]) -> None:
+def files(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         call.read(value, tags={POSTED})
         if content := call.contents(value):
@@ -24,7 +24,7 @@ def files(call: Call, values: list[Value]) -> None:
             _post(call)
 
 
-def _post(call: Call) -> None:
+def _post(call: ProgramCall) -> None:
     if not any(does.effect == "send" for does in call.behaviour.does or ()):
         return
     named = call.values("forge")[-1:] or call.scope.variables.get("GH_REPO", ())

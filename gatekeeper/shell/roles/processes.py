@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import re
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.values import GATE, PROCESSES, WHOLESALE, Value
 
 _GATE = re.compile(r"atekeep", re.IGNORECASE)  # also in `grep [g]atekeeper`
 _DECORATION = re.compile(r"\\b|\.[*+]|[\[\]()^$\\?*]")
 
 
-def ids(call: Call, values: list[Value]) -> None:
+def ids(call: ProgramCall, values: list[Value]) -> None:
     _aim(call, values, wholesale=any(WHOLESALE in value.origins for value in values))
 
 
-def names(call: Call, values: list[Value]) -> None:
+def names(call: ProgramCall, values: list[Value]) -> None:
     _aim(call, values, wholesale=True)
 
 
-def patterns(call: Call, values: list[Value]) -> None:
+def patterns(call: ProgramCall, values: list[Value]) -> None:
     _aim(call, values, wholesale=_is_wide(call, values))
 
 
-def searched(call: Call, values: list[Value]) -> None:
+def searched(call: ProgramCall, values: list[Value]) -> None:
     """A search through a list of processes, which `kill` may be given next."""
     if any(_GATE.search(value.text) for value in values):
         call.origins.add(GATE)
@@ -34,7 +34,7 @@ def searched(call: Call, values: list[Value]) -> None:
             call.origins -= {PROCESSES, WHOLESALE}
 
 
-def _aim(call: Call, values: list[Value], *, wholesale: bool) -> None:
+def _aim(call: ProgramCall, values: list[Value], *, wholesale: bool) -> None:
     """A program that writes signals the processes. Any other prints them."""
     at_gate = any(GATE in value.origins or _GATE.search(value.text) for value in values)
     if not any(does.effect == "write" for does in call.behaviour.does or ()):
@@ -43,7 +43,7 @@ def _aim(call: Call, values: list[Value], *, wholesale: bool) -> None:
         call.add("write", {"gate" if at_gate else "wholesale"})
 
 
-def _is_wide(call: Call, patterns: list[Value]) -> bool:
+def _is_wide(call: ProgramCall, patterns: list[Value]) -> bool:
     """Whether a pattern is no more than the name of a program that many people run."""
     shared = call.shell.programs.find(".shared")
     assert shared is not None

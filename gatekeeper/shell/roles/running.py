@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell import builtins
-from gatekeeper.shell.call import Call
-from gatekeeper.shell.outputs import listed_paths
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles import network
+from gatekeeper.shell.roles.listing import listed_paths
 from gatekeeper.shell.values import (
     CONTENT,
     DECODED,
@@ -48,13 +48,13 @@ def sounds_destructive(name: str) -> bool:
     return len(name) < 60 and "test" not in name and _DESTRUCTIVE_NAME.fullmatch(name) is not None
 
 
-def judge_names(call: Call, names: Iterable[str]) -> None:
+def judge_names(call: ProgramCall, names: Iterable[str]) -> None:
     """The gate cannot see what `make db-drop` does, but the name says enough."""
     if name := next(filter(sounds_destructive, names), None):
         call.add("execute", {"destructive-name"}, f"it is asked to `{name}`")
 
 
-def assignments(call: Call, values: list[Value]) -> None:
+def assignments(call: ProgramCall, values: list[Value]) -> None:
     call.scope = call.scope.copy()
     for value in values:
         name, equals, text = value.text.partition("=")
@@ -62,7 +62,7 @@ def assignments(call: Call, values: list[Value]) -> None:
         builtins.assign(call.findings, name, given, call.scope, exported=bool(equals))
 
 
-def run_url(call: Call, file: Value) -> bool:
+def run_url(call: ProgramCall, file: Value) -> bool:
     """Run what is at a URL, if `file` is one."""
     if not _URL.match(file.text):
         return False
@@ -71,7 +71,7 @@ def run_url(call: Call, file: Value) -> bool:
     return True
 
 
-def scripts(call: Call, values: list[Value]) -> None:
+def scripts(call: ProgramCall, values: list[Value]) -> None:
     in_place = call.behaviour.inside == "shell"
     scope = call.scope if in_place else new_shell(_inner_scope(call), call.values("argument")[1:])
     run_script(call, joined(values), scope)
@@ -79,7 +79,7 @@ def scripts(call: Call, values: list[Value]) -> None:
         call.add("read", {NAMES_ONLY})  # so that a rule can name the shell itself
 
 
-def script_lists(call: Call, values: list[Value]) -> None:
+def script_lists(call: ProgramCall, values: list[Value]) -> None:
     """`commands=["a","b"]`, `commands=a,b`, or the same in JSON."""
     for value in values:
         if found := _COMMAND_LIST.search(value.text):
@@ -90,7 +90,7 @@ def script_lists(call: Call, values: list[Value]) -> None:
             scripts(call, [value.with_text("\n".join(lines))])
 
 
-def hooks(call: Call, values: list[Value]) -> None:
+def hooks(call: ProgramCall, values: list[Value]) -> None:
     call.add("execute")
     output = call.output
     for value in values:
@@ -98,7 +98,7 @@ def hooks(call: Call, values: list[Value]) -> None:
     call.output = output
 
 
-def at_exit(call: Call, values: list[Value]) -> None:
+def at_exit(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if HOLE in value.text:
             scripts(call, [value])
@@ -106,7 +106,7 @@ def at_exit(call: Call, values: list[Value]) -> None:
             call.shell.at_exit.append((value.text, call.scope, call.scope.copy()))
 
 
-def run_script(call: Call, script: Value, scope: Scope) -> None:
+def run_script(call: ProgramCall, script: Value, scope: Scope) -> None:
     is_hidden = check_hidden(call, [script])
     for path in files_behind([script]):
         if text := call.findings.scripts.read(path):
@@ -124,7 +124,7 @@ def run_script(call: Call, script: Value, scope: Scope) -> None:
         call.add("execute")  # a local file or a program's output, as in eval "$(pyenv init -)"
 
 
-def check_hidden(call: Call, code: Sequence[Value]) -> bool:
+def check_hidden(call: ProgramCall, code: Sequence[Value]) -> bool:
     """Report code that comes from the network or from a decoder, and tell whether any does."""
     is_downloaded = DOWNLOAD in origins_of(piece for piece in code if HOLE in piece.text)
     if is_downloaded:
@@ -136,7 +136,7 @@ def check_hidden(call: Call, code: Sequence[Value]) -> bool:
     return is_downloaded or is_decoded
 
 
-def command(call: Call, words: list[Value]) -> None:
+def command(call: ProgramCall, words: list[Value]) -> None:
     count = next((n for n, w in enumerate(words) if not re.match(r"\w+=", w.text)), len(words))
     if count:
         assignments(call, words[:count])
@@ -160,7 +160,7 @@ def command(call: Call, words: list[Value]) -> None:
     )
 
 
-def each(call: Call, words: list[Value]) -> None:
+def each(call: ProgramCall, words: list[Value]) -> None:
     """`xargs`, `parallel` and `fd -x`."""
     texts = [word.text for word in words]
     marks = [value.text for value in call.values("placeholder")]
@@ -179,13 +179,15 @@ def each(call: Call, words: list[Value]) -> None:
             scripts(call, [item])
 
 
-def inputs_first(call: Call, words: list[Value]) -> None:
+def inputs_first(call: ProgramCall, words: list[Value]) -> None:
     texts = [word.text for word in words]
     if "--" in texts:
         command(call, [*words[texts.index("--") + 1 :], *words[: texts.index("--")]])
 
 
-def run_on_items(call: Call, words: list[Value], items: Values, marks: Sequence[str] = ()) -> None:
+def run_on_items(
+    call: ProgramCall, words: list[Value], items: Values, marks: Sequence[str] = ()
+) -> None:
     """Run a command with each item in place of its placeholder, or else after its last word."""
     mark = re.compile("|".join(re.escape(mark) for mark in marks if mark) or _PLACEHOLDER)
     if not any(mark.search(word.text) for word in words):
@@ -198,7 +200,7 @@ def run_on_items(call: Call, words: list[Value], items: Values, marks: Sequence[
         command(call, [_filled(call, word, mark, item) for word in words])
 
 
-def _filled(call: Call, word: Value, mark: re.Pattern[str], item: Value) -> Value:
+def _filled(call: ProgramCall, word: Value, mark: re.Pattern[str], item: Value) -> Value:
     pieces = mark.split(word.text)
     if len(pieces) == 1:
         return word
@@ -212,7 +214,7 @@ def new_shell(scope: Scope, arguments: Sequence[Value]) -> Scope:
     return scope
 
 
-def _inner_scope(call: Call) -> Scope:
+def _inner_scope(call: ProgramCall) -> Scope:
     """The scope of a nested command, which may run on another machine or in a container."""
     inside = call.behaviour.inside
     if inside in (None, "shell"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles import running
 from gatekeeper.shell.values import HOLE, Value
 
@@ -24,7 +24,7 @@ _LOSES_HISTORY = re.compile(
 )
 
 
-def given(call: Call, values: list[Value]) -> None:
+def given(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         key, _, text = value.text.partition("=")
         _judge_loss(call, value.text if "=" in value.text else f"{key}=true")
@@ -33,25 +33,25 @@ def given(call: Call, values: list[Value]) -> None:
             _follow(call, key, value.with_text(text))
 
 
-def stored(call: Call, values: list[Value]) -> None:
+def stored(call: ProgramCall, values: list[Value]) -> None:
     """A stored command is judged now, as the gate will not see it when it runs."""
     if len(values) > 1:
         _judge_loss(call, f"{values[-2].text}={values[-1].text}")
         _follow(call, values[-2].text, values[-1])
 
 
-def remote(call: Call, values: list[Value]) -> None:
+def remote(call: ProgramCall, values: list[Value]) -> None:
     if len(values) > 1:
         call.findings.remotes[values[0].text] = values[1]
 
 
-def _judge_loss(call: Call, setting: str) -> None:
+def _judge_loss(call: ProgramCall, setting: str) -> None:
     """Some settings do what `push --force` or `gc --prune=now` does."""
     if _LOSES_HISTORY.fullmatch(setting):
         call.add("destroy", {"history"}, f"it sets {Value(setting).shown[:60]}")
 
 
-def _follow(call: Call, key: str, value: Value) -> None:
+def _follow(call: ProgramCall, key: str, value: Value) -> None:
     if url := _REMOTE_URL.fullmatch(key):
         call.findings.remotes[url[1]] = value
     elif value.text.startswith(HOLE):

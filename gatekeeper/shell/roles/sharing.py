@@ -7,7 +7,7 @@ import re
 
 from gatekeeper.core.acts import NAMES_ONLY
 from gatekeeper.shell import paths
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.roles import files, network
 from gatekeeper.shell.values import HOLE, Value
@@ -15,12 +15,12 @@ from gatekeeper.shell.values import HOLE, Value
 _EVERY_ADDRESS = re.compile(r"(?:\w+://)?(?:0\.0\.0\.0|\[?::\]?|\d*)(?::\d+)?")
 
 
-def staged(call: Call, values: list[Value]) -> None:
+def staged(call: ProgramCall, values: list[Value]) -> None:
     """Unless ignored files go in too, the repository is asked later which files a folder adds."""
     _each_file(call, values, "staged", below=call.recursive)
 
 
-def served(call: Call, values: list[Value]) -> None:
+def served(call: ProgramCall, values: list[Value]) -> None:
     addresses = [value.text for value in call.values("address")]
     is_private = bool(addresses) and all(
         not _EVERY_ADDRESS.fullmatch(text) and is_loopback(network.host_of(text))
@@ -31,7 +31,7 @@ def served(call: Call, values: list[Value]) -> None:
         _each_file(call, values, "served", below=True)
 
 
-def _each_file(call: Call, values: list[Value], tag: str, *, below: bool) -> None:
+def _each_file(call: ProgramCall, values: list[Value], tag: str, *, below: bool) -> None:
     allowance = call.findings.allowance
     for value in values:
         for path in call.findings.absolute(value, call.scope):

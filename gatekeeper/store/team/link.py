@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 
+from gatekeeper import system
 from gatekeeper.core.calls.lifecycle import Phase
 from gatekeeper.core.model import Layer
 from gatekeeper.core.state import CallChange, CallRecord, Changes, Note
-from gatekeeper.facts import system
 from gatekeeper.store import unsent
 from gatekeeper.store.ledger import Ledger
 from gatekeeper.store.protocol import Transaction

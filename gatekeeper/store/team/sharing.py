@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from gatekeeper import system
 from gatekeeper.core.calls.lifecycle import Phase, Signal
 from gatekeeper.core.state import CallRecord
-from gatekeeper.facts import system
 
 _OPEN = (Phase.RUNNING, Phase.HELD)
 _SETTLED = (Phase.SETTLED, Phase.FAILED)

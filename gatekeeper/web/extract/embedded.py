@@ -31,7 +31,7 @@ _PROBE = 30  # letters by which a text is recognised in the page
 _MOST_FRAMES = 50
 
 
-class Reply(NamedTuple):
+class EmbeddedReply(NamedTuple):
     author: str
     text: str
     is_html: bool
@@ -41,7 +41,7 @@ class Reply(NamedTuple):
 class Data(NamedTuple):
     """What the page's scripts were given."""
 
-    replies: list[Reply]
+    replies: list[EmbeddedReply]
     lines: list[str]  # of a source file
 
 
@@ -76,7 +76,7 @@ def _collect(value: Any, path: str, data: Data) -> None:
             _collect(item, f"{path[-100:]} {key}", data)
 
 
-def _reply(record: dict[str, Any], path: str) -> Reply | None:
+def _reply(record: dict[str, Any], path: str) -> EmbeddedReply | None:
     key = next((k for k in (*_HTML_KEYS, *_TEXT_KEYS) if isinstance(record.get(k), str)), None)
     author = next(filter(None, map(record.get, _AUTHOR_KEYS)), None)
     if isinstance(author, dict):
@@ -86,10 +86,10 @@ def _reply(record: dict[str, Any], path: str) -> Reply | None:
     marks = ("isAnswer", "accepted_answer", "is_accepted", "accepted")
     is_accepted = path.endswith("acceptedAnswer") or any(record.get(m) is True for m in marks)
     is_html = key in _HTML_KEYS or record[key].startswith(("<p>", "<div"))
-    return Reply(author, record[key], is_html, is_accepted)
+    return EmbeddedReply(author, record[key], is_html, is_accepted)
 
 
-def missing_replies(body: Element, replies: list[Reply]) -> list[Element]:
+def missing_replies(body: Element, replies: list[EmbeddedReply]) -> list[Element]:
     """A box for each reply whose text is not in the page."""
     shown = tree.letters(tree.raw_text(body)) if replies else ""
     boxes: dict[str, Element] = {}

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from gatekeeper.hosts.claude.diagnosis import hooks, servers, version
 from gatekeeper.hosts.claude.installation import ClaudeInstallation
 from gatekeeper.hosts.diagnosis import check_gate, machine
-from gatekeeper.hosts.diagnosis.findings import Finding
+from gatekeeper.hosts.diagnosis.findings import Diagnosis
 from gatekeeper.hosts.registrations import read_registrations
 
 
-def diagnose() -> Iterator[Finding]:
+def diagnose() -> Iterator[Diagnosis]:
     files = read_registrations(ClaudeInstallation)
     installed = [each for each in files if each.handlers]
     yield from hooks.check_settings(files)

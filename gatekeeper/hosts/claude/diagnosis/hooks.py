@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gatekeeper.hosts.claude.installation import ROOT_ONLY, USER_SCOPE, ClaudeInstallation
 from gatekeeper.hosts.diagnosis import hooks
-from gatekeeper.hosts.diagnosis.findings import ERROR, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, WARNING, Diagnosis
 from gatekeeper.hosts.registrations import Registration, read_registration
 
 
-def check_settings(files: list[Registration]) -> Iterator[Finding]:
+def check_settings(files: list[Registration]) -> Iterator[Diagnosis]:
     yield from hooks.unreadable(files)
     team = read_registration(ClaudeInstallation.of("project"))
     root_only = ROOT_ONLY.format(root=team.installation.root)
@@ -19,17 +19,17 @@ def check_settings(files: list[Registration]) -> Iterator[Finding]:
     if not (installed := [each for each in files if each.handlers]):
         if team.handlers:
             text = f"Nothing guards this folder. {root_only}"
-            yield Finding(ERROR, "hooks_root_only", text, USER_SCOPE)
+            yield Diagnosis(ERROR, "hooks_root_only", text, USER_SCOPE)
         else:
             yield hooks.missing("claude")
         return
     switches = [(each, _switched_off(each, files)) for each in installed]
     yield from hooks.check_installed(switches)
     if [each for each, switch in switches if not switch] == [team]:
-        yield Finding(WARNING, "hooks_root_only", root_only, USER_SCOPE)
+        yield Diagnosis(WARNING, "hooks_root_only", root_only, USER_SCOPE)
     elif team.handlers and team.policy and team not in files:
         text = f"The hooks that name {team.policy} do not run here. {root_only}"
-        yield Finding(WARNING, "hooks_root_only", text, "Start Claude Code there.")
+        yield Diagnosis(WARNING, "hooks_root_only", text, "Start Claude Code there.")
 
 
 def _switched_off(own: Registration, files: list[Registration]) -> hooks.Switch | None:

@@ -11,12 +11,12 @@ from gatekeeper.core.model import Policy
 from gatekeeper.core.names import like_servers
 from gatekeeper.hosts.claude.host import HOST
 from gatekeeper.hosts.claude.mcp_servers import Server, ServerError, configured
-from gatekeeper.hosts.diagnosis.findings import OK, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import OK, WARNING, Diagnosis
 from gatekeeper.policy.server_packs import pack_by_launch, pack_by_name
 from gatekeeper.workspace import Invocation, Workspaces
 
 
-def check_servers(policies: list[str | None]) -> Iterator[Finding]:
+def check_servers(policies: list[str | None]) -> Iterator[Diagnosis]:
     """`policies` are what the hooks name with --policy."""
     here = replace(Invocation.here(None), policies=tuple(dict.fromkeys(policies)))
     workspace = Workspaces(frozen=True).get(here)
@@ -26,14 +26,14 @@ def check_servers(policies: list[str | None]) -> Iterator[Finding]:
     try:
         servers = configured(os.environ, *workspace.folders)
     except ServerError as error:
-        yield Finding(WARNING, "servers_unknown", f"{error}.", "Repair that file.")
+        yield Diagnosis(WARNING, "servers_unknown", f"{error}.", "Repair that file.")
         return
     bare = [each for each in servers if not any(_covers(layer.policy, each) for layer in layers)]
     for server in bare:
         text = f"No contract covers the MCP server `{server.name}` ({server.scope})."
-        yield Finding(WARNING, "server_uncovered", text, _repair(server))
+        yield Diagnosis(WARNING, "server_uncovered", text, _repair(server))
     if servers and not bare:
-        yield Finding(OK, "servers", "Every MCP server that is configured here has contracts.")
+        yield Diagnosis(OK, "servers", "Every MCP server that is configured here has contracts.")
 
 
 def _covers(policy: Policy, server: Server) -> bool:

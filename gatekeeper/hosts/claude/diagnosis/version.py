@@ -7,22 +7,24 @@ import shutil
 import subprocess
 from contextlib import suppress
 
-from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Finding
+from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 
 ON_FAILURE_SINCE = (2, 1, 295)
 _PATIENCE = 20  # seconds
 
 
-def check_claude() -> Finding:
+def check_claude() -> Diagnosis:
     needed = ".".join(map(str, ON_FAILURE_SINCE))
     path = shutil.which("claude")
     if not path or not (version := _version(path)):
         text = f"`{path} --version` gives no version." if path else "There is no `claude` on PATH."
-        return Finding(WARNING, "claude_unknown", text, f"See that yours is {needed} or later.")
+        return Diagnosis(WARNING, "claude_unknown", text, f"See that yours is {needed} or later.")
     if tuple(map(int, version.split("."))) < ON_FAILURE_SINCE:
         text = f"Claude Code {version} ignores `onFailure`, so a call runs if its hook crashes."
-        return Finding(ERROR, "claude_too_old", text, f"Run `claude update`, to {needed} or later.")
-    return Finding(OK, "claude", f"Claude Code is {version}.")
+        return Diagnosis(
+            ERROR, "claude_too_old", text, f"Run `claude update`, to {needed} or later."
+        )
+    return Diagnosis(OK, "claude", f"Claude Code is {version}.")
 
 
 def _version(path: str) -> str | None:

@@ -6,13 +6,13 @@ import base64
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.powershell.runner import Runner
 from gatekeeper.shell.roles import running
 from gatekeeper.shell.values import DECODED, HOLE, Value, files_behind, joined
 
 
-def judge(call: Call, values: list[Value]) -> None:
+def judge(call: ProgramCall, values: list[Value]) -> None:
     """The text after `-Command`, or on the standard input."""
     call.add("execute")
     text = joined([*values, *call.values("argument")])
@@ -26,13 +26,13 @@ def judge(call: Call, values: list[Value]) -> None:
         running.check_hidden(call, [text])
 
 
-def encoded(call: Call, values: list[Value]) -> None:
+def encoded(call: ProgramCall, values: list[Value]) -> None:
     running.check_hidden(call, [Value(HOLE, frozenset({DECODED}))])
     with suppress(ValueError):
         run(call, Value(base64.b64decode(values[0].text).decode("utf-16-le")), (), None)
 
 
-def run(call: Call, text: Value, arguments: Sequence[Value], path: str | None) -> None:
+def run(call: ProgramCall, text: Value, arguments: Sequence[Value], path: str | None) -> None:
     scope = call.scope.copy()
     if path:
         scope.arguments = scope.variables["$args"] = tuple(arguments)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import inline
 from gatekeeper.shell.languages.python.evaluation import Evaluator
 from gatekeeper.shell.roles import running
 from gatekeeper.shell.values import HOLE, Value, files_behind
 
 
-def judge(call: Call, values: list[Value]) -> None:
+def judge(call: ProgramCall, values: list[Value]) -> None:
     """Code in a word, or on the standard input."""
     call.add("execute")
     arguments = call.values("argument")
@@ -26,7 +26,7 @@ def judge(call: Call, values: list[Value]) -> None:
             running.check_hidden(call, [value])
 
 
-def run(call: Call, code: Value, arguments: Sequence[Value], path: str | None) -> None:
+def run(call: ProgramCall, code: Value, arguments: Sequence[Value], path: str | None) -> None:
     scope, call.scope = call.scope, call.scope.copy()  # it may change folder
     try:
         is_valid = Evaluator(call, arguments, path).main(code.text)

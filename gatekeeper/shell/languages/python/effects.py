@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.languages import inline, web_api
 from gatekeeper.shell.languages.python import stores
@@ -66,7 +66,7 @@ def is_known(name: str) -> bool:
 
 
 class Effects:
-    def __init__(self, call: Call, *, is_file: bool) -> None:
+    def __init__(self, call: ProgramCall, *, is_file: bool) -> None:
         self.call = call
         self.is_file = is_file
         self.stores = stores.Stores(call)

@@ -9,7 +9,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.python.data import (
     NOTHING,
     Datum,
@@ -29,7 +29,7 @@ warnings.filterwarnings("ignore", module=_FILE_NAME)  # such as for an invalid e
 
 
 class Evaluator(Expressions):
-    def __init__(self, call: Call, arguments: Sequence[Value], path: str | None) -> None:
+    def __init__(self, call: ProgramCall, arguments: Sequence[Value], path: str | None) -> None:
         super().__init__(call, arguments, path)
         self._folder = os.path.dirname(path) if path else call.scope.folders[0]
         self._modules: dict[str, Datum] = {}

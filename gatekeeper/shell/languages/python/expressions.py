@@ -7,7 +7,7 @@ import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.python import effects, library
 from gatekeeper.shell.languages.python.command_line import CommandLine
 from gatekeeper.shell.languages.python.data import (
@@ -33,7 +33,7 @@ _MAPS = ("map", "imap", "imap_unordered")
 
 
 class Expressions(ABC):
-    def __init__(self, call: Call, arguments: Sequence[Value], path: str | None) -> None:
+    def __init__(self, call: ProgramCall, arguments: Sequence[Value], path: str | None) -> None:
         self.call = call
         self.path = path  # None for inline code
         self.command_line = CommandLine(arguments)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from gatekeeper.shell import variables
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.python.data import (
     NOTHING,
     PATH,
@@ -41,7 +41,7 @@ _PARTS: dict[str, Callable[[str], str]] = {
 }
 
 
-def result(call: Call, made: PythonCall) -> Datum | None:
+def result(call: ProgramCall, made: PythonCall) -> Datum | None:
     """What `made` returns, if it is a function with no effects that is known here."""
     name, first = made.name, made.argument(0, "path", "pathname", "top")
     if name in _UNCHANGED:
@@ -107,7 +107,7 @@ def attribute(datum: Datum, name: str) -> Datum | None:
     return datum if name == "path" else None
 
 
-def environment(call: Call, name: Datum, default: Datum = NOTHING) -> Datum:
+def environment(call: ProgramCall, name: Datum, default: Datum = NOTHING) -> Datum:
     known = variables.look_up(name.text or "", call.scope, call.findings.place)
     if known is None:
         (unknown,) = variables.inherited(name.text or "")
@@ -121,7 +121,7 @@ def formatted(template: Datum, values: Datum) -> Datum:
     return _filled(template, _CONVERSION, lambda _: next(given, NOTHING))
 
 
-def _method(call: Call, made: PythonCall) -> Datum | None:
+def _method(call: ProgramCall, made: PythonCall) -> Datum | None:
     receiver, method, first = made.receiver, made.method, made.argument(0, "pattern")
     if receiver.fields is not None and not receiver.name:
         if method == "get":
@@ -160,7 +160,7 @@ def _method(call: Call, made: PythonCall) -> Datum | None:
     return None
 
 
-def _path_method(call: Call, made: PythonCall) -> Datum | None:
+def _path_method(call: ProgramCall, made: PythonCall) -> Datum | None:
     path, first = made.receiver, made.argument(0, "pattern")
     match made.method:
         case "expanduser" | "as_posix":
@@ -212,17 +212,17 @@ def _below(folder: Datum, name: str) -> Datum:
     return concatenated([folder, Datum((name,))], "/")._replace(name=PATH)
 
 
-def _absolute(call: Call, datum: Datum) -> Datum:
+def _absolute(call: ProgramCall, datum: Datum) -> Datum:
     paths = (p for text in datum.texts for p in call.findings.absolute(Value(text), call.scope))
     texts = tuple(path if HOLE in path else os.path.normpath(path) for path in paths)
     return datum._replace(texts=texts)
 
 
-def _text(call: Call, variable: str) -> str:
+def _text(call: ProgramCall, variable: str) -> str:
     return environment(call, Datum((variable,))).strings[0]
 
 
-def _temporary(call: Call, made: PythonCall) -> Datum:
+def _temporary(call: ProgramCall, made: PythonCall) -> Datum:
     folder = Datum(((*call.findings.place.tmp, "/tmp")[0],))
     if made.method == "gettempdir":
         return folder

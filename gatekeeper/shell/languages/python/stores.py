@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gatekeeper.shell.call import Call
+from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import database, inline
 from gatekeeper.shell.languages.python.data import CONNECTED, SCRATCH, Datum, PythonCall, sources
 from gatekeeper.shell.values import HOLE, Value, files_behind
@@ -25,7 +25,7 @@ _MEMORY_URL = re.compile(r"sqlite(?:\+\w+)?://(?:/:memory:)?")
 
 
 class Stores:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: ProgramCall) -> None:
         self.call = call
         self.mocks_cloud = False  # it has imported a stand-in for AWS
         self._is_set_to_memory = False

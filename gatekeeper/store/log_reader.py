@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from gatekeeper.reports.records import LogLine, parse
 from gatekeeper.store.audit import VERSION, log_files
+from gatekeeper.store.log_lines import LogLine, parse
 
 _PAUSE = 0.2  # seconds between two looks
 
