@@ -126,7 +126,7 @@ def test_the_page_is_self_contained_and_its_text_stays_text(host):
         assert page.locator("script, img, link").count() == 0
         assert MARKUP in page.inner_text("main")
         assert page.locator(".figure").all_inner_texts()[2] == "4 of 5 (80%)"
-        track = page.locator(".measures .track").nth(1)
+        track = page.locator(".measures .track").nth(2)
         share = track.locator("div").bounding_box()["width"] / track.bounding_box()["width"]
         assert share == pytest.approx(0.8, abs=0.01)
         assert page.locator(".columns .refused").first.bounding_box()["height"] > 10
