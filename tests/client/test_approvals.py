@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from support.rig import Call, converse, demo_mcp
 
 pytestmark = pytest.mark.client
