@@ -44,7 +44,7 @@ def test_committing_a_script_vouches_for_it_only_in_the_next_conversation(host, 
 
 def test_the_question_names_the_script(host, project):
     project.write({"new.sh": WIPE})
-    assert "/srv/data (rm, in new.sh)" in host.before("Bash", {"command": "sh new.sh"}).message
+    assert "all in it (in new.sh)" in host.before("Bash", {"command": "sh new.sh"}).message
 
 
 def test_a_script_outside_any_repository_is_judged(host, project, tmp_path):
