@@ -22,7 +22,11 @@ from gatekeeper.facts import guessing
 from gatekeeper.facts.guessing import local_path
 
 _OUTWARD = ("fetch", "send")
-_READERS = {"bash": shell.analyse, "powershell": shell.analyse_powershell}
+_READERS = {
+    "bash": shell.analyse,
+    "terminal": shell.analyse_in_terminal,
+    "powershell": shell.analyse_powershell,
+}
 _IGNORED_IN_URLS = re.compile(r"(?i)\A[\0- ]*(?:view-source:)?|[\t\r\n]")  # by a browser
 _NO_ACT = Act(None, None)
 

@@ -16,13 +16,13 @@ from gatekeeper.core import events
 from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import BadEvent, Call, Event, Outcome, Returned
+from gatekeeper.core.policies import Policies
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.gate import Gate
 from gatekeeper.hosts.client.last_resort import field_in
 from gatekeeper.hosts.following import Followed, OpenCall, following
 from gatekeeper.hosts.hook_event import HookEvent, agent_of, encode_reply, read_payload
 from gatekeeper.hosts.registered import HOOK_PARENT
-from gatekeeper.hosts.tool_names import mcp_names
 from gatekeeper.hosts.translated import TranslatedHost
 from gatekeeper.workspace import Invocation
 
@@ -114,8 +114,9 @@ class Adapter(ABC):
             raise BadEvent("the event's `tool_input` is not an object")
         return sent
 
-    def policy_names(self) -> tuple[str, ...]:
-        return mcp_names(self.gate.workspaces.get(self.invocation, self.hook.text("cwd")).policies)
+    @property
+    def policies(self) -> Policies:
+        return self.gate.workspaces.get(self.invocation, self.hook.text("cwd")).policies
 
     def followed(self) -> AbstractContextManager[Followed]:
         return following(self.gate.ledger.folder, self.session)

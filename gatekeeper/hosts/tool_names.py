@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from gatekeeper.core.model import PROJECT, Policy, is_glob
+from gatekeeper.core.events import McpServer
+from gatekeeper.core.model import PROJECT, Policy, is_glob, server_of
+from gatekeeper.core.names import like_servers
 from gatekeeper.core.policies import Policies
 
 _PARTS = re.compile(r"\[[^\]]+\]|.", re.DOTALL)  # of a glob
@@ -25,6 +27,7 @@ def mcp_names(policies: Policies) -> tuple[str, ...]:
 
 def _tools_named(policy: Policy) -> Iterator[str]:
     yield from (*policy.contracts, *policy.secrets.exempt_tools)
+    yield from (f"mcp__{name}__*" for names in policy.other_names.values() for name in names)
     yield from (each.status.tool for each in policy.declared if each.status)
     for rule in policy.rules:
         yield from (tool for each in (*rule.when, *rule.unless) for tool in each.tools)
@@ -34,23 +37,29 @@ def _tools_named(policy: Policy) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1024)
-def with_hyphens(tool: str, names: tuple[str, ...]) -> str:
-    """Puts back hyphens that became underscores. The first of `names` to fit decides each."""
-    server, spelt = tool.split("__")[1], dict[int, str]()
-    for name in names if any("-" in each for each in names) else ():
-        other = name.split("__")[1]
-        if _folded(other) == _folded(server) and other.replace("-", "_") != server:
-            name = name.replace(f"__{other}__", f"__{server}__", 1)  # a server of a like name
-        parts = _PARTS.findall(name)
+def with_hyphens(tool: str, policies: Policies) -> str:
+    """Puts back hyphens that became underscores, also where the server has another's contracts."""
+    names = mcp_names(policies)
+    if not (sent := server_of(tool)) or not any("-" in each for each in names):
+        return tool
+    server = McpServer(server_of(respelt(tool, names)) or sent)
+    likes = {like for layer in policies.layers for like in like_servers(layer.policy, server)}
+    as_its_own = (
+        server.prefix + each.split("__", 2)[2] if server_of(each) in likes else each
+        for each in names
+    )
+    return respelt(tool, as_its_own)
+
+
+def respelt(tool: str, names: Iterable[str]) -> str:
+    """For each underscore, the first of `names` that fits and has a mark there decides."""
+    spelt: dict[int, str] = {}
+    for parts in map(_PARTS.findall, names):
         pattern = "".join(_AS_REGEX.get(e, "." if e[1:] else re.escape(e)) for e in parts)
         if match := re.fullmatch(pattern, tool):
             for group, mark in enumerate((each for each in parts if each in "-_"), 1):
                 spelt.setdefault(match.start(group), mark)
     return "".join(spelt.get(place, letter) for place, letter in enumerate(tool))
-
-
-def _folded(server: str) -> str:
-    return re.sub(r"[\W_]+", "", server).lower()
 
 
 def split_at_server(tool: str, named: Iterable[str], configured: Iterable[str]) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from gatekeeper.core.acts import UNJUDGED, Act, PathRoots
+from gatekeeper.core.acts import UNJUDGED, UNRESOLVED, Act, PathRoots
 from gatekeeper.shell.findings import Findings
 from gatekeeper.shell.languages.powershell.runner import Runner
 from gatekeeper.shell.languages.sql import read_sql
 from gatekeeper.shell.limits import MAX_LENGTH, Allowance, LimitError
 from gatekeeper.shell.script_files import ReadScript
 from gatekeeper.shell.specs import Catalog
+from gatekeeper.shell.tags import WAITING
 from gatekeeper.shell.values import HOLE, Scope
 from gatekeeper.shell.walker import Walker
 
@@ -24,6 +25,18 @@ def analyse(
     """
     shell = Walker(Findings(roots, scripts), programs)
     return _guarded(command, shell.findings.acts, lambda: shell.line(command, Scope((cwd,))))
+
+
+def analyse_in_terminal(
+    command: str, cwd: str, roots: PathRoots, programs: Catalog, scripts: ReadScript | None = None
+) -> list[Act]:
+    """The same, where the model can go on to type into the command and the gate is not told."""
+    note = "a shell that waits for commands, which the gate would not see"
+    unseen = frozenset({"destructive", UNRESOLVED})
+    return [
+        act._replace(effect="unknown", tags=unseen, note=note) if WAITING in act.tags else act
+        for act in analyse(command, cwd, roots, programs, scripts)
+    ]
 
 
 def analyse_powershell(

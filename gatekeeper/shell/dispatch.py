@@ -15,6 +15,7 @@ from gatekeeper.shell.options import Arguments
 from gatekeeper.shell.readings import Reading, readings
 from gatekeeper.shell.roles import git, network, running
 from gatekeeper.shell.specs import PLAIN, Effect, Spec
+from gatekeeper.shell.tags import WAITING
 from gatekeeper.shell.values import (
     CONTENT,
     DECODED,
@@ -136,7 +137,8 @@ def _declared_effects(call: ProgramCall, spec: Spec) -> None:
             call.origins.add(SECRET)
     if does is None and not call.effects and call.output is None:
         # A shell with nothing to run waits for commands that the line does not show.
-        call.add("execute" if call.behaviour.stdin == "script" else "read")
+        is_shell = call.behaviour.stdin == "script"
+        call.add("execute" if is_shell else "read", [WAITING] * (is_shell and not call.stdin))
 
 
 def _doubts(call: ProgramCall, arguments: Arguments) -> None:

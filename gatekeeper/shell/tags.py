@@ -2,6 +2,8 @@
 
 from gatekeeper.core.acts import FOREIGN, NAMES_ONLY, POSTED, SECRET_VALUE, UNJUDGED, UNRESOLVED
 
+WAITING = "waiting"
+
 TAGS: dict[str, str] = {
     NAMES_ONLY: "A read of names, sizes or counts, not of contents.",
     POSTED: "Local files or a command's output go into an issue, a pull request or a comment.",
@@ -9,6 +11,7 @@ TAGS: dict[str, str] = {
     SECRET_VALUE: "A secret is in what is sent, or in a file that git does not ignore.",
     UNJUDGED: "The command is past a limit of size or nesting.",
     UNRESOLVED: "The path or host depends on something that only running would show.",
+    WAITING: "A shell is started with nothing to run, so it waits for commands.",
     "any-depth": "The path's last name is looked for at any depth, as `find` does.",
     "argument": "The path is an argument of an unknown program.",
     "backup": "The file is copied or moved within the project, by its name or as another `.env`.",
@@ -21,7 +24,7 @@ TAGS: dict[str, str] = {
     "destructive-name": "Unseen code is asked to do something named like `destroy` or `db:drop`.",
     "disk": "The effect is on a disk, partition or file system.",
     "downloaded": "The code that runs came from the network.",
-    "gate": "The command changes the gate or runs Claude Code without it.",
+    "gate": "The command changes the gate or runs an agent without it.",
     "history": "Commits, branches, tags or backups are lost or rewritten.",
     "in-code": "The path or the deletion was found in inline code, such as `python -c`.",
     "keeps-content": "The change loses no content: it appends, or sets a mode.",

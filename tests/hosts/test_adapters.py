@@ -7,7 +7,7 @@ import pytest
 from support.agents import CodexSide, CopilotSide
 from support.made_up import PASSWORD
 
-from gatekeeper.hosts.tool_names import split_at_server, with_hyphens
+from gatekeeper.hosts.tool_names import respelt, split_at_server
 
 REFUND, FIND = "mcp__my-shop__make-refund", "mcp__my-shop__find"
 SHOP = f"""extends: [builtin:coding]
@@ -62,6 +62,18 @@ def test_a_patch_inside_a_longer_line_is_judged_there(make_agent):
     assert agent.before("Bash", {"command": line}).brief == "pass"  # it comes again, as a patch
     for longer in (f"true; {line}", f"{line}\nls"):
         assert agent.before("Bash", {"command": longer}).brief == "deny protect_gate"
+
+
+@pytest.mark.parametrize("line", ["bash", "cd src && sh -i", "env A=1 zsh -l", "exec bash"])
+def test_codex_starts_no_shell_to_type_into(make_agent, line):
+    assert make_agent(CodexSide).before("Bash", {"command": line}).brief == "deny unresolved-danger"
+
+
+@pytest.mark.parametrize(
+    "line", ["bash t.sh", "bash -lc ls", "echo ls | sh", "bash -c ''", "sh <t"]
+)
+def test_a_shell_that_has_its_commands_passes(make_agent, line):
+    assert make_agent(CodexSide).before("Bash", {"command": line}).brief == "pass"
 
 
 def test_a_commands_folder_does_not_become_the_project(make_agent):
@@ -178,9 +190,8 @@ def test_copilots_names(tool, named, configured, known):
 
 def test_a_later_name_cannot_respell_what_an_earlier_one_has_spelt():
     names = ("mcp__a-b__c_d", "mcp__a_b__c-d")
-    assert with_hyphens("mcp__a_b__c_d", names) == names[0]
-    assert with_hyphens("mcp__a_b__c_d_e", ("mcp__a-b__*", "mcp__a_b__*-e")) == "mcp__a-b__c_d-e"
-    assert with_hyphens("mcp__AB__c_d", ("mcp__a-b__c-d",)) == "mcp__AB__c-d"
+    assert respelt("mcp__a_b__c_d", names) == names[0]
+    assert respelt("mcp__a_b__c_d_e", ("mcp__a-b__*", "mcp__a_b__*-e")) == "mcp__a-b__c_d-e"
 
 
 @pytest.mark.parametrize("body", [{"tool_name": "Bash"}, {"tool_input": {}}, {"tool_name": 7}])

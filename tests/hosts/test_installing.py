@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -110,3 +112,9 @@ def test_validate_names_what_a_host_cannot_enforce(make_host):
 
     assert limited() == limited("--host", "claude") == []
     assert (limited("--host", "codex"), limited("--host", "copilot")) == ([2, 3, 4], [4])
+
+
+def test_claude_code_pays_for_no_other_adapter():
+    code = "import sys, gatekeeper.hosts.service; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert not re.search(r"hosts\.(codex|copilot|adapter|translated|installation)", loaded)

@@ -73,7 +73,7 @@ class CodexAdapter(Adapter):
         if self.tool == _PATCH:
             return HOST.call(id, *patch_call(self.sent.get("command")))
         tool, args = HOST.as_known(self.tool, self.sent)
-        tool = with_hyphens(tool, self.policy_names()) if tool.startswith("mcp__") else tool
+        tool = with_hyphens(tool, self.policies) if tool.startswith("mcp__") else tool
         return HOST.call(id, tool, args)
 
     def _before(self) -> Decision:

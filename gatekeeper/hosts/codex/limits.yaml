@@ -3,7 +3,7 @@ limits:
   - text: Codex cannot ask, so each question, a pack's too, is a refusal
     hint: &once the user answers it with `gatekeeper allow ID --once`
   - text: no hook sees what the model types into a running command, or that command's early output
-    hint: keep Codex's sandbox on
+    hint: builtin:coding refuses a bare shell; for other programs, keep Codex's sandbox on
   - text: no hook sees Codex's web search
     hint: &search set `web_search = "disabled"` in Codex to forbid it
   - text: Codex does not let a hook mask or withhold an error's text

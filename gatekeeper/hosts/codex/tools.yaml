@@ -12,7 +12,8 @@ same:
   tool_search: {as: ToolSearch}
 
 differs:
-  Bash: {reason: null}  # so the model's last words are the reason
+  # The model's last words are its reason. The model can type into it, with no event.
+  Bash: {reason: null, language: terminal}
   Agent: {reason: null}
   Edit: {needs: []}  # a patch may name several files
   Write: {needs: [], rewinds: null}

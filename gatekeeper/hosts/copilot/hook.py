@@ -24,7 +24,7 @@ from gatekeeper.hosts.following import OpenCall, digest_of, following
 from gatekeeper.hosts.hook_event import permission_of
 from gatekeeper.hosts.patches import patch_call
 from gatekeeper.hosts.reading import text_at
-from gatekeeper.hosts.tool_names import split_at_server
+from gatekeeper.hosts.tool_names import mcp_names, split_at_server
 from gatekeeper.store.marker_files import marker_name
 
 _MACHINE_OPENINGS = ("<system_notification>", "<system_reminder>")
@@ -99,7 +99,7 @@ class CopilotAdapter(Adapter):
         tool, args = HOST.as_known(self.tool, self.sent)
         if "-" in tool and not tool.startswith("mcp__"):
             configured = users_servers(self.request.env, home_of(self.request.env))
-            tool = split_at_server(tool, self.policy_names(), configured)
+            tool = split_at_server(tool, mcp_names(self.policies), configured)
         return HOST.call(id, tool, args)
 
     def _before(self) -> Decision:
