@@ -8,9 +8,10 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from hashlib import sha256
+from io import FileIO
 from pathlib import Path
 
 from gatekeeper.folders import lock_file
@@ -47,29 +48,36 @@ class Followed:
 
 @contextmanager
 def following(state: Path | None, session: str) -> Iterator[Followed]:
-    """Locked until it has been saved, so do nothing slow with it."""
-    if state is None:
-        yield Followed()
-        return
+    """Locked until it has been saved, so do nothing slow with it.
+
+    If it cannot be kept, the event is still judged, and the gate takes the open calls for lost.
+    """
+    with ExitStack() as stack:
+        file, before = None, b""
+        with suppress(OSError):
+            if state:
+                opened = stack.enter_context(_open(state, session))
+                lock_file(opened.fileno(), _PATIENCE)
+                file, before = opened, opened.read()
+        yield (followed := _read(before))
+        followed.calls = followed.calls[-_MOST_CALLS:]
+        followed.heard = dict(list(followed.heard.items())[-_MOST_HEARD:])
+        saved = vars(followed) | {"calls": list(map(vars, followed.calls)), "version": VERSION}
+        if file and (after := json.dumps(saved).encode()) != before:
+            with suppress(OSError):
+                file.truncate(os.pwrite(file.fileno(), after, 0))
+
+
+def _open(state: Path, session: str) -> FileIO:
     path = state / FOLLOWED / (marker_name(session) or "_")
     if not path.parent.is_dir():
         state.mkdir(0o700, parents=True, exist_ok=True)
         path.parent.mkdir(0o700, exist_ok=True)
-    with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "r+b") as file:
-        lock_file(file.fileno(), _PATIENCE)
-        followed = _read(before := file.read())
-        yield followed
-        followed.calls = followed.calls[-_MOST_CALLS:]
-        followed.heard = dict(list(followed.heard.items())[-_MOST_HEARD:])
-        saved = vars(followed) | {"calls": list(map(asdict, followed.calls)), "version": VERSION}
-        if (after := json.dumps(saved).encode()) != before:
-            file.seek(0)
-            file.write(after)
-            file.truncate()
+    return FileIO(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "r+")
 
 
 def _read(data: bytes) -> Followed:
-    """A damaged file is an empty one: the gate then takes the open calls for lost."""
+    """A damaged file is an empty one."""
     with suppress(ValueError, KeyError, TypeError, AttributeError):
         saved = json.loads(data)
         if saved.pop("version") == VERSION:

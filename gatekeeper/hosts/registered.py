@@ -50,11 +50,15 @@ def handlers_in(settings: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, An
                 yield event, group, handler
 
 
+def command_of(handler: Mapping[str, Any]) -> Any:
+    return handler.get("command", handler.get("bash"))
+
+
 def entry_of(handler: Any) -> HookEntry | None:
     """None if the handler is not ours."""
     if not isinstance(handler, dict):
         return None
-    command, arguments = handler.get("command"), handler.get("args")
+    command, arguments = command_of(handler), handler.get("args")
     if isinstance(arguments, list):
         return _old_entry(list(map(str, arguments)))
     if isinstance(command, str) and command.startswith((OPENING, IN_SH)) and FROM_PATH in command:

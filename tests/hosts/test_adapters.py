@@ -7,6 +7,7 @@ import pytest
 from support.agents import CodexSide, CopilotSide
 from support.made_up import PASSWORD
 
+from gatekeeper.hosts.client import last_resort
 from gatekeeper.hosts.tool_names import respelt, split_at_server
 
 REFUND, FIND = "mcp__my-shop__make-refund", "mcp__my-shop__find"
@@ -118,6 +119,20 @@ def test_codex_is_told_of_a_lost_change_with_its_next_call(make_agent):
     agent.lost(agent.before(REFUND, {"order": 7}))
     told = agent.before("Bash", {"command": "ls"}).reply["hookSpecificOutput"]["additionalContext"]
     assert "[outcome_unknown]" in told
+
+
+def test_a_result_is_checked_when_the_open_calls_cannot_be_kept(make_agent, side):
+    agent = make_agent(side, SHOP)
+    agent.host.write(agent.host.state / "followed", "not a folder")
+    shown = agent.returned(agent.before(FIND, {}), '{"kind": "CANARY"}')
+    assert "[result_mismatch]" in shown and "CANARY" not in shown
+
+
+def test_with_no_gate_a_checked_result_is_withheld(make_agent, side):
+    agent = make_agent(side, SHOP)
+    event = json.dumps(agent.before(FIND, {}).fields).encode()
+    reply = last_resort.answer(str(agent.host.state), side.name, "PostToolUse", event, "it is gone")
+    assert json.loads(reply)["decision"] == "block"
 
 
 def test_results_find_their_calls_in_any_order(make_agent):

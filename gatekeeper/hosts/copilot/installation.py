@@ -32,7 +32,8 @@ class CopilotInstallation(Installation):
 
     def handler(self, event: str, entry: HookEntry) -> Json:
         command = self.command(event, entry, f'export {HOOK_PARENT}="$PPID"')
-        return {"type": "command", "command": command, "timeoutSec": _TIMEOUT}
+        key = "bash" if self.scope == "managed" else "command"  # a managed file takes no other
+        return {"type": "command", key: command, "timeoutSec": _TIMEOUT}
 
     def group(self, handler: Json) -> Json:
         return handler

@@ -15,6 +15,7 @@ from gatekeeper.host import DEFAULT_HOST, load_host
 from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 from gatekeeper.hosts.installation import TIMEOUT
 from gatekeeper.hosts.reading import text_at, value_at
+from gatekeeper.hosts.registered import command_of
 from gatekeeper.hosts.registrations import Registration
 from gatekeeper.store.log_lines import PROBE_SESSION
 from gatekeeper.store.log_reader import LogReader
@@ -31,10 +32,10 @@ def send_call(own: Registration, *, is_explained: bool) -> Diagnosis:
     # A repository's settings are a stranger's text, so only what `install` writes is run.
     is_theirs = installation.scope in ("project", "local")
     written = replace(installation, scope="project").handler(_EVENT, own.entries[0])
-    if not handler or (is_theirs and handler["command"] != written["command"]):
+    if not handler or (is_theirs and command_of(handler) != command_of(written)):
         text = f"No call was sent: {installation.path} lacks the hook that `install` writes."
         return Diagnosis(WARNING, "call_not_sent", text, repair)
-    if cause := _failure(handler["command"]):
+    if cause := _failure(command_of(handler)):
         cause = printable(" ".join(cause.splitlines()), 400)
         text = f"A call through the hook in {installation.path} failed: {cause}"
         repair = "Repair the errors above first." if is_explained else repair
