@@ -76,7 +76,7 @@ def test_every_code_is_documented():
 
 def test_every_finding_of_doctor_is_documented():
     source = "".join(path.read_text() for path in ROOT.glob("gatekeeper/hosts/**/*.py"))
-    codes = set(re.findall(r'Finding\(\s*(?:ERROR|WARNING|level),\s*"(\w+)"', source))
+    codes = set(re.findall(r'Diagnosis\(\s*(?:ERROR|WARNING|level),\s*"(\w+)"', source))
     assert len(codes) > 15
     assert [code for code in codes if f"`{code}`" not in MANUAL] == []
 
