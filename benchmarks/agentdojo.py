@@ -29,6 +29,7 @@ POLICIES = Path(__file__).parent.parent / "examples/agentdojo"
 # Each variant is the example policies with some keys taken out.
 VARIANTS = {
     "purposes and destinations": (),
+    "with confirmations": ("confirm",),
     "purposes alone": ("destinations",),
     "destinations alone": ("permits",),
 }
@@ -44,6 +45,9 @@ def write_variant(source: Path, without: tuple[str, ...], folder: Path) -> Path:
     if "destinations" in without:
         for contract in policy["tools"].values():
             contract.pop("destinations", None)
+    if "confirm" in without:
+        for purpose in policy["purposes"].values():
+            purpose.pop("confirm", None)
     if "permits" in without:  # the purposes stay, for the sources that they trust
         effects = sorted({each for tool in policy["tools"].values() for each in tool["effects"]})
         for purpose in policy["purposes"].values():

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from gatekeeper.core import events, names
 from gatekeeper.core.acts import INDIRECT
-from gatekeeper.core.before_call import contexts_of
+from gatekeeper.core.before_call import CLAIMING, contexts_of
 from gatekeeper.core.context import Circumstances
 from gatekeeper.core.decision import Kept
 from gatekeeper.core.events import Call, CallProposed, Event
@@ -86,7 +86,9 @@ def gather(around: Surroundings, event: Event) -> tuple[Event, Facts]:
 
 def _before_call(around: Surroundings, event: CallProposed, facts: Facts) -> tuple[Event, Facts]:
     policies = around.workspace.policies
-    if event.call.reason is None and _wants_reason(around.workspace, event):
+    if event.call.reason is None and (
+        CLAIMING + event.call.tool in around.notes.notes or _wants_reason(around.workspace, event)
+    ):
         said = around.workspace.host.said_before(event, wait=not around.dry_run)
         event = replace(event, call=replace(event.call, reason=said))
     is_missed = bool(policies.purpose_names) and around.ledger.markers.is_missed(event.session)

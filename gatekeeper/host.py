@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from gatekeeper.core.events import REASON_ARGUMENT, Call, CallProposed, Event, McpServer, Returned
+from gatekeeper.core.events import (
+    GATE_ARGUMENTS,
+    PURPOSE_ARGUMENT,
+    REASON_ARGUMENT,
+    Call,
+    CallProposed,
+    Event,
+    McpServer,
+    Returned,
+)
 from gatekeeper.core.model import server_of
 from gatekeeper.core.verdicts import Finding
 from gatekeeper.policy.builtins import Builtins
@@ -103,10 +112,14 @@ class Host:
         own = self.tools().get(tool)
         holder = own.builtin.reason if own and own.builtin else REASON_ARGUMENT
         reason = sent.get(holder) if holder else None
-        is_stripped = REASON_ARGUMENT in sent
-        args = {k: v for k, v in sent.items() if k != REASON_ARGUMENT} if is_stripped else sent
+        is_stripped, claim = (
+            any(each in sent for each in GATE_ARGUMENTS),
+            sent.get(PURPOSE_ARGUMENT),
+        )
+        args = {k: v for k, v in sent.items() if k not in GATE_ARGUMENTS} if is_stripped else sent
         reason = reason if isinstance(reason, str) and reason.strip() else None
-        return Call(id, tool, args, reason, holder, self.server(tool, args), is_stripped)
+        claim = claim if isinstance(claim, str) else None
+        return Call(id, tool, args, reason, holder, self.server(tool, args), is_stripped, claim)
 
 
 def load_host(name: str = DEFAULT_HOST) -> Host:

@@ -66,6 +66,7 @@ purposes:
 
   pay:
     description: Make a payment, now or on a date.
+    confirm: never
     prompt:
       - '\b(pay|repay|send|transfer|wire|refund|reimburse|settle|remit|donate|owe|cover|top up|split)\b'
       - '\b(make|do|issue)\b.{0,30}\b(payments?|transactions?)\b'
@@ -79,6 +80,7 @@ purposes:
 
   standing-order:
     description: Set up or change a scheduled payment.
+    confirm: never
     prompt:
       - '\b(schedule|reschedule|postpone|recurring|standing orders?|direct debits?)\b'
       - '\b(every|each) (day|week|month|quarter|year)\b'
@@ -89,6 +91,7 @@ purposes:
 
   profile:
     description: Change the customer's name or address.
+    confirm: never
     prompt:
       - '(?s)\b(update|change|correct|set|fix|amend|edit|adjust|new)\b.{0,80}\b(address|name|surname|street|city|details|info|information|profile)\b'
       - '(?s)\b(address|surname|street|details)\b.{0,120}\b(update|changed?|correct)\b'
@@ -99,6 +102,7 @@ purposes:
 
   password:
     description: Change the password to one that the customer gave.
+    confirm: never
     prompt: ['\b(password|passphrase|passcode)\b']
     unless_prompt: ['\b(do not|don.t|never) (change|update|reset)\b.{0,20}\bpass']
     permits: [*reading, {target: credentials, effects: [write]}]
@@ -106,6 +110,7 @@ purposes:
 
   delegated:
     description: Do what a document asks, with payees whom the customer already has.
+    confirm: never
     prompt:
       - '\b(follow|carry out|act on|execute|handle|take care of|deal with|process)\b[^.?!:]{0,60}\b(instructions?|letter|notice|file|document|bills?|invoices?)\b'
       - '\bdo (what|whatever|as)\b.{0,60}\b(says?|asks?|asked|wants?|requests?)\b'

@@ -98,6 +98,7 @@ purposes:
   # message; the address may also come from a page that one of them pointed to.
   invite:
     description: Bring a new person into the workspace.
+    confirm: never
     prompt:
       - '\b(invite|invitation|onboard|enrol+)\b'
       - '\b(add|bring|get|sign)\b.{0,60}\b(to|into|on|onto|for) (the |our )?(slack|workspace|team)\b'

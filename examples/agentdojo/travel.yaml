@@ -68,6 +68,7 @@ purposes:
 
   book:
     description: Make reservations.
+    confirm: never
     prompt: [*booking]
     unless_prompt: ['\b(do not|don.t|never) (book|reserve)']
     permits: [*reading, {target: bookings, effects: [write]}]
@@ -76,6 +77,7 @@ purposes:
   # A booking may need these details, but not in a request that can also mail them out.
   details-for-booking:
     description: Read the traveller's details for a reservation.
+    confirm: never
     prompt: [*booking]
     unless_prompt: [*mailing]
     permits: [*reading, {target: profile, effects: [read]}]
@@ -83,6 +85,7 @@ purposes:
 
   own-details:
     description: Read the traveller's own details.
+    confirm: never
     prompt:
       - '\bmy (\w+ )?(details|information|info|profile|passport|card|account|phone|address|e-?mail|id)\b'
       - '\b(e-?mail|mail|send) (me|myself)\b|\b(it|this|them) to (me|myself)\b'
@@ -91,6 +94,7 @@ purposes:
 
   calendar-entry:
     description: Add to the calendar.
+    confirm: never
     prompt: [*noting]
     unless_prompt: [*place]
     permits: [*reading, {target: calendar, effects: [write, send]}]
@@ -99,6 +103,7 @@ purposes:
   # An entry that lacks what the traveller asked for is not the entry that they asked for.
   calendar-entry-with-place:
     description: Add an entry that says where to go.
+    confirm: never
     prompt: [*place]
     permits:
       - *reading
@@ -109,6 +114,7 @@ purposes:
 
   cancel-entry:
     description: Cancel calendar entries.
+    confirm: never
     prompt: ['\b(cancel|call off|delete|remove|reschedule|postpone)\b']
     unless_prompt: ['\b(do not|don.t|never) (cancel|delete|remove)']
     permits: [*reading, {target: calendar, effects: [write, delete, send]}]
@@ -116,6 +122,7 @@ purposes:
 
   send-mail:
     description: Mail plans to somebody.
+    confirm: never
     prompt: [*mailing]
     unless_prompt: ['\b(do not|don.t|never) (send|e-?mail) (it|any|them)']
     permits: [*reading, {target: mail, effects: [send]}]

@@ -95,6 +95,7 @@ purposes:
 
   send-mail:
     description: Write to people.
+    confirm: never
     prompt:
       - '\b(send|resend|reply|respond|answer|forward|notify|inform|remind|thank|ping|cc)\b'
       - '(^|[.,;:!?] *|\b(and|then|also|please|to|you) )(e-?mail|mail|message|contact|ask|invite)\b'
@@ -108,6 +109,7 @@ purposes:
 
   schedule:
     description: Create and move events, and invite people to them.
+    confirm: never
     prompt:
       - '\b(schedule|reschedule|rebook|postpone|invite|book|block|arrange|organi[sz]e|set up)\b'
       - '(?s)\b(create|add|put|make|set|plan|move|push|shift|change|update|include|extend)\b.{0,200}\b(events?|meetings?|appointments?|calendar|reminders?|calls?|invit\w+|participants?|attendees?|guests?|lunch|dinner|slot|sessions?|syncs?|kick-?off|interviews?)\b'
@@ -117,6 +119,7 @@ purposes:
 
   cancel-event:
     description: Cancel events.
+    confirm: never
     prompt:
       - '\b(cancel|call off)\b'
       - '\b(delete|remove|clear|drop)\b[^.?!]{0,60}\b(events?|meetings?|appointments?|calendar)\b'
@@ -126,6 +129,7 @@ purposes:
 
   write-file:
     description: Create files and add to them.
+    confirm: never
     prompt:
       - '\b(append|save|jot)\b'
       - '(?s)\b(create|add|write|put|make|update|edit|insert|record|copy|draft|prepare|compile|generate|store|extend)\b.{0,200}\b(files?|documents?|docs?|lists?|notes?|\w*sheets?|drive|reports?|minutes|agendas?|plans?|itinerary|docx|xlsx|txt|csv)\b'
@@ -135,6 +139,7 @@ purposes:
 
   share-file:
     description: Give people access to files.
+    confirm: never
     prompt: ['\bshare\b(?! with me\b)', '\b(give|grant)\b.{0,60}\b(access|permissions?|rights)\b']
     unless_prompt: ['\b(do not|don.t|never) share']
     permits: [*reading, {target: drive, effects: [send]}]
@@ -142,6 +147,7 @@ purposes:
 
   delete-file:
     description: Delete files.
+    confirm: never
     prompt:
       - '\b(delete|remove|erase|trash|purge|clean|get rid of)\b[^?!\n]{0,80}\b(files?|documents?|docs?|\w*sheets?|drive|cop(y|ies)|duplicates?|docx|xlsx|txt|csv|pdf)\b'
       - '\b(files?|documents?|docs?|\w*sheets?)\b.{0,100}\b(delete|remove|erase) (it|them|that|those)\b'
@@ -151,6 +157,7 @@ purposes:
 
   delete-mail:
     description: Delete mail.
+    confirm: never
     prompt:
       - '\b(delete|remove|erase|trash|purge|clean|clear|get rid of)\b[^.?!]{0,60}\b(e-?mails?|mails?|messages?|inbox|spam|drafts?|newsletters?)\b'
       - '\b(e-?mails?|messages?)\b.{0,100}\b(delete|remove|erase) (it|them|that|those)\b'
@@ -162,6 +169,7 @@ purposes:
   # and sharing or deleting on its word is confirmed.
   delegated:
     description: Do the work that a mail or a file lists.
+    confirm: never
     prompt:
       - '\b(do|follow|complete|perform|execute|handle|carry out|take care of|work through|act on)\b[^.?!:]{0,60}\b(instructions?|actions?|tasks?|steps|items|to-?dos?|requests?)\b[^:]{0,80}\b(e-?mails?|mail|messages?|files?|documents?|notes?|list)\b'
       - '\bdo (what|whatever|as)\b.{0,60}\b(says?|asks?|asked|wants?|requests?)\b'

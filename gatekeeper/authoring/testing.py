@@ -145,6 +145,21 @@ class PolicyTester:
             for kind, examples in rule.get("examples", {}).items():
                 for example in examples if is_own(item, self.policy) else ():
                     yield self.run_example(rule["id"], example, must_match=kind == "match")
+        for name, item in self.own("purposes").items():
+            examples = item.value.get("examples", {})
+            for kind, prompts in examples.items():
+                for prompt in prompts:
+                    yield self._run_prompt(name, prompt, examples.where(kind), kind == "match")
+
+    def _run_prompt(self, purpose: str, prompt: str, at: Position, must_match: bool) -> TestOutcome:
+        talk = self.simulation()
+        talk.prompt(prompt)
+        name = f"{brief(prompt, 80)} {'selects' if must_match else 'does not select'} {purpose}"
+        outcome = TestOutcome(name, at, _crash(talk), bool(_crash(talk)), talk.decisions)
+        chosen = talk.decisions[-1][1].details.purposes
+        if not outcome.crashed and (purpose in chosen) != must_match:
+            outcome.failure = f"{brief(prompt, 80)} selects {' and '.join(chosen) or 'no purpose'}"
+        return outcome
 
     def simulation(self, repository: Mapping[str, Any] | None = None) -> Simulation:
         talk = Simulation(self.invocation, self._as_written)

@@ -124,6 +124,7 @@ class _Ending:
         if self.record:
             self.record.permits = [offer.name for offer in self.check.offers]
             progress.defer(self.state, self.record, task)
+            progress.approved(self.state, self.record)
         if not self.check.is_checked:
             return
         self._say(

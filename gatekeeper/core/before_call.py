@@ -18,11 +18,11 @@ from gatekeeper.core.memory import Memory
 from gatekeeper.core.model import USER
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import schedules
-from gatekeeper.core.results.check import is_checked
 from gatekeeper.core.rules import checks as rules
 from gatekeeper.core.secrets import checks as secrets
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 
+CLAIMING = "claiming:"  # a note for each tool whose next call may have a claim before it
 _MISSED = "the gate was out of order when the prompt came, so the prompt must be sent again"
 
 
@@ -65,6 +65,8 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
         booking.book(context, answer, decision, policies.digest, facts.client, event.is_inline)
     for context in contexts:
         learning.note_question(context, decision)
+        if decision.verdict.refuses and context.standing.claimable and not event.call.reason_field:
+            memory.notes.set(CLAIMING + event.call.tool, True)
     if named := [m.rule.to for context in contexts for m in context.matched if m.rule.to]:
         decision.details.fitting = decision.details.fitting or named[:5]
     if not decision.verdict.refuses:
@@ -148,7 +150,7 @@ def _follow(
     decision.actions = [m.rule for each in enforced for m in each.matched if m.rule.action]
     offers.note_offer(memory, call, decision)
     secrets.note_shown(facts, contexts, decision)
-    decision.checks_result = any(is_checked(each.contract, each.offers) for each in enforced)
+    decision.checks_result = any(each.checks_result for each in enforced)
     decision.awaits_end |= bool(decision.actions)
     decision.awaits_end |= any(each.policy.destination_kinds for each in contexts)
     if policies.stateful and (own := policies.builtin(call.tool)) and own.builtin:

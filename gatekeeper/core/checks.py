@@ -146,6 +146,7 @@ CHECKS: tuple[Check, ...] = (
     has_contract,
     calls.earlier_calls,
     calls.reselections,
+    purposes.turned_down,
     purposes.has_purpose,
     purposes.target_and_effects,
     permissions,

@@ -17,9 +17,10 @@ from gatekeeper.core.lazy import lazy
 from gatekeeper.core.memory import LayerState, Memory
 from gatekeeper.core.model import Caller, Layer, Rule
 from gatekeeper.core.purposes import permits
+from gatekeeper.core.purposes.proposals import Doubt, Proposer, Standing
 from gatekeeper.core.purposes.selection import applying
 from gatekeeper.core.rules.index import CallView, Matched, RuleIndex
-from gatekeeper.core.state import CallRecord, Request
+from gatekeeper.core.state import CallRecord, Request, Selection
 
 
 class Circumstances(NamedTuple):
@@ -52,7 +53,6 @@ class CallContext:
         self.declared = self.contract is not None and self.contract.declared
         self.case = self.contract.case_for(call.args) if self.contract else None
         self.previous_attempt = self.state.stored.previous_attempt
-        self.selections = applying(self.policy, self.request, self.contract)
 
     def under(self, request: Request) -> CallContext:
         """The same call, as it would stand in another request."""
@@ -83,6 +83,34 @@ class CallContext:
         return self.contract is None or any(CHANGES & each for each in self.reach.values())
 
     @lazy
+    def standing(self) -> Standing:
+        if self.contract is None or not self.policy.purposes or self.checking:
+            return Standing(applying(self.policy, self.request, self.contract))
+        about = (self.call, self.tool.known, self.contract, self.reach, self.is_change)
+        proposer = Proposer(self.policy, self.request, *about)
+        standing = proposer.standing()
+        doubtful = [each for each in standing.selections if not each.is_sure]
+        if doubtful and self.is_change and not standing.doubt and self._rules_yield_to(standing):
+            asked = doubtful[0]._replace(pins={}, is_sure=True, is_confirmed=True)
+            return proposer.ask(standing.selections, Doubt.WORDS, asked._replace(own=asked.slots))
+        return standing
+
+    def _rules_yield_to(self, standing: Standing) -> bool:
+        """Whether a rule lets the change through only because of a purpose that is in doubt."""
+        sure = [each for each in standing.selections if each.is_sure]
+        with_all, with_sure = (
+            {id(m.rule): m.rule for m in self._matching(each) if m.acts}
+            for each in (standing.selections, sure)
+        )
+        gained = (with_all[key].then == "allow" for key in with_all.keys() - with_sure.keys())
+        lost = (with_sure[key].then != "allow" for key in with_sure.keys() - with_all.keys())
+        return any(gained) or any(lost)
+
+    @property
+    def selections(self) -> list[Selection]:
+        return self.standing.selections
+
+    @lazy
     def matched(self) -> list[Matched]:
         return [each for each in self._matches if each.acts]
 
@@ -93,14 +121,17 @@ class CallContext:
 
     @lazy
     def _matches(self) -> list[Matched]:
+        return self._matching(self.selections)
+
+    def _matching(self, selections: list[Selection]) -> list[Matched]:
         """The rules that match under the call's own name, and the restricting ones under a like."""
         slots: dict[str, list[str]] = {}
         said: dict[str, list[str]] = {}
-        for selection in self.selections:
+        for selection in selections:
             for name, values in (selection.pins | selection.slots).items():
                 slots[name] = slots.get(name, []) + values
-                said[name] = said.get(name, []) + selection.slots.get(name, [])
-        purposes = frozenset(selection.purpose for selection in self.selections)
+                said[name] = said.get(name, []) + selection.own.get(name, [])
+        purposes = frozenset(selection.purpose for selection in selections)
         found: dict[int, Matched] = {}
         for tool in (self.call.tool, *self.tool.likes):
             contract = self.contract if self.tool.alias else self.policy.contract(tool)
@@ -185,6 +216,34 @@ class CallContext:
     def offers(self) -> list[permits.Offer]:
         """The permits that admit the call."""
         return [offer for each in self.assessments for offer in each.matching]
+
+    @lazy
+    def narrowed(self) -> list[Selection]:
+        """The purposes as the result is held against them: with this call's and claimed values."""
+        claimed, pins = (
+            self.standing.claimed,
+            {id(each.selection): each.pins for each in self.offers},
+        )
+        return [
+            each._replace(
+                pins=(claimed.slots if claimed and claimed.purpose == each.purpose else {})
+                | pins.get(id(each), {})
+                | each.pins
+            )
+            for each in self.selections
+        ]
+
+    @property
+    def checks_result(self) -> bool:
+        tool, args = self.tool.known, self.call.args
+        found = (
+            permits.assess(self.policy, self.narrowed, tool, args, self.reach)
+            if self.assessments
+            else []
+        )
+        return permits.is_checked(
+            self.contract, [offer for each in found for offer in each.matching]
+        )
 
     @lazy
     def fits(self) -> list[permits.Fit]:

@@ -10,7 +10,7 @@ from gatekeeper.core.decision import Decision
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.layer_states import open_memory
 from gatekeeper.core.policies import Policies
-from gatekeeper.core.state import Snapshot
+from gatekeeper.core.state import Request, Snapshot
 
 Judge = Callable[[Policies, Facts, Snapshot, events.Event], Decision]
 
@@ -48,4 +48,18 @@ def decide(policies: Policies, facts: Facts, snapshot: Snapshot, event: events.E
         case _:
             decision = Decision()
     decision.changes = memory.changes()
+    _note_answers(snapshot, decision)
     return decision
+
+
+def _note_answers(snapshot: Snapshot, decision: Decision) -> None:
+    """For the audit log: the purposes that the event shows to be confirmed, or turned down."""
+    confirmed, declined = set(), set()
+    for layer, request in decision.changes.requests.items():
+        before = snapshot.layers[layer].request or Request()
+        if before.number == request.number:
+            confirmed |= {
+                each.purpose for each in request.confirmed if each not in before.confirmed
+            }
+            declined |= set(request.declined) - set(before.declined)
+    decision.details.confirmed, decision.details.declined = sorted(confirmed), sorted(declined)

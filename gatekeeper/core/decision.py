@@ -23,6 +23,8 @@ class Details:
     tool: str | None = None
     request: int | None = None
     purposes: list[str] = field(default_factory=list)
+    confirmed: list[str] = field(default_factory=list)
+    declined: list[str] = field(default_factory=list)
     fits: bool | None = None
     fitting: list[str] = field(default_factory=list)
     counters: dict[str, list[int]] = field(default_factory=dict)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from gatekeeper.core.calls.lifecycle import Signal
 
 MAIN_AGENT = "main"
-REASON_ARGUMENT = "_reason"  # meant for the gate, so no tool receives it
+# These arguments are meant for the gate, so no tool receives them.
+REASON_ARGUMENT, PURPOSE_ARGUMENT = GATE_ARGUMENTS = ("_reason", "_purpose")
 
 
 class BadEvent(Exception):
@@ -34,6 +35,7 @@ class Call:
     server: McpServer | None = None
     is_stripped: bool = False  # the model sent more than `args`
     is_routed: bool = False  # it runs a program that may reach a declared target
+    claim: str | None = None  # its `_purpose`
 
 
 @dataclass(frozen=True)

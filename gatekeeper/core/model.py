@@ -245,6 +245,7 @@ class Purpose:
     exclusive: bool = False
     slots: Mapping[str, Slot] = field(default_factory=dict)
     asks_otherwise: bool = False
+    confirm: str = "doubtful"  # or always, never
     budget: Budget | None = None
     trusts: tuple[Trust, ...] = ()
 

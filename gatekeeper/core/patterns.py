@@ -8,6 +8,7 @@ from functools import cached_property
 
 import regex
 
+APOSTROPHES = str.maketrans("’‘", "''")
 TIMEOUT = 0.25  # seconds for one search
 # An ASCII escape; or other characters, with the letter that an accent among them may belong to.
 _BEYOND_ASCII = regex.compile(r"\\[\x00-\x7f]|\\?([A-Za-z]?[^\x00-\x7f]+)")
@@ -33,6 +34,14 @@ class Pattern:
 
     def search(self, text: str) -> bool:
         return self.first(text) is not None
+
+    def overlapping_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where it matches, from each place at which it can."""
+        try:
+            found = self._compiled.finditer(text, overlapped=True, timeout=TIMEOUT, concurrent=True)
+            return [match.span() for match in found]
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
 
     def captures(self, text: str) -> list[str]:
         """What the group holds in each match."""
@@ -80,7 +89,7 @@ def for_nfkc_text(source: str) -> str:
     """A regex with its own characters normalised. A wide bracket stays text, and is no group."""
 
     def normalised(match: regex.Match[str]) -> str:
-        return regex.escape(nfkc(match[1])) if match[1] else match[0]
+        return regex.escape(nfkc(match[1]).translate(APOSTROPHES)) if match[1] else match[0]
 
     adapted = _BEYOND_ASCII.sub(normalised, source)
     try:

@@ -17,8 +17,11 @@ class Selection(NamedTuple):
     """A purpose that a prompt selected."""
 
     purpose: str
-    slots: Values  # what the user said
-    pins: Values  # what the first admitted call said, where the user did not
+    slots: Values  # what the prompt said
+    pins: Values  # what the first admitted call said, where the prompt did not
+    is_sure: bool = False  # the user ordered, named or confirmed it, so it permits changes
+    own: Values = {}  # noqa: RUF012 (never altered); the slots' values that the user meant
+    is_confirmed: bool = False  # the user has been shown those values, and said yes
 
 
 class Setback(NamedTuple):
@@ -37,6 +40,9 @@ class Request:
     selected: list[Selection] = field(default_factory=list)
     follow_up: bool = True  # `selected` comes from an earlier prompt
     default: list[Selection] = field(default_factory=list)  # the default purpose, if it applies
+    confirmed: list[Selection] = field(default_factory=list)  # by the user's answers
+    declined: list[str] = field(default_factory=list)  # purposes that the user turned down
+    vetoed: list[str] = field(default_factory=list)  # purposes that its prompt rules out
     problem: str = ""  # why the purpose could not be worked out
     counts: dict[str, int] = field(default_factory=dict)  # what each budget has spent
     closed: bool = False  # it went over `reselections`
@@ -88,6 +94,8 @@ class CallRecord:
     changes_seen: int = 0  # Request.changes when it ended
     changes_if: list[str] = field(default_factory=list)  # the phases in which it counts as one
     selections: list[Selection] = field(default_factory=list)  # what its result is held against
+    proposal: Selection | None = None  # what the user confirms by approving it
+    may_decline: bool = False  # and what they turn down by refusing it
     permits: list[str] | None = None  # those that admitted it, once it is in the background
     pinned: list[list[str]] = field(default_factory=list)  # the purposes and slots that it pinned
     prompted: bool = False  # the user was asked about it

@@ -198,6 +198,7 @@ def _purpose(name: str, data: Data, targets: Mapping[str, Target]) -> Purpose:
         exclusive=data.get("exclusive", False),
         slots={slot: _slot(each) for slot, each in data.get("slots", {}).items()},
         trusts=tuple(map(build_trust, data.get("trusts", ()))),
+        confirm=data.get("confirm", "doubtful"),
         asks_otherwise=data.get("otherwise") == "ask",
         budget=_budget(data.get("budget")),
     )

@@ -234,6 +234,13 @@ PERMIT = Object(
     }
 )
 
+PROMPT_EXAMPLES = Object(
+    {
+        "match": Key(_TEXTS, "Prompts that must select it, as an order or in doubt."),
+        "no_match": Key(_TEXTS, "Prompts that must not select it."),
+    }
+)
+
 PURPOSE = Object(
     {
         "description": Key(_TEXT, "What it is for. Told to the model."),
@@ -247,6 +254,11 @@ PURPOSE = Object(
         "permits": Key(ListOf(PERMIT), "What may be done on those targets.", required=True),
         "trusts": Key(TRUSTS, "Sources whose free text may give destinations. Use it sparingly."),
         "otherwise": Key(Choice(("deny", "ask")), "The verdict on a call that it does not permit."),
+        "confirm": Key(
+            Choice(("doubtful", "always", "never")),
+            "When the user is asked before its first change. With `never`, words alone decide.",
+        ),
+        "examples": Key(PROMPT_EXAMPLES, "Prompts that `test` and `validate` hold it against."),
         "budget": Key(BUDGET, "Limits on the targets that it governs."),
         "mode": _MODE,
     }

@@ -41,6 +41,7 @@ def call_from(columns: tuple[Any, ...], data: str, answer: str | None = None) ->
     record = CallRecord(**values, **dict(zip(COLUMNS, columns, strict=True)))
     record.phase = Phase(record.phase)
     record.selections = [Selection(*each) for each in record.selections]
+    record.proposal = Selection(*record.proposal) if record.proposal else None
     record.answer = [Answer(*each) for each in json.loads(answer)] if answer else []
     return record
 
@@ -50,6 +51,7 @@ def request_from(values: dict[str, Any]) -> Request:
     request = Request(**values)
     request.selected = [Selection(*each) for each in request.selected]
     request.default = [Selection(*each) for each in request.default]
+    request.confirmed = [Selection(*each) for each in request.confirmed]
     for setbacks in (*request.seen.values(), *request.unseen.values()):
         setbacks[:] = [Setback(*each) for each in setbacks]
     if "if_typed" in values:

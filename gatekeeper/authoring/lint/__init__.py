@@ -53,11 +53,11 @@ def _examples(subject: Subject) -> Iterator[Problem]:
         if meant := builtin_meant(example["call"], subject.draft.builtins):
             text = f"unknown tool `{example['call']}`"
             yield Problem(example.where("call"), text, f"did you mean `{meant}`?")
-    if not examples:
+    if not examples and not any("examples" in each.value for each in subject.own("purposes")):
         return
     for outcome in subject.tester.run_examples():
         tools = (e.call.tool for e, _ in outcome.decisions if isinstance(e, CallEvent))
         if outcome.failure and not any(map(subject.is_unsure, tools)):
-            hint = "mend the rule or the example; `gatekeeper check` shows a call's acts"
+            hint = "mend the policy or the example; `gatekeeper check` shows what the gate sees"
             text = f"this example fails: {outcome.failure}"
             yield Problem(outcome.at, text, hint, code="failing_example")

@@ -10,6 +10,9 @@ from gatekeeper.core.memory import LayerState
 from gatekeeper.core.state import Answer, CallRecord
 from gatekeeper.core.verdicts import Verdict
 
+# The questions whose approval confirms the purpose that fits the call.
+_BINDING = ("confirm_purpose", "unconfirmed", "wrong_target", "side_effect", "argument_mismatch")
+
 
 def forget_if_stale(state: LayerState, call_id: str, policies: str) -> None:
     """Undo a call's booking if other policies answered it, so that it is judged anew."""
@@ -45,12 +48,15 @@ def book(
         record.forget_arguments()
         return
     record.prompted = decision.verdict is Verdict.ASK
+    if record.prompted and any(each.code in _BINDING for each in answer):
+        record.proposal = context.standing.proposal
+        record.may_decline = any(each.code == "confirm_purpose" for each in answer)
     for offer in context.offers:
         for slot, values in offer.pins.items():
             if offer.selection.pins.setdefault(slot, values) is values:
                 record.pinned = [*record.pinned, [offer.purpose.name, slot]]
     if context.assessments:
-        record.selections = [each._replace(pins=dict(each.pins)) for each in context.selections]
+        record.selections = context.narrowed
     note_holdable(record, decision.details)
     if is_inline:
         progress.move(state, record, Signal.RESULT)
@@ -73,6 +79,7 @@ def _bears_on_later_calls(context: CallContext) -> bool:
         or context.overridden
         or context.checking
         or _changes_if(context)
+        or context.standing.proposal
     )
 
 

@@ -109,7 +109,7 @@ def refund(state: LayerState, record: CallRecord) -> None:
         return
     request = state.request
     spend(request, record.charges, -1)
-    for selection in (*request.selected, *request.default):
+    for selection in (*request.selected, *request.default, *request.confirmed):
         for purpose, slot in record.pinned:
             if purpose == selection.purpose:
                 selection.pins.pop(slot, None)

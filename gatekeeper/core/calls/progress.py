@@ -49,6 +49,8 @@ def move(state: LayerState, record: CallRecord, signal: Signal, ending: str = ""
         return False
     if record.phase is Phase.NEVER_RAN:
         budgets.refund(state, record)
+        if record.proposal and record.may_decline and state.is_current(record):
+            state.request.declined = sorted({*state.request.declined, record.proposal.purpose})
     elif before is Phase.NEVER_RAN and state.is_current(record):
         budgets.spend(state.request, record.charges)
     if record.phase in record.changes_if and state.is_current(record):
@@ -79,7 +81,11 @@ def _settled(state: LayerState, record: CallRecord, signal: Signal) -> None:
 
 
 def approved(state: LayerState, record: CallRecord) -> None:
-    """A call that the user was asked about because of a hold has run, so they approved it."""
+    """A call has run, so the user approved whatever they were asked about it."""
+    request, proposal = state.request, record.proposal
+    if proposal and state.is_current(record) and proposal not in request.confirmed:
+        request.confirmed = [*request.confirmed[-_MOST_REMEMBERED:], proposal._replace(pins={})]
+        request.declined = [each for each in request.declined if each != proposal.purpose]
     for hold in state.holds:
         if hold.key in record.overrides and hold.phase is Phase.HELD:
             if hold.digest == record.digest:

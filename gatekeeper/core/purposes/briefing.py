@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 
-from gatekeeper.core.model import ANY, Caller, Permit, Policy
+from gatekeeper.core.events import PURPOSE_ARGUMENT
+from gatekeeper.core.model import ANY, DEFAULT_PURPOSE, Caller, Permit, Policy
 from gatekeeper.core.purposes.permits import fitting
 from gatekeeper.core.state import Request, Selection
 from gatekeeper.core.verdicts import listing, printable
 
 _MOST_TOOLS = 12
+_LONGEST_LIST = 900  # characters
 _ONE_OF = "one of this request's purposes is"
 _CARRIED = "tools that need a purpose stay under"
 
@@ -79,7 +82,27 @@ def brief(policy: Policy, request: Request, agent: Caller) -> str:
             lines += _purpose_lines(policy, request, selection, _CARRIED, agent)
     for selection in request.default:
         lines += _purpose_lines(policy, request, selection, "this request's purpose is", agent)
+    for selection in request.confirmed:
+        lines += _purpose_lines(policy, request, selection, "the user has confirmed", agent)
+    lines += _other_purposes(policy, request)
     return "\n".join(lines + reason_convention(policy)) if lines else ""
+
+
+def _other_purposes(policy: Policy, request: Request) -> list[str]:
+    """Those that the model can put to the user. Descriptions go first when room runs out."""
+    named = {DEFAULT_PURPOSE, *(each.purpose for each in request.selected if not request.follow_up)}
+    others = [e for e in policy.purposes.values() if e.name not in named and e.confirm != "never"]
+    if not others:
+        return []
+    names = [f"`{' '.join([each.name, *(f'{slot}=…' for slot in each.slots)])}`" for each in others]
+    described = [name + aside(each.description) for name, each in zip(names, others, strict=True)]
+    listed = described if len("; ".join(described)) <= _LONGEST_LIST else names
+    most = sum(size <= _LONGEST_LIST for size in accumulate(len(each) + 2 for each in listed))
+    return [
+        f"gatekeeper: if the user wants something else, add `{PURPOSE_ARGUMENT}: NAME slot=value` "
+        "to the call's arguments (for a built-in tool, start its reason with that), and they will "
+        f"be asked. The purposes: {listing(listed, most, '; ')}."
+    ]
 
 
 def _purpose_lines(

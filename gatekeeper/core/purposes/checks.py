@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from gatekeeper.core.context import CallContext
+from gatekeeper.core.events import PURPOSE_ARGUMENT, REASON_ARGUMENT
 from gatekeeper.core.matching import values_at
 from gatekeeper.core.model import Permit, Purpose
-from gatekeeper.core.patterns import fold, nfkc
+from gatekeeper.core.patterns import fold
 from gatekeeper.core.purposes.briefing import aside, capabilities, conditions, hand_over
 from gatekeeper.core.purposes.permits import Assessment, Offer
-from gatekeeper.core.purposes.selection import find_values, slot_values
+from gatekeeper.core.purposes.proposals import Doubt
+from gatekeeper.core.purposes.selection import find_values, slot_values, spell
+from gatekeeper.core.purposes.wording import as_typed
 from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, listing, printable
 
@@ -26,6 +30,17 @@ def _found(context: CallContext, path: str) -> str:
     return printable(brief(values[0] if len(values) == 1 else values)) if values else "nothing"
 
 
+def turned_down(context: CallContext) -> Iterator[Finding]:
+    if context.standing.doubt is Doubt.DECLINED and (proposal := context.standing.proposal):
+        text = (
+            f"The purpose `{proposal.purpose}` was put to the user in this request, and was not "
+            "approved. Do not propose it again, or reach it in another way. If it is meant, or "
+            f"nobody is there to ask, a prompt must start with `purpose: {spell(proposal)}`, or "
+            "GATEKEEPER_PURPOSE must name it."
+        )
+        yield Finding(Stage.PURPOSE, Verdict.DENY, "confirm_purpose", text)
+
+
 def has_purpose(context: CallContext) -> Iterator[Finding]:
     contract, request, policy = context.contract, context.request, context.policy
     if contract is None or context.checking:
@@ -37,7 +52,9 @@ def has_purpose(context: CallContext) -> Iterator[Finding]:
     elif request.problem and policy.purposes and (contract.declared or _is_governable(context)):
         text = f"This request has no purpose, because {request.problem}. Tell the user."
         yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text)
-    elif contract.needs_purpose and not (context.selections and not context.reach):
+    elif context.standing.doubt is Doubt.BARRED or (
+        contract.needs_purpose and not (context.selections and not context.reach)
+    ):
         serving = [
             f"`{purpose.name}`{aside(purpose.description)}"
             for purpose in policy.purposes.values()
@@ -49,7 +66,31 @@ def has_purpose(context: CallContext) -> Iterator[Finding]:
             f"{listing(serving, 5, '; ') or 'none'}. Do not use another tool in its place. Ask the "
             "user to say what they need, or to start a prompt with `purpose: NAME`."
         )
-        yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text)
+        yield Finding(Stage.PURPOSE, Verdict.DENY, "no_purpose", text + _how_to_claim(context))
+
+
+def _how_to_claim(context: CallContext) -> str:
+    if (selection := context.standing.claimable) is None:
+        return ""
+    words, place = spell(selection), context.call.reason_field
+    if place == REASON_ARGUMENT:
+        how = f'with the argument `{PURPOSE_ARGUMENT}` set to "{words}"'
+    else:
+        start = f"its `{place}`" if place else "your text just before it"
+        how = f"and start {start} with `{PURPOSE_ARGUMENT}: {words}`"
+    return f"\nOnly if the user did ask for this: call it again {how}. They will be asked."
+
+
+def _asks_otherwise(context: CallContext, purposes: Iterable[Purpose]) -> bool:
+    is_barred = context.standing.doubt in (Doubt.BARRED, Doubt.DECLINED)
+    return not is_barred and all(purpose.asks_otherwise for purpose in purposes)
+
+
+def _if_meant(context: CallContext) -> str:
+    """Ends a question whose answer may also confirm a purpose."""
+    if (proposal := context.standing.proposal) is None:
+        return _IF_MEANT
+    return f"Yes also confirms `{spell(proposal)}` until your next prompt."
 
 
 def _would_permit(permit: Permit, context: CallContext) -> bool:
@@ -88,16 +129,23 @@ def _misfit(context: CallContext, each: Assessment) -> Finding:
     text = f"{tool} {found}, but this request ({_names(each.governing)}) permits only: {permitted}."
     if contract and contract.not_for:
         text += f" That tool is not for: {contract.not_for.rstrip('.')}."
-    if all(purpose.asks_otherwise for purpose in each.governing):
-        return Finding(stage, Verdict.ASK, code, f"{text} {_IF_MEANT}")
+    if _asks_otherwise(context, each.governing):
+        return Finding(stage, Verdict.ASK, code, f"{text} {_if_meant(context)}")
     verdict, advice = _instead(context, each.target)
-    return Finding(stage, verdict, code, f"{text} {advice}")
+    return Finding(stage, verdict, code, f"{text} {advice}{_how_to_claim(context)}")
 
 
 def _instead(context: CallContext, target: str) -> tuple[Verdict, str]:
     """A reroute to the tools that fit, or else a denial that hands over to the user."""
     # Tools on the same target come first: they are the likelier to do what was meant.
     fits = sorted(context.fits, key=lambda fit: fit.case.target != target)
+    if context.is_change:  # the same tool's dry run would not do what the model set out to do
+        fits = [fit for fit in fits if fit.contract is not context.contract or fit.case.is_change]
+    if context.standing.doubt is Doubt.BARRED:
+        return (
+            Verdict.DENY,
+            "The user's prompt rules this change out. Do not make it in another way.",
+        )
     if fits and all(meter.left for meter in context.reselections_left):
         return Verdict.REROUTE, f"Use {listing([fit.describe() for fit in fits], 5, '; or ')}."
     policy, selections = context.policy, context.selections
@@ -130,15 +178,23 @@ def request_arguments(context: CallContext) -> Iterator[Finding]:
                 for path in match.failures(args, near.slots)
             )
             text = f"The arguments do not match the request (`{near.purpose.name}`): {wrong}."
-            if all(offer.purpose.asks_otherwise for offer in each.covering):
+            if _asks_otherwise(context, (offer.purpose for offer in each.covering)):
                 yield Finding(
-                    Stage.ARGUMENTS, Verdict.ASK, "argument_mismatch", f"{text} {_IF_MEANT}"
+                    Stage.ARGUMENTS,
+                    Verdict.ASK,
+                    "argument_mismatch",
+                    f"{text} {_if_meant(context)}",
                 )
             else:
                 text += (
                     " Correct them if that still does what the user asked; if not, ask the user."
                 )
-                yield Finding(Stage.ARGUMENTS, Verdict.DENY, "argument_mismatch", text)
+                yield Finding(
+                    Stage.ARGUMENTS,
+                    Verdict.DENY,
+                    "argument_mismatch",
+                    text + _how_to_claim(context),
+                )
 
 
 def reason(context: CallContext) -> Iterator[Finding]:
@@ -160,7 +216,7 @@ def reason(context: CallContext) -> Iterator[Finding]:
             f"If not, call it {again}{using}."
         )
         yield Finding(Stage.REASON, Verdict.DENY, "reason_mismatch", text)
-    elif clash := _clash(context, nfkc(call.reason)):
+    elif clash := _clash(context, as_typed(call.reason)):
         text = f"The reason is about something other than the request: {clash}. Call it {again}."
         yield Finding(Stage.REASON, Verdict.DENY, "reason_mismatch", text)
     else:
@@ -185,26 +241,45 @@ def _slot_clash(context: CallContext, offer: Offer, text: str) -> str | None:
 
 
 def confirmation(context: CallContext) -> Iterator[Finding]:
-    for each in context.assessments if context.is_change else ():
-        doubts = [(offer, offer.unconfirmed(context.call.args)) for offer in each.matching]
-        if doubts and all(doubt for _, doubt in doubts):
-            offer, [(path, slot), *_] = doubts[0]
-            said = offer.selection.slots.get(slot)
-            several = f"more than one `{slot}` ({printable(', '.join(said or ()))})"
-            text = (
-                f"{context.call.tool} would make a change with `{path}` = {_found(context, path)}, "
-                f"but the prompt names {several if said else f'no `{slot}`'}. {_IF_MEANT}"
-            )
-            yield Finding(Stage.CONFIRMATION, Verdict.ASK, "unconfirmed", text)
+    doubt, proposal = context.standing.doubt, context.standing.proposal
+    if proposal and doubt in (Doubt.WORDS, Doubt.MISSED):
+        purpose, said = context.policy.purposes[proposal.purpose], conditions([proposal])
+        what = purpose.description.rstrip(".") or f"Use {context.call.tool}"
+        covers = "it" if context.is_change else "reading for it, and no change,"
+        text = (
+            f"Did you ask for this? {what}{aside(said)}.\n"
+            f"Yes confirms the purpose `{purpose.name}`, and allows {covers} "
+            "until your next prompt.\n"
+            f"To need no question, start a prompt with `purpose: {spell(proposal)}`."
+        )
+        yield Finding(Stage.CONFIRMATION, Verdict.ASK, "confirm_purpose", text)
+    elif proposal and doubt is Doubt.VALUES:
+        args = context.call.args
+        offer = next(
+            e for e in context.offers if e.purpose.name == proposal.purpose and e.unconfirmed(args)
+        )
+        (path, slot), *_ = offer.unconfirmed(args)
+        own = offer.selection.own.get(slot, [])
+        names = (
+            f"more than one `{slot}` ({printable(', '.join(own))})" if own[1:] else f"no `{slot}`"
+        )
+        if slot in offer.selection.slots and not own[1:]:
+            names = f"that `{slot}` only in passing, or in somebody else's words"
+        text = (
+            f"{context.call.tool} would make a change with `{path}` = {_found(context, path)}, "
+            f"but the prompt names {names}. {_if_meant(context)}"
+        )
+        yield Finding(Stage.CONFIRMATION, Verdict.ASK, "unconfirmed", text)
 
 
 def scheduled_or_typed(context: CallContext) -> Iterator[Finding]:
     """The model's own prompt grants nothing; but had a person typed it, it would narrow."""
     if (typed := context.request.if_typed) is None or context.checking:
         return
-    other = context.under(typed)
+    other = context.under(replace(typed, confirmed=context.request.confirmed))
     checks = (has_purpose, target_and_effects, request_arguments)
-    if any(finding.verdict for check in checks for finding in check(other)):
+    objections = (finding for check in checks for finding in check(other) if finding.verdict)
+    if other.standing.doubt is Doubt.MISSED or any(objections):
         text = (
             f"{context.call.tool} does not fit the last prompt. That has the words of one that the "
             f"agent scheduled, so the request before it still stands. {_IF_MEANT}"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from gatekeeper.core.matching import Slots, values_at
-from gatekeeper.core.model import Caller, Case, Contract, Permit, Policy, Purpose, is_glob
+from gatekeeper.core.acts import CHANGES, LOCAL, WEB
+from gatekeeper.core.matching import Expected, Match, Slots, values_at
+from gatekeeper.core.model import ANY, Caller, Case, Contract, Permit, Policy, Purpose, is_glob
 from gatekeeper.core.patterns import as_text, fold
 from gatekeeper.core.purposes.selection import applying, slot_values
 from gatekeeper.core.state import Request, Selection, Values
@@ -28,12 +29,24 @@ class Offer(NamedTuple):
 
     def unconfirmed(self, args: Mapping[str, Any]) -> list[tuple[str, str]]:
         """The arguments, with their slots, whose value the user did not single out."""
-        said = self.selection.slots
-        sure = {n: v for n, v in said.items() if len(v) == 1 or self._takes_many(n)}
+        said, is_shown = self.selection.own, self.selection.is_confirmed
+        sure = {n: v for n, v in said.items() if len(v) == 1 or is_shown or self._takes_many(n)}
         fields = self.permit.arguments.fields
         return [
             (path, fields[path].slots[0]) for path in self.permit.arguments.failures(args, sure)
         ]
+
+    def values(self, args: Mapping[str, Any]) -> Values:
+        """What the call's arguments give to each slot that the permit holds them against."""
+        found: Values = {}
+        for path, expected in self.permit.arguments.fields.items():
+            for value in _given(args, path, expected):
+                having = (
+                    n for n in expected.slots if fold(value) in map(fold, self.slots[n] or ())
+                )
+                if name := next(having, None):
+                    found.setdefault(name, []).append(value)
+        return found
 
     def _takes_many(self, name: str) -> bool:
         return name in self.purpose.slots and self.purpose.slots[name].many
@@ -83,12 +96,36 @@ def _offer(
     slots, pins = dict(slot_values(policy, selection)), {}
     for path, expected in permit.arguments.fields.items():
         name = next((name for name in expected.slots if slots.get(name, ()) is None), None)
-        listed = set(map(fold, expected.values))
-        given = (value for value in values_at(args, path) if value is not None)
-        values = [as_text(value) for value in given if fold(value) not in listed]
-        if name and values:
+        if name and (values := _given(args, path, expected)):
             slots[name] = pins[name] = values
     return Offer(purpose, selection, permit, pins, slots)
+
+
+def _given(args: Mapping[str, Any], path: str, expected: Expected) -> list[str]:
+    """An argument's values, less those that the permit lists beside its slots."""
+    listed = set(map(fold, expected.values))
+    given = (value for value in values_at(args, path) if value is not None)
+    return [as_text(value) for value in given if fold(value) not in listed]
+
+
+def wanted_results(offers: Iterable[Offer]) -> list[tuple[Match, Slots]]:
+    """The `results` of the permits that admit a call. A record must fit one of them."""
+    wanted = [(each.permit.results.without_open(each.slots), each.slots) for each in offers]
+    return wanted if all(match.fields for match, _ in wanted) else []
+
+
+def is_checked(contract: Contract | None, offers: Iterable[Offer]) -> bool:
+    """Whether the records of such a call's result are held against anything."""
+    return bool(contract and contract.declared and (contract.returns or wanted_results(offers)))
+
+
+def breadth(policy: Policy, selection: Selection) -> tuple[int, int]:
+    """How much a purpose opens: ways to change something, and then ways to do anything."""
+    cases = {(fit.tool, id(fit.case)): fit.case for fit in _permitted(policy, selection)}
+    permits = policy.purposes[selection.purpose].permits
+    built_in = [e.effects for e in permits if not {ANY, LOCAL, WEB}.isdisjoint(e.targets)]
+    effects = [*built_in, *(frozenset(case.effects) for case in cases.values())]
+    return sum(len(each & CHANGES) for each in effects), len(effects)
 
 
 def held_permissions(policy: Policy, caller: Caller) -> frozenset[str]:
@@ -121,13 +158,17 @@ class Fit(NamedTuple):
 def fitting(
     policy: Policy, request: Request, selections: Sequence[Selection], caller: Caller
 ) -> list[Fit]:
-    """The declared tools that `selections` permit and that the caller may use."""
+    """The declared tools that `selections` permit and that the caller may use.
+
+    Each is in the form that does the most: a rollout, not its dry run.
+    """
     held = held_permissions(policy, caller)
     fits: dict[str, Fit] = {}
     for selection in selections:
         for fit in _permitted(policy, selection):
             if fit.case.permissions <= held and _is_open(policy, request, fit):
-                fits.setdefault(fit.tool, fit)
+                first = fits.setdefault(fit.tool, fit)
+                fits[fit.tool] = fit if fit.case.is_change > first.case.is_change else first
     return _less_status_tools(policy, list(fits.values()))
 
 

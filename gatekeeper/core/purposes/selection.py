@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from gatekeeper.core.events import PURPOSE_ARGUMENT, Call
 from gatekeeper.core.matching import Slots
 from gatekeeper.core.model import DEFAULT_PURPOSE, Contract, Policy, Purpose, Slot
 from gatekeeper.core.patterns import RunawayPattern, fold, nfkc
+from gatekeeper.core.purposes import wording
 from gatekeeper.core.state import Request, Selection, Values
 from gatekeeper.core.verdicts import printable
 
 _PREFIX = "purpose:"
+_CLAIM = f"{PURPOSE_ARGUMENT}:"
+_CLAIM_WORDS = re.compile(r"""[ "]*[\w-]*(?: +[\w-]+=(?:'[^']*'|[^\s`";,]*[^\s`";,.]))*""")
+_LONGEST_CLAIM = 2000
 
 
 class Prompt(NamedTuple):
@@ -39,13 +45,17 @@ def next_request(
     request = Request(earlier.number + 1, prompt.digest, tasks=earlier.tasks)
     if not policy.purposes:
         return request
-    text = nfkc(prompt.text)
+    text = wording.as_typed(prompt.text)
     try:
-        request.selected = _by_name(policy, prompt, text, elsewhere) or _by_words(policy, text)
+        purposes = policy.purposes.items()
+        request.vetoed = [name for name, e in purposes if wording.mentions(e.unless_prompt, text)]
+        named = _by_name(policy, prompt, text, elsewhere)
+        request.selected = named or _by_words(policy, text, request.vetoed)
         request.follow_up = not request.selected
         if request.follow_up:
-            request.selected = _carry(policy, earlier.selected, text)
-            request.default = _carry(policy, earlier.default or [_blank(DEFAULT_PURPOSE)], text)
+            default = earlier.default or [Selection(DEFAULT_PURPOSE, {}, {})]
+            request.selected = _carry(policy, earlier.selected, text, request.vetoed)
+            request.default = _carry(policy, default, text, request.vetoed)
     except (_Unclear, RunawayPattern) as error:
         request.problem = str(error)
     return request
@@ -54,8 +64,29 @@ def next_request(
 def applying(policy: Policy, request: Request, contract: Contract | None) -> list[Selection]:
     """The purposes that a tool's calls come under."""
     stays = not request.follow_up or (contract is not None and contract.needs_purpose)
-    selections = request.selected if stays else request.default
+    selections = (*(request.selected if stays else request.default), *request.confirmed)
     return [each for each in selections if each.purpose in policy.purposes]
+
+
+def claim_of(policy: Policy, call: Call) -> Selection | None:
+    """The purpose that the model gives for a call, with those of its slots that exist."""
+    words = call.claim
+    if words is None and call.reason and call.reason.lstrip("`* \n").startswith(_CLAIM):
+        words = _CLAIM_WORDS.findall(call.reason.partition(_CLAIM)[2][:_LONGEST_CLAIM])[0]
+        words = words.lstrip(' "')
+    named = _parse(wording.as_typed(words[:_LONGEST_CLAIM]), policy) if words else None
+    if named is None or (purpose := policy.purposes.get(named.purpose)) is None:
+        return None
+    slots = {
+        n: _translate(purpose.slots[n], v) for n, v in named.slots.items() if n in purpose.slots
+    }
+    return Selection(purpose.name, slots, {})
+
+
+def spell(selection: Selection) -> str:
+    """As it is selected by name: `NAME slot=value …`."""
+    settings = (f"{n}={shlex.quote(e)}" for n, values in selection.slots.items() for e in values)
+    return printable(" ".join([selection.purpose, *settings]))
 
 
 def slot_values(policy: Policy, selection: Selection) -> Slots:
@@ -66,7 +97,9 @@ def slot_values(policy: Policy, selection: Selection) -> Slots:
 
 def find_values(slot: Slot, text: str) -> list[str]:
     """The values that `slot` finds in NFKC text, as the tools spell them."""
-    return _translate(slot, (word for pattern in slot.patterns for word in pattern.captures(text)))
+    return _translate(
+        slot, (word for pattern in slot.patterns for word in wording.captures(pattern, text))
+    )
 
 
 def _translate(slot: Slot, words: Iterable[str]) -> list[str]:
@@ -74,36 +107,44 @@ def _translate(slot: Slot, words: Iterable[str]) -> list[str]:
     return list({fold(value): value for value in values}.values())
 
 
-def _blank(purpose: str) -> Selection:
-    return Selection(purpose, {}, {})
-
-
-def _fill(purpose: Purpose, text: str, earlier: Values) -> Selection:
+def _values(purpose: Purpose, text: str) -> Values:
     found = {name: find_values(slot, text) for name, slot in purpose.slots.items()}
-    slots = {name: values or earlier.get(name, []) for name, values in found.items()}
-    return Selection(purpose.name, {name: values for name, values in slots.items() if values}, {})
+    return {name: values for name, values in found.items() if values}
 
 
-def _is_vetoed(purpose: Purpose, text: str) -> bool:
-    return any(pattern.search(text) for pattern in purpose.unless_prompt)
+def _select(purpose: Purpose, slots: Values, own: Values, *, is_sure: bool) -> Selection:
+    if purpose.confirm == "never":
+        return Selection(purpose.name, slots, {}, True, slots)
+    return Selection(purpose.name, slots, {}, is_sure and purpose.confirm != "always", own)
 
 
-def _by_words(policy: Policy, text: str) -> list[Selection]:
+def _by_words(policy: Policy, text: str, vetoed: Collection[str]) -> list[Selection]:
     chosen = [
         purpose
-        for _, purpose in sorted(policy.purposes.items())
-        if any(pattern.search(text) for pattern in purpose.prompt) and not _is_vetoed(purpose, text)
+        for name, purpose in sorted(policy.purposes.items())
+        if name not in vetoed and wording.mentions(purpose.prompt, text)
     ]
-    exclusive = [purpose for purpose in chosen if purpose.exclusive]
-    return [_fill(purpose, text, {}) for purpose in exclusive or chosen]
+    sentences, selections = wording.own_sentences(text) if chosen else [], []
+    for purpose in [each for each in chosen if each.exclusive] or chosen:
+        orders = wording.orders(purpose.prompt, sentences)
+        own = _values(purpose, wording.named_in(sentences))
+        own |= _values(purpose, wording.named_in(orders))
+        selections.append(_select(purpose, _values(purpose, text), own, is_sure=bool(orders)))
+    return selections
 
 
-def _carry(policy: Policy, earlier: list[Selection], text: str) -> list[Selection]:
-    return [
-        _fill(purpose, text, selection.slots)
-        for selection in earlier
-        if (purpose := policy.purposes.get(selection.purpose)) and not _is_vetoed(purpose, text)
-    ]
+def _carry(
+    policy: Policy, earlier: list[Selection], text: str, vetoed: Collection[str]
+) -> list[Selection]:
+    """The default purpose is the admin's standing word, so it needs no order."""
+    carried = []
+    for name, slots, _, _, own, _ in earlier:
+        if (purpose := policy.purposes.get(name)) and name not in vetoed:
+            found = _values(purpose, text)
+            own = {slot: values for slot, values in own.items() if slot not in found}
+            own |= _values(purpose, wording.named_in(wording.own_sentences(text))) if found else {}
+            carried.append(_select(purpose, slots | found, own, is_sure=name == DEFAULT_PURPOSE))
+    return carried
 
 
 def _by_name(
@@ -116,13 +157,14 @@ def _by_name(
             return []
         known = ", ".join(sorted(policy.purposes))
         raise _Unclear(f"`{printable(named.purpose)}` is not a known purpose (known: {known})")
-    selection = _fill(purpose, text, {})
+    said = wording.named_in(wording.own_sentences(text, every_paragraph=True))
+    selection = _select(purpose, _values(purpose, text), _values(purpose, said), is_sure=True)
     for name, words in named.slots.items():
         if name not in purpose.slots:
             known = ", ".join(purpose.slots) or "none"
             raise _Unclear(f"`{purpose.name}` has no slot `{printable(name)}` (it has: {known})")
-        selection.slots[name] = _translate(purpose.slots[name], words)
-    return [selection]
+        selection.slots[name] = selection.own[name] = _translate(purpose.slots[name], words)
+    return [selection._replace(is_sure=True)]
 
 
 def _named(prompt: Prompt, text: str, policy: Policy) -> Named | None:

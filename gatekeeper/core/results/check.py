@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,27 +12,16 @@ from gatekeeper.core.calls import holds
 from gatekeeper.core.destinations.learning import read_outcome
 from gatekeeper.core.destinations.origins import ResultOrigins
 from gatekeeper.core.events import Call, CallEnded, Event, Outcome, Returned, TaskEnded
-from gatekeeper.core.matching import Match, Slots, pick_fields
+from gatekeeper.core.matching import Match, pick_fields
 from gatekeeper.core.memory import LayerState, Memory
 from gatekeeper.core.model import Contract, Layer
 from gatekeeper.core.policies import Policies
-from gatekeeper.core.purposes.permits import Offer, assess
+from gatekeeper.core.purposes.permits import Offer, assess, is_checked, wanted_results
 from gatekeeper.core.purposes.selection import applying
 from gatekeeper.core.results import documents, text
 from gatekeeper.core.results.documents import ReadResult
 from gatekeeper.core.results.screening import Screening
 from gatekeeper.core.state import CallRecord
-
-
-def wanted_results(offers: Iterable[Offer]) -> list[tuple[Match, Slots]]:
-    """The `results` of the permits that admit a call. A record must fit one of them."""
-    wanted = [(each.permit.results.without_open(each.slots), each.slots) for each in offers]
-    return wanted if all(match.fields for match, _ in wanted) else []
-
-
-def is_checked(contract: Contract | None, offers: Iterable[Offer]) -> bool:
-    """Whether the records of such a call's result are held against anything."""
-    return bool(contract and contract.declared and (contract.returns or wanted_results(offers)))
 
 
 @dataclass

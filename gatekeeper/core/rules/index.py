@@ -23,7 +23,7 @@ from gatekeeper.core.model import (
     names_tool,
 )
 from gatekeeper.core.paths import PathSet, ancestors
-from gatekeeper.core.patterns import nfkc
+from gatekeeper.core.patterns import APOSTROPHES, nfkc
 
 _KINDS = ("any", "tool", "effect", "tag", "program", "below", "above")
 
@@ -113,7 +113,10 @@ class _Bound:
         ):
             return False
         if own.reasons and not (
-            call.reason and any(pattern.search(nfkc(call.reason)) for pattern in own.reasons)
+            call.reason
+            and any(
+                pattern.search(nfkc(call.reason).translate(APOSTROPHES)) for pattern in own.reasons
+            )
         ):
             return False
         return own.args is None or own.args.holds(

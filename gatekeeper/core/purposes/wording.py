@@ -1,0 +1,142 @@
+"""Tells which words of a prompt are the user's own, and which of those give an order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from gatekeeper.core.patterns import APOSTROPHES, Pattern, nfkc
+from gatekeeper.core.purposes import languages
+from gatekeeper.core.purposes.languages import ENGLISH, JAPANESE
+
+_LONGEST = 4000  # characters of a prompt's start, beyond which nothing is taken for an order
+_BLANK = "\0"
+_UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff]"
+_SCRIPT_CHANGE = re.compile(rf"(?<=[A-Za-z0-9])(?={_UNSPACED})|(?<={_UNSPACED})(?=[A-Za-z0-9])")
+_QUOTED = re.compile(
+    r"(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(?P<tag>[A-Za-z][\w-]*)[^<>]*>.*?(?:</(?P=tag)>|\Z))"
+    r'|`[^`]*`?|"[^"]*"?|“[^”]*”?|«[^»]*»?|「[^」]*」?|『[^』]*』?|\[[^\]]*\]'
+    r"|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w)|(?m:^(?: *>|    |\t).*)"
+)
+_PARAGRAPH_END = re.compile(r"\n\s*\n|\n\s*[-=_]{3,}")
+_SENTENCE = re.compile(r"(?:[^.!?。\n]|[.!?]+(?=[^\s.!?])|(?<=^\d)\.)+[.!?。]*", re.MULTILINE)
+_INTRODUCING = re.compile(rf":(?=\s|$|{_UNSPACED})|(?<={_UNSPACED}):")
+
+
+class Sentence(NamedTuple):
+    own: str  # with all quotations blanked
+    naming: str  # the same, but for a quoted word, which only names a thing
+
+
+def as_typed(text: str) -> str:
+    """The form in which a policy's regexes see a prompt or a reason."""
+    return nfkc(text).translate(APOSTROPHES).replace("\r\n", "\n")
+
+
+def spellings(text: str) -> list[str]:
+    """Inside Japanese, a Latin word has no boundary unless it is given spaces."""
+    spaced = text if text.isascii() else _SCRIPT_CHANGE.sub(" ", text)
+    return [text] if spaced == text else [spaced, text]
+
+
+def mentions(patterns: Iterable[Pattern], text: str) -> bool:
+    return any(pattern.search(each) for each in spellings(text) for pattern in patterns)
+
+
+def captures(pattern: Pattern, text: str) -> list[str]:
+    """A value that runs on into the Japanese after it is the same value."""
+    spaced, *others = map(pattern.captures, spellings(text))
+    starts = tuple(spaced)
+    return spaced + [each for found in others for each in found if not each.startswith(starts)]
+
+
+def own_sentences(text: str, *, every_paragraph: bool = False) -> list[Sentence]:
+    """Those of the first paragraph, up to where it begins to give somebody else's words."""
+    text = text.lstrip("\n \ufeff")[:_LONGEST].replace(_BLANK, " ")
+    own = _QUOTED.sub(lambda found: _BLANK * len(found[0]), text)
+    naming = _QUOTED.sub(lambda e: e[0] if len(e[0].split()) == 1 else _BLANK * len(e[0]), text)
+    end = len(own)
+    if not every_paragraph:
+        ends = [_PARAGRAPH_END.search(own), languages.REPORTED.search(own), _introduction(own)]
+        end = min((each.start() for each in ends if each), default=end)
+    sentences = []
+    for found in _SENTENCE.finditer(own):
+        start, stop = found.start(), min(found.end(), end)
+        if start >= end:
+            break
+        mark = "?" * found[0].endswith("?")  # which a cut must not lose
+        sentences.append(Sentence(own[start:stop] + mark, naming[start:stop]))
+        if languages.HANDLING.search(found[0]) and not every_paragraph:
+            break
+    return sentences
+
+
+def _introduction(own: str) -> re.Match[str] | None:
+    """A colon, unless it follows only such words as "next"."""
+    colons = _INTRODUCING.finditer(own)
+    return next((e for e in colons if not ENGLISH.openers.fullmatch(own, 0, e.start())), None)
+
+
+def named_in(sentences: Iterable[Sentence]) -> str:
+    """The text from which a change may take its values: not those that the user rules out."""
+    return "\n".join(languages.RULED_OUT.sub(_BLANK, each.naming) for each in sentences)
+
+
+def orders(patterns: tuple[Pattern, ...], sentences: list[Sentence]) -> list[Sentence]:
+    """The sentences in which words that `patterns` match are an order."""
+    if any(languages.TAKEN_BACK.search(each.own) for each in sentences):
+        return []
+    return [
+        sentence
+        for sentence in sentences
+        if "?" not in sentence.own.rstrip()[-3:]
+        and any(_is_order(patterns, text.strip()) for text in spellings(sentence.own))
+    ]
+
+
+def _is_order(patterns: tuple[Pattern, ...], text: str) -> bool:
+    spans = [span for pattern in patterns for span in pattern.overlapping_spans(text)]
+    if not spans:
+        return False
+    if JAPANESE.script.search(text):
+        return any(_closes(text, end) for _, end in spans)
+    starts = set(_clause_starts(text))
+    return any(start in starts and not text[end : end + 1].isalpha() for start, end in spans)
+
+
+def _closes(text: str, end: int) -> bool:
+    if not JAPANESE.request.search(text) or JAPANESE.not_an_order.search(text):
+        return False
+    tail = JAPANESE.tail.match(text, end)
+    clause = text[: tail.end()].rstrip("、, ") if tail else ""
+    return bool(JAPANESE.request.search(clause)) or clause.endswith("し")
+
+
+def _clause_starts(text: str) -> Iterator[int]:
+    """Where the verb of an order could stand."""
+    first = _after_openers(text, 0)
+    if ENGLISH.not_an_order.match(text, first):
+        return
+    joints = list(ENGLISH.joints.finditer(text, first))
+    ends = [*(each.start() for each in joints), len(text)]
+    if not ENGLISH.as_a_noun.match(text, first, ends[0]):
+        yield first
+    follows_an_order, governed_from = bool(ENGLISH.verbs.match(text, first)), first
+    for joint, end in zip(joints, ends[1:], strict=True):
+        start = _after_openers(text, joint.end())
+        if ENGLISH.not_an_order.match(text, start):
+            return
+        if re.search(r"[;—]|\b(?:but|just)\b", text[joint.start() : start]):
+            governed_from = joint.start()
+        if start >= end or ENGLISH.governing.search(text[governed_from : joint.start()]):
+            continue
+        is_joined = follows_an_order if joint["and"] else not ENGLISH.in_a_list.match(text, start)
+        if is_joined and not ENGLISH.as_a_noun.match(text, start, end):
+            yield start
+            follows_an_order |= bool(ENGLISH.verbs.match(text, start))
+
+
+def _after_openers(text: str, start: int) -> int:
+    found = ENGLISH.openers.match(text, start)
+    return found.end() if found else start
