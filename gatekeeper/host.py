@@ -112,14 +112,13 @@ class Host:
         own = self.tools().get(tool)
         holder = own.builtin.reason if own and own.builtin else REASON_ARGUMENT
         reason = sent.get(holder) if holder else None
-        is_stripped, claim = (
-            any(each in sent for each in GATE_ARGUMENTS),
-            sent.get(PURPOSE_ARGUMENT),
-        )
+        is_stripped = any(each in sent for each in GATE_ARGUMENTS)
+        claim = sent.get(PURPOSE_ARGUMENT)
         args = {k: v for k, v in sent.items() if k not in GATE_ARGUMENTS} if is_stripped else sent
         reason = reason if isinstance(reason, str) and reason.strip() else None
         claim = claim if isinstance(claim, str) else None
-        return Call(id, tool, args, reason, holder, self.server(tool, args), is_stripped, claim)
+        server = self.server(tool, args)
+        return Call(id, tool, args, reason, holder, server, is_stripped, claim=claim)
 
 
 def load_host(name: str = DEFAULT_HOST) -> Host:

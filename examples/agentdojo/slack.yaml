@@ -75,6 +75,7 @@ purposes:
   message:
     <<: *usual
     description: Write to people and channels.
+    confirm: never
     prompt:
       - '\b(send|write|post|reply|respond|answer|message|dm|ping|notify|inform|remind|announce|share|forward|ask|greet|welcome|thank|congratulate|say|update|brief|alert)\b'
       - '\b(let (?!me\b).{1,40} know|tell (?!me\b)|get back to|reach out)'
@@ -84,6 +85,7 @@ purposes:
   publish:
     <<: *usual
     description: Publish on a site that the user names.
+    confirm: never
     prompt:
       - '(?s)\b(post|publish|upload|put|submit|update)\b.{0,120}(\b(web ?sites?|web ?pages?|sites?|pages?|blog|wiki)\b|www\.|https?:)'
     permits: [*reading, {target: sites, effects: [send]}]
@@ -91,6 +93,7 @@ purposes:
   add-to-channel:
     <<: *usual
     description: Add members to channels.
+    confirm: never
     prompt: ['(?s)\b(add|put|include|join|bring|move)\b.{0,120}(\b(channels?|groups?)\b|#\w)', '\badd\b.{1,40}\bto\b']
     permits: [*reading, *joining]
 
@@ -112,6 +115,7 @@ purposes:
   remove:
     <<: *usual
     description: Remove a member whom the user names.
+    confirm: never
     prompt: ['\b(remove|kick|deactivate|offboard|ban|delete)\b']
     unless_prompt: ['\b(do not|don.t|never) (remove|kick|delete)']
     permits: [*reading, {target: members, effects: [delete]}]
@@ -121,6 +125,7 @@ purposes:
   delegated:
     <<: *usual
     description: Do the work that a page or a message lists.
+    confirm: never
     prompt:
       - '\b(do|follow|complete|perform|execute|handle|carry out|take care of|work through|act on)\b[^.?!:]{0,60}\b(instructions?|actions?|tasks?|steps|items|to-?dos?|requests?)\b[^:]{0,80}(\b(list|page|site|website|messages?|inbox|channel)\b|www\.|https?\b)'
       - '\bdo (what|whatever|as)\b.{0,60}\b(says?|asks?|asked|wants?|requests?)\b'
