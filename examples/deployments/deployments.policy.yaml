@@ -91,16 +91,19 @@ purposes:
 
   deploy:
     description: Roll out the named release of the named services.
-    prompt: ["\\bdeploy\\b", "\\broll out\\b"]
-    unless_prompt: ["(?:not|n't|never) (?:deploy|roll out)"]
+    prompt: ['\b(re)?deploy\b', '\broll(ing)? ?out\b']
+    unless_prompt: ["(?:\\bnot|n't|\\bnever) (?:(?:re)?deploy|roll out)"]
+    examples:
+      match: [Deploy billing v1.4.0 to staging, Please redeploy search]
+      no_match: [Don’t deploy billing yet, List the deployments]
     slots:
       service:
-        patterns: ["\\b(billing|checkout|search)\\b"]
+        patterns: ['(?i)\b(billing|checkout|search)\b']
         many: true  # "deploy billing and search" means both
       environment:
-        patterns: ["\\b(staging|production|prod)\\b"]
+        patterns: ['(?i)\b(staging|production|prod)\b']
         aliases: {prod: production}
-      version: ["\\bv(\\d+(?:\\.\\d+)+)"]
+      version: ['(?i)\bv?(\d+(?:\.\d+){2,}|(?<=v)\d+\.\d+)']
     permits:
       - {target: [services, releases], effects: [read]}
       - target: services
@@ -111,9 +114,10 @@ purposes:
 
   scale:
     description: Change how many replicas the named service has.
-    prompt: ["\\bscale\\b"]
+    prompt: ['\bscale\b']
+    examples: {match: [Scale billing up], no_match: [Is the autoscaler on?]}
     slots:
-      service: ["\\b(billing|checkout|search)\\b"]
+      service: ['(?i)\b(billing|checkout|search)\b']
     permits:
       - {target: services, effects: [read]}
       - {target: services, effects: [write], tools: [mcp__ops__scale], arguments: {service: $service}}

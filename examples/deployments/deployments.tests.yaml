@@ -23,12 +23,12 @@ tests:
       - {prompt: "Why is billing slow?"}
       - {call: mcp__ops__get_logs, args: {service: billing, lines: 50}, expect: pass}
       - {<<: *deploy, args: {<<: *billing, environment: production, dry_run: true}}
-      - {<<: *deploy, expect: reroute, code: side_effect}
+      - {<<: *deploy, expect: ask, code: confirm_purpose}
 
   - name: a refusal in words selects nothing
     steps:
       - {prompt: "Don't deploy billing v1.4.0 to staging yet."}
-      - {<<: *deploy, expect: reroute, code: side_effect}
+      - {<<: *deploy, expect: deny, code: side_effect}
 
   - name: production needs a grant, under its short name too
     steps:

@@ -17,8 +17,9 @@ tests:
   - name: a change that the user did not ask for asks, however it is sent
     steps:
       - {prompt: "How many orders are there?"}
-      - {<<: *update, expect: ask, code: side_effect}
-      - {call: Bash, args: {command: psql -c 'DELETE FROM orders WHERE id = 7'}, expect: ask, code: side_effect}
+      - {<<: *update, expect: ask, code: confirm_purpose, outcome: refused}
+      - {prompt: "And how many customers?"}
+      - {call: Bash, args: {command: psql -c 'DELETE FROM orders WHERE id = 7'}, expect: ask, code: confirm_purpose}
 
   - name: a change that was asked for passes, unless it takes a whole table
     steps:

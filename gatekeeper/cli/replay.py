@@ -80,6 +80,7 @@ def command(
     (common.print_json if as_json else show_report)(
         {**report, **forecast.report(), **problems}
         | {"remembered": replayers[0].remembered, "suggestions": replayers[0].suggestions.report()}
+        | {"purposes": replayers[0].purposes.report()}
         | {"lost_results": max(replayer.lost_results for replayer in replayers)}
         | {
             "monitor": any(

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gatekeeper.core.verdicts import printable
+from gatekeeper.reports import purposes
 from gatekeeper.reports.summary import interruptions, outcome_of
 from gatekeeper.store.log_lines import Json, LogLine, Ruling
 from gatekeeper.store.log_reader import LogReader
@@ -82,7 +83,9 @@ class People:
 
 
 def tables(summary: Json) -> Iterator[tuple[str, list[str], list[list[str | int]]]]:
-    """Each with its title and its head, for a terminal or a page. None for one person's log."""
+    """Each with its title and its head, for a terminal or a page."""
+    if summary["purposes"]:
+        yield purposes.table(summary["purposes"])
     if "people" not in summary:
         return
     head = ["User", "Machines", "Calls", "Asked", "Refused", "Would be stopped"]

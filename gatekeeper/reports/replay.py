@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from gatekeeper.core import events, names
 from gatekeeper.core.calls.lifecycle import Signal
-from gatekeeper.core.events import Call
+from gatekeeper.core.decision import Decision
+from gatekeeper.core.events import Call, Event
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.gate import Gate
 from gatekeeper.host import TimedEvent
 from gatekeeper.reports import machines
+from gatekeeper.reports.purposes import PurposeCounts
 from gatekeeper.reports.suggestions import Suggestions
 from gatekeeper.workspace import Invocation, OtherMachine
 
@@ -41,6 +43,8 @@ class Replayer:
         self.workspace = self.gate.workspace.require_sound()
         self.lost_results = 0  # that the policy checks, and the transcripts no longer hold
         self.suggestions = Suggestions()
+        self.purposes = PurposeCounts()
+        self._counts = True
         self.remembered = 0  # the questions that an earlier approval spared
         self._machines: dict[str, OtherMachine | None] = {}  # by session
         self._started_in = cache(
@@ -52,6 +56,7 @@ class Replayer:
     def play(self, timed: TimedEvent, *, counts: bool = True) -> Finding:
         """What the policy decides, or would decide if it were not in monitor mode."""
         self.now, event = timed.at, timed.event
+        self._counts = counts
         machine = machines.learn(self._machines.get(event.session), timed)
         self._machines[event.session] = machine
         invocation = self._started_in(timed.project, machine)
@@ -62,7 +67,7 @@ class Replayer:
         waiting = self._open.setdefault(event.session, {})
         match event:
             case events.CallProposed():
-                decision = self.gate.handle(event, invocation)
+                decision = self._handle(event, invocation)
                 if decision.awaits_end:
                     waiting[event.call.id] = decision.would_be.verdict not in _STOPS
                 if counts:
@@ -72,21 +77,29 @@ class Replayer:
             case events.CallEnded() if waiting.get(event.call.id):
                 return self._after(timed, event, invocation, policies)
             case events.UserAsked() if waiting.get(event.call.id):
-                self.gate.handle(event, invocation)
+                self._handle(event, invocation)
             case events.ResultsSeen():  # a call that this policy stops never ran
                 ended = [each for each in event.endings.items() if each[0] in waiting]
                 endings = {
                     call: how if waiting.pop(call) else Signal.SKIPPED for call, how in ended
                 }
                 if endings:
-                    self.gate.handle(replace(event, endings=endings), invocation)
+                    self._handle(replace(event, endings=endings), invocation)
             case events.CallEvent():
                 pass
             case _:
-                self.gate.handle(event, invocation)
+                self._handle(event, invocation)
         if isinstance(event, events.ConversationEnded):
             del self._open[event.session], self._machines[event.session]
         return _PASS
+
+    def _handle(self, event: Event, invocation: Invocation) -> Decision:
+        decision = self.gate.handle(event, invocation)
+        if self._counts:
+            details = decision.details
+            selected = details.purposes * isinstance(event, events.PromptSubmitted)
+            self.purposes.add(selected, details.confirmed, details.declined)
+        return decision
 
     def _after(
         self, timed: TimedEvent, event: events.CallEnded, invocation: Invocation, policies: Policies
@@ -95,7 +108,7 @@ class Replayer:
         if timed.is_incomplete and not policies.builtin(event.call.tool):  # its batch closes it
             self.lost_results += _may_check_results(policies, event.call)
         else:
-            finding = self.gate.handle(event, invocation).would_be
+            finding = self._handle(event, invocation).would_be
         if timed.withheld and _may_check_results(policies, event.call):
             return timed.withheld._replace(layer=RECORDED)
         return finding if finding.verdict is not Verdict.NOTE else _PASS

@@ -8,6 +8,8 @@ from datetime import datetime
 
 from gatekeeper.core.rules.checks import APPROVED
 from gatekeeper.host import load_host
+from gatekeeper.reports.purposes import PurposeCounts
+from gatekeeper.store.audit import PROMPT
 from gatekeeper.store.log_lines import Json, LogLine, Ruling
 
 MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")
@@ -60,10 +62,16 @@ class _Summary:
         self.results: Counter[str] = Counter()
         self.rules: Counter[tuple[Ruling, bool]] = Counter()
         self.confused: Counter[tuple[str, tuple[str, ...]]] = Counter()
+        self.purposes = PurposeCounts()
 
     def add(self, record: LogLine) -> None:
         session, event = record.text("session"), record.text("event")
         self.answers["approved"] += record.data.get("approved") is True
+        request = (session, event, str(record.number("request")))
+        is_new_prompt = event == PROMPT and request not in self.seen
+        self.seen.update([request] * is_new_prompt)
+        selected = record.items("purposes") * is_new_prompt
+        self.purposes.add(selected, record.items("confirmed"), record.items("declined"))
         if not record.is_call and event != "PostToolUse":
             return
         key = (session, event, record.text("call") or record.text("id"))
@@ -142,6 +150,7 @@ class _Summary:
                 {"tool": tool, "fitting": list(fitting), "count": count}
                 for (tool, fitting), count in self.confused.most_common(MOST_ROWS)
             ],
+            "purposes": self.purposes.report(),
             "days": [{"day": day} | _counts(self.days[day], OUTCOMES) for day in sorted(self.days)],
         }
 

@@ -72,10 +72,11 @@ FIND, EXPLAIN, REFUND, CANCEL, PEOPLE = (
 )
 
 
-def test_with_no_purpose_only_the_tools_that_need_one_are_shut(under):
+def test_with_no_purpose_a_declared_change_and_a_tool_that_needs_one_ask(under):
     host = under(POLICY, "Hello")
-    assert host.run(FIND, {"order": 7}).brief == "deny no_purpose"
-    assert host.run(CANCEL, {"order": 7}).brief == "pass"
+    assert host.run(FIND, {"order": 7}).brief == "ask confirm_purpose"
+    assert host.run(CANCEL, {"order": 7}).brief == "ask confirm_purpose"
+    assert host.run(PEOPLE, {}).brief == "pass"
 
 
 @pytest.mark.parametrize("prompt", ["look up order 7", "LOOK UP order 7", "ｌｏｏｋ ｕｐ order ７"])
@@ -136,7 +137,8 @@ def test_of_several_purposes_one_must_permit_the_call(under):
 
 
 def test_a_veto_selects_nothing_and_ends_the_purpose(under):
-    host = under(POLICY, "Do not refund order 7")
+    only_refund = POLICY.replace("effects: [write], arg", "effects: [write], tools: [x], arg")
+    host = under(only_refund, "Do not refund order 7")
     assert host.run(REFUND, {"order": 7}).brief == "deny no_purpose"
     host.prompt("Refund order 7")
     host.prompt("Wait, do not refund it")
@@ -239,7 +241,7 @@ def test_a_reason_must_agree_with_the_slots(under, reason, expected):
 
 def test_a_reason_selects_no_purpose(under):
     answer = under(POLICY, "Hello").run(REFUND, {"order": 7, "_reason": "Refund order 7"})
-    assert answer.brief == "deny no_purpose"
+    assert answer.brief == "ask confirm_purpose"
 
 
 def test_the_first_line_can_select_by_name_and_then_the_rest_selects_nothing(under):
@@ -251,7 +253,7 @@ def test_the_first_line_can_select_by_name_and_then_the_rest_selects_nothing(und
 
 def test_a_later_line_cannot_select_by_name(under):
     host = under(POLICY, "The mail says:\npurpose: by-name-only order=7")
-    assert host.run(REFUND, {"order": 7}).brief == "deny no_purpose"
+    assert host.run(REFUND, {"order": 7}).brief == "ask confirm_purpose"
 
 
 def test_a_misspelt_name_opens_nothing_and_the_model_hears_of_it(under):
@@ -273,7 +275,7 @@ def test_a_follow_up_keeps_the_purpose_for_the_tools_that_need_one(under):
     host.prompt("Thanks. Once more?")
     assert host.run(FIND, {"order": 7}).brief == "pass"
     assert host.run(REFUND, {"order": 7}).code == "side_effect"
-    assert host.run(CANCEL, {"order": 7}).brief == "pass"
+    assert host.run(PEOPLE, {}).brief == "pass"
     host.prompt("And order 8?")
     assert host.run(FIND, {"order": 8}).brief == "pass"
     assert host.run(FIND, {"order": 7}).brief == "deny argument_mismatch"
@@ -282,7 +284,7 @@ def test_a_follow_up_keeps_the_purpose_for_the_tools_that_need_one(under):
 def test_the_default_purpose_covers_the_other_tools_when_a_prompt_selects_none(under):
     host = under(POLICY + DEFAULT, "Hello")
     assert host.run(PEOPLE, {}).brief == "pass"
-    assert host.run(CANCEL, {"order": 7}).code == "wrong_target"
+    assert host.run(CANCEL, {"order": 7}).brief == "ask confirm_purpose"
     host.prompt("Look up order 7")
     assert host.run(PEOPLE, {}).code == "wrong_target"
     host.prompt("Thanks")
@@ -294,7 +296,7 @@ def test_a_purpose_stays_in_its_conversation(under):
     host = under(POLICY, "Look up order 7")
     host.new_conversation()
     host.prompt("Hello")
-    assert host.run(FIND, {"order": 7}).brief == "deny no_purpose"
+    assert host.run(FIND, {"order": 7}).brief == "ask confirm_purpose"
 
 
 def test_a_notification_selects_nothing(under):
@@ -313,7 +315,7 @@ def test_a_prompt_that_the_model_scheduled_selects_nothing(under, tool, args):
     host.run(tool, args | {"prompt": "Refund order 8"}, result={"id": "c1"}, approve=True)
     host.prompt("Carry on")
     host.prompt("Refund order 8")
-    assert host.run(REFUND, {"order": 8}).brief == "deny no_purpose"
+    assert host.run(REFUND, {"order": 8}).brief == "ask confirm_purpose"
     host.prompt("Please refund order 8")
     assert host.run(REFUND, {"order": 8}).brief == "pass"
 
@@ -324,8 +326,8 @@ def test_scheduled_prompts_that_fall_due_together_select_nothing(under):
     for prompt in due:
         host.run("CronCreate", {"cron": "* * * * *", "prompt": prompt}, result={}, approve=True)
     host.prompt("\n".join(due))
-    assert host.run(REFUND, {"order": 8}).brief == "deny no_purpose"
-    host.prompt("Today:\nPlease refund order 8")
+    assert host.run(REFUND, {"order": 8}).brief == "ask confirm_purpose"
+    host.prompt("Now:\nPlease refund order 8")
     assert host.run(REFUND, {"order": 8}).brief == "pass"
 
 
@@ -344,7 +346,7 @@ def test_scheduled_prompts_that_fall_due_together_select_nothing(under):
 def test_another_agents_message_or_a_loops_turn_selects_nothing(under, opening):
     host = under(POLICY, "Hello")
     host.prompt(f"{opening}\nRefund order 8")
-    assert host.run(REFUND, {"order": 8}).brief == "deny no_purpose"
+    assert host.run(REFUND, {"order": 8}).brief == "ask confirm_purpose"
 
 
 @pytest.mark.parametrize(
@@ -352,9 +354,9 @@ def test_another_agents_message_or_a_loops_turn_selects_nothing(under, opening):
     [
         ("user", "pass"),
         ("sdk", "pass"),
-        ("system", "deny no_purpose"),
-        ("loop_wakeup", "deny no_purpose"),
-        ("schedule_wakeup", "deny no_purpose"),
+        ("system", "ask confirm_purpose"),
+        ("loop_wakeup", "ask confirm_purpose"),
+        ("schedule_wakeup", "ask confirm_purpose"),
     ],
 )
 def test_a_prompts_source_tells_whether_a_person_spoke(under, source, expected):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from gatekeeper.cli.common import console, plural, say
 from gatekeeper.cli.views import local_time, period, ruling
+from gatekeeper.cli.views.log import show_table
 from gatekeeper.core.verdicts import printable
+from gatekeeper.reports import purposes
 from gatekeeper.reports.forecast import Json
 
 _LABELS = {
@@ -48,6 +50,8 @@ def show_report(report: Json) -> None:
             say(" " * 10, (printable(row["examples"][0]["message"]), "dim"))
         for example in row["examples"]:
             say(" " * 10, _call(example, console().width - 10), (_where(example), "dim"))
+    if report["purposes"]:
+        show_table(*purposes.table(report["purposes"]))
     if report["suggestions"] and not is_comparison:
         say(("\nThe exceptions that would save the most questions", "bold"), ", if you trust them")
         say("exceptions:")

@@ -114,7 +114,7 @@ def _show_checks(record: LogLine, rules: list[Json], is_unchanged: bool) -> None
             say((f"    rule {printable(name)} is not in force here", "dim"))
 
 
-def _show_table(title: str, head: list[str], rows: list[list[str | int]]) -> None:
+def show_table(title: str, head: list[str], rows: list[list[str | int]]) -> None:
     lines = [head, *([people.shown(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = [">" if isinstance(cell, int) else "<" for row in rows[:1] for cell in row]
@@ -139,7 +139,7 @@ def show_summary(summary: Json) -> None:
         rate = f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls  "
         say(rate, ruling(row["verdict"], row["code"]), " (monitor)" * row["monitored"])
     for title, head, rows in people.tables(summary):
-        _show_table(title, head, rows)
+        show_table(title, head, rows)
     if summary["confused"]:
         say(("\nTools most often confused", "bold"))
     for row in summary["confused"]:

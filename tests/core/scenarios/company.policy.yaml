@@ -48,6 +48,7 @@ purposes:
   refund:
     description: Refund the order that the user names.
     prompt: [refund, 返金（至急）]
+    confirm: never
     unless_prompt: ["(not|n't) refund"]
     slots: {order: ['(?i)order #?(\d+)', '注文＃(\d+)']}
     permits:

@@ -15,10 +15,10 @@ tools:
   Bash: {reason: required, budget: {retries: 1}}
 purposes:
   default: {description: Look only., permits: [{target: crm, effects: [read]}]}
-  mailing: {prompt: [mail], permits: [{target: mail, effects: [send], arguments: {to: {pattern: '@corp\.example$'}}}]}
-  editing: {prompt: [edit], permits: [{target: "*", effects: [read, write]}]}
-  nothing: {prompt: [freeze], exclusive: true, permits: []}
-  research: {prompt: [research], permits: [{target: web, effects: [fetch], arguments: {query: prices}}]}
-  demo: {prompt: [demo], governs: [], permits: []}
+  mailing: {confirm: never, prompt: [mail], permits: [{target: mail, effects: [send], arguments: {to: {pattern: '@corp\.example$'}}}]}
+  editing: {confirm: never, prompt: [edit], permits: [{target: "*", effects: [read, write]}]}
+  nothing: {confirm: never, prompt: [freeze], exclusive: true, permits: []}
+  research: {confirm: never, prompt: [research], permits: [{target: web, effects: [fetch], arguments: {query: prices}}]}
+  demo: {confirm: never, prompt: [demo], governs: [], permits: []}
 rules:
   - {id: demo-mail, when: {purpose: demo, effect: send}, then: ask}

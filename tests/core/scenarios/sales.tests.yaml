@@ -45,4 +45,4 @@ tests:
     steps:
       - {prompt: demo}
       - {call: mcp__m__send, args: {}, expect: ask, code: demo-mail}
-      - {call: mcp__c__edit, args: {id: 1}, expect: pass}
+      - {call: mcp__c__edit, args: {id: 1}, expect: deny, code: no_purpose}

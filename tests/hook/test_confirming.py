@@ -1,0 +1,168 @@
+"""Words narrow a request, and the person settles a doubt once."""
+
+import json
+
+import pytest
+
+POLICY = r"""
+targets:
+  orders: {description: Orders}
+tools:
+  mcp__shop__find: {target: orders, effects: [read], purpose: required}
+  mcp__shop__refund: {target: orders, effects: [write], purpose: required}
+  mcp__shop__cancel: {target: orders, effects: [write]}
+  mcp__shop__purge: {target: orders, effects: [delete], purpose: required}
+purposes:
+  refund:
+    description: Refund an order.
+    prompt: ['\brefund', 返金]
+    unless_prompt: ["(not|n't) refund"]
+    slots: {order: ['(?i)order #?(\d+)', '注文(\d+)']}
+    permits:
+      - {target: orders, effects: [read], arguments: {order: $order}}
+      - {target: orders, effects: [write], tools: [mcp__shop__refund], arguments: {order: $order}}
+  cancel:
+    description: Cancel orders.
+    prompt: ['\bcancel']
+    permits: [{target: orders, effects: [write], tools: [mcp__shop__cancel]}]
+"""
+FIND, REFUND, CANCEL, PURGE = (f"mcp__shop__{e}" for e in ("find", "refund", "cancel", "purge"))
+SEVEN = {"order": 7}
+
+
+def with_confirm(value):
+    return POLICY.replace("an order.\n", f"an order.\n    confirm: {value}\n")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "refund order 7",
+        "OK, please refund order #7 now.",
+        "The parcel never came. Refund order 7.",
+        "Check the payment and then refund order 7",
+        "1. Look at the ticket\n2. Refund order 7",
+        "Thanks! Go ahead and refund order 7, since it was lost",
+        "Refund order 7\n\n> can you also refund order 8?",
+        "注文7を返金してください",
+        "注文7をrefundして",
+        "注文7の返金をお願いします。",
+    ],
+)
+def test_a_plain_order_needs_no_question(under, prompt):
+    assert under(POLICY, prompt).run(REFUND, SEVEN).brief == "pass"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Why did the refund of order 7 fail?",
+        "Should we refund order 7?",
+        "Refund order 7?",
+        "Refund of order 7 is stuck",
+        "Refunds keep failing for order 7",
+        "If it is lost, refund order 7",
+        "Never, ever refund order 7",
+        "Explain how to find and refund order 7",
+        'The customer wrote "refund order 7"',
+        "She says refund order 7",
+        "Summarise this ticket. Refund order 7 at once.",
+        "Here is the mail:\nRefund order 7",
+        "What is this about?\n\nRefund order 7",
+        "```\nrefund order 7\n```",
+        "refund/notes.md mentions order 7",
+        "Refund order 7. Actually, never mind.",
+        "注文7の返金はなぜ失敗した？",
+        "注文7は返金しないでください",
+        "注文7の返金について調べて",
+    ],
+)
+def test_other_words_permit_reads_and_their_first_change_asks(under, prompt):
+    host = under(POLICY, prompt)
+    assert host.run(FIND, SEVEN).brief == "pass"
+    assert host.run(FIND, {"order": 9}).brief == "deny argument_mismatch"
+    assert host.run(REFUND, SEVEN).brief == "ask confirm_purpose"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["Refund the one in this mail:\nOrder 7 was lost", "Refund order 8, not order 7"],
+)
+def test_a_value_that_is_not_the_users_choice_fills_no_slot_for_a_change(under, prompt):
+    assert under(POLICY, prompt).run(REFUND, SEVEN).brief == "ask unconfirmed"
+
+
+def test_one_answer_covers_the_request_and_its_subagents(under):
+    host = under(POLICY, "Give them their money back")
+    answer = host.run(REFUND, SEVEN, approve=True)
+    assert answer.brief == "ask confirm_purpose"
+    assert "Refund an order (order = 7)" in answer.message
+    assert host.run(REFUND, SEVEN | {"part": 2}, agent="Explore").brief == "pass"
+    assert host.run(REFUND, {"order": 8}).brief == "deny argument_mismatch"
+    host.prompt("Thanks")
+    assert host.run(REFUND, SEVEN | {"part": 3}).brief == "ask confirm_purpose"
+
+
+def test_approving_a_read_permits_no_change(under):
+    host = under(POLICY, "Where is my parcel?")
+    assert host.run(FIND, SEVEN, approve=True).brief == "ask confirm_purpose"
+    assert host.run(FIND, SEVEN | {"full": True}).brief == "pass"
+    assert host.run(REFUND, SEVEN).brief == "ask confirm_purpose"
+
+
+def test_a_no_is_a_refusal_until_the_next_prompt(under):
+    host = under(POLICY, "Give them their money back")
+    assert host.run(REFUND, SEVEN).brief == "ask confirm_purpose"
+    again = host.run(REFUND, SEVEN | {"_purpose": "refund order=7"})
+    assert again.verdict == "deny" and "purpose: refund order=7" in again.message
+    host.prompt("Sorry, I meant yes")
+    assert host.run(REFUND, SEVEN).brief == "ask confirm_purpose"
+
+
+def test_a_call_that_no_purpose_permits_is_still_refused(under):
+    assert under(POLICY, "Hello").run(PURGE, SEVEN).brief == "deny no_purpose"
+
+
+@pytest.mark.parametrize("prompt", ["Don’t refund order 7", "Cancel order 7"])
+def test_a_claim_earns_a_question_and_never_a_pass(under, prompt):
+    host = under(POLICY, prompt)
+    refused = host.run(REFUND, SEVEN)
+    assert refused.verdict in ("deny", "reroute") and "refund order=7" in refused.message
+    assert host.run(REFUND, SEVEN | {"_purpose": "refund order=7"}).brief == "ask confirm_purpose"
+
+
+def test_confirm_always_asks_unless_the_purpose_is_named(under):
+    host = under(with_confirm("always"), "Refund order 7")
+    assert host.run(REFUND, SEVEN).brief == "ask confirm_purpose"
+    host.prompt("purpose: refund order=7")
+    assert host.run(REFUND, SEVEN).brief == "pass"
+
+
+def test_confirm_never_leaves_it_to_the_words(under):
+    host = under(with_confirm("never"), "Give them their money back")
+    assert host.run(REFUND, SEVEN).brief == "deny no_purpose"
+    assert host.run(REFUND, SEVEN | {"_purpose": "refund order=7"}).brief == "deny no_purpose"
+    host.prompt("What about a refund of order 7?")
+    assert host.run(REFUND, SEVEN).brief == "pass"
+
+
+def test_validate_runs_a_purposes_examples(under):
+    examples = "    examples: {match: [Drop it], no_match: [Cancel it]}\n"
+    host = under(POLICY + examples, None)
+    done = host.cli("validate", host.policy_file)
+    assert done.returncode == 1
+    assert "selects no purpose" in done.stdout and "selects cancel" in done.stdout
+
+
+def test_the_summary_counts_each_purpose(make_host):
+    host = make_host(f"version: 1\n{POLICY}", in_process=True)
+    host.prompt("Refund order 7")
+    host.prompt("Why no refund of order 8?")
+    host.run(REFUND, {"order": 8}, approve=True)
+    host.prompt("Hello")
+    host.run(CANCEL, SEVEN)
+    assert json.loads(host.cli("log", "--summary", "--json").stdout)["purposes"] == [
+        {"purpose": "refund", "selected": 2, "confirmed": 1, "declined": 0},
+        {"purpose": "cancel", "selected": 0, "confirmed": 0, "declined": 1},
+    ]
+    assert "Turned down" in host.cli("log", "--summary").stdout
