@@ -150,7 +150,7 @@ def test_validate_runs_a_purposes_examples(under):
     examples = "    examples: {match: [Drop it], no_match: [Cancel it]}\n"
     host = under(POLICY + examples, None)
     done = host.cli("validate", host.policy_file)
-    assert done.returncode == 1
+    assert done.returncode == 2
     assert "selects no purpose" in done.stdout and "selects cancel" in done.stdout
 
 

@@ -137,7 +137,7 @@ def test_of_several_purposes_one_must_permit_the_call(under):
 
 
 def test_a_veto_selects_nothing_and_ends_the_purpose(under):
-    only_refund = POLICY.replace("effects: [write], arg", "effects: [write], tools: [x], arg")
+    only_refund = POLICY.replace("[write], arg", f"[write], tools: [{CANCEL}], arg")
     host = under(only_refund, "Do not refund order 7")
     assert host.run(REFUND, {"order": 7}).brief == "deny no_purpose"
     host.prompt("Refund order 7")

@@ -70,8 +70,8 @@ ENGLISH = OpeningForm(
             "add apply approve build bump change check clean close comment commit compile confirm"
             " create delete deploy edit fetch find finish fix format get implement install lint"
             " look make merge move open prepare publish pull push read rebase rebuild refactor"
-            " release remove rename reply rerun resolve restart retry revert review run scale send set"
-            " squash tag take test update upgrade use verify write"
+            " release remove rename reply rerun resolve restart retry revert review run scale"
+            " send set squash tag take test update upgrade use verify write"
         )
     ),
     not_an_order=_compiled(

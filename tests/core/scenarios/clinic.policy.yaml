@@ -25,7 +25,6 @@ purposes:
       - {target: charts, effects: [read], arguments: {patient: $patient}, results: {patient: $patient}}
   prescribe:
     prompt: [prescribe]
-    confirm: never
     slots: *patient
     permits: [{target: pharmacy, effects: [write], arguments: {patient: $patient}}]
 rules:
