@@ -54,6 +54,7 @@ class Stage(IntEnum):
     PACK_ASK_RULES = auto()
     CONFIRMATION = auto()
     DESTINATIONS = auto()
+    PROPOSAL = auto()
     OTHER_RULES = auto()
     RESULT = auto()
 

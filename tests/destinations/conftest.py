@@ -35,6 +35,7 @@ tools:
 purposes:
   mailing:
     prompt: [everyone]
+    confirm: never
     permits: [{target: "*", effects: [read, write, send]}]
     trusts:
       - {tool: Read, named: file_path, kinds: [email, name]}

@@ -166,3 +166,11 @@ def test_the_summary_counts_each_purpose(make_host):
         {"purpose": "cancel", "selected": 0, "confirmed": 0, "declined": 1},
     ]
     assert "Turned down" in host.cli("log", "--summary").stdout
+
+
+def test_a_no_to_another_question_on_the_same_call_turns_no_purpose_down(under):
+    rule = "rules: [{id: large, when: {args: {amount: 900}}, then: ask}]\n"
+    host = under(POLICY + rule, "Give them their money back")
+    answer = host.run(REFUND, SEVEN | {"amount": 900})
+    assert answer.brief == "ask large" and "Did you ask for this?" in answer.message
+    assert host.run(REFUND, SEVEN | {"amount": 9}).brief == "ask confirm_purpose"

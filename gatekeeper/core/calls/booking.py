@@ -50,7 +50,8 @@ def book(
     record.prompted = decision.verdict is Verdict.ASK
     if record.prompted and any(each.code in _BINDING for each in answer):
         record.proposal = context.standing.proposal
-        record.may_decline = any(each.code == "confirm_purpose" for each in answer)
+        # Under another headline, a no may be meant for that.
+        record.may_decline = decision.code == "confirm_purpose"
     for offer in context.offers:
         for slot, values in offer.pins.items():
             if offer.selection.pins.setdefault(slot, values) is values:

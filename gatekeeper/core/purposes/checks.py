@@ -252,7 +252,7 @@ def confirmation(context: CallContext) -> Iterator[Finding]:
             "until your next prompt.\n"
             f"To need no question, start a prompt with `purpose: {spell(proposal)}`."
         )
-        yield Finding(Stage.CONFIRMATION, Verdict.ASK, "confirm_purpose", text)
+        yield Finding(Stage.PROPOSAL, Verdict.ASK, "confirm_purpose", text)
     elif proposal and doubt is Doubt.VALUES:
         args = context.call.args
         offer = next(
