@@ -39,7 +39,8 @@ class Handover(NamedTuple):
     call: str
     layers: list[str]  # that judged it, as `layers_of` names them
     named_purpose: str | None
-    reason: str | None  # the hook takes it out of the arguments
+    reason: str | None  # the hook takes these two out of the arguments
+    claim: str | None
     version: int = VERSION
 
 
@@ -77,7 +78,7 @@ class Handovers:
                     may_run = decision.verdict <= Verdict.ALLOW or decision.verdict is Verdict.ASK
                     if may_run and folder.is_dir():
                         layers = sorted(layers_of(policies))
-                        words = (env.get("GATEKEEPER_PURPOSE"), call.reason)
+                        words = (env.get("GATEKEEPER_PURPOSE"), call.reason, call.claim)
                         left = Handover(event.session, call.id, layers, *words)
                         path = folder / _name(event.session, call.id, call)
                         replace_file(path, json.dumps(left).encode(), 0o600)

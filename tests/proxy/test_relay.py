@@ -46,7 +46,7 @@ def test_other_messages_pass_unchanged_both_ways(connect, method):
 
 def test_a_call_loses_only_the_gates_arguments(connect):
     wire, meta = connect(), {"progressToken": 4}
-    wire.call("find", {"q": 1, "_reason": "why"}, _meta=meta)
+    wire.call("find", {"q": 1, "_reason": "why", "_purpose": "x"}, _meta=meta)
     assert wire.to_server[0]["params"] == {"name": "find", "arguments": {"q": 1}, "_meta": meta}
     result = {"content": [{"type": "text", "text": json.dumps(PUBLIC)}], "_meta": {"k": 1}}
     assert wire.reply(result)["result"] == result
@@ -59,7 +59,7 @@ def test_a_page_of_tools_keeps_all_else_and_gains_the_gates_arguments(connect):
     wire.request("tools/list", cursor="1")
     page = wire.reply({"tools": [tool, {"name": "wipe"}], "nextCursor": "2"})["result"]
     properties = page["tools"][0]["inputSchema"]["properties"]
-    assert [properties.pop(each)["type"] for each in ("_reason",)] == ["string"]
+    assert [properties.pop(each)["type"] for each in ("_reason", "_purpose")] == ["string"] * 2
     assert page == {"tools": [tool], "nextCursor": "2"}
     assert code_of(wire.call("wipe", {})) == "no-wipe" and not wire.to_server
 
@@ -282,3 +282,22 @@ def test_a_purpose_by_name_binds_and_is_told_to_the_model(connect):
     assert "order = 7" in wire.hello["instructions"]
     assert code_of(wire.call("refund", {"order": "8"})) == "argument_mismatch"
     assert wire.call("refund", {"order": "7"}) is None
+
+
+def test_a_purpose_is_confirmed_once_or_turned_down_once(connect):
+    wire = connect(PURPOSES)
+    question = wire.call("refund", {"order": "7"})
+    assert "[confirm_purpose]" in question["params"]["message"]
+    wire.client(id=question["id"], result=YES)
+    wire.returns("done")
+    assert wire.call("refund", {"order": "7", "part": 2}) is None
+    wire = connect(PURPOSES)
+    wire.client(id=wire.call("refund", {"order": "7"})["id"], result={"action": "decline"})
+    assert code_of(wire.call("refund", {"order": "7"})) == "confirm_purpose"
+
+
+def test_a_claim_of_a_purpose_earns_a_question(connect):
+    wire = connect(PURPOSES, env={"GATEKEEPER_PURPOSE": "refunds order=7"})
+    question = wire.call("refund", {"order": "8", "_purpose": "refunds order=8"})
+    wire.client(id=question["id"], result=YES)
+    assert wire.to_server[0]["params"]["arguments"] == {"order": "8"}

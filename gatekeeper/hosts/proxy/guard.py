@@ -114,7 +114,7 @@ class Guard:
         if handover := self.handovers.take(call, **ids):
             if (rest := self._left_to_judge(handover)) is None:
                 return JudgedCall(call, Decision(), None, handover)
-            call, invocation = replace(call, reason=handover.reason), rest
+            call, invocation = replace(call, reason=handover.reason, claim=handover.claim), rest
         if self._had_setback:  # no client says where a batch of calls ends
             self._had_setback = False
             self._handle(events.ResultsSeen(**self._origin()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from gatekeeper.core import names
 from gatekeeper.core.acts import Act, PathRoots
-from gatekeeper.core.events import REASON_ARGUMENT, Call
+from gatekeeper.core.events import PURPOSE_ARGUMENT, REASON_ARGUMENT, Call
 from gatekeeper.core.model import Caller, Case, Condition, Layer, Rule
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes.permits import held_permissions
@@ -15,6 +15,7 @@ from gatekeeper.core.verdicts import listing
 from gatekeeper.hosts.proxy.messages import Json, part
 
 _REASON = "What this call is for, in one sentence: what you are looking for, and where."
+_PURPOSE = "Leave this out unless gatekeeper has told you to set it, as `NAME slot=value`."
 
 
 class ToolList:
@@ -55,6 +56,7 @@ class ToolList:
         """A client may refuse an argument that the tool's schema does not have."""
         added = {
             REASON_ARGUMENT: {"type": "string", "description": self._about_reason(call)},
+            PURPOSE_ARGUMENT: {"type": "string", "description": _PURPOSE},
         }
         schema = part(listed, "inputSchema") or {"type": "object"}
         return listed | {"inputSchema": schema | {"properties": part(schema, "properties") | added}}
