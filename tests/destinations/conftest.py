@@ -36,7 +36,8 @@ purposes:
   mailing:
     prompt: [everyone]
     confirm: never
-    permits: [{target: "*", effects: [read, write, send]}]
+    governs: []
+    permits: []
     trusts:
       - {tool: Read, named: file_path, kinds: [email, name]}
       - {tool: WebFetch, named: url, kinds: email}

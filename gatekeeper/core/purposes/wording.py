@@ -24,7 +24,7 @@ _SENTENCE = re.compile(r"(?:[^.!?。\n]|[.!?]+(?=[^\s.!?])|(?<=^\d)\.)+[.!?。]*
 _INTRODUCING = re.compile(rf":(?=\s|$|{_UNSPACED})|(?<={_UNSPACED}):")
 
 
-class Sentence(NamedTuple):
+class OwnSentence(NamedTuple):
     own: str  # with all quotations blanked
     naming: str  # the same, but for a quoted word, which only names a thing
 
@@ -51,7 +51,7 @@ def captures(pattern: Pattern, text: str) -> list[str]:
     return spaced + [each for found in others for each in found if not each.startswith(starts)]
 
 
-def own_sentences(text: str, *, every_paragraph: bool = False) -> list[Sentence]:
+def own_sentences(text: str, *, every_paragraph: bool = False) -> list[OwnSentence]:
     """Those of the first paragraph, up to where it begins to give somebody else's words."""
     text = text.lstrip("\n \ufeff")[:_LONGEST].replace(_BLANK, " ")
     own = _QUOTED.sub(lambda found: _BLANK * len(found[0]), text)
@@ -66,7 +66,7 @@ def own_sentences(text: str, *, every_paragraph: bool = False) -> list[Sentence]
         if start >= end:
             break
         mark = "?" * found[0].endswith("?")  # which a cut must not lose
-        sentences.append(Sentence(own[start:stop] + mark, naming[start:stop]))
+        sentences.append(OwnSentence(own[start:stop] + mark, naming[start:stop]))
         if languages.HANDLING.search(found[0]) and not every_paragraph:
             break
     return sentences
@@ -78,12 +78,12 @@ def _introduction(own: str) -> re.Match[str] | None:
     return next((e for e in colons if not ENGLISH.openers.fullmatch(own, 0, e.start())), None)
 
 
-def named_in(sentences: Iterable[Sentence]) -> str:
+def named_in(sentences: Iterable[OwnSentence]) -> str:
     """The text from which a change may take its values: not those that the user rules out."""
     return "\n".join(languages.RULED_OUT.sub(_BLANK, each.naming) for each in sentences)
 
 
-def orders(patterns: tuple[Pattern, ...], sentences: list[Sentence]) -> list[Sentence]:
+def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence]) -> list[OwnSentence]:
     """The sentences in which words that `patterns` match are an order."""
     if any(languages.TAKEN_BACK.search(each.own) for each in sentences):
         return []

@@ -30,7 +30,7 @@ tests:
       - {<<: *order, args: {patient: P2}}
       - {<<: *order, expect: deny, code: outcome_unknown}
       - *state
-      - {<<: *order, error: out of stock, expect: pass}
+      - {call: mcp__rx__order, args: {patient: P1}, error: out of stock, expect: pass}
       - {<<: *order, expect: deny, code: budget_spent}
 
   - name: a status check settles a hold from a request with another purpose
