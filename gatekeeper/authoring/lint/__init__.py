@@ -42,7 +42,7 @@ def _runaway(report: Report) -> Iterator[Problem]:
     )
     for kind, source, at in report.references:
         if kind.endswith("regex") and runs_away(source, ignore_case=kind == "regex"):
-            text = "this regex can take exponential time on a text that nearly matches"
+            text = "this regex runs past its time limit on a text that nearly matches"
             yield Problem(at, text, hint, code="runaway_regex")
 
 

@@ -16,7 +16,7 @@ from gatekeeper.shell.languages.powershell.syntax import (
     Lexer,
     Piece,
     PipeStage,
-    Sentence,
+    PowerShellStatement,
     Term,
 )
 from gatekeeper.shell.limits import check_depth
@@ -80,7 +80,7 @@ class Runner:
                         "read", self.scope, tags={"secret"}, note="it prints a secret"
                     )
 
-    def _sentences(self, sentences: Sequence[Sentence]) -> Values:
+    def _sentences(self, sentences: Sequence[PowerShellStatement]) -> Values:
         self._depth += 1
         check_depth(self._depth)
         output: list[Value] = []
@@ -213,7 +213,10 @@ class Runner:
         if piece.kind == "variable":
             return self._variable(piece.text)
         if piece.kind == "table":
-            table = {key: self._sentences([Sentence("", stages)]) for key, stages in piece.body}
+            table = {
+                key: self._sentences([PowerShellStatement("", stages)])
+                for key, stages in piece.body
+            }
             text = ",".join(f'"{key}":"{joined(values).text}"' for key, values in table.items())
             self._tables[f"{{{text}}}"] = table
             return (Value(f"{{{text}}}", origins_of(v for each in table.values() for v in each)),)

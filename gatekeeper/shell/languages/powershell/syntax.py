@@ -12,7 +12,7 @@ from gatekeeper.shell.limits import Allowance, check_depth
 class Piece(NamedTuple):
     kind: str  # bare, string, variable, group, block or table
     text: str = ""
-    body: tuple[Sentence, ...] = ()
+    body: tuple[PowerShellStatement, ...] = ()
 
 
 Term: TypeAlias = list[Piece]  # pieces with no blank between them
@@ -27,7 +27,7 @@ class PipeStage:
     is_called: bool = False  # it starts with `&` or `.`
 
 
-class Sentence(NamedTuple):
+class PowerShellStatement(NamedTuple):
     """A pipeline, and what it is assigned to: `$name`, `$name+`, a key, or nothing."""
 
     target: str
@@ -66,8 +66,10 @@ class Lexer:
         self.at += len(found)
         return found
 
-    def sentences(self, closer: str = "", *, is_table: bool = False) -> tuple[Sentence, ...]:
-        found: list[Sentence] = []
+    def sentences(
+        self, closer: str = "", *, is_table: bool = False
+    ) -> tuple[PowerShellStatement, ...]:
+        found: list[PowerShellStatement] = []
         while self.take(_BLANKS) and self.at < len(self.text):
             self.allowance.spend(words=1)
             if end := self.skip(")", "}"):
@@ -77,7 +79,7 @@ class Lexer:
             elif not self.skip(";", "\n", "&&", "||", ","):
                 head = self.take(_KEY if is_table else _ASSIGNED)
                 target = head[1].strip("'\" ") + (head[2] or "") if head else ""
-                found.append(Sentence(target, self.stages()))
+                found.append(PowerShellStatement(target, self.stages()))
         self.is_valid &= not closer
         return tuple(found)
 
