@@ -18,8 +18,8 @@ from gatekeeper.store.audit import AuditEntry
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "gatekeeper"
 TABLES = runpy.run_path(str(ROOT / "tests/docs/tables.py"))
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
+MANUAL = "\n".join(e.read_text(encoding="utf-8") for e in PAGES if e.name != "CHANGELOG.md")
 
 
 def policies():
@@ -121,3 +121,8 @@ def test_the_first_examples_work_as_written(name, make_host, monkeypatch):
     monkeypatch.chdir(host.project)
     for code in re.findall(r"```python\n(.*?)```", page, re.S):
         exec(code, {})
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [each.name for each in ROOT.glob("docs/*.md") if f"docs/{each.name}" not in readme] == []
