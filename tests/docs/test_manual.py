@@ -74,6 +74,12 @@ def test_every_code_is_documented():
     assert [code for code in codes if f"`{code}`" not in listed] == []
 
 
+@pytest.mark.parametrize("pack", ["coding", "read-only"])
+def test_every_rule_of_a_pack_is_listed_with_its_verdict(pack):
+    rules = yaml.safe_load((ROOT / f"policies/{pack}.yaml").read_text(encoding="utf-8"))["rules"]
+    assert [e["id"] for e in rules if f"| `{e['id']}` | {e['then']} |" not in MANUAL] == []
+
+
 def test_every_finding_of_doctor_is_documented():
     source = "".join(path.read_text() for path in ROOT.glob("gatekeeper/hosts/**/*.py"))
     codes = set(re.findall(r'Diagnosis\(\s*(?:ERROR|WARNING|level),\s*"(\w+)"', source))
