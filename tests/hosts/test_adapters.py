@@ -229,6 +229,22 @@ def test_an_answer_lets_that_one_call_run_once(make_agent):
     assert sum(each.get("approved", 0) for each in agent.host.audit()) == 1
 
 
+def test_an_answer_confirms_a_purpose(make_agent):
+    policy = f"""targets: {{orders: {{description: Orders}}}}
+tools: {{{REFUND}: {{target: orders, effects: [write], purpose: required}}}}
+purposes: {{refund: {{prompt: [refund], permits: [{{target: orders, effects: [write]}}]}}}}
+"""
+    agent = make_agent(CodexSide, policy)
+    agent.prompt("Give them their money back")
+    refused = agent.before(REFUND, {"order": 7})
+    assert refused.brief == "deny confirm_purpose"
+    agent.host.cli("allow", refused.question, "--once")
+    agent.fire("Stop")
+    agent.prompt("Done, try again")
+    agent.returned(sent := agent.before(REFUND, {"order": 7}), "{}")
+    assert (sent.brief, agent.before(REFUND, {"order": 8}).brief) == ("pass", "pass")
+
+
 def test_an_answer_is_not_remembered_as_a_yes_is(make_agent):
     agent, call = make_agent(CodexSide), ("Bash", {"command": "echo x > ~/notes/a"})
     agent.before(*call)

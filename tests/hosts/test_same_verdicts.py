@@ -51,7 +51,8 @@ def propose(agent, event):
     call, more = event.call, {}
     if event.agent_id:
         more = {"agent_id": event.agent_id, "agent_type": event.agent}
-    args = dict(call.args, **{"_reason": call.reason} if call.is_stripped else {})
+    own = {"_reason": call.reason, "_purpose": call.claim} if call.is_stripped else {}
+    args = {**call.args, **{key: value for key, value in own.items() if value}}
     if agent.name == "copilot" and call.tool in ("Read", "Write", "Edit", "Grep", "Glob"):
         args = {COPILOTS.get(key, key): value for key, value in args.items()}
     if agent.name == "codex" and call.tool == "Bash":
