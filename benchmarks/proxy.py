@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import median
 
 from harness import ROOT, Host, Json, ms, percentile, print_table, scratch_host
@@ -48,26 +49,35 @@ class Caller:
         self.times.append(time.perf_counter() - started)
         assert '"result"' in answer and "gatekeeper" not in answer, answer
 
+    def cpu_seconds(self) -> float:
+        """Of its own process, without the server that a proxy has started. Linux only."""
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
 
-def measure(policy: str | None, tool: str, calls: int) -> tuple[list[float], list[float]]:
+
+def measure(policy: str | None, tool: str, calls: int) -> tuple[list[float], list[float], float]:
+    """Each call's time both ways, and the proxy's CPU time for one, which load changes less."""
     with scratch_host(policy, install=False) as host, ExitStack() as stack:
         proxy = [host.command, "proxy", "--server", "demo", *host.policy_option, "--"]
         direct, proxied = callers = [Caller(stack, host, e + SERVER) for e in ([], proxy)]
         for number in range(WARM_UP + calls):
+            if number == WARM_UP:
+                before = proxied.cpu_seconds()
             for caller in callers:
                 caller.request("tools/call", {"name": tool, "arguments": {"id": str(number)}})
-    return direct.times[-calls:], proxied.times[-calls:]
+        cpu = (proxied.cpu_seconds() - before) / calls
+    return direct.times[-calls:], proxied.times[-calls:], cpu
 
 
 def main() -> bool:
     calls, rows, medians = int(sys.argv[1]) if sys.argv[1:] else 500, [], []
     for title, policy, tool in CASES:
-        direct, proxied = measure(policy, tool, calls)
+        direct, proxied, cpu = measure(policy, tool, calls)
         added = [through - plain for plain, through in zip(direct, proxied, strict=True)]
         medians.append(median(added))
-        figures = median(direct), median(proxied), median(added), percentile(added, 95)
+        figures = median(direct), median(proxied), median(added), percentile(added, 95), cpu
         rows.append([title, *map(ms, figures)])
-    print_table(["Call (ms)", "Direct", "Proxied", "Added", "Added, p95"], rows)
+    print_table(["Call (ms)", "Direct", "Proxied", "Added", "Added, p95", "CPU"], rows)
     return max(medians) < LIMIT
 
 

@@ -18,7 +18,7 @@ from gatekeeper.session import CallDecision, CallEnding
 
 FILES = [*ROOT.glob("tests/*/scenarios/*.tests.yaml"), *ROOT.glob("examples/*/*.tests.yaml")]
 SUITES = [read_suite(str(path)) for path in sorted(FILES)]
-tester = cache(testing.PolicyTester)
+bench = cache(testing.PolicyTester)
 
 
 class Proxied(testing.Simulation):
@@ -77,4 +77,4 @@ class Proxied(testing.Simulation):
 )
 def test_scenario(monkeypatch, suite, test):
     monkeypatch.setattr(testing, "Simulation", Proxied)
-    assert tester(suite.policy).run_test(test, enforce=suite.enforce).failure == ""
+    assert bench(suite.policy).run_test(test, enforce=suite.enforce).failure == ""
