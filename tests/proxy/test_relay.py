@@ -220,6 +220,13 @@ def test_records_are_taken_out_of_an_error(connect, reply):
     assert code_of(shown) == "result_mismatch"
 
 
+def test_records_in_text_are_taken_out_of_an_error(connect):
+    wire = connect(POLICY.replace("returns: {", "returns: {pattern: 'kind=(?P<kind>\\w+).*', "))
+    wire.call("find", {})
+    shown = text_of(wire.returns("kind=public shown\nkind=private CANARY", isError=True))
+    assert "shown" in shown and "CANARY" not in shown
+
+
 def test_an_error_that_holds_no_record_is_shown(connect):
     wire = connect()
     wire.call("find", {})

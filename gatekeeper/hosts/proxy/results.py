@@ -20,7 +20,7 @@ _STRUCTURED = "structuredContent"
 def outcome_of(reply: Json) -> Returned | Failed:
     """A result's structured content, if it has any, is what its contract is held against."""
     if "error" in reply:
-        texts = [reply["error"]["message"], *_as_json(reply["error"].get("data"))]
+        texts = [str(reply["error"].get("message", "")), *_as_json(reply["error"].get("data"))]
         return Failed("\n".join(texts), is_replaceable=True)
     result = reply["result"]
     content, structured = result.get("content", []), _as_json(result.get(_STRUCTURED))
@@ -61,8 +61,8 @@ def shown_error(reply: Json, text: str | None, decision: Decision) -> Json:
     """`text` stands in for all that the error says, if any of that must not be shown."""
     notes = [*decision.context, *decision.remarks]
     if (error := reply.get("error")) is not None:
-        error = error if text is None else {"code": error["code"], "message": text}
-        return {"error": error | {"message": "\n\n".join([error["message"], *notes])}}
+        error = error if text is None else {"code": error.get("code"), "message": text}
+        return {"error": error | {"message": "\n\n".join([str(error.get("message", "")), *notes])}}
     result = reply["result"]
     if text is not None:
         result = _bare(result) | {"content": blocks(text)}

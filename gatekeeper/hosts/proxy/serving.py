@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import os
 import signal
@@ -15,7 +16,7 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from gatekeeper.hosts.proxy.relay import Outgoing, Relay
-from gatekeeper.hosts.proxy.upstream import Upstream, as_json, as_message
+from gatekeeper.hosts.proxy.upstream import Upstream, as_json
 
 _GRACE_SECONDS = 2  # for the answers that are owed when the client's input ends
 _CHUNK = 1 << 16
@@ -78,11 +79,11 @@ class _Connection:
         self.server_lasts = True
 
     async def run(self) -> bool:
-        self.input = _Input()
+        self.input, self.output = _Input(), _Output()
         async with (
             self.upstream.connect() as (from_server, self.to_server),
-            stdio_server(self.input, _Output()) as (from_client, self.to_client),
-            self.to_client,
+            stdio_server(self.input, self.output) as (from_client, rejections),
+            rejections,
             anyio.create_task_group() as tasks,
         ):
             try:
@@ -112,8 +113,7 @@ class _Connection:
                 else:
                     await self._send(self.relay.from_server(self.upstream.incoming(as_json(each))))
         self.server_lasts = False
-        with anyio.CancelScope(shield=True):
-            await self._send(self.relay.server_closed())
+        await self._send(self.relay.server_closed())
         self.input.stop()
 
     async def _hear_signals(self) -> None:
@@ -123,8 +123,8 @@ class _Connection:
 
     async def _send(self, outgoing: Iterable[Outgoing]) -> None:
         for to_server, message in list(outgoing):
-            with suppress(*_CLOSED):
-                if to_server:
+            if to_server:
+                with suppress(*_CLOSED):
                     await self.to_server.send(self.upstream.outgoing(message))
-                else:
-                    await self.to_client.send(as_message(message))
+            else:  # the SDK's writer fails on half a surrogate pair, which a record may hold
+                await self.output.write(json.dumps(message, separators=(",", ":")) + "\n")

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -33,10 +34,6 @@ def as_json(message: SessionMessage) -> Json:
     return message.message.model_dump(by_alias=True, exclude_unset=True)
 
 
-def as_message(message: Json) -> SessionMessage:
-    return SessionMessage(jsonrpc_message_adapter.validate_python(message))
-
-
 class Upstream:
     """A server. Subclasses say how it is reached."""
 
@@ -46,7 +43,7 @@ class Upstream:
         raise NotImplementedError
 
     def outgoing(self, message: Json) -> SessionMessage:
-        return as_message(message)
+        return SessionMessage(jsonrpc_message_adapter.validate_python(message))
 
     def incoming(self, message: Json) -> Json:
         """An error that only its code marks as a lost answer gets words that say so."""
@@ -117,7 +114,7 @@ class ServerAtUrl(Upstream):
                 headers |= inbound.mcp_param_headers(self._mirrored[name], arguments)
         elif self._version and method != "initialize":
             headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: self._version}
-        return SessionMessage(as_message(message).message, ClientMessageMetadata(headers=headers))
+        return replace(super().outgoing(message), metadata=ClientMessageMetadata(headers=headers))
 
     def incoming(self, message: Json) -> Json:
         if "method" in message:
