@@ -19,12 +19,17 @@ def head_commit(folder: str) -> str | None:
 
 def is_committed(path: str, content: bytes, commit: str | None) -> bool:
     """Whether `commit` has this very content at `path`, line endings apart."""
+    blob = committed_blob(path, commit)
+    return bool(blob) and (is_blob(content, blob) or is_blob(content.replace(b"\r\n", b"\n"), blob))
+
+
+def committed_blob(path: str, commit: str | None) -> str:
+    """Git's name for what `commit` has at `path`. Empty if it has nothing there."""
     folder, name = os.path.split(os.path.realpath(path))
     with suppress(NoAnswer):
         if commit and work_tree(folder):
-            blob = Git(folder).ask("rev-parse", "--verify", f"{commit}:./{name}").strip()
-            return is_blob(content, blob) or is_blob(content.replace(b"\r\n", b"\n"), blob)
-    return False
+            return Git(folder).ask("rev-parse", "--verify", f"{commit}:./{name}").strip()
+    return ""
 
 
 def is_blob(content: bytes, blob: str) -> bool:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import Any
 
 from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Layer, Policy, Rule, Secrets
 from gatekeeper.policy.build import build_policy, build_rule
@@ -38,6 +39,10 @@ class Loaded:
     files: Files
     draft: Draft
     layers: list[Layer] = field(default_factory=list)  # the last has all that its files say
+    enforced: Draft | None = None  # the draft less what is on trial, if any part is
+
+    def setting(self, name: str) -> Any:
+        return (self.enforced or self.draft).setting(name)
 
     @property
     def pulled(self) -> Pulled | None:
@@ -101,7 +106,7 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
     if not draft.trials and not draft.tried:
         return [layer(key, draft)]
     is_user = source.role == USER
-    rest = read_draft(
+    rest = loaded.enforced = read_draft(
         source.path, loaded.files, home, draft.builtins, implies_pack=is_user, without=draft.trials
     )
     return [layer(key, rest), layer(f"{key}:trial", draft, monitor=True)]
@@ -127,13 +132,13 @@ def keeping_rules(layer: Layer, wanted: Callable[[Rule], bool]) -> Layer:
 def stack(loaded: Sequence[Loaded], protection: Layer) -> list[Layer]:
     """The layers that judge a call, the gate's protection of itself included."""
     layers = [layer for each in loaded for layer in each.layers]
-    if any(e.source.role == MANAGED and e.draft.setting("allow_rules") == MANAGED for e in loaded):
+    if any(e.source.role == MANAGED and e.setting("allow_rules") == MANAGED for e in loaded):
         layers = [
             keeping_rules(layer, lambda rule: rule.then != "allow") if layer.name == USER else layer
             for layer in layers
         ]
     wishes = {
-        role: [each.draft.setting(PROTECT_GATE) for each in loaded if each.source.role == role]
+        role: [each.setting(PROTECT_GATE) for each in loaded if each.source.role == role]
         for role in (MANAGED, USER, PROJECT)
     }
     is_off = False in wishes[MANAGED] or set(wishes[USER]) == {False}

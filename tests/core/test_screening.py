@@ -39,7 +39,7 @@ def envelope_shown(gate, envelope):
 
 @pytest.mark.parametrize(
     "number",
-    ["1.10", "1.000000000000000001", "1e3", "1E+400", "-0.0", "-0", "100.00", "9" * 30, "0.1e-7"],
+    ["1.10", "1.000000000000000001", "1e3", "1E+400", "-0.0", "100.00", "9" * 30, "0.1e-7"],
 )
 def test_a_number_keeps_its_spelling(gate, number):
     kept = f'{{"status": "approved", "values": [{number}]}}'

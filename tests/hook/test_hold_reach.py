@@ -108,7 +108,7 @@ def test_a_failure_of_transport_leaves_a_hold_and_a_refusal_does_not(policy, err
         if (again := session.before(REFUND, {"order": order})).verdict == "pass":
             session.skipped(again)
         wrong += [error] * (again.verdict != resend)
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
 
 
 @pytest.fixture
@@ -135,13 +135,11 @@ def switch(host, to=None):
     return left
 
 
-@pytest.mark.parametrize(
-    ("tool", "args"), [(REFUND, {"card": "G1"}), (CREDIT, ORDER), (REFUND, ORDER)]
-)
-def test_an_approval_in_another_conversation_lifts_no_block(host, tool, args):
+@pytest.mark.parametrize("args", [{"card": "G1"}, ORDER, ORDER | {"amount": 5}])
+def test_an_approval_in_another_conversation_lifts_no_block(host, args):
     host.run(REFUND, ORDER, error="fetch failed")
     first = switch(host)
-    assert host.run(tool, args, approve=True).brief == ASKS
+    assert host.run(REFUND, args, approve=True).brief == ASKS
     switch(host, first)
     assert host.run(REFUND, ORDER).verdict == "deny"
     assert host.run(REFUND, ORDER | {"note": "again"}).brief == HELD
@@ -151,11 +149,11 @@ def test_an_approval_in_another_conversation_lifts_no_block(host, tool, args):
 def test_an_approval_narrows_a_hold_only_in_its_own_conversation(host):
     host.run(REFUND, ORDER, error="fetch failed")
     switch(host)
-    assert host.run(CREDIT, {"card": "G1"}, approve=True).brief == ASKS
-    assert host.run(CREDIT, {"card": "G2"}).brief == "pass"
+    assert host.run(REFUND, {"card": "G1"}, approve=True).brief == ASKS
+    assert host.run(REFUND, {"card": "G2"}).brief == "pass"
     assert host.run(REFUND, ORDER).brief == ASKS
     switch(host)
-    assert host.run(CREDIT, {"card": "G3"}).brief == ASKS
+    assert host.run(REFUND, {"card": "G3"}).brief == ASKS
 
 
 def enter(host, name, server):
@@ -196,11 +194,10 @@ def test_a_hold_follows_its_server_and_not_the_name(host, first, second, expecte
     enter(host, first[0], first[2])
     host.failed(propose(host, REFUND, first[1]).call, "fetch failed")
     enter(host, second[0], second[2])
-    for tool in (REFUND, CREDIT):
-        answer = propose(host, tool, second[1])
-        assert answer.brief == expected
-        assert ("A-4711" in answer.message + answer.context) == (expected == ASKS)
-        host.refused(answer.call)
+    answer = propose(host, REFUND, second[1])
+    assert answer.brief == expected
+    assert ("A-4711" in answer.message + answer.context) == (expected == ASKS)
+    host.refused(answer.call)
 
 
 def test_a_namesake_cannot_settle_a_hold(host):

@@ -70,14 +70,14 @@ def test_a_job_is_over_once_it_is_cancelled(host, id, ending, is_over):
 
 def test_a_job_that_could_not_be_made_is_none(host):
     schedule(host, JOB, error="Invalid cron expression")
-    assert refunds_after(host, WIDE)
+    assert refunds_after(host, NARROW, WIDE)
 
 
 @pytest.mark.parametrize("durable", [False, True])
 def test_only_a_durable_job_reaches_another_conversation(host, durable):
     schedule(host, JOB | {"durable": durable})
     host.new_conversation()
-    assert refunds_after(host, WIDE) != durable
+    assert refunds_after(host, NARROW, WIDE) != durable
 
 
 def test_words_that_may_be_a_jobs_keep_no_wider_purpose(host):
@@ -97,5 +97,6 @@ def test_a_job_expires(tmp_path):
     for passed, refused in ((LIFETIME - 1, True), (2, False)):
         now[0] += passed
         session = gate.session()
+        session.prompt(NARROW)
         session.prompt(WIDE)
         assert (session.before("mcp__shop__refund", {}).verdict != "pass") == refused

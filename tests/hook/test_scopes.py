@@ -18,7 +18,7 @@ TEAM = f"""{SHOP}rules:
   - {{id: dry, when: {{tool: mcp__shop__refund}}, then: reroute, set: {{dry_run: true}}}}
   - {{id: no-helm, when: {{command: helm}}, then: deny}}
   - {{id: make, when: {{command: make}}, then: allow}}
-  - {{id: pages, when: {{tool: WebFetch}}, then: reroute, action: web-markdown}}
+  - {{id: pages, when: {{tool: WebSearch}}, then: reroute, action: web-markdown}}
 """
 OWN = """version: 1
 rules:
@@ -93,11 +93,10 @@ def test_a_lost_answer_after_the_next_prompt_is_held(hearing, scopes):
 
 def test_a_repository_allows_and_acts_only_through_its_own_hook(hearing):
     """Claude Code may have chosen not to load that hook, as in a folder that is not trusted."""
-    fetch = ("WebFetch", {"url": "https://docs.example/", "prompt": "Read it"})
     for scopes, made, action in (("user", "pass", None), ("team", "allow make", "web-markdown")):
         host = hearing(scopes)
         assert bash(host, "make") == made
-        assert host.before(*fetch).brief == "pass"
+        assert host.before("WebSearch", {"query": "tides"}).brief == "pass"
         assert host.audit()[-1].get("action") == action
 
 

@@ -49,7 +49,7 @@ def test_a_trial_file_monitors_only_what_it_defines(host, folder, name):
         "protect_gate: false",
         "rules: [{id: secrets, when: {command: nothing}, then: ask}]",
         "rules: [{id: all, when: {tool: Bash}, then: allow}]",
-        "exceptions: [{rule: secrets, when: {command: cat}, reason: A trial}]",
+        "exceptions: [{rules: [secrets], when: {command: cat}}]",
     ],
 )
 def test_a_trial_file_loosens_nothing(host, loosening):
@@ -67,6 +67,29 @@ def test_a_trial_file_that_another_extends_does_not_switch_that_off(host):
     assert (bash(host, "terraform plan"), bash(host, "helm list")) == ("deny no-terraform", "pass")
 
 
+def test_the_other_files_may_name_what_a_trial_file_defines(host):
+    tried = """targets: {orders: {description: Orders}}
+tools: {mcp__shop__status: {target: orders, effects: [read], budget: {calls: 0}}}
+purposes: {look: {prompt: [look], permits: [{target: orders, effects: [read]}]}}
+"""
+    enforced = """version: 1
+tools:
+  mcp__shop__refund:
+    target: orders
+    effects: [write]
+    status: {tool: mcp__shop__status, applied: {state: done}}
+rules: [{id: looking, when: {purpose: look, command: helm}, then: deny}]
+"""
+    host.write(host.folder / "trial.yaml", TRIAL + tried)
+    host.write(host.folder / "shop.yaml", enforced)
+    host.prompt("Have a look")
+    assert bash(host, "helm list") == "pass"
+    assert host.run("mcp__shop__refund", {}, error="fetch failed").brief == "pass"
+    assert host.run("mcp__shop__refund", {}).brief == "deny outcome_unknown"
+    assert host.run("mcp__shop__status", {}, result={"state": "done"}).brief == "pass"
+    assert host.run("mcp__shop__refund", {}).brief == "deny already_applied"
+
+
 def test_the_mode_of_the_main_file_covers_its_folder(host):
     host.write(host.folder / "company.yaml", NO_TERRAFORM)
     host.write(host.folder / "policy.yaml", TRIAL)
@@ -82,7 +105,7 @@ def test_a_dangling_link_is_a_broken_policy_until_it_leads_somewhere(host, link)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.symlink_to(target)
     assert bash(host, "ls") == BROKEN
-    assert host.cli("validate").returncode == 1
+    assert host.cli("validate").returncode == 2
     file = {".config": "gatekeeper/p.yaml", ".config/gatekeeper/p.yaml": ""}.get(link, "p.yaml")
     host.write(target / file, NO_TERRAFORM)
     assert bash(host, "terraform plan") == "deny no-terraform"
@@ -132,6 +155,6 @@ def test_the_managed_policy_neither_goes_nor_is_weakened_in_silence(make_host):
     trial.unlink()
     assert "the managed policy has gone" in host.run("Bash", {"command": "ls"}).message
     folder.rmdir()
-    assert bash(host, "ls") == BROKEN and host.cli("validate").returncode == 1
+    assert bash(host, "ls") == BROKEN and host.cli("validate").returncode == 2
     host.write(company, NO_TERRAFORM)
     assert bash(host, "ls") == "pass"

@@ -12,7 +12,12 @@ _SIGNS = (
     r"(?<!property )(?<!for )(?<![`\w./-])time-?out\b(?![`=\w-]|['\"]? ?(?::|is|was|must|should"
     r"|cannot|can't|needs|has|argument|parameter|option|field|property|value|setting)"
     r"(?! (?:reached|exceeded|expired|the |request|no )))(?!'|\"(?! ?[,}\]]|$))",
-    # The connection broke.
+    r"time-?out (?:of [\w. ]{1,30} )?elaps|Client\.Timeout exceeded",
+    # The connection broke, or the process behind it went.
+    r"(?-i:\bEOF(?:Error|Exception| detected| occurred))|(?:Closed|Broken)ResourceError",
+    r"(?:server|process|worker) (?:has |was )?(?:gone away|exited|crashed|died|killed)",
+    r"communications? (?:link )?(?:failure|error)|(?:while|error) communicating",
+    r"(?:failure when|failed|error) (?:receiving|reading) (?:data from|(?:the )?response)",
     r"(?:connection|socket|stream|transport|channel|session|pipe)\W?(?:was |is |has been |to \S+ "
     r"(?:was )?)?(?:\w+ly )?(?:closed|lost|reset|abort|dropped|terminated|broken|interrupted"
     r"|hang up|error(?!\W.*refused))(?! before the tool call ran)",

@@ -54,15 +54,16 @@ def was_scheduled(memory: Memory, text: str, delivery: str | None, time: float) 
     if not (jobs := list(memory.notes.of_kind(KIND))):
         return False
     starts = {_digest(memory, each) for each in islice(accumulate(_lines(text)), _MOST_LINES)}
-    found = False
+    found = []
     for key, job in jobs:
         if time > job["until"] or job.get("fired", delivery) != delivery:
             memory.notes.drop(key)
         elif job["prompt"] in starts:
-            found = True
-            if job.get("once"):
-                _keep(memory, key, job | {"fired": delivery or ""})
-    return found
+            found.append((key, job))
+    if found and all(job.get("once") and "fired" not in job for _, job in found):
+        key, job = found[0]  # any other with the same words has yet to fire
+        _keep(memory, key, job | {"fired": delivery or ""})
+    return bool(found)
 
 
 def _keep(memory: Memory, key: str, job: dict[str, Any]) -> None:

@@ -20,8 +20,11 @@ _LONGEST_VALUE = 48  # a longer one is known by this much of its start
 # The last word of a field that tells how to get the rest of a list, or how long that is.
 _PAGING = re.compile(
     r"(?:^|_)(?:cursor|token|marker|next|prev|previous|after|before|offset|start|limit|page|pages"
-    r"|size|count|total|took|total_[a-z]+|(?:next|prev|previous)_(?:url|link|href))$"
+    r"|size|count|total|took|continuation|skip|start_(?:at|index)|(?:total|num|nb|max)_[a-z]+"
+    r"|(?:next|prev|previous|first|last|scroll)_(?:url|uri|link|href|id|key))$"
 )
+_PAGING_GROUPS = ("meta", "metadata", "links", "paging", "pagination", "page_info")
+_PAGING_PARTS = ("value", "href", "url", "uri", "link")  # as in `total: {value: 7}`
 
 
 @dataclass
@@ -98,13 +101,17 @@ class _Repeats:
         self.hidden = hidden
         self.starts = BytesAhoCorasick(starts, implementation=Implementation.NoncontiguousNFA)
 
-    def scrubbed(self, value: Any) -> Any:
+    def scrubbed(self, value: Any, name: str = "") -> Any:
+        """`name` is that of the value's field, in `_words`."""
         if isinstance(value, dict):
+            names = {key: name if key in _PAGING_PARTS else _words(key) for key in value}
             return {
-                key: each if _is_paging(key, each) else self.scrubbed(each)
-                for key, each in value.items()
-                if key not in self.hidden
+                key: self.scrubbed(value[key], own)
+                for key, own in names.items()
+                if key not in self.hidden or own in _PAGING_GROUPS or _PAGING.search(own)
             }
+        if _is_paging(name, value):
+            return value
         if isinstance(value, list):
             return list(map(self.scrubbed, value))
         repeats = str(value) in self.hidden or (isinstance(value, str) and self._within(value))
@@ -124,7 +131,10 @@ def _encoded(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def _is_paging(key: str, value: Any) -> bool:
+def _words(key: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key).lower().strip("_")
+
+
+def _is_paging(name: str, value: Any) -> bool:
     is_token = isinstance(value, str) and len(value.split()) == 1
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key).lower()
-    return (is_token or isinstance(value, int)) and bool(_PAGING.search(words))
+    return (is_token or isinstance(value, int | float)) and bool(_PAGING.search(name))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from gatekeeper.host import Folders, HostSettings, Registered
@@ -93,4 +92,4 @@ def _is_committed(path: str) -> bool:
     """A local file is meant to be ignored by git, but a repository can bring one along."""
     from gatekeeper.facts import tracking  # seldom needed
 
-    return tracking.is_committed(path, Path(path).read_bytes(), "HEAD")
+    return bool(tracking.committed_blob(path, "HEAD"))
