@@ -22,7 +22,7 @@ class McpServer(NamedTuple):
 
     prefix: str  # `mcp__SERVER__`
     like_names: tuple[str, ...] = ()  # what it may be called without a plugin's or connector's mark
-    home: str | None = None  # tells two servers of one name apart; None if that is not known
+    home: str | None = None  # if known; two of one name are one server if a line of this is shared
 
 
 @dataclass(frozen=True)

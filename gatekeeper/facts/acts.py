@@ -46,7 +46,8 @@ def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Laye
     A layer with no contract for the tool sees the paths and hosts that the others' contracts
     name. Unless the user or an admin wrote one of those, it also sees what the gate can guess.
     """
-    contracts = {layer: names.resolve(layer.policy, call).contract for layer in policies.layers}
+    tools = {layer: names.resolve(layer.policy, call) for layer in policies.layers}
+    contracts = {layer: tool.contract for layer, tool in tools.items()}
     acts: dict[Layer, list[Act]] = {}
     shared: dict[tuple[int, int], list[Act]] = {}  # one shell analysis serves many layers
     for layer, contract in contracts.items():
@@ -57,7 +58,11 @@ def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Laye
                 shared[key] = acts_of(contract, call.args, situation, programs)
             routes = layer.policy.routes if contract.shell else ()
             acts[layer] = with_routes(shared[key], routes) if routes else shared[key]
-    unreviewed = {layer for layer, each in contracts.items() if each and each.is_stand_in}
+    unreviewed = {
+        layer
+        for layer, each in contracts.items()
+        if each and (each.is_stand_in or tools[layer].like_server)
+    }
     if len(acts) == len(contracts) and not unreviewed:
         return acts
     named = [
@@ -146,7 +151,7 @@ def _of_builtin(
     yield from (Act("fetch", WEB, host=url_host(url)) for url in _texts(args, contract.urls))
     effect = case.effects[0] if case.target == LOCAL else "read"
     tags, tree = frozenset([NAMES_ONLY] * (own.searches == "names")), own.searches == "contents"
-    for path in _texts(args, contract.paths) or [cwd] * bool(own.searches):
+    for path in _leaves(args, contract.paths) or [cwd] * bool(own.searches):
         yield shell.path_act(effect, path, cwd, roots, tree=tree, tags=tags)
         for globs in _texts(args, [own.globs] if own.globs else ()):
             # A search that is narrowed to `.env` is a read of `.env`.
@@ -164,6 +169,14 @@ def _globs(listed: str) -> list[str]:
     except bracex.ExpansionLimitException:
         raise BadEvent("the braces of the search's glob stand for over 1,000 names") from None
     return [each for word in words for each in word.split(",") if each and each[0] != "!"]
+
+
+def _leaves(args: Mapping[str, Any], fields: Sequence[str]) -> list[str]:
+    """Also the texts in a mapping, such as one of names to the files that are uploaded as them."""
+    found = [value for name in fields for value in values_at(args, name)]
+    for value in found:  # the list grows on the way
+        found += value.values() if isinstance(value, dict) else ()
+    return [value for value in found if isinstance(value, str) and value]
 
 
 def _texts(args: Mapping[str, Any], fields: Sequence[str]) -> list[str]:

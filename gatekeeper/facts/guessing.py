@@ -75,7 +75,8 @@ def guess(
         may_change = not CHANGES.isdisjoint(declared)
     else:
         may_change = not _says(name, "reads") or any(_says(name, k) for k in _CHANGING)
-    folder = next((args[key] for key in ("cwd", "workdir") if isinstance(args.get(key), str)), "")
+    folders = (e for key, e in args.items() if _is_working_folder(key) and isinstance(e, str))
+    folder = next(folders, "")
     cwd = os.path.join(cwd, os.path.expanduser(folder)) if folder.isprintable() else cwd
     found = Guess([], [])
     for value in values[:MOST_VALUES]:
@@ -85,9 +86,12 @@ def guess(
             found.changes.extend(acts * may_change)
             continue
         path = local_path(value.text)
-        effect, tree, tags = _effect(name, value.key, _says(keys, "content arguments"))
+        is_file = os.path.isfile(os.path.join(cwd, os.path.expanduser(path)))
+        words = value.key - _words()["folder arguments"] if is_file else value.key
+        effect, tree, tags = _effect(name, words, _says(keys, "content arguments"))
         act = shell.path_act(effect, path, cwd, roots, tree=tree, tags=tags)
-        if _is_local(path, str(act.path), roots, is_remote):
+        is_uploaded = is_file and (_says(name, "uploads") or "local" in words)
+        if is_uploaded or _is_local(path, str(act.path), roots, is_remote):
             found.likely.append(act)
         if may_change and not _says(value.key, "prose arguments"):
             found.changes.append(shell.path_act("write", path, cwd, roots, tree=effect == "delete"))
@@ -99,6 +103,10 @@ def guess(
 
 
 _CHANGING = ("writes", "deletes", "moves", "copies")
+
+
+def _is_working_folder(key: str) -> bool:
+    return "".join(_WORD.findall(key)).lower() in _words()["working folders"]
 
 
 def _values(key: frozenset[str], value: Any, name: frozenset[str]) -> Iterator[_Value]:

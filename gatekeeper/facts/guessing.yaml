@@ -10,10 +10,12 @@ deletes: delete remove rm rmdir unlink trash erase purge
 moves: move rename mv
 copies: copy cp zip compress archive backup
 sends: upload attach attachment send share post publish import issue comment email mail message
+uploads: upload attach
 shells: shell bash sh terminal zsh applescript
 
 # Whole names of arguments:
 verb arguments: action operation op method command mode
+working folders: cwd workdir workingdir workingdirectory dir directory
 remote arguments: owner repo repository bucket project_id projectid branch ref host hostname
   container pod namespace drive_id site_id vault
 

@@ -32,9 +32,10 @@ def is_on_a_namesake(hold: CallRecord, call: Call, session: str) -> bool:
     """Whether the hold is on another server, which shares only its name with the call's."""
     if hold.session == session or call.server is None:
         return False
-    homes = {hold.server_home, call.server.home}
-    name = hold.like_server or server_of(hold.tool)
-    return name == call.server.prefix and None not in homes and len(homes) > 1
+    held, own = hold.server_home, call.server.home
+    if held is None or own is None or set(held.split("\n")) & set(own.split("\n")):
+        return False
+    return (hold.like_server or server_of(hold.tool)) == call.server.prefix
 
 
 def spares(hold: CallRecord, call: Call) -> bool:

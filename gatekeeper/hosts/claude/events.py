@@ -151,9 +151,11 @@ def _home_of(server: Mapping[str, Any], start: str, env: Mapping[str, str]) -> s
     root = project.repository(start, home_of(env), files := Files())
     shared = read_settings(files, f"{root}/.mcp.json").get("mcpServers")
     entry = shared.get(str(server.get("name"))) if isinstance(shared, dict) else None
+    home = project.main_worktree(root, files)
     if server["source"] == "project" and isinstance(entry, dict) and entry.get("url"):
-        return sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()[:16]  # or its address
-    return project.main_worktree(root, files)
+        address = sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()[:16]
+        return f"{home}\n{address}"  # another repository may name the very same one
+    return home
 
 
 def _switching_off(hook: HookEvent, env: Mapping[str, str]) -> str | None:

@@ -51,9 +51,8 @@ def _definitions(name: str, cwd: str, folders: Folders, config: str) -> Iterator
     near = dict.fromkeys((*ancestors(cwd), *ancestors(folders.start), MANAGED_FOLDER))
     bases = [glob.escape(each) for each in (config, *(f"{folder}/.claude" for folder in near))]
     plugin, colon, _ = name.partition(":")
-    if colon:
-        plugins = f"{glob.escape(config)}/plugins"
-        bases += [f"{plugins}/{place.format(glob.escape(plugin))}" for place in _PLUGINS]
+    places = [e.format(glob.escape(plugin)) for e in _PLUGINS] if colon else ["cache/*/*/*"]
+    bases += [f"{glob.escape(config)}/plugins/{place}" for place in places]
     last = name.rpartition(":")[2]
     for base in bases:
         yield from glob.iglob(f"{base}/commands/**/{glob.escape(last)}.md", recursive=True)

@@ -156,6 +156,7 @@ OfferChromeSetup: *bookkeeping
 propose_skills: *bookkeeping
 PushNotification: *bookkeeping
 ReadNotifications: *bookkeeping
+RefreshMcpTools: *bookkeeping
 SetGoal: *bookkeeping
 ShowOnboardingRolePicker: *bookkeeping
 SubagentHandback: *bookkeeping
