@@ -83,7 +83,7 @@ def test_what_repeats_a_removed_record_goes(gate, envelope):
 
 
 def test_ten_times_the_records_take_ten_times_the_steps(gate):
-    """Steps are calls of functions, built-in ones included, so the machine's load does not count."""
+    """Steps are calls of functions, built-in ones too, so the machine's load does not count."""
 
     def steps(count):
         rows = [{"id": f"rec-{n:07}", "status": ("draft", "approved")[n % 2]} for n in range(count)]

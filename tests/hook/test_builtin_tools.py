@@ -1,4 +1,4 @@
-"""Every tool of Claude Code's has a contract, and the files that one reads or uploads are judged."""
+"""Every tool of Claude Code's has a contract, and the files that it takes are judged."""
 
 import pytest
 from support import ROOT
@@ -26,14 +26,14 @@ def test_the_list_is_that_of_the_client_that_the_tests_run():
 
 
 def test_every_tool_in_the_sdks_list_is_known():
-    assert set(SDK_TOOLS.split()) - set(load_host().tools().contracts) == set()
+    assert set(SDK_TOOLS.split()) - set(load_host().tools()) == set()
 
 
 @pytest.mark.client
 def test_every_tool_that_the_client_offers_is_known(make_host):
     (request, *_) = converse(make_host(install=False), "Hello", []).requests
     offered = {tool["name"] for tool in request["tools"]}
-    assert len(offered) > 15 and offered - set(load_host().tools().contracts) == set()
+    assert len(offered) > 15 and offered - set(load_host().tools()) == set()
 
 
 @pytest.fixture

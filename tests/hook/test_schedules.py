@@ -1,4 +1,4 @@
-"""A prompt that the model scheduled grants nothing, and is a person's again once the job is over."""
+"""A prompt that the model scheduled grants nothing, until its job is over."""
 
 import pytest
 

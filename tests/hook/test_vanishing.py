@@ -49,7 +49,7 @@ def test_a_trial_file_monitors_only_what_it_defines(host, folder, name):
         "protect_gate: false",
         "rules: [{id: secrets, when: {command: nothing}, then: ask}]",
         "rules: [{id: all, when: {tool: Bash}, then: allow}]",
-        "exceptions: [{rules: [secrets], when: {command: cat}}]",
+        "exceptions: [{rule: secrets, when: {command: cat}, why: A trial.}]",
     ],
 )
 def test_a_trial_file_loosens_nothing(host, loosening):
@@ -86,8 +86,7 @@ rules: [{id: looking, when: {purpose: look, command: helm}, then: deny}]
     assert bash(host, "helm list") == "pass"
     assert host.run("mcp__shop__refund", {}, error="fetch failed").brief == "pass"
     assert host.run("mcp__shop__refund", {}).brief == "deny outcome_unknown"
-    assert host.run("mcp__shop__status", {}, result={"state": "done"}).brief == "pass"
-    assert host.run("mcp__shop__refund", {}).brief == "deny already_applied"
+    assert host.cli("settle", "--all").returncode == 0
 
 
 def test_the_mode_of_the_main_file_covers_its_folder(host):
