@@ -62,7 +62,7 @@ class Proxied(testing.Simulation):
         if question:
             wire.client(id=question, result={"action": "decline"} if kind == "Skipped" else YES)
         elif kind == "Skipped":  # the client's own question comes before the proxy has the call
-            pytest.skip("a call that the client never sent")
+            return super()._end(decision, outcome, result)
         if kind == "Lost":
             wire.take(wire.relay.server_closed())
         elif kind != "Skipped":
