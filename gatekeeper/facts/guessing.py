@@ -76,17 +76,17 @@ def guess(
     else:
         may_change = not _says(name, "reads") or any(_says(name, k) for k in _CHANGING)
     folders = (e for key, e in args.items() if _is_working_folder(key) and isinstance(e, str))
-    folder = next(folders, "")
-    cwd = os.path.join(cwd, os.path.expanduser(folder)) if folder.isprintable() else cwd
+    start, folder = cwd, next((e for e in folders if os.path.isdir(_joined(cwd, e))), "")
     found = Guess([], [])
     for value in values[:MOST_VALUES]:
+        cwd = _joined(start, folder) if folder not in ("", value.text) else start
         if value.is_command:
             acts = shell.analyse(value.text, cwd, roots, shell.catalog({}), scripts)
             found.likely.extend(acts)
             found.changes.extend(acts * may_change)
             continue
         path = local_path(value.text)
-        is_file = os.path.isfile(os.path.join(cwd, os.path.expanduser(path)))
+        is_file = os.path.isfile(_joined(cwd, path))
         words = value.key - _words()["folder arguments"] if is_file else value.key
         effect, tree, tags = _effect(name, words, _says(keys, "content arguments"))
         act = shell.path_act(effect, path, cwd, roots, tree=tree, tags=tags)
@@ -103,6 +103,10 @@ def guess(
 
 
 _CHANGING = ("writes", "deletes", "moves", "copies")
+
+
+def _joined(folder: str, path: str) -> str:
+    return os.path.join(folder, os.path.expanduser(path) if path.isprintable() else path)
 
 
 def _is_working_folder(key: str) -> bool:
@@ -140,7 +144,7 @@ def _is_path(key: frozenset[str], text: str) -> bool:
         return False
     if _says(key, "path arguments"):
         return not _says(key, "prose arguments") or "path" in key
-    return text.startswith(("/", "~/")) and not _says(key, "prose arguments")
+    return text.startswith(("/", "~/", "./", "../")) and not _says(key, "prose arguments")
 
 
 def _effect(
