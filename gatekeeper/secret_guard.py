@@ -14,10 +14,11 @@ from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import CallEnded, CallEvent, CallProposed, Failed, Returned
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.paths import is_within
+from gatekeeper.core.patterns import to_bytes
 from gatekeeper.core.secrets import outflow, posting
 from gatekeeper.core.secrets.checks import EVERYTHING, SHOWN
 from gatekeeper.core.secrets.finder import Masking, SecretFinder
-from gatekeeper.core.secrets.known import KnownSecrets, to_bytes
+from gatekeeper.core.secrets.known import KnownSecrets
 from gatekeeper.core.verdicts import listing, printable
 from gatekeeper.facts import tracking
 from gatekeeper.facts.secret_formats import vendor_formats

@@ -81,6 +81,10 @@ class Pattern:
             raise RunawayPattern(self.source) from None
 
 
+def to_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
 def nfkc(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 

@@ -32,7 +32,6 @@ from gatekeeper.version import __version__
 _PREFIX = "OTEL_EXPORTER_OTLP_"
 _TYPES = {"http/protobuf": "application/x-protobuf", "http/json": "application/json"}
 _STANDARD = {"id": "log.record.uid", "user": "user.name", "machine": "host.name"}
-_LOUD = ("ask", "deny", "reroute", "withhold")
 _LARGEST_ANSWER = 64 * 1024
 
 
@@ -142,7 +141,7 @@ def _log_record(record: LogLine) -> logs_pb2.LogRecord:
     fields = {key: value for key, value in record.data.items() if key != "time"}
     fields |= {f"monitor.{key}": value for key, value in record.part("monitor").data.items()}
     named = {_STANDARD.get(key, f"gatekeeper.{key}"): value for key, value in fields.items()}
-    is_loud = record.ruling.verdict in _LOUD
+    is_loud = record.ruling.is_loud
     return logs_pb2.LogRecord(
         time_unix_nano=round(record.at * 1000) * 1_000_000,
         observed_time_unix_nano=time.time_ns(),

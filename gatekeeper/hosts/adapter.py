@@ -21,10 +21,15 @@ from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.gate import Gate
 from gatekeeper.hosts.client.last_resort import field_in
 from gatekeeper.hosts.following import Followed, OpenCall, following
-from gatekeeper.hosts.hook_event import HookEvent, agent_of, encode_reply, read_payload
+from gatekeeper.hosts.hook_event import (
+    HookEvent,
+    agent_of,
+    encode_reply,
+    invocation_of,
+    read_payload,
+)
 from gatekeeper.hosts.registered import HOOK_PARENT
 from gatekeeper.hosts.translated import TranslatedHost
-from gatekeeper.workspace import Invocation
 
 # How a call ended with no event: all that is known of it, or only which state it is in.
 Ending = tuple[Mapping[str, Any], Outcome] | Signal
@@ -39,17 +44,7 @@ class Adapter(ABC):
         self.gate = Gate(None, gate.invocation) if request.obstacle else gate
         self.request, self.hook = request, HookEvent(request.event, {})
         self.earlier: list[str] = []  # for the model, about calls that have ended in silence
-        client = request.env.get(HOOK_PARENT, "")
-        self.invocation = Invocation(
-            self.host,
-            request.env,
-            (request.policy,),
-            with_registered=True,
-            needs_managed_policy=request.needs_managed_policy,
-            project=self.host.project(request.env),
-            groups=request.groups,
-            client=int(client) if client.isdecimal() and len(client) < 10 else None,
-        )
+        self.invocation = invocation_of(request, self.host, HOOK_PARENT)
 
     @abstractmethod
     def decide(self) -> Decision:

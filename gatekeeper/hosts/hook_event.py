@@ -10,6 +10,9 @@ from typing import Any
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import MAIN_AGENT, BadEvent
 from gatekeeper.core.verdicts import Verdict
+from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.host import Host
+from gatekeeper.workspace import Invocation
 
 _PERMISSIONS = {
     Verdict.ALLOW: "allow",
@@ -60,3 +63,17 @@ def permission_of(decision: Decision) -> dict[str, Any]:
 
 def encode_reply(reply: Mapping[str, object]) -> bytes:
     return json.dumps(reply).encode() if reply else b""
+
+
+def invocation_of(request: HookRequest, host: Host, process_variable: str) -> Invocation:
+    client = request.env.get(process_variable, "")
+    return Invocation(
+        host,
+        request.env,
+        (request.policy,),
+        with_registered=True,
+        needs_managed_policy=request.needs_managed_policy,
+        project=host.project(request.env),
+        groups=request.groups,
+        client=int(client) if client.isdecimal() and len(client) < 10 else None,
+    )

@@ -10,6 +10,7 @@ from pathlib import Path
 from gatekeeper.core.verdicts import printable
 from gatekeeper.reports import purposes
 from gatekeeper.reports.summary import interruptions, outcome_of
+from gatekeeper.store.audit import RESULT
 from gatekeeper.store.log_lines import Json, LogLine, Ruling
 from gatekeeper.store.log_reader import LogReader
 
@@ -47,7 +48,7 @@ class People:
         for record in records:
             event, call = record.text("event"), record.text("call") or record.text("id")
             key = (record.text("session"), event, call)
-            is_counted = (record.is_call or event == "PostToolUse") and not record.is_probe
+            is_counted = (record.is_call or event == RESULT) and not record.is_probe
             if is_counted and key not in self._seen:
                 self._seen.add(key)
                 self._add(record)

@@ -9,13 +9,12 @@ from datetime import datetime
 from gatekeeper.core.rules.checks import APPROVED
 from gatekeeper.host import load_host
 from gatekeeper.reports.purposes import PurposeCounts
-from gatekeeper.store.audit import PROMPT
+from gatekeeper.store.audit import PROMPT, RESULT
 from gatekeeper.store.log_lines import Json, LogLine, Ruling
 
 MISMATCHES = ("no_purpose", "wrong_target", "side_effect", "argument_mismatch", "reason_mismatch")
 OUTCOMES = ("passed", "asked", "refused", "served")
 MOST_ROWS = 10
-_LOUD = ("ask", "deny", "reroute", "withhold")
 _SUCCESSES = ("returned", "empty", "settled")
 
 
@@ -37,7 +36,7 @@ def outcome_of(record: LogLine, ruling: Ruling) -> str:
 def interruptions(record: LogLine) -> list[tuple[Ruling, bool]]:
     """What stopped or withheld something, or would have; each with whether it was monitored."""
     rulings = ((record.ruling, False), *((each, True) for each in record.trials))
-    return [e for e in rulings if e[0].verdict in _LOUD and not _is_served(record, e[0])]
+    return [e for e in rulings if e[0].is_loud and not _is_served(record, e[0])]
 
 
 def _is_served(record: LogLine, ruling: Ruling) -> bool:
@@ -72,7 +71,7 @@ class _Summary:
         self.seen.update([request] * is_new_prompt)
         selected = record.items("purposes") * is_new_prompt
         self.purposes.add(selected, record.items("confirmed"), record.items("declined"))
-        if not record.is_call and event != "PostToolUse":
+        if not record.is_call and event != RESULT:
             return
         key = (session, event, record.text("call") or record.text("id"))
         if key in self.seen:  # hooks in two settings files each deliver it

@@ -19,6 +19,10 @@ class Ruling(NamedTuple):
     verdict: str
     code: str
 
+    @property
+    def is_loud(self) -> bool:
+        return self.verdict in ("ask", "deny", "reroute", "withhold")
+
 
 @dataclass(frozen=True)
 class LogLine:

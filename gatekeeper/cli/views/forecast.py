@@ -8,6 +8,7 @@ from gatekeeper.cli.views.log import show_table
 from gatekeeper.core.verdicts import printable
 from gatekeeper.reports import purposes
 from gatekeeper.reports.forecast import Json
+from gatekeeper.store.audit import CALLS
 
 _LABELS = {
     "asked": "Asked the user",
@@ -61,7 +62,7 @@ def show_report(report: Json) -> None:
 
 
 def show_call(call: Json) -> None:
-    result = " (result)" * (call["event"] != "PreToolUse")
+    result = " (result)" * (call["event"] not in CALLS)
     say((local_time(call["time"]), "dim"), "  ", *_change(call), f"{result}  ", _call(call, 200))
 
 

@@ -8,14 +8,15 @@ from gatekeeper.cli.common import plural, say, shorten_path
 from gatekeeper.cli.views import local_time, period, ruling
 from gatekeeper.core.verdicts import printable
 from gatekeeper.reports import people, wording
+from gatekeeper.store import audit
 from gatekeeper.store.log_lines import Json, LogLine
 
 _EVENTS = {
-    "PreToolUse": "",
-    "PreSkillShellCommand": "in a skill",
-    "PostToolUse": "result",
-    "PostToolUseFailure": "failure",
-    "UserPromptSubmit": "prompt",
+    audit.CALL: "",
+    audit.INLINE_CALL: "in a skill",
+    audit.RESULT: "result",
+    audit.FAILURE: "failure",
+    audit.PROMPT: "prompt",
 }
 _ANSWERS = {True: ", approved", False: ", not approved", None: ", with no answer on record"}
 _SPARED = {"approved": "approved earlier", "paused": "not asked, in a pause"}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
+from gatekeeper.core.patterns import to_bytes
 from gatekeeper.core.results.documents import Unreadable
 
 # The fields in which a record fails; none if it may be shown.
@@ -97,7 +98,7 @@ class _Repeats:
     """Takes from the records' envelope what repeats a removed one: a summary, a top hit."""
 
     def __init__(self, hidden: set[str]) -> None:
-        starts = {_encoded(text[:_LONGEST_VALUE]) for text in hidden}
+        starts = {to_bytes(text[:_LONGEST_VALUE]) for text in hidden}
         self.hidden = hidden
         self.starts = BytesAhoCorasick(starts, implementation=Implementation.NoncontiguousNFA)
 
@@ -119,16 +120,12 @@ class _Repeats:
 
     def _within(self, text: str) -> bool:
         """Digits inside a longer number are another value."""
-        data = _encoded(text)
+        data = to_bytes(text)
         return any(
             not data[start:end].isdigit()
             or not (data[max(start - 1, 0) : start].isdigit() or data[end : end + 1].isdigit())
             for _, start, end in self.starts.find_matches_as_indexes(data, overlapping=True)
         )
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
 
 
 def _words(key: str) -> str:

@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
+from gatekeeper.core.patterns import to_bytes
 from gatekeeper.core.secrets import formats, looks
-from gatekeeper.core.secrets.known import KnownSecret, to_bytes
+from gatekeeper.core.secrets.known import KnownSecret
 
 Entry = tuple[str, str]  # a name and its value
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gatekeeper.core.patterns import Pattern
+from gatekeeper.core.patterns import Pattern, to_bytes
 from gatekeeper.core.secrets import formats
 from gatekeeper.core.secrets.formats import Formats, Span
-from gatekeeper.core.secrets.known import KnownSecrets, to_bytes
+from gatekeeper.core.secrets.known import KnownSecrets
 
 # A mask holds no space or quote, so JSON and tables stay readable. Its brackets may get escaped.
 MASK = re.compile(r"masked-secret:[\w.-]+(?=\\*\]|%5[Dd])")

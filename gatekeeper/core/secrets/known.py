@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
+from gatekeeper.core.patterns import to_bytes
 from gatekeeper.core.secrets.formats import Span
 
 _SHORTEST_ENCODED = 8  # bytes of a value whose base64 is too long to turn up by chance
@@ -22,10 +23,6 @@ class KnownSecret(NamedTuple):
 
     def __repr__(self) -> str:
         return f"KnownSecret({self.name!r})"
-
-
-def to_bytes(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
 
 
 class KnownSecrets:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from gatekeeper.core.acts import CHANGES, GUESSED, SECRET_VALUE, Act
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.model import Contract
+from gatekeeper.core.patterns import to_bytes
 from gatekeeper.core.secrets import formats, looks
 from gatekeeper.core.secrets.finder import MASK, SecretFinder
-from gatekeeper.core.secrets.known import to_bytes
 from gatekeeper.core.secrets.position import SecretPosition, positions
 from gatekeeper.core.secrets.services import is_own_host
 

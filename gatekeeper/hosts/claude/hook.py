@@ -13,8 +13,7 @@ from gatekeeper.hosts.claude.events import POST_TOOL_USE, decode, read_event, un
 from gatekeeper.hosts.claude.host import HOST
 from gatekeeper.hosts.claude.outcomes import SavedResult
 from gatekeeper.hosts.claude.replies import reply
-from gatekeeper.hosts.hook_event import HookEvent, encode_reply
-from gatekeeper.workspace import Invocation
+from gatekeeper.hosts.hook_event import HookEvent, encode_reply, invocation_of
 
 _LARGEST_INLINE = 40_000  # characters; Claude Code shows a result of this size whole
 
@@ -33,25 +32,11 @@ def answer(gate: Gate, request: HookRequest) -> bytes:
         return _refusal(gate, hook, decode(hook, {}), error)
     if event is None:
         return b""
-    decision = gate.handle(event, _invocation(request), request.ask_for_time)
+    decision = gate.handle(event, invocation_of(request, HOST, "CLAUDE_PID"), request.ask_for_time)
     try:
         return _encoded(hook, decision)
     except (OSError, RecursionError, MemoryError) as error:
         return _refusal(gate, hook, event, error)
-
-
-def _invocation(request: HookRequest) -> Invocation:
-    client = request.env.get("CLAUDE_PID", "")
-    return Invocation(
-        HOST,
-        request.env,
-        (request.policy,),
-        with_registered=True,
-        needs_managed_policy=request.needs_managed_policy,
-        project=HOST.project(request.env),
-        groups=request.groups,
-        client=int(client) if client.isdecimal() and len(client) < 10 else None,
-    )
 
 
 def _refusal(gate: Gate, hook: HookEvent, event: Event | None, error: Exception) -> bytes:

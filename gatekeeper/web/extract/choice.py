@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from gatekeeper.web.extract import article, content, kinds, replies, tree
+from gatekeeper.web.extract.boilerplate import drop_boilerplate
 from gatekeeper.web.extract.clutter import drop_clutter
-from gatekeeper.web.extract.furniture import drop_furniture
 from gatekeeper.web.extract.genre import Genre
 from gatekeeper.web.extract.losses import Cuts
 from gatekeeper.web.extract.tree import Element
@@ -23,7 +23,7 @@ def keep_content(body: Element, page_title: str, genre: Genre) -> tuple[str, tup
     elif not genre.is_thread and title is not None and kinds.has_byline(title):
         genre = genre._replace(is_story=True)
     cuts = Cuts(body, title, genre)
-    had_comments = drop_furniture(body, landmark, title, cuts, genre)
+    had_comments = drop_boilerplate(body, landmark, title, cuts, genre)
     for comment in thread.comments:
         tree.remove(comment)
     if title is not None and not tree.is_within(title, body):

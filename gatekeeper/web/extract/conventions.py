@@ -23,7 +23,7 @@ CONTROL = _words("""
 BUTTON = re.compile(r"(?<![^ -])(?:btn|button)(?![^ ])")
 UNSEEN = _words("sr-only visually-?hidden screen-?reader(?:-text|-only)?")
 
-# Boxes around the content. One is dropped only if what it holds agrees: see `furniture`.
+# Boxes around the content. One is dropped only if what it holds agrees: see `boilerplate`.
 NAVIGATION = _words("""
     nav navbar navigation navbox navheader navfooter (?:top|sub|side|site|main)nav menu menubar
     (?:sphinx)?side-?bar toc table-of-contents on-this-page breadcrumbs? pagination pager

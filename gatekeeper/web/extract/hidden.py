@@ -61,14 +61,14 @@ def drop_hidden(body: Element, opened: set[str], *, has_unknown_ground: bool) ->
     lost: dict[str, int] = {}
     for box in unseen:
         if box not in cloaks and tree.is_within(box, body):
-            if not _is_furniture(box):
+            if not _is_boilerplate(box):
                 lost |= {tree.text_of(p): size for p, size in kinds.passage_sizes(box).items()}
             tree.remove(box)
     shown = tree.text_of(body) if lost else ""
     return sum(size for text, size in islice(lost.items(), _MOST_COMPARED) if text not in shown)
 
 
-def _is_furniture(box: Element) -> bool:
+def _is_boilerplate(box: Element) -> bool:
     """Menus and dialogs are hidden too, and nobody misses them."""
     return any(
         part.tag in ("nav", "header", "footer", "dialog", "form")

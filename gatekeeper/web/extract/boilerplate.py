@@ -36,7 +36,7 @@ class _Kind(Enum):
     COMMENTS = auto()
 
 
-def drop_furniture(
+def drop_boilerplate(
     body: Element, landmark: Element | None, title: Element | None, cuts: Cuts, genre: Genre
 ) -> bool:
     """Remove menus, banners and controls. True if readers' comments were among them."""
@@ -49,7 +49,7 @@ def drop_furniture(
     pending = [(child, False) for child in body]
     while pending:
         element, in_content = pending.pop()
-        if element not in spared and judge.is_furniture(element, in_content):
+        if element not in spared and judge.is_boilerplate(element, in_content):
             _drop(element, cuts, in_content)
         elif element.tag not in ("pre", "code"):
             in_content = in_content or element is landmark or element.tag in _SECTIONING
@@ -82,7 +82,7 @@ class _Judge:
         """The smallest box with the title and a finished piece of text."""
         return next((box for box in self._title_path if kinds.passages(box) >= kinds.STORY), None)
 
-    def is_furniture(self, element: Element, in_content: bool) -> bool:
+    def is_boilerplate(self, element: Element, in_content: bool) -> bool:
         if element.tag in _TEXT_TAGS:
             return False
         if is_control(element):
