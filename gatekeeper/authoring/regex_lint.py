@@ -41,7 +41,7 @@ def runs_away(source: str, *, ignore_case: bool = False) -> bool:
         alone = rf"{flags}\A{group[0]}(?!)"
         for onward in _completed(flags, source[group.start() :]):
             texts = (piece * (_LONG // len(piece)) for piece in _pieces(group[1]))
-            with suppress(regex.error):  # it refers to an earlier group
+            with suppress(regex.error, RecursionError):  # it refers to an earlier group
                 if any(is_slow(onward, text) and is_slow(alone, text) for text in texts):
                     return True
     return False
@@ -50,7 +50,7 @@ def runs_away(source: str, *, ignore_case: bool = False) -> bool:
 def _completed(flags: str, rest: str) -> Iterator[str]:
     """The end of a regex as one of its own, if it can be: the groups that it closes are opened."""
     for depth in range(rest.count(")")):
-        with suppress(regex.error):
+        with suppress(regex.error, RecursionError):
             yield regex.compile(rf"{flags}\A(?:{'(?:' * depth}{rest})").pattern
             return
 
