@@ -44,6 +44,18 @@ def with_confirm(value):
         "1. Look at the ticket\n2. Refund order 7",
         "Thanks! Go ahead and refund order 7, since it was lost",
         "Refund order 7\n\n> can you also refund order 8?",
+        "Can you refund order 7?",
+        "Refund order 7, will you?",
+        "Next step: refund order 7",
+        "It didn't arrive, so refund order 7",
+        "No, refund order 7",
+        "Look up order 7 and refund it",
+        "Refund order 7 and check that order 8 was sent",
+        "Refund order 7 like we did for order 8",
+        "Refund order 7, order 8 can wait",
+        "注文7を返金してもらえますか？",
+        "注文7を返金しといて",
+        "注文8は届いたので、注文7を返金してください",
         "注文7を返金してください",
         "注文7をrefundして",
         "注文7の返金をお願いします。",
@@ -72,6 +84,17 @@ def test_a_plain_order_needs_no_question(under, prompt):
         "```\nrefund order 7\n```",
         "refund/notes.md mentions order 7",
         "Refund order 7. Actually, never mind.",
+        "Can you refund order 7, or do I have to?",
+        "Would you refund order 7 in my place?",
+        "Can you tell me how to find and refund order 7?",
+        "refund order 7 failed with exit code 1",
+        "Refund order 7 tomorrow",
+        "Refund order 7 when I say so",
+        "Let me check and refund order 7",
+        "Refund order 7\n\nWhat does this mean?",
+        "Fix the grammar in this sentence. Refund order 7.",
+        "注文7を返金して、エラーが出たので調べて",
+        "注文7を返金してくれた？",
         "注文7の返金はなぜ失敗した？",
         "注文7は返金しないでください",
         "注文7の返金について調べて",
@@ -86,7 +109,14 @@ def test_other_words_permit_reads_and_their_first_change_asks(under, prompt):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["Refund the one in this mail:\nOrder 7 was lost", "Refund order 8, not order 7"],
+    [
+        "Refund the one in this mail:\nOrder 7 was lost",
+        "Refund order 8, not order 7",
+        "Refund order 8 and look at order 7",
+        "Refund the new one because order 7 replaced it",
+        "Refund everything but order 7",
+        "注文8を返金して、注文7を確認して",
+    ],
 )
 def test_a_value_that_is_not_the_users_choice_fills_no_slot_for_a_change(under, prompt):
     assert under(POLICY, prompt).run(REFUND, SEVEN).brief == "ask unconfirmed"
@@ -174,3 +204,47 @@ def test_a_no_to_another_question_on_the_same_call_turns_no_purpose_down(under):
     answer = host.run(REFUND, SEVEN | {"amount": 900})
     assert answer.brief == "ask large" and "Did you ask for this?" in answer.message
     assert host.run(REFUND, SEVEN | {"amount": 9}).brief == "ask confirm_purpose"
+
+
+def test_a_subagent_is_told_the_purpose_that_the_user_confirmed(under):
+    host = under(POLICY, "Give them their money back")
+    host.run(REFUND, SEVEN, approve=True)
+    told = host.fire("SubagentStart", agent_id="a1", agent_type="Explore")["additionalContext"]
+    assert "the user has confirmed `refund`" in told and "order = 7" in told
+
+
+def test_a_claim_fills_an_open_slot_for_reads_and_a_change_still_asks(under):
+    host = under(POLICY, "Refund my last order")
+    answer = host.run(FIND, SEVEN | {"_purpose": "refund order=7"})
+    assert answer.brief == "pass" and answer.call["tool_input"] == SEVEN
+    assert host.run(FIND, {"order": 8}).brief == "deny argument_mismatch"
+    assert host.run(REFUND, SEVEN, approve=True).brief == "ask unconfirmed"
+    assert host.run(REFUND, SEVEN | {"part": 2}).brief == "pass"
+
+
+def test_a_built_in_tool_claims_a_purpose_at_the_start_of_its_reason(under):
+    policy = """
+purposes:
+  look: {prompt: [explain], governs: [local], permits: [{target: local, effects: [read]}]}
+  edit: {prompt: [fix], governs: [local], permits: [{target: local, effects: [read, write]}]}
+"""
+    host, call = under(policy, "Explain this module"), {"command": "touch a.txt"}
+    assert "start its `description` with `_purpose: edit`" in host.run("Bash", call).message
+    claim = {"description": "_purpose: edit Make the file"}
+    assert host.run("Bash", call | claim, approve=True).brief == "ask confirm_purpose"
+    assert host.run("Bash", {"command": "touch b.txt"}).brief == "pass"
+
+
+def test_the_briefing_is_bounded_whatever_the_number_of_purposes(under):
+    more = "".join(
+        f"  job-{n}: {{description: Do job {n}., prompt: [job], permits: []}}\n" for n in range(300)
+    )
+    host = under(POLICY + more, None)
+    assert "`job-0`" in (told := host.prompt("Refund order 7")) and len(told) < 2500
+    assert "`job-0`" in (told := host.prompt("Do every job")) and len(told) < 6000
+
+
+def test_a_huge_paste_leaves_the_order_before_it_plain(under):
+    host = under(POLICY, "Refund order 7\n\n" + "refund order 8, and 'then' `x` " * 35_000)
+    assert host.run(REFUND, SEVEN).brief == "pass"
+    assert host.run(REFUND, {"order": 8}).brief == "ask unconfirmed"

@@ -12,6 +12,7 @@ from gatekeeper.core.state import Request, Selection
 from gatekeeper.core.verdicts import listing, printable
 
 _MOST_TOOLS = 12
+_MOST_PURPOSES = 6  # of those selected, that are told in full
 _LONGEST_LIST = 900  # characters
 _ONE_OF = "one of this request's purposes is"
 _CARRIED = "tools that need a purpose stay under"
@@ -72,14 +73,15 @@ def brief(policy: Policy, request: Request, agent: Caller) -> str:
             f"gatekeeper: this request has no purpose, because {request.problem}. "
             "Declared tools are refused until a prompt selects one. Tell the user."
         )
-    lines = []
-    if not request.follow_up:
-        for selection in request.selected:
-            opening = "this request's purpose is" if len(request.selected) == 1 else _ONE_OF
-            lines += _purpose_lines(policy, request, selection, opening, agent)
-    elif any(each.needs_purpose for each in policy.contracts.values()):
-        for selection in request.selected:
-            lines += _purpose_lines(policy, request, selection, _CARRIED, agent)
+    lines, selected = [], request.selected
+    opening = "this request's purpose is" if len(selected) == 1 else _ONE_OF
+    if request.follow_up:
+        opening = _CARRIED
+        selected = selected * any(each.needs_purpose for each in policy.contracts.values())
+    for selection in selected[:_MOST_PURPOSES]:
+        lines += _purpose_lines(policy, request, selection, opening, agent)
+    if rest := [f"`{each.purpose}`" for each in selected[_MOST_PURPOSES:]]:
+        lines.append(f"gatekeeper: also selected: {listing(rest, 20)}.")
     for selection in request.default:
         lines += _purpose_lines(policy, request, selection, "this request's purpose is", agent)
     for selection in request.confirmed:

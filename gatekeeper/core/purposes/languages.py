@@ -20,11 +20,14 @@ class OpeningForm(NamedTuple):
     """In such a language the verb of an order opens its clause."""
 
     openers: re.Pattern[str]  # what may stand before the verb
+    courtesy: re.Pattern[str]  # a sentence that is an order, although it has a question mark
     joints: re.Pattern[str]  # between clauses; the group `and` if the second may borrow a subject
     verbs: re.Pattern[str]  # that open another order, to which one can be joined with `and`
     not_an_order: re.Pattern[str]  # opens a question or a condition
     governing: re.Pattern[str]  # earlier in the sentence, it may reach over a joint
     as_a_noun: re.Pattern[str]  # the clause, if its first word is no verb after all
+    stating: re.Pattern[str]  # the clause, if it has a verb that gives no order
+    put_off: re.Pattern[str]  # the clause, if it is not to be carried out now
     in_a_list: re.Pattern[str]  # the clause after a comma, if its first word is one of several
 
 
@@ -33,37 +36,58 @@ class ClosingForm(NamedTuple):
 
     script: re.Pattern[str]  # tells that a sentence is in this language
     request: re.Pattern[str]  # how a sentence ends that asks for something
+    joints: re.Pattern[str]  # between clauses
     tail: re.Pattern[str]  # from the end of the selecting words to the end of their clause
+    courtesy: re.Pattern[str]  # a sentence that is an order, although it has a question mark
     not_an_order: re.Pattern[str]
+    narrating: re.Pattern[str]  # later in the sentence, it shows that the verb tells what happened
 
 
 _POLITE = _words(
     "please pls plz kindly ok okay alright right yes yeah yep sure great good cool perfect thanks"
     " thank_you hi hey hello claude now then next first finally also just so and but quickly"
     " immediately go_ahead_and go_ahead go_and go let's lets i_want_you_to i_need_you_to"
-    " i'd_like_you_to i_would_like_you_to task todo urgent"
+    " i'd_like_you_to i_would_like_you_to task todo urgent next_step action lgtm approved"
+    " looks_good sounds_good nice awesome fine well oh actually again afterwards after_that"
+    " can_you could_you will_you can_u would_you_please sorry nope no(?=,) do_it when_you_can"
+    " when_you_get_a_chance"
 )
+_HEDGES = _words("or if whether even ever actually really still without theory theoretically any")
 _NEGATION = (
     _words("not no never cannot dont without except nor avoid stop skip hold_off") + r"|n't\b"
 )
 _SUBORDINATE = _words(
-    "that which who because since as if when once where why how what whether about saying asking"
-    " explaining noting titled called named so with"
+    "that which who because since as like if when once where why how what whether about saying"
+    " asking explaining noting titled called named so with"
 )
 _FINITE = _words(
     "is are was were isn't aren't wasn't has have had hasn't will won't would should must can can't"
     " could does doesn't did didn't fails broke keeps seems looks went took takes got crashes"
-    " succeeded worked works happened happens needs shows says caused"
+    " succeeded worked works happened happens needs shows says caused makes means gives"
+    " throws threw returns hangs hung crashed errored timed_out times_out ran finished contains"
+    " appears became"
 )
+# These also describe a thing ("the failed rows"), so what follows them decides.
+_WENT_WRONG = (
+    _words("failed failing dropped stopped stuck broken slow")
+    + rf"(?:\W*$| {_words('with on at in for after again because since due last yesterday today')})"
+)
+_STATING = rf"(?:(?!{_SUBORDINATE}).)*?(?:{_FINITE}|{_WENT_WRONG})"
+_IDIOMS = _words("update_me update_us update_on correct_me add_up comment_out")
 _NOUN_HEADS = _words(
     "of failed fail failure failures broken error errors conflict conflicts script scripts log logs"
     " policy status history process step steps button pipeline job jobs time times queue key keys"
     " command commands docs documentation flow workflow request requests rate window freeze"
+    " commit commits performance speed count strategy message messages output"
     " comments feedback notes plan checklist guide nothing none no not neither nicht kein pas"
 )
 
 ENGLISH = OpeningForm(
-    openers=_compiled(rf"(?:[\s,:!*•-]|\d{{1,2}}[.)]|{_POLITE}|^/(?=[\w-]+(?:\s|$)))*"),
+    openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|^/(?=[\w-]+(?:\s|$)))*"),
+    courtesy=_compiled(
+        rf"(?:{_POLITE}|\W)*?(?:can|could|will|would(?= you please)) (?:you|u)\b(?!.*{_HEDGES})"
+        rf"|.*, {_words('ok okay please will_you would_you can_you could_you')}\?+$"
+    ),
     joints=_compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:then|but)\b|(?P<and>\band\b|&)"),
     verbs=_compiled(
         _words(
@@ -71,7 +95,8 @@ ENGLISH = OpeningForm(
             " create delete deploy edit fetch find finish fix format get implement install lint"
             " look make merge move open prepare publish pull push read rebase rebuild refactor"
             " release remove rename reply rerun resolve restart retry revert review run scale"
-            " send set squash tag take test update upgrade use verify write"
+            " send set squash tag take test update upgrade use verify write tell show let watch"
+            " monitor compare report list keep notify ping"
         )
     ),
     not_an_order=_compiled(
@@ -85,36 +110,57 @@ ENGLISH = OpeningForm(
         _NEGATION
         + "|"
         + _words("how why whether what who when if unless that which can could should would will")
-        + r"|'ll\b|\bto (?:\w+|\w+, \w+),? $|\b(?:i|we|they|you) \w+$"
+        + r"|'ll\b|\blet me\b|\bto (?:\w+|\w+, \w+),? $|\b(?:i|we|they|you) \w+$"
     ),
     as_a_noun=_compiled(
         rf"\w+(?:[/_:(]|[.-]\w)|\w{{3,}}(?:ing|ed)\b|\w+(?: (?:out|back|up))? {_NOUN_HEADS}"
-        rf"|(?:(?!{_SUBORDINATE}).)*?(?:{_FINITE}|\bfailed\W*$)"
+        rf"|{_IDIOMS}|{_STATING}"
+    ),
+    stating=_compiled(_STATING),
+    put_off=_compiled(
+        rf"(?:(?!{_SUBORDINATE}).)*?(?:{_words('later tomorrow tonight next_week')}"
+        r"|\b(?:as a |with )?dry.run\b"
+        r"|\b(?:when|once|after|if) i (?:say|tell|confirm|approve|give|ask)\b)"
     ),
     in_a_list=_compiled(r"\w+(?:,| and\b| or\b)"),
 )
 
 _TE_FORM = (
-    r"(?:て|[んい]で)(?:おいて|みて)?(?:ください|下さい|くれ|ほしい|欲しい|ちょうだい)?(?:です)?"
+    r"(?:て|[んい]で|といて)(?:おいて|みて)?"
+    r"(?:ください|下さい|(?:くれ|もらえ|いただけ|頂け)(?:ますか|ませんか|る|ない)"
+    r"|くれ|ほしい|欲しい|ちょうだい|(?:もらい|いただき)たい)?(?:です)?"
 )
-_PLEASE = r"(?:お願い(?:します|いたします|致します)?|おねがい(?:します)?|頼む|頼みます|よろしく)"
-_REQUEST = rf"(?:{_TE_FORM}|{_PLEASE}|しろ|せよ|しなさい)[ねよ]?"
+_PLEASE = r"(?:お願い(?:します|いたします|致します|できますか)?|おねがい(?:します)?|頼む|頼みます)"
+_PLEASE = rf"(?:(?:よろしく)?{_PLEASE}|よろしく)"
+_REQUEST = rf"(?:{_TE_FORM}|{_PLEASE}|しろ|せよ|しなさい|しましょう)[ねよ]?"
 
 JAPANESE = ClosingForm(
     script=_compiled(r"[\u3040-\u30ff\u3400-\u9fff]"),
     request=_compiled(rf"{_REQUEST}\W*$"),
+    courtesy=_compiled(r"[てで](?:くれ|もらえ|いただけ|頂け)\w{1,4}\?+$|お願いできますか"),
+    joints=_compiled(r"(?:[てし]|ので|から|けど|が)[、,]|ので|てから"),
     tail=_compiled(
         rf"\s*(?:処理|作業)?[をも]?\s*(?:実行|実施)?(?:(?:[しっ]|行っ|やっ|)(?:{_REQUEST}|し(?=[、,]))|)"
         r"\s*(?:[、,]|\W*$)"
     ),
-    not_an_order=_compiled(r"(?:ない|なく|ず)[でてに]\W*(?:\w{0,6})\W*$|(?:たら|れば|なら|場合)"),
+    not_an_order=_compiled(
+        r"(?:ない|なく|ず)[でてに]\W*(?:\w{0,6})\W*$|(?:たら|れば|なら|場合)|明日|来週|後で"
+    ),
+    narrating=_compiled(
+        r"[ただる](?:ので|のに|けど|が|から|ん)|ました|ません(?!か)|と[言い書]|いいか"
+    ),
 )
 
 # In any language:
 # From here to the end of the clause, a value is one that the user rules out.
 RULED_OUT = _compiled(
     rf"(?:{_NEGATION}|{_words('instead_of rather_than leave leaving excluding other_than')})[^,;]*"
+    r"|\b(?:all|(?:any|every)\w*(?: \w+)?) but\b[^,;]*"
     r"|[^、,]*(?:ではなく|じゃなく|以外|しないで|せずに?|を除い?[てく]|は不要)"
+)
+# To the end of the clause, a value is only part of the reason for an order, or of its setting.
+IN_PASSING = _compiled(
+    _words("because since so_that like unlike as_with after before while until") + r"[^,;]*"
 )
 # What follows is somebody else's words.
 REPORTED = _compiled(
@@ -127,9 +173,19 @@ HANDLING = _compiled(
         "summari[sz]e translate proofread rewrite rephrase reword classify following below pasted"
     )
     + r"|\b(?:explain|read|analy[sz]e) this\b|\bhere(?:'s| is| are)\b|以下|次の文|翻訳|要約"
+    r"|\bthis (?:plan|sentence|text|message|e?mail|note|draft|list|runbook|paragraph)\W*$"
+)
+# What stands before this is the material that it speaks of.
+POINTING_BACK = _compiled(
+    r"[.!?\n-] *(?:what(?:'s| is| does| did| would) (?:this|that|the above)\b"
+    r"|(?:translate|proofread|explain|rephrase|summari[sz]e) (?:this|that|the above)\b"
+    r"|(?:is|was) (?:this|that|it safe)\b|should (?:i|we)(?:\?| do\b)|thoughts\?)"
+    r"|(?:上記|これ)(?:は|って|を)(?:どう|何|なに|翻訳|英訳|要約)|どういう意味"
 )
 # The user takes back what they have just said.
 TAKEN_BACK = _compiled(
-    _words("never_?mind scratch_that just_kidding not_yet not_now hold_off on_second_thought")
+    _words(
+        "never_?mind scratch_that just_kidding not_yet not_now hold_off on_second_thought maybe_not"
+    )
     + r"|\b(?:actually|no|wait)\W+(?:no|wait|don't|do not|stop)\b|やっぱり?(?:やめ|なし)|やめ[てと]"
 )

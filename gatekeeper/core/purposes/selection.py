@@ -128,7 +128,8 @@ def _by_words(policy: Policy, text: str, vetoed: Collection[str]) -> list[Select
     for purpose in [each for each in chosen if each.exclusive] or chosen:
         orders = wording.orders(purpose.prompt, sentences)
         own = _values(purpose, wording.named_in(sentences))
-        own |= _values(purpose, wording.named_in(orders))
+        own |= _values(purpose, wording.named_in(each.sentence for each in orders))
+        own |= _values(purpose, wording.named_in(each.clause for each in orders))
         selections.append(_select(purpose, _values(purpose, text), own, is_sure=bool(orders)))
     return selections
 

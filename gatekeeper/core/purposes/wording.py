@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from gatekeeper.core.patterns import APOSTROPHES, Pattern, nfkc
@@ -27,6 +28,14 @@ _INTRODUCING = re.compile(rf":(?=\s|$|{_UNSPACED})|(?<={_UNSPACED}):")
 class OwnSentence(NamedTuple):
     own: str  # with all quotations blanked
     naming: str  # the same, but for a quoted word, which only names a thing
+
+
+class Order(NamedTuple):
+    sentence: OwnSentence
+    clause: OwnSentence  # the part of it that the selecting words govern
+
+
+Span = tuple[int, int]
 
 
 def as_typed(text: str) -> str:
@@ -58,6 +67,8 @@ def own_sentences(text: str, *, every_paragraph: bool = False) -> list[OwnSenten
     naming = _QUOTED.sub(lambda e: e[0] if len(e[0].split()) == 1 else _BLANK * len(e[0]), text)
     end = len(own)
     if not every_paragraph:
+        if languages.POINTING_BACK.search(own):
+            return []
         ends = [_PARAGRAPH_END.search(own), languages.REPORTED.search(own), _introduction(own)]
         end = min((each.start() for each in ends if each), default=end)
     sentences = []
@@ -80,37 +91,67 @@ def _introduction(own: str) -> re.Match[str] | None:
 
 def named_in(sentences: Iterable[OwnSentence]) -> str:
     """The text from which a change may take its values: not those that the user rules out."""
-    return "\n".join(languages.RULED_OUT.sub(_BLANK, each.naming) for each in sentences)
+    kept = (languages.RULED_OUT.sub(_BLANK, each.naming) for each in sentences)
+    return "\n".join(languages.IN_PASSING.sub(_BLANK, each) for each in kept)
 
 
-def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence]) -> list[OwnSentence]:
-    """The sentences in which words that `patterns` match are an order."""
+def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence]) -> list[Order]:
+    """The places in which words that `patterns` match are an order."""
     if any(languages.TAKEN_BACK.search(each.own) for each in sentences):
         return []
-    return [
-        sentence
-        for sentence in sentences
-        if "?" not in sentence.own.rstrip()[-3:]
-        and any(_is_order(patterns, text.strip()) for text in spellings(sentence.own))
-    ]
+    found = []
+    for sentence in sentences:
+        own = sentence.own.strip()
+        is_courtesy = ENGLISH.courtesy.match(own) or JAPANESE.courtesy.search(own)
+        if "?" not in own[-3:] or is_courtesy:
+            found += [Order(sentence, each) for each in _clauses(patterns, sentence)]
+    return found
 
 
-def _is_order(patterns: tuple[Pattern, ...], text: str) -> bool:
-    spans = [span for pattern in patterns for span in pattern.overlapping_spans(text)]
-    if not spans:
-        return False
-    if JAPANESE.script.search(text):
-        return any(_closes(text, end) for _, end in spans)
-    starts = set(_clause_starts(text))
-    return any(start in starts and not text[end : end + 1].isalpha() for start, end in spans)
+def _clauses(patterns: tuple[Pattern, ...], sentence: OwnSentence) -> Iterator[OwnSentence]:
+    gaps = [each.start() for each in _SCRIPT_CHANGE.finditer(sentence.own)]
+    spaced = OwnSentence(*(_with_spaces(text, gaps) for text in sentence))
+    for own, naming in dict.fromkeys([spaced, sentence]):
+        spans = [span for pattern in patterns for span in pattern.overlapping_spans(own)]
+        find = _closed_clauses if JAPANESE.script.search(own) else _opened_clauses
+        for start, end in find(own, spans) if spans else ():
+            yield OwnSentence(own[start:end], naming[start:end])
 
 
-def _closes(text: str, end: int) -> bool:
+def _with_spaces(text: str, gaps: list[int]) -> str:
+    return " ".join(text[start:end] for start, end in pairwise([0, *gaps, len(text)]))
+
+
+def _closed_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
     if not JAPANESE.request.search(text) or JAPANESE.not_an_order.search(text):
-        return False
-    tail = JAPANESE.tail.match(text, end)
-    clause = text[: tail.end()].rstrip("、, ") if tail else ""
-    return bool(JAPANESE.request.search(clause)) or clause.endswith("し")
+        return
+    for start, end in spans:
+        tail = JAPANESE.tail.match(text, end)
+        if tail is None or JAPANESE.narrating.search(text, tail.end()):
+            continue
+        clause = text[: tail.end()].rstrip("、, ")
+        if JAPANESE.request.search(clause) or clause.endswith("し"):
+            earlier = (each.end() for each in JAPANESE.joints.finditer(text, 0, start))
+            yield max(earlier, default=0), tail.end()
+
+
+def _opened_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
+    """Each runs up to the next order, or to a clause that states something."""
+    starts = set(_clause_starts(text))
+    for start, end in spans:
+        if start in starts and not text[end : end + 1].isalpha():
+            joints = ENGLISH.joints.finditer(text, end)
+            ends = (each.start() for each in joints if _opens_clause(text, each.end()))
+            stop = next(ends, len(text))
+            if not ENGLISH.put_off.match(text, start, stop):
+                yield start, stop
+
+
+def _opens_clause(text: str, start: int) -> bool:
+    start = _after_openers(text, start)
+    joint = ENGLISH.joints.search(text, start)
+    states = ENGLISH.stating.match(text, start, joint.start() if joint else len(text))
+    return bool(states or ENGLISH.verbs.match(text, start))
 
 
 def _clause_starts(text: str) -> Iterator[int]:
@@ -127,7 +168,7 @@ def _clause_starts(text: str) -> Iterator[int]:
         start = _after_openers(text, joint.end())
         if ENGLISH.not_an_order.match(text, start):
             return
-        if re.search(r"[;—]|\b(?:but|just)\b", text[joint.start() : start]):
+        if re.search(r"[;—]|\b(?:but|just|so)\b", text[joint.start() : start]):
             governed_from = joint.start()
         if start >= end or ENGLISH.governing.search(text[governed_from : joint.start()]):
             continue
