@@ -149,3 +149,22 @@ def test_served_and_staged_files(on_disk, project, command, offered):
 def test_what_destroys_is_known_from_the_data():
     programs = specs.catalog({"zap": {"operands": "delete...", "does": "delete"}})
     assert [programs.destroys(name) for name in ("zap", "dd", "cat")] == [True, True, False]
+
+
+TERMS = "+".join(["'a'"] * 70)
+
+
+@pytest.mark.parametrize(
+    ("code", "asks"),
+    [
+        (f"fs.rmSync('/srv/'+{TERMS})", True),
+        (f"fs.rmSync({'(' * 14}'/srv'{')' * 14})", True),
+        (f"fs.copyFileSync({TERMS}, '/srv/'+{TERMS})", True),
+        (f"Path('/srv'{', part' * 40}).rmtree()", True),
+        (f"fs.writeFileSync('page.html', {TERMS})", False),
+        (f"s = 'a'; {'s = s + t; ' * 20} fs.writeFileSync('page.html', s)", False),
+    ],
+    ids=range(6),
+)
+def test_a_path_past_the_limits_of_inline_code_asks_and_other_text_does_not(on_disk, code, asks):
+    assert is_unjudged(on_disk(f'node -e "{code}"')) is asks

@@ -13,6 +13,7 @@ _MAX_FINDS = 500  # of one kind, in one piece of code
 _MAX_TERMS = 64
 _MAX_DEPTH = 12
 _REACH = 200  # characters, for the expression before a method
+_PAST_LIMIT = f"{HOLE}?{HOLE}"  # in a value that was not followed to its end
 _LONGEST = 4096  # characters of a path; a hole stands for the rest
 
 _LITERAL = re.compile(
@@ -77,7 +78,12 @@ class Code:
     def receiver(self, method: re.Match[str]) -> Texts:
         """The value of the expression that ends where a match starts."""
         start = self._start_of(method.start())
-        return () if start is None else self._expression(start, 0)[0]
+        if start is not None:
+            return followed(self._expression(start, 0)[0])
+        before = self.text[max(method.start() - _REACH, 0) : method.start()]
+        if before.count(")") > before.count("(") and not {";", "\n"}.intersection(before):
+            raise LimitError(f"the code has more than {_REACH} characters before a method")
+        return ()
 
     def _lift(self, match: re.Match[str]) -> str:
         if match["quote"] is None:
@@ -141,17 +147,19 @@ class Code:
     def _expression(self, at: int, depth: int) -> tuple[Texts, int]:
         """The values of the expression at `at`, and where it ends."""
         values, at = self._term(at, depth)
-        for _ in range(_MAX_TERMS):
-            if not (operator := _OPERATOR.match(self.text, at)):
-                break
+        terms = 1
+        while operator := _OPERATOR.match(self.text, at):
             more, at = self._term(operator.end(), depth)
-            values = _extend(values, "/" if operator[1] == "/" else "", more)
+            if (terms := terms + 1) > _MAX_TERMS:
+                values = (_PAST_LIMIT,)
+            else:
+                values = _extend(values, "/" if operator[1] == "/" else "", more)
         return values, at
 
     def _term(self, at: int, depth: int) -> tuple[Texts, int]:
         values: Texts = ()
         if depth > _MAX_DEPTH:
-            return values, at
+            return (_PAST_LIMIT,), at
         if group := _GROUP.match(self.text, at):
             (values, *others), at = self._items(group.end(), depth + 1)
             for item in others:
@@ -185,6 +193,15 @@ class Code:
             at = comma.end()
             if len(items) > MAX_CHOICES:
                 raise LimitError(f"a list in the code has more than {MAX_CHOICES} items")
+
+
+def followed(texts: Texts) -> Texts:
+    """For a value on which the verdict rests. Any other may be as long as it likes."""
+    if any(_PAST_LIMIT in text for text in texts):
+        raise LimitError(
+            f"a value in the code has more than {_MAX_TERMS} parts or {_MAX_DEPTH} levels"
+        )
+    return texts
 
 
 def _extend(starts: Texts, separator: str, ends: Texts) -> Texts:

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable
 
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import database
-from gatekeeper.shell.languages.code import Code
+from gatekeeper.shell.languages.code import Code, followed
 from gatekeeper.shell.languages.sql import read_sql
 from gatekeeper.shell.paths import has_wildcard
 from gatekeeper.shell.roles import network, running
@@ -111,7 +111,7 @@ def judge(call: ProgramCall, values: list[Value]) -> None:
 
 
 def _first_arguments(code: Code, function: re.Pattern[str]) -> list[str]:
-    return [text for match in code.find(function) for text in code.arguments(match)[0]]
+    return [text for match in code.find(function) for text in followed(code.arguments(match)[0])]
 
 
 def _urls(texts: Iterable[str]) -> list[str]:
@@ -143,11 +143,11 @@ def _changed_files(call: ProgramCall, code: Code) -> None:
         deleted += code.receiver(match)
     for match in code.find(_COPIES):
         sources, destinations, *_ = *code.arguments(match), ()
-        deleted += sources if match["moves"] else ()
-        written += destinations
+        deleted += followed(sources) if match["moves"] else ()
+        written += followed(destinations)
     for match in code.find(_OPENS):
         paths, modes, *_ = *code.arguments(match), ()
-        written += paths if any(map(_WRITING_MODE.fullmatch, modes)) else ()
+        written += followed(paths) if any(map(_WRITING_MODE.fullmatch, modes)) else ()
     for effect, texts in (("delete", deleted), ("write", written)):
         for text in dict.fromkeys(texts):
             if os.path.basename(text) == "*":  # code that lists a folder goes on to choose
