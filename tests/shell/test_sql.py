@@ -17,6 +17,7 @@ from gatekeeper.shell import analyse_sql
         ("\ufeffSELECT 1;\r\n", "read"),
         ("", "read"),
         ("COPY (SELECT 1) TO STDOUT", "read"),
+        ("COPY orders TO PROGRAM 'gzip'", "unknown"),
         ("SELECT * INTO b FROM a", "write"),
         ("SELECT setval('a', 1)", "write"),
         ("SET GLOBAL read_only = 0", "write"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sqlglot import exp
 
@@ -132,7 +133,10 @@ class SqlReader:
     def copy(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         words = source.words
         is_shown = "TO STDOUT" in " ".join(words)
-        yield Statement("read" if is_shown else "write", "COPY")
+        if {("TO", "PROGRAM"), ("FROM", "PROGRAM")}.intersection(pairwise(words)):
+            yield Statement("unknown", "PROGRAM")
+        else:
+            yield Statement("read" if is_shown else "write", "COPY")
         ends = [n for n, word in enumerate(words) if word == "TO" and words[n - 1] == ")"]
         if words[1:2] == ["("] and ends and ends[-1] > 3:
             yield from self.statement(source.before(ends[-1] - 1).after(2), depth + 1)

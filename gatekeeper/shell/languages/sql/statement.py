@@ -20,7 +20,8 @@ class Statement(NamedTuple):
         """`database` is None if it is not known. The act then has no subject."""
         tags = {"database", "destructive"} if self.is_alarming else {"database"}
         if self.effect == "unknown":
-            note = "is not known until it runs" if self.kind == HOLE else "could not be parsed"
+            reasons = {HOLE: "is not known until it runs", "PROGRAM": "runs a program"}
+            note = reasons.get(self.kind, "could not be parsed")
             tags |= {UNRESOLVED} if self.kind == HOLE else set()
             return Act("unknown", tags=frozenset(tags), note=f"the SQL {note}")
         note = f"{self.kind} on {self.table}" if self.table else self.kind
