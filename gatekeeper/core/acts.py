@@ -46,6 +46,7 @@ class Act(NamedTuple):
     script: str = ""  # the name of the script in whose text it was found
     line: str = ""  # the whole command that leads to it; "" if only running would show that
     git: GitUse | None = None
+    excluded: tuple[str, ...] = ()  # globs of the files that are not staged; `!` takes one back
     # These two are filled in from the repository's state.
     branches: tuple[str, ...] = ()  # those that the act changes
     stake: str = ""  # a digest of what a discard would lose, or of the secrets sent; or ""

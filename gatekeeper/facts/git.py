@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import tempfile
 import time
 from functools import cached_property
 
@@ -67,6 +68,15 @@ class Git:
     def ask(self, *words: str, stdin: str = "", ok: tuple[int, ...] = (0,)) -> str:
         """For a command that reads no file of the working tree."""
         return self._run(list(words), stdin, ok)
+
+    def ask_as_if_new(self, *words: str) -> str:
+        """As if `git init` had just run in the folder, which stays as it is."""
+        try:
+            with tempfile.TemporaryDirectory() as empty:
+                self._run(["init", "--quiet", "--bare", "--template=", empty])
+                return self._run([f"--git-dir={empty}", "--work-tree=.", *words])
+        except OSError as error:
+            raise NoAnswer(type(error).__name__) from None
 
     def compare(self, *words: str) -> str:
         """For a command that reads the working tree, where git would run the files' filters."""

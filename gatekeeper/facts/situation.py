@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from hashlib import sha256
 from typing import Protocol
 
@@ -65,7 +66,11 @@ class OnDisk:
         return self._stakes[use]
 
     def untracked(self, folder: str) -> Sequence[str]:
-        listed = self._open(folder).git.ask("ls-files", "-z", "--others", "--exclude-standard")
+        words = "ls-files", "-z", "--others", "--exclude-standard"
+        if git.work_tree(os.path.realpath(folder)):
+            listed = self._open(folder).git.ask(*words)
+        else:  # the line may make the repository first
+            listed = git.Git(folder, self._deadline).ask_as_if_new(*words)
         return [os.path.join(folder, name) for name in listed.split("\0")[:-1]]
 
     def version(self, path: str) -> object:
@@ -91,12 +96,23 @@ def situate(
             act = _weighed(act, repositories)
         if worktrees and _changes_another(act, worktrees):
             act = act._replace(tags=act.tags | {"other-worktree"})
-        found.append(act)
+        if not (act.path and _is_excluded(act.path, act.excluded)):
+            found.append(act)
         if "staged" in act.tags and act.tree and act.path:
             with suppress(NoAnswer):
-                new = repositories.untracked(act.path)
+                new = (
+                    e for e in repositories.untracked(act.path) if not _is_excluded(e, act.excluded)
+                )
                 found += (act._replace(path=path, real_path=None, tree=False) for path in new)
     return found
+
+
+def _is_excluded(path: str, patterns: Sequence[str]) -> bool:
+    """As in an ignore file, the last pattern that fits decides, and `!` takes a file back in."""
+    for each in reversed(patterns):
+        if fnmatchcase(f"{path}/", f"{each.removeprefix('!')}/*"):
+            return not each.startswith("!")
+    return False
 
 
 def stake_of(use: GitUse, repositories: Repositories) -> Stake | None:

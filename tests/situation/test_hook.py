@@ -239,3 +239,28 @@ def test_a_call_that_needs_no_look_starts_no_process(start, monkeypatch):
         "date >> README.md",
     ):
         assert bash(host, command).brief == "pass", command
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_adding_a_folder_asks_about_the_secrets_that_would_go_in(start, is_new):
+    host = start()
+    host.repo.write({".env": "", "api/.env.local": ""})
+    if is_new:
+        shutil.rmtree(host.project / ".git")
+    for command, asks in {
+        "git add .": True,
+        "git add -A && git commit -m Start": True,
+        "git add src": False,
+        "git add . ':!api'": False,
+        "git add -- ':(exclude)api/.env.local'": False,
+        "git add . ':!src'": True,
+        "echo '.env*' >> .gitignore && git add .": False,
+        "echo api/ >> .gitignore && git add -A": False,
+        "echo '.env*' >> .gitignore && git add -f .": True,
+        "echo '*.log' >> .gitignore && git add .": True,
+        "echo '.env*' >> src/.gitignore && git add .": True,
+        "printf '.env*\\n!.env.local\\n' >> .gitignore && git add .": True,
+        "git add . && echo '.env*' >> .gitignore": True,
+    }.items():
+        answer = bash(host, "git init && " * is_new + command)
+        assert answer.brief == ("ask staged-secrets" if asks else "pass"), command

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from gatekeeper.core.acts import NAMES_ONLY
 from gatekeeper.shell import paths
@@ -12,12 +13,36 @@ from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.roles import files, network
 from gatekeeper.shell.values import HOLE, Value
 
+_EXCLUDED = re.compile(r":(?:[!^]|\(exclude\))(.+)")
 _EVERY_ADDRESS = re.compile(r"(?:\w+://)?(?:0\.0\.0\.0|\[?::\]?|\d*)(?::\d+)?")
 
 
 def staged(call: ProgramCall, values: list[Value]) -> None:
     """Unless ignored files go in too, the repository is asked later which files a folder adds."""
-    _each_file(call, values, "staged", below=call.recursive)
+    left_out = [match for value in values if (match := _EXCLUDED.fullmatch(value.text))]
+    named = [value for value in values if not _EXCLUDED.fullmatch(value.text)]
+    acts, start = call.findings.acts, len(call.findings.acts)
+    _each_file(call, named or [Value(".")] * bool(left_out), "staged", below=call.recursive)
+    patterns = [] if call.recursive else list(_newly_ignored(call))
+    patterns += (
+        paths.normalise(path)
+        for match in left_out
+        for path in call.findings.absolute(Value(match[1]), call.scope)
+    )
+    acts[start:] = [act._replace(excluded=tuple(patterns)) for act in acts[start:]]
+
+
+def _newly_ignored(call: ProgramCall) -> Iterator[str]:
+    """The patterns that the line has put into ignore files, which git has not read yet."""
+    for file, content in call.findings.written.items():
+        folder, name = os.path.split(file)
+        lines = "".join(piece.text for piece in content).replace(HOLE, "\n").split("\n")
+        for line in filter(None, map(str.strip, lines)) if name == ".gitignore" else ():
+            sign, pattern = "!" * line.startswith("!"), line.removeprefix("!").rstrip("/")
+            pattern = pattern.removeprefix("**/")
+            yield f"{sign}{folder}/{pattern.lstrip('/')}"
+            if "/" not in pattern:
+                yield f"{sign}{folder}/*/{pattern}"
 
 
 def served(call: ProgramCall, values: list[Value]) -> None:
