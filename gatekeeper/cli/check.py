@@ -134,7 +134,9 @@ def _kept(ending: CallEnding) -> dict[str, Any]:
 
 
 def _show_result(ending: CallEnding) -> None:
-    texts = ending.detail.result
+    texts, masked = ending.detail.result, ending.detail.masked
+    if texts is None and masked is not None:
+        texts = [masked if isinstance(masked, str) else json.dumps(masked, ensure_ascii=False)]
     say(("\nResult", "bold"))
     say(ending.message or "The gate says nothing of it.")
     if texts is None:

@@ -23,6 +23,7 @@ from gatekeeper.folders import StateError, make_private, state_folder
 IDLE_SECONDS = 30 * 60
 _TICK = 1.0
 _PRUNE_SECONDS = 3600
+_LULL = 3.0  # seconds without a request, after which the service prepares itself
 _SPARE_WORKERS = 2
 # One of these changes when the package, a library that it imports late, or a plug-in does.
 _INSTALLATION = (version.__file__, sysconfig.get_path("purelib"))
@@ -59,12 +60,16 @@ class ResidentServer:
         signal.signal(signal.SIGTERM, lambda *_: self.ending.set())
         with self.counts:
             self._add_worker()
-        prune_at = time.monotonic() + 60
+        prune_at, is_prepared = time.monotonic() + 60, False
         while not self.ending.wait(_TICK):
             self._sign_lock()
             now = time.monotonic()
             if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
                 break
+            if not is_prepared and now - self.last_used > _LULL and not self.busy:
+                is_prepared = True
+                with suppress(RuntimeError):  # at the limit of threads
+                    threading.Thread(target=self.service.prepare, daemon=True).start()
             if now > prune_at and not self.busy:
                 remove_ended(state_folder())
                 prune_at = now + (_TICK if self.service.prune() else _PRUNE_SECONDS)

@@ -50,6 +50,9 @@ class Service(Protocol):
     def answer(self, request: HookRequest) -> bytes:
         """What the hook is to print: one line without its newline, or nothing."""
 
+    def prepare(self) -> None:
+        """Do the slow work that a later request would have to wait for."""
+
     def prune(self) -> bool:
         """Drop some old state. Returns whether there may be more to drop."""
 

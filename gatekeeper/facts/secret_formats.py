@@ -1,7 +1,7 @@
 """Vendors' formats of secrets, from the Kingfisher library. It only scans: nothing goes online.
 
 Loading its rules takes a third of a second, and some seconds the first time on a machine. So
-they are loaded only when a text holds something that could be a token.
+they are loaded in the resident gate's first lull, or when a text holds what could be a token.
 """
 
 from __future__ import annotations
@@ -35,6 +35,8 @@ _LEFT_OUT = re.compile(
 )
 _SHARED_FORMATS = {"kimi-api-key": "api-key"}  # many vendors start their keys with `sk-`
 _ANNOUNCES = re.compile(rb"(?i)(?:key|token|secret|passw|auth(?!or\b)|credential)[^\n]*\Z")
+# The model must send a listing's bookmark back, and the library takes some for keys.
+_PAGING = re.compile(rb"(?i)(?:page|paging|pagination|next|continuation|sync)_?token[\s\"':=]+\Z")
 _BLOCK, _OVERLAP = 1 << 16, 1 << 13  # bytes; the library slows down on many findings in one text
 _lock = threading.Lock()
 _scanner: Scanner | None = None
@@ -48,7 +50,9 @@ def vendor_formats(
     for offset in range(0, len(data), _BLOCK):
         block = data[offset : offset + _BLOCK + _OVERLAP]
         if _may_hold_a_token(block):
-            found = _scan(_scanner or _load(state, before_loading), block)
+            if _scanner is None:
+                before_loading()
+            found = _scan(load(state), block)
             spans += [Span(offset + a, offset + b, name) for a, b, name in found]
     return spans
 
@@ -80,14 +84,15 @@ def _scan(scanner: Scanner, data: bytes) -> Iterator[Span]:
 def _is_secret(name: str, finding: Finding, before: bytes) -> bool:
     if _LEFT_OUT.search(name) or len(finding.secret) < 12 or looks.is_placeholder(finding.secret):
         return False
+    if _PAGING.search(before):
+        return False
     # Many formats are a vendor's name and then some digits, which a commit or a digest fits too.
     needs_a_name = looks.is_hash(finding.secret) or looks.is_plain(finding.secret)
     return not needs_a_name or _ANNOUNCES.search(before) is not None
 
 
-def _load(state: Path | None, before_loading: Callable[[], None]) -> Scanner:
+def load(state: Path | None) -> Scanner:
     global _scanner
-    before_loading()
     with _lock:
         if _scanner is None:
             from kingfisher_sdk import Rules, Scanner

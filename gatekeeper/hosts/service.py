@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
 from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.facts import secret_formats
 from gatekeeper.folders import state_folder
 from gatekeeper.gate import Gate
 from gatekeeper.host import DEFAULT_HOST
@@ -45,6 +47,10 @@ class GateService:
         if agent and not (host := agent.host):
             return step_aside(agent, request, state_folder())
         return self.opening.pass_on(request, _adapter(host)(self.gate, request))
+
+    def prepare(self) -> None:
+        with suppress(Exception):  # the first call that needs the formats meets the fault again
+            secret_formats.load(self.gate.ledger.folder)
 
     def prune(self) -> bool:
         return self.gate.ledger.prune()

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from support.faults import wait_for
 from support.host import mcp_result
 from support.made_up import KEY_LINES, PASSWORD, TOKEN, digest, noise, private_key
 from support.repository import Repo
@@ -292,3 +293,20 @@ def test_the_python_api_masks_results_and_errors(host):
     ending = session.returned(session.before("logs", {}), {"lines": [ENV], "count": 2})
     assert ending.result == {"lines": [ENV.replace(PASSWORD, MASK)], "count": 2} and ending.notices
     assert session.failed(session.before("logs", {}), f"no {PASSWORD}").result == f"no {MASK}"
+
+
+def test_the_question_about_a_search_says_what_is_sent(host):
+    message = propose(host, ("WebSearch", {"query": "why is <P> refused"})).message
+    assert "This sends text that holds the secret DB_PASSWORD." in message
+
+
+def test_check_shows_a_sample_result_with_its_masks(host):
+    shown = host.cli("check", "mcp__logs__tail", "--result", "crash.md").stdout
+    assert "The model gets:\n  It fails with [masked-secret:github-pat]" in shown
+    assert TOKEN not in shown
+
+
+def test_the_resident_gate_compiles_the_formats_before_a_call_needs_them(make_host):
+    host = make_host()
+    assert propose(host, "ls").decision == "pass"
+    wait_for(lambda: any(host.state.glob("secret-formats/*")))

@@ -42,6 +42,10 @@ def masked(value):
         ("postgres://app:{}@db:5432/shop", noise(14)),
         ("> Authorization: Bearer {}", noise(40)),
         ('SESSION_SECRET="{}"', digest(64)),
+        ("  password: {}", f"a1B2c3{noise(18)}"),
+        ("Server=db;Password={};", f"a1B2c3{noise(18)}"),
+        ("- name: API_TOKEN\n  value: {}", noise(32)),
+        ('{{"name": "DB_PASSWORD", "value": "{}"}}', noise(32)),
         ("PIN={}", "sunshine"),
         ("é badge {}.", "123987"),
     ],
@@ -69,10 +73,12 @@ def test_a_secret_goes_and_the_text_around_it_stays(around, secret):
         "API_TOKEN=getTokenFromEnvironment() CSRF_TOKEN=settings.CSRF_COOKIE_NAME",
         "pk_live_" + noise(24),
         f"?X-Amz-Credential=AKIA{noise(16, string.ascii_uppercase)}%2F2026",
+        f'"nextPageToken": "{noise(40)}", NextToken={noise(40)}',
+        "password: settings.DATABASE_PASSWORD, password=readPasswordFromPrompt",
         "a day of sunshine",
         'if line == "-----BEGIN RSA PRIVATE KEY-----":\n    return read(rest)\n',
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_ordinary_text_is_untouched(text):
     assert masked(text) is text

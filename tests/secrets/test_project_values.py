@@ -103,3 +103,10 @@ def test_a_pipe_or_a_folder_with_such_a_name_is_passed_over(project, tmp_path):
     os.mkfifo(tmp_path / "a.env")
     (tmp_path / ".env").mkdir()
     assert not knows(project, P)
+
+
+@pytest.mark.parametrize(
+    ("number", "weak"), [("83920174", False), ("86400000", True), ("8392", True)]
+)
+def test_a_long_drawn_number_counts_without_its_name(number, weak):
+    assert [each.weak for each in secrets_in(".env", f"DOOR_PIN={number}\n")] == [weak]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gatekeeper.core.acts import NAMES_ONLY, Act, PathRoots
+from gatekeeper.core.acts import NAMES_ONLY, SECRET_VALUE, Act, PathRoots
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.paths import is_within
 from gatekeeper.core.verdicts import listing, printable
@@ -63,6 +63,8 @@ def _clause(act: Act, context: CallContext) -> tuple[str, str]:
     if act.command:
         words = " ".join((*act.command, *act.operands))
         return "runs", f"`{printable(words if act.script else act.line or words, _LONGEST)}`{note}"
+    if SECRET_VALUE in act.tags and not host:
+        return "sends", f"text that {printable(act.note)}"
     return ("contacts", host + note) if host else ("is unclear", printable(act.note))
 
 

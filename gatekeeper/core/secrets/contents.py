@@ -47,7 +47,9 @@ def secrets_in(file_name: str, text: str) -> list[KnownSecret]:
     ordinary = {value for name, value in entries if looks.names_no_secret(name)}
     for name, value in (secret for entry in entries for secret in _secret_parts(*entry)):
         if _SHORTEST <= len(value) <= _LONGEST and not looks.is_placeholder(value):
-            shortest = _SHORTEST_PHRASE if looks.is_plain(value) else _SHORTEST_ANYWHERE
+            is_drawn_number = value.isdecimal() and "000" not in value
+            is_common = looks.is_plain(value) and not is_drawn_number
+            shortest = _SHORTEST_PHRASE if is_common else _SHORTEST_ANYWHERE
             weak = len(value) < shortest or (value in ordinary and not looks.is_random(value))
             found.append(KnownSecret(name, value, weak))
     return list(dict.fromkeys(found))

@@ -49,6 +49,11 @@ _ANNOUNCED = [
         rb"=(?:(?<=PASSWORD=)|(?<=SECRET=)|(?<=TOKEN=)|(?<=API_KEY=)|(?<=SECRET_KEY=))"
         rb"\\?[\"']?([\w+/=.~-]++)(?![(\[])"
     ),
+    re.compile(rb"assword\\?[\"']?(?:: ?|=)\\?[\"']?([\w+/=.~-]++)(?![(\[])"),
+    re.compile(  # a container's variable, as Kubernetes and ECS list it
+        rb"_(?:PASSWORD|SECRET|TOKEN|API_KEY|SECRET_KEY)\\?\"?(?:,|\\n|\s){1,40}+\\?\"?"
+        rb"value\\?\"?: ?\\?[\"']?([\w+/=.~-]++)"
+    ),
 ]
 
 
