@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import resource
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -49,6 +50,8 @@ class GateService:
         return self.opening.pass_on(request, _adapter(host)(self.gate, request))
 
     def prepare(self) -> None:
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            return  # where memory is capped, the formats' 50 MB wait until they are needed
         with suppress(Exception):  # the first call that needs the formats meets the fault again
             secret_formats.load(self.gate.ledger.folder)
 
