@@ -186,7 +186,9 @@ class Gate:
     def _commit(
         self, policies: Policies, facts: Facts, event: Event, judge: Judge = decide
     ) -> Decision:
-        with self.ledger.open() as transaction:
+        # If a power cut undoes a call's end, the call is left open, and so comes to be held.
+        is_an_end = isinstance(event, events.CallEnded | events.ResultsSeen)
+        with self.ledger.open(syncs=not is_an_end) as transaction:
             if isinstance(event, events.ConversationStarted | events.PromptSubmitted):
                 others = [e for e in transaction.running(None) if e.session != event.session]
                 self.ledger.settle(transaction, others, fate_of_abandoned)

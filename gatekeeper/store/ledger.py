@@ -43,12 +43,12 @@ class Ledger:
         self.has_unsent = False  # there may be news for a team
 
     @contextmanager
-    def open(self) -> Iterator[Transaction]:
+    def open(self, *, syncs: bool = True) -> Iterator[Transaction]:
         """A transaction, once the endings that the store missed have been entered."""
         if unclosed := self.markers.unclosed():
             self.close_calls(lambda call, _: ending_in(unclosed, call.session, call.id))
             self.markers.clear_unclosed(unclosed)
-        with self.store.transaction() as transaction:
+        with self.store.transaction(syncs=syncs) as transaction:
             yield transaction
 
     def close(self) -> None:

@@ -36,7 +36,7 @@ class MemoryStore:
         self._indexes: dict[object, dict[_Row, None]] = defaultdict(dict)
 
     @contextmanager
-    def transaction(self) -> Iterator[MemoryStore]:
+    def transaction(self, *, syncs: bool = True) -> Iterator[MemoryStore]:
         with self._lock:
             self.now, self._pending = self._clock(), []
             yield self

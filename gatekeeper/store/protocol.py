@@ -64,8 +64,11 @@ class Store(Protocol):
     def exists(self) -> bool:
         """False until the first transaction has made it."""
 
-    def transaction(self) -> AbstractContextManager[Transaction]:
-        """What was applied is kept for good at its end, or not at all if that is an exception."""
+    def transaction(self, *, syncs: bool = True) -> AbstractContextManager[Transaction]:
+        """What was applied is kept for good at its end, or not at all if that is an exception.
+
+        Unless it `syncs`, a power cut may undo it, until one that does has followed.
+        """
 
     def peek(self, session: str) -> tuple[bytes, Mapping[str, Any]]:
         """The key and the notes, without waiting for a writer and without making the store."""

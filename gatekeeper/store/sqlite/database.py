@@ -78,12 +78,16 @@ class Database:
         self._lock = threading.Lock()
 
     @contextmanager
-    def transaction(self, *, only_reads: bool = False) -> Iterator[sqlite3.Connection]:
+    def transaction(
+        self, *, only_reads: bool = False, syncs: bool = True
+    ) -> Iterator[sqlite3.Connection]:
         """It holds the write lock from the start, so that parallel hooks cannot overspend."""
         if not self._lock.acquire(timeout=BUSY_SECONDS / 4 if only_reads else BUSY_SECONDS):
             raise self._locked()
         try:
             connection = self._connect()
+            if not only_reads:
+                connection.execute(f"PRAGMA synchronous = {'FULL' if syncs else 'NORMAL'}")
             connection.execute("BEGIN" if only_reads else "BEGIN IMMEDIATE")
             try:
                 self._check_version(connection)

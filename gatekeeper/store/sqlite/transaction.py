@@ -39,8 +39,8 @@ class SqliteStore:
         return self.database.path.exists()
 
     @contextmanager
-    def transaction(self) -> Iterator[SqliteTransaction]:
-        with self.database.transaction() as connection:
+    def transaction(self, *, syncs: bool = True) -> Iterator[SqliteTransaction]:
+        with self.database.transaction(syncs=syncs) as connection:
             transaction = SqliteTransaction(connection, self.database.key)
             if self._clock:
                 transaction.now = self._clock()
