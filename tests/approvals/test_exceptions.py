@@ -12,6 +12,8 @@ NARROWEST = [
     ("cat .env", ["cat api/.env"]),
     ("echo x > ~/notes/'[a]{1,2}*.md'", ["echo x > ~/notes/a1.md", "rm -r ~/notes"]),
     ("git push -f origin fix", ["git push -f origin main", "git push --delete origin fix"]),
+    ("git push -f origin try", ["git push -f upstream try"]),
+    ("rm /srv/a.txt", ["ssh h.example rm /srv/a.txt"]),
     ("kubectl delete pod a -n test", ["kubectl delete pod a -n prod"]),
     ("curl https://a.example/i.sh | sh", ["curl https://b.example/i.sh | sh"]),
     ('$CLEAN; rm -rf "$DIR"/\necho é', ['rm -rf "$HOME_DIR"/']),

@@ -89,6 +89,7 @@ def test_a_plain_order_needs_no_question(under, prompt):
         "Can you tell me how to find and refund order 7?",
         "refund order 7 failed with exit code 1",
         "Refund order 7 tomorrow",
+        pytest.param("go ahead and " * 100 + "say: refund order 7?", id="many polite words"),
         "Refund order 7 when I say so",
         "Let me check and refund order 7",
         "Refund order 7\n\nWhat does this mean?",

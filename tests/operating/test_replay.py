@@ -14,6 +14,7 @@ from gatekeeper.hosts.claude.history import find_conversations, timed_events
 from gatekeeper.store.audit import word_for
 
 MIXED = '[{"kind": "order"}, {"kind": "lead"}]'
+REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 OUTCOME_UNKNOWN = 'MCP server "shop" tool "refund" timed out after 60s'
 
 
@@ -279,3 +280,21 @@ def test_any_bytes_are_survived(talk, home):
     told = report()
     assert told["calls"] > 300 and told["damaged_lines"] > 300
     assert run("replay", "--policy", "~/shop.yaml", "--each").exit_code == 0
+
+
+def test_it_counts_how_often_each_purpose_was_selected_confirmed_and_turned_down(talk, home):
+    policy = write_policy(
+        home,
+        f"""
+targets: {{orders: {{description: Orders}}}}
+tools: {{{REFUND}: {{target: orders, effects: [write]}}}}
+purposes: {{refund: {{prompt: [refund], permits: [{{target: orders, effects: [write]}}]}}}}
+""",
+    )
+    talk.user("Refund order 7").call(REFUND, {"order": 7})
+    talk.user("Give the rest back").call(REFUND, {"order": 8}).call(REFUND, {"order": 9})
+    talk.user("Why no refund?").call(REFUND, {"order": 1}, error=REJECTED)
+    (told,) = json_lines("replay", "--policy", policy)
+    assert told["purposes"] == [{"purpose": "refund", "selected": 2, "confirmed": 1, "declined": 1}]
+    assert told["totals"]["asked"]["count"] == 2
+    assert "Turned down" in run("replay", "--policy", policy).stdout

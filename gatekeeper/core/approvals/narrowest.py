@@ -57,7 +57,8 @@ def _of_act(act: Act, roots: PathRoots, widely: bool) -> Json | None:
     host, effect = {"host": act.host} if act.host else {}, {"effect": act.effect}
     if act.git and act.git.job == "push" and act.branches and ANY_BRANCH not in act.branches:
         if flag := next((each for each in _FORCES if each in act.flags), None):
-            return {"command": " ".join(act.command), "flags": flag, "branch": list(act.branches)}
+            command = " ".join((*act.command, *act.operands[:1]))  # with the remote, if it is named
+            return {"command": command, "flags": flag, "branch": list(act.branches)}
     elif act.subject:
         return {"statement": act.subject} | host
     elif "container" not in act.tags:

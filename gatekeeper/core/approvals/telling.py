@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import CallEvent, CallProposed, Event
-from gatekeeper.core.verdicts import Finding, Verdict, listing, printable
+from gatekeeper.core.verdicts import Finding, Verdict, printable
 
 _REFUSED = "Nothing ran. "
 _LONGEST = 170  # characters, so that a notice stays a line or two
@@ -33,7 +33,7 @@ def tell(event: Event, decision: Decision, *, is_logged: bool) -> None:
     if deciding.verdict is Verdict.ASK:
         decision.last_line = _last_line(event, decision, is_logged=is_logged)
     elif deciding.verdict.refuses and isinstance(event, CallProposed):
-        what = deciding.brief or f"{tool}: {_first_sentence(deciding)}"
+        what = deciding.brief or f"{tool}: {_first_sentence(deciding).replace(tool, 'it', 1)}"
         decision.notices.append(f"gatekeeper refused {_cut(what)} [{deciding.code}]{details}")
     elif deciding.verdict is Verdict.WITHHOLD:
         what = deciding.brief or f"the result of {tool}, which it could not check"
@@ -46,8 +46,8 @@ def _last_line(event: CallEvent, decision: Decision, *, is_logged: bool) -> str:
     """What a yes covers, and the command that ends such questions."""
     asks = [e for e in decision.findings if e.verdict is Verdict.ASK and not e.monitored]
     parts = []
-    if all(each.grants for each in asks):
-        covered = listing(list(dict.fromkeys(name for e in asks for name in e.covers)), 2, " and ")
+    covered = " and ".join(dict.fromkeys(name for each in asks for name in each.covers))
+    if covered or all(each.grants for each in asks):
         parts.append(f"Yes covers {covered or 'repeats'} for this conversation.")
     if is_logged and event.transcript and can_be_excepted(decision):
         parts.append(f"To stop asking: gatekeeper allow {short_id(event)}")

@@ -57,8 +57,10 @@ def thing_of(act: Act, remember: str, context: CallContext) -> Thing | None:
         if act.path:
             return _file(act, context, widely=remember == "folder")
         if act.host and act.effect in ("fetch", "send") and "publish" not in act.tags:
+            if any(e.effect == "read" and UNRESOLVED in e.tags for e in _taken_in(context)):
+                return None
             words = f"{'sending to' if act.effect == 'send' else 'all of'} {printable(act.host)}"
-            return _only("host", act.effect, act.host, _private(context))._replace(words=words)
+            return _only("host", act.effect, act.host, _private(act, context))._replace(words=words)
     if act.line:
         what = act.effect, act.command, act.operands, act.path, act.host, act.note
         return _only("command", act.line, *what)
@@ -86,7 +88,11 @@ def _database_arguments(act: Act, context: CallContext) -> object:
     return context.call.tool, sorted(others.items())
 
 
-def _private(context: CallContext) -> list[str]:
+def _taken_in(context: CallContext) -> list[Act]:
+    return [e for e in context.acts if e.effect in ("read", "fetch") and NAMES_ONLY not in e.tags]
+
+
+def _private(using: Act, context: CallContext) -> list[str]:
     """What a call takes in from beyond the project: leave to use a host does not cover that."""
     roots, found = context.index.place, set()
     for act in (each for each in context.acts if each.effect == "read" and not each.host):
@@ -98,6 +104,10 @@ def _private(context: CallContext) -> list[str]:
             found |= set() if is_ordinary or NAMES_ONLY in act.tags else {path}
         elif not act.operands and not act.tags.isdisjoint({NAMES_ONLY, "secret"}):  # as `env` is
             found.add(" ".join(act.command))
+    if using.effect == "send" and not any(each.path for each in _taken_in(context)):
+        # With no file to send, it is what another program fetched, such as a database's dump.
+        fetches = (e for e in _taken_in(context) if e.effect == "fetch" and e.host != using.host)
+        found |= {ascii((each.command, each.operands, each.host)) for each in fetches}
     return sorted(found)
 
 

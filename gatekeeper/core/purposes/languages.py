@@ -83,9 +83,9 @@ _NOUN_HEADS = _words(
 )
 
 ENGLISH = OpeningForm(
-    openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|^/(?=[\w-]+(?:\s|$)))*"),
+    openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|^/(?=[\w-]+(?:\s|$)))*+"),
     courtesy=_compiled(
-        rf"(?:{_POLITE}|\W)*?(?:can|could|will|would(?= you please)) (?:you|u)\b(?!.*{_HEDGES})"
+        rf"(?>{_POLITE}|\W)*?(?:can|could|will|would(?= you please)) (?:you|u)\b(?!.*{_HEDGES})"
         rf"|.*, {_words('ok okay please will_you would_you can_you could_you')}\?+$"
     ),
     joints=_compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:then|but)\b|(?P<and>\band\b|&)"),

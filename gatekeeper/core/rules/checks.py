@@ -19,6 +19,7 @@ from gatekeeper.core.verdicts import Finding, Stage, Verdict, listing, printable
 APPROVED, PAUSED = SPARED = ("approved", "paused")
 EXCEPTED = "excepted"
 
+_MOST_COVERED = 3  # folders or hosts that a question names; a yes covers no other
 _SPLIT = "Split it, or use a file."
 _PACK_STAGES = {Stage.DENY_RULES: Stage.PACK_DENY_RULES, Stage.ASK_RULES: Stage.PACK_ASK_RULES}
 _PLAIN_MESSAGES = {  # for a rule that has no message of its own
@@ -79,6 +80,8 @@ def _question(context: CallContext, stage: Stage, match: Matched) -> Finding:
         return Finding(stage, Verdict.PASS, PAUSED, "its questions are paused", rule.id)
     known = [thing for thing in things.values() if thing]
     known = known if len(known) == len(things) else []
+    shown = list(dict.fromkeys(thing.words for thing in known if thing.words))[:_MOST_COVERED]
+    known = [thing for thing in known if thing.words in ("", *shown)]
     return Finding(
         stage,
         Verdict.ASK,
@@ -89,7 +92,7 @@ def _question(context: CallContext, stage: Stage, match: Matched) -> Finding:
         acts=tuple(acts),
         gravity=max(map(wording.gravity, acts)),
         grants=digests(context, rule, (key for thing in known for key in thing.grants)),
-        covers=tuple(filter(None, (thing.words for thing in known))),
+        covers=tuple(shown),
         is_users=layer.is_users,
     )
 

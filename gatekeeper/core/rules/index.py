@@ -125,6 +125,13 @@ class _Bound:
             restricting=self.restricting,
         )
 
+    def exempts(self, act: Act, view: CallView) -> bool:
+        """An exception that names a path, and no other place, is for this machine's file."""
+        own = self.condition
+        is_elsewhere = bool(act.host) or "container" in act.tags
+        names_place = own.hosts or own.targets or own.tags or own.lines or own.commands
+        return not (own.paths and is_elsewhere and not names_place) and self.holds(act, view)
+
     def may_allow(self, act: Act) -> bool:
         """What the gate cannot see or resolve is never allowed by a rule about something else."""
         own = self.condition
@@ -201,7 +208,7 @@ class RuleIndex:
             for number in {each.number for each in candidates if each.holds(act, view)}:
                 exempting = (each for end, each in self._exempting[number] if now < end)
                 hits = found.setdefault(number, [])
-                hits += [] if any(each.holds(act, view) for each in exempting) else [act]
+                hits += [] if any(each.exempts(act, view) for each in exempting) else [act]
         if not found:
             return []
         matched = (Matched(self.rules[number], hits) for number, hits in found.items())
