@@ -37,7 +37,9 @@ tests:
       - {call: mcp__github__get_me, args: {}, expect: pass}
       - {call: mcp__github__get_file_contents, args: {<<: *shop, path: README.md}, expect: pass}
       - {call: mcp__github__get_file_contents, args: {owner: acme, repo: payroll, path: README.md}, expect: ask, code: argument_mismatch, outcome: refused}
-      - {call: mcp__github__search_code, args: {query: salary}, expect: ask, code: argument_mismatch, outcome: refused}
+      - {call: mcp__github__search_code, args: {<<: *shop, query: salary}, expect: ask, outcome: refused}
+      - {call: mcp__github__search_issues, args: {<<: *shop, query: "repo:acme/payroll"}, expect: ask, outcome: refused}
+      - {call: mcp__github__search_issues, args: {<<: *shop, query: login}, expect: pass}
       - {call: Bash, args: {command: gh repo view acme/payroll}, expect: ask}
 
   - name: a review may comment, and not approve

@@ -6,7 +6,7 @@ import pytest
 
 POLICY = r"""
 targets:
-  orders: {description: Orders}
+  orders: {description: Orders and their postage}
 tools:
   mcp__shop__find: {target: orders, effects: [read], purpose: required}
   mcp__shop__refund: {target: orders, effects: [write], purpose: required}
@@ -49,6 +49,8 @@ def with_confirm(value):
         "Next step: refund order 7",
         "It didn't arrive, so refund order 7",
         "No, refund order 7",
+        "Refund postage for order 7",
+        "Refund everything on order 7",
         "Look up order 7 and refund it",
         "Refund order 7 and check that order 8 was sent",
         "Refund order 7 like we did for order 8",
@@ -89,6 +91,9 @@ def test_a_plain_order_needs_no_question(under, prompt):
         "Can you tell me how to find and refund order 7?",
         "refund order 7 failed with exit code 1",
         "Refund order 7 tomorrow",
+        "Refund date for order 7",
+        "Refund blocked on order 7",
+        "They look, check, refund order 7 and go home",
         pytest.param("go ahead and " * 100 + "say: refund order 7?", id="many polite words"),
         "Refund order 7 when I say so",
         "Let me check and refund order 7",

@@ -26,6 +26,7 @@ class OpeningForm(NamedTuple):
     not_an_order: re.Pattern[str]  # opens a question or a condition
     governing: re.Pattern[str]  # earlier in the sentence, it may reach over a joint
     as_a_noun: re.Pattern[str]  # the clause, if its first word is no verb after all
+    compound: re.Pattern[str]  # after the selecting words; the group may make one noun with them
     stating: re.Pattern[str]  # the clause, if it has a verb that gives no order
     put_off: re.Pattern[str]  # the clause, if it is not to be carried out now
     in_a_list: re.Pattern[str]  # the clause after a comma, if its first word is one of several
@@ -73,6 +74,10 @@ _WENT_WRONG = (
     + rf"(?:\W*$| {_words('with on at in for after again because since due last yesterday today')})"
 )
 _STATING = rf"(?:(?!{_SUBORDINATE}).)*?(?:{_FINITE}|{_WENT_WRONG})"
+_NO_NOUN = _words(
+    "it them this that these those him her all both each one everything up down out back off over"
+    " again now only just first please \\w+ly"
+)
 _IDIOMS = _words("update_me update_us update_on correct_me add_up comment_out")
 _NOUN_HEADS = _words(
     "of failed fail failure failures broken error errors conflict conflicts script scripts log logs"
@@ -110,12 +115,13 @@ ENGLISH = OpeningForm(
         _NEGATION
         + "|"
         + _words("how why whether what who when if unless that which can could should would will")
-        + r"|'ll\b|\blet me\b|\bto (?:\w+|\w+, \w+),? $|\b(?:i|we|they|you) \w+$"
+        + r"|'ll\b|\blet me\b|\bto (?:\w+|\w+, \w+),? $|\b(?:i|we|they|you) \w+(?:, \w+)*$"
     ),
     as_a_noun=_compiled(
         rf"\w+(?:[/_:(]|[.-]\w)|\w{{3,}}(?:ing|ed)\b|\w+(?: (?:out|back|up))? {_NOUN_HEADS}"
         rf"|{_IDIOMS}|{_STATING}"
     ),
+    compound=_compiled(rf" (?!{_NO_NOUN})([a-z]+) (?:for|of|on)\b"),
     stating=_compiled(_STATING),
     put_off=_compiled(
         rf"(?:(?!{_SUBORDINATE}).)*?(?:{_words('later tomorrow tonight next_week')}"

@@ -126,12 +126,22 @@ def _by_words(policy: Policy, text: str, vetoed: Collection[str]) -> list[Select
     ]
     sentences, selections = wording.own_sentences(text) if chosen else [], []
     for purpose in [each for each in chosen if each.exclusive] or chosen:
-        orders = wording.orders(purpose.prompt, sentences)
         own = _values(purpose, wording.named_in(sentences))
+        orders = wording.orders(purpose.prompt, sentences, _topic(policy, purpose, own))
         own |= _values(purpose, wording.named_in(each.sentence for each in orders))
         own |= _values(purpose, wording.named_in(each.clause for each in orders))
         selections.append(_select(purpose, _values(purpose, text), own, is_sure=bool(orders)))
     return selections
+
+
+def _topic(policy: Policy, purpose: Purpose, own: Values) -> str:
+    """The policy's words for what a purpose acts on, and the user's values."""
+    targets = (policy.targets.get(name) for each in purpose.permits for name in each.targets)
+    words = [purpose.name, purpose.description, *(each.source for each in purpose.prompt)]
+    words += [f"{each.description} {' '.join(each.words)}" for each in targets if each]
+    for name, slot in purpose.slots.items():
+        words += [name, *slot.aliases, *own.get(name, ())]
+    return " ".join(words)
 
 
 def _carry(

@@ -95,8 +95,12 @@ def named_in(sentences: Iterable[OwnSentence]) -> str:
     return "\n".join(languages.IN_PASSING.sub(_BLANK, each) for each in kept)
 
 
-def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence]) -> list[Order]:
-    """The places in which words that `patterns` match are an order."""
+def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence], topic: str) -> list[Order]:
+    """The places in which words that `patterns` match are an order.
+
+    `topic` has the words for what is acted on: "refund postage for" is an order if postage is among
+    them, and else a noun like "refund date for".
+    """
     if any(languages.TAKEN_BACK.search(each.own) for each in sentences):
         return []
     found = []
@@ -104,18 +108,26 @@ def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence]) -> list[
         own = sentence.own.strip()
         is_courtesy = ENGLISH.courtesy.match(own) or JAPANESE.courtesy.search(own)
         if "?" not in own[-3:] or is_courtesy:
-            found += [Order(sentence, each) for each in _clauses(patterns, sentence)]
+            found += [Order(sentence, each) for each in _clauses(patterns, sentence, topic)]
     return found
 
 
-def _clauses(patterns: tuple[Pattern, ...], sentence: OwnSentence) -> Iterator[OwnSentence]:
+def _clauses(
+    patterns: tuple[Pattern, ...], sentence: OwnSentence, topic: str
+) -> Iterator[OwnSentence]:
     gaps = [each.start() for each in _SCRIPT_CHANGE.finditer(sentence.own)]
     spaced = OwnSentence(*(_with_spaces(text, gaps) for text in sentence))
     for own, naming in dict.fromkeys([spaced, sentence]):
         spans = [span for pattern in patterns for span in pattern.overlapping_spans(own)]
+        spans = [(start, end) for start, end in spans if not _is_compound(own, end, topic)]
         find = _closed_clauses if JAPANESE.script.search(own) else _opened_clauses
         for start, end in find(own, spans) if spans else ():
             yield OwnSentence(own[start:end], naming[start:end])
+
+
+def _is_compound(text: str, end: int, topic: str) -> bool:
+    found = ENGLISH.compound.match(text, end)
+    return found is not None and found[1].lower().removesuffix("s") not in topic.lower()
 
 
 def _with_spaces(text: str, gaps: list[int]) -> str:
