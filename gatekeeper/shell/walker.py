@@ -241,7 +241,7 @@ class Walker:
         start = len(self.findings.acts)
         words = self._fields(rest, scope, stdin)
         # `export $(cat .env)` shows no more than `source .env` does
-        if self._sets_environment(name) and _loads_variables(name, rest):
+        if loads := self._sets_environment(name) and _loads_variables(name, rest):
             self.findings.secrecy.load(start)
         streams = redirects.Streams(self.expander, node.redirects, scope, stdin)
         inner = scope.copy() if temporary else scope
@@ -260,6 +260,8 @@ class Walker:
         declares = name in _DECLARATIONS and (assignments or not words[-1].text.startswith("-"))
         if ENVIRONMENT in origins_of(output) and not (declares and len(node.words) > 1):
             self.findings.secrecy.show_environment()
+        elif loads and declares:
+            output = ()  # or the script around it would seem to list the environment
         return streams.deliver(output)
 
     def _fields(self, words: list[syntax.Word], scope: Scope, stdin: Values) -> list[Value]:

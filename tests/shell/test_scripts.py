@@ -289,3 +289,13 @@ def test_a_script_may_load_its_settings_if_it_does_not_show_them():
 
     assert not named("for line in open('.env'): settings.add(line)")
     assert named("for line in open('.env'): print(line)")
+
+
+@pytest.mark.parametrize(("then", "is_shown"), [("npm start", False), ("env", True)])
+@pytest.mark.parametrize("command", ["bash a.sh", "sh -c 'sh a.sh' | tail"])
+def test_a_script_that_loads_its_variables_shows_them_only_if_it_lists_them(
+    command, then, is_shown
+):
+    acts = judge(command, {"a.sh": f"export $(grep -v '^#' .env | xargs)\n{then}"})
+    reads = [act for act in acts if act.path == f"{PROJECT}/.env"]
+    assert reads and any("keys-only" not in act.tags for act in reads) is is_shown
