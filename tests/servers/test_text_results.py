@@ -146,3 +146,15 @@ def test_validate_finds_a_field_that_the_pattern_lacks(make_host):
     problems = json.loads(done.stdout)["problems"]
     assert [each["code"] for each in problems] == ["unknown_field"] * 2
     assert "`state`" in problems[1]["hint"]
+
+
+@pytest.mark.parametrize(
+    ("returns", "text"),
+    [
+        (f"{LINES}, {APPROVED}", "#2 draft gone\n#1 approved kept\n"),
+        (APPROVED, json.dumps(ROWS)),
+    ],
+)
+def test_a_byte_order_mark_changes_nothing(start, returns, text):
+    shown = str(find(start(policy(returns)), f"\ufeff{text}").result)
+    assert "kept" in shown and "gone" not in shown

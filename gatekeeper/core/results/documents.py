@@ -99,6 +99,7 @@ def read(
     """`named` are the paths that the policy looks for. If it names the wrapper, that is a field."""
     unwraps, fault = all(path.partition(".")[0] != _WRAPPER for path in named), None
     texts = [each for text in texts for each in _wrapped_texts(text)] if unwraps else texts
+    texts = [text and text.removeprefix("\ufeff") for text in texts]  # it would hide a line's start
     whole, has_prose = "\n".join(filter(None, texts)), False
     try:
         documents = _parse(texts)
