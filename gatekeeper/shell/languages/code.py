@@ -38,7 +38,8 @@ _START = re.compile(r"(?<![\w$.<])[\w$(<\[]")
 _GROUP = re.compile(
     r"\s*+(?:new |await )?(?:(?P<list>\[|c\()|(?:(?:\w{1,20}+|require\(<\d+>\))\.){0,3}"
     r"(?:(?P<joins>join|resolve|\w{0,9}Path|joinpath|file\.path)|(?P<up>dirname)"
-    r"|expand\w*+|\w{3,4}path|str|list|sorted|i?glob(?:Sync)?|wildcard|File)?\(|glob )"
+    r"|Pathname(?:\.new)?|expand\w*+|\w{3,4}path|str|list|sorted|i?glob(?:Sync)?|wildcard|File)?"
+    r"\(|glob )"
 )
 _ATOM = re.compile(r"\s*+(?:<(\d+)>|(\$?\w++)(?!\())")
 _OPERATOR = re.compile(r" *+([/+]|\.(?=[ <$]))|(?<=>)\s++(?=<)")

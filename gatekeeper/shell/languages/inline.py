@@ -21,7 +21,7 @@ _DELETES = re.compile(
     r"\b(?:rmtree|os\.remove|(?:unlink|rmdir|rm|remove)Sync|unlink|rm|rmdir|rm_[rf]{1,2}"
     rf"|rimraf|remove_tree|remove_dir|File\.delete|(?:Deno|file)\.remove){_OPENING}"
 )
-_DELETES_ITSELF = re.compile(r"\.(?:unlink|rmdir|rmtree|deleteRecursively|deleteDir)\(")
+_DELETES_ITSELF = re.compile(r"\.(?:unlink|rmdir|rmtree|deleteRecursively|deleteDir)\(|\.rmtree\b")
 _WRITES = re.compile(
     rf"\b(?:(?:write|append)File(?:Sync)?|file_put_contents|(?:File|Bun)\.write){_OPENING}"
 )
