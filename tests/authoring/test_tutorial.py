@@ -71,4 +71,4 @@ def test_the_tutorial_works_as_written(make_host):
             apply_edits(host.project / name, text)
         else:
             host.write(host.project / name, text)
-    assert verdicts == [*["pass"] * 5, "ask side_effect"]
+    assert verdicts == [*["pass"] * 5, "ask confirm_purpose"]
