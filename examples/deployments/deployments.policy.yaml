@@ -115,7 +115,7 @@ purposes:
   scale:
     description: Change how many replicas the named service has.
     prompt: ['\bscale\b']
-    examples: {match: [Scale billing up], no_match: [Is the autoscaler on?]}
+    examples: {match: [Scale billing up], no_match: ["Is the autoscaler on?"]}
     slots:
       service: ['(?i)\b(billing|checkout|search)\b']
     permits:

@@ -150,8 +150,9 @@ def _applies(case: ProgramCase, arguments: Arguments, words: Sequence[Value]) ->
         return False
     if case.verb and not any(case.verb.match(word.text[:100]) for word in arguments.operands):
         return False
+    # The time bound counts the whole process, so other threads must not run meanwhile.
     return all(
-        pattern.search(" ".join(word.shown for word in among), timeout=_REGEX_SECONDS)
+        pattern.search(" ".join(e.shown for e in among), timeout=_REGEX_SECONDS, concurrent=False)
         for pattern, among in ((case.matching, arguments.operands), (case.line, words))
         if pattern
     )

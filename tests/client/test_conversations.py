@@ -226,4 +226,4 @@ def test_a_subagents_message_selects_no_purpose(make_host):
         mcp_servers=corp(),
     )
     assert "<agent-message" in told(result)
-    assert "gatekeeper deny [no_purpose]:" in result.seen[2].text
+    assert "gatekeeper ask [confirm_purpose]:" in result.seen[2].text

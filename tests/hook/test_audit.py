@@ -43,7 +43,7 @@ def test_a_decision_is_logged_with_its_ids_and_the_policys_digest(under):
 
 
 def test_only_the_fields_that_the_contract_names_are_logged(under):
-    host = under(POLICY)
+    host = under(POLICY, "Order a refund")
     args = {"order": "A-7", "customer": {"tier": "gold", "name": "HUNTER2"}}
     args["_reason"] = 'It broke\n{"forged": 1}'
     answer = host.run("mcp__shop__refund", args, result={"receipt": "R-9", "card": "HUNTER2"})

@@ -29,7 +29,7 @@ def bare(make_module_host):
     [
         ([*SEARCH, "--prompt", PROMPT, *REASON], 0, "pass", None),
         ([*SEARCH, "--prompt", PROMPT], 1, "deny", "no_reason"),
-        ([*SEARCH, *REASON], 1, "deny", "no_purpose"),
+        ([*SEARCH, *REASON], 1, "ask", "confirm_purpose"),
         (["mcp__corp__search_customers", "--prompt", PROMPT], 1, "reroute", "wrong_target"),
         (["Write", "file_path=.claude/settings.json", "content=x"], 1, "ask", "protect_gate"),
         (["Bash", "command=touch made-by-a-dry-run"], 0, "pass", None),

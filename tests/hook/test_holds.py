@@ -28,6 +28,7 @@ tools:
   mcp__shop__status: {target: orders, effects: [read]}
   mcp__shop__people: {target: people, effects: [write]}
 purposes:
+  default: {governs: [orders], permits: [{target: orders, effects: [read, log, fetch, write]}]}
   refund:
     prompt: [only refund]
     permits: [{target: orders, effects: [write], tools: [mcp__shop__refund]}]

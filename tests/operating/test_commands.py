@@ -15,7 +15,8 @@ from gatekeeper.cli import cli
 
 COMMANDS = cli.list_commands(click.Context(cli))
 # What these print is their product, not a report.
-NO_JSON = {"completion", "hook", "init", "schema", "allow", "pause", "resume"}
+NO_JSON = {"completion", "hook", "init", "schema", "allow", "pause", "resume", "proxy"}
+NOT_RUN_HERE = {"export", "pull"}  # they need a collector and a repository
 RUNS = {
     "status": [],
     "check": ["Bash", "command=terraform plan"],
@@ -56,7 +57,7 @@ def test_help_has_an_example_that_parses(name):
     options = {option for each in command.params for option in each.opts + each.secondary_opts}
     for example in re.findall(rf"gatekeeper {name} (.*)", text.partition("Example")[2]):
         assert set(re.findall(r"(?<= )--[a-z-]+", re.sub("'.*?'", "", f" {example}"))) <= options
-    assert name in NO_JSON or ("--json" in options and name in RUNS)
+    assert name in NO_JSON or ("--json" in options and name in RUNS.keys() | NOT_RUN_HERE)
 
 
 @pytest.mark.parametrize("name", RUNS)
