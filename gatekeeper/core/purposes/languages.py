@@ -53,6 +53,7 @@ _POLITE = _words(
     " can_you could_you will_you can_u would_you_please sorry nope no(?=,) do_it when_you_can"
     " when_you_get_a_chance"
 )
+_MEANS = r"\buse(?: (?!how\b)[\w./-]+){1,4}? to\b"  # as in "use the shop to refund it"
 _HEDGES = _words("or if whether even ever actually really still without theory theoretically any")
 _NEGATION = (
     _words("not no never cannot dont without except nor avoid stop skip hold_off") + r"|n't\b"
@@ -88,7 +89,7 @@ _NOUN_HEADS = _words(
 )
 
 ENGLISH = OpeningForm(
-    openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|^/(?=[\w-]+(?:\s|$)))*+"),
+    openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|{_MEANS}|^/(?=[\w-]+(?:\s|$)))*+"),
     courtesy=_compiled(
         rf"(?>{_POLITE}|\W)*?(?:can|could|will|would(?= you please)) (?:you|u)\b(?!.*{_HEDGES})"
         rf"|.*, {_words('ok okay please will_you would_you can_you could_you')}\?+$"
@@ -119,7 +120,7 @@ ENGLISH = OpeningForm(
     ),
     as_a_noun=_compiled(
         rf"\w+(?:[/_:(]|[.-]\w)|\w{{3,}}(?:ing|ed)\b|\w+(?: (?:out|back|up))? {_NOUN_HEADS}"
-        rf"|{_IDIOMS}|{_STATING}"
+        rf"(?![/.]\w)|{_IDIOMS}|{_STATING}"
     ),
     compound=_compiled(rf" (?!{_NO_NOUN})([a-z]+) (?:for|of|on)\b"),
     stating=_compiled(_STATING),
