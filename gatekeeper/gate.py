@@ -30,6 +30,7 @@ from gatekeeper.store.audit import AuditEntry
 from gatekeeper.store.beginnings import Beginnings
 from gatekeeper.store.handovers import Handovers
 from gatekeeper.store.ledger import Ledger, fate_of_abandoned
+from gatekeeper.store.quiet import Quiet
 from gatekeeper.store.team.teams import Teams
 from gatekeeper.undo.keeper import Keeper
 from gatekeeper.workspace import AddedFolders, Invocation, Workspace, Workspaces
@@ -57,6 +58,7 @@ class Gate:
         self.teams = Teams(self.ledger)
         self.keeper = Keeper(None if dry_run else state)
         self.beginnings = Beginnings(None if dry_run else state)
+        self._quiet = Quiet(self.ledger.markers)
         self.handovers = Handovers(None if dry_run else state)
         self.stated: StatedRepository | None = None  # stands in for the repository on the disk
         self.is_impaired = False  # an import failed, so only a new process can be relied on
@@ -125,6 +127,7 @@ class Gate:
                 decision = self._fault(event, error, policies, withholds=True)
         tell(event, decision, is_logged=self.ledger.audit is not None)
         decision = self._logged(event, decision, policies)
+        self._quiet.after(event, decision)
         self.handovers.after(event, decision, policies, (invocation or self.invocation).env)
         return decision
 
@@ -202,14 +205,9 @@ class Gate:
 
     def _mark(self, event: Event, decision: Decision) -> None:
         """Tell the hooks what they must know without the gate."""
-        markers = self.ledger.markers
-        if isinstance(event, events.ConversationStarted) and not event.is_resumed:
-            markers.prune()
-            markers.set_quiet(event.session, True)
-        elif decision.awaits_end:
-            markers.set_quiet(event.session, False)
+        self._quiet.before_reply(event, decision)
         if decision.checks_result and isinstance(event, events.CallProposed):
-            markers.set_checked(event.call.tool)
+            self.ledger.markers.set_checked(event.call.tool)
 
     def _logged(self, event: Event, decision: Decision, policies: Policies | None) -> Decision:
         """The decision, once the audit log has it."""

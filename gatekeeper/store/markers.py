@@ -35,7 +35,6 @@ class Markers:
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self._checked: set[str] = set()
-        self._loud: tuple[str, ...] = ()
         self._missed: set[str] = set()
         self._unclosed: set[str] = set()
 
@@ -59,21 +58,20 @@ class Markers:
             return tool in self._checked
         return os.path.exists(f"{self.folder}/{CHECKED}/{marker_name(tool)}")
 
-    def set_quiet(self, session: str, quiet: bool) -> None:
-        """While a conversation is quiet, the hooks that only close a call do not ask the gate."""
-        if self.folder is None or not session or marker_name(session) != session:
-            return
-        if not quiet:
-            self._loud = (session, *self._loud[:63])
-        if session in self._loud:  # a start that nobody waited for may be handled late
-            quiet = False
-        if quiet:
+    def set_quiet(self, session: str) -> None:
+        if self.folder and session and marker_name(session) == session:
             with suppress(OSError):  # without the marker the hooks are only slower
                 (self.folder / QUIET).mkdir(exist_ok=True)
                 (self.folder / QUIET / session).touch()
-        elif os.path.exists(path := f"{self.folder}/{QUIET}/{session}"):
+
+    def clear_quiet(self, session: str) -> bool:
+        """Returns whether it was quiet."""
+        if self.folder is None or not session or marker_name(session) != session:
+            return False
+        if was_quiet := os.path.exists(path := f"{self.folder}/{QUIET}/{session}"):
             with self._writing(), suppress(FileNotFoundError):
                 os.unlink(path)
+        return was_quiet
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

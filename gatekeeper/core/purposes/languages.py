@@ -20,7 +20,6 @@ class OpeningForm(NamedTuple):
     """In such a language the verb of an order opens its clause."""
 
     openers: re.Pattern[str]  # what may stand before the verb
-    courtesy: re.Pattern[str]  # a sentence that is an order, although it has a question mark
     joints: re.Pattern[str]  # between clauses; the group `and` if the second may borrow a subject
     verbs: re.Pattern[str]  # that open another order, to which one can be joined with `and`
     not_an_order: re.Pattern[str]  # opens a question or a condition
@@ -39,7 +38,6 @@ class ClosingForm(NamedTuple):
     request: re.Pattern[str]  # how a sentence ends that asks for something
     joints: re.Pattern[str]  # between clauses
     tail: re.Pattern[str]  # from the end of the selecting words to the end of their clause
-    courtesy: re.Pattern[str]  # a sentence that is an order, although it has a question mark
     not_an_order: re.Pattern[str]
     narrating: re.Pattern[str]  # later in the sentence, it shows that the verb tells what happened
 
@@ -50,11 +48,10 @@ _POLITE = _words(
     " immediately go_ahead_and go_ahead go_and go let's lets i_want_you_to i_need_you_to"
     " i'd_like_you_to i_would_like_you_to task todo urgent next_step action lgtm approved"
     " looks_good sounds_good nice awesome fine well oh actually again afterwards after_that"
-    " can_you could_you will_you can_u would_you_please sorry nope no(?=,) do_it when_you_can"
+    " sorry nope no(?=,) do_it when_you_can"
     " when_you_get_a_chance"
 )
 _MEANS = r"\buse(?: (?!how\b)[\w./-]+){1,4}? to\b"  # as in "use the shop to refund it"
-_HEDGES = _words("or if whether even ever actually really still without theory theoretically any")
 _NEGATION = (
     _words("not no never cannot dont without except nor avoid stop skip hold_off") + r"|n't\b"
 )
@@ -90,10 +87,6 @@ _NOUN_HEADS = _words(
 
 ENGLISH = OpeningForm(
     openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|{_MEANS}|^/(?=[\w-]+(?:\s|$)))*+"),
-    courtesy=_compiled(
-        rf"(?>{_POLITE}|\W)*?(?:can|could|will|would(?= you please)) (?:you|u)\b(?!.*{_HEDGES})"
-        rf"|.*, {_words('ok okay please will_you would_you can_you could_you')}\?+$"
-    ),
     joints=_compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:then|but)\b|(?P<and>\band\b|&)"),
     verbs=_compiled(
         _words(
@@ -144,7 +137,6 @@ _REQUEST = rf"(?:{_TE_FORM}|{_PLEASE}|しろ|せよ|しなさい|しましょう
 JAPANESE = ClosingForm(
     script=_compiled(r"[\u3040-\u30ff\u3400-\u9fff]"),
     request=_compiled(rf"{_REQUEST}\W*$"),
-    courtesy=_compiled(r"[てで](?:くれ|もらえ|いただけ|頂け)\w{1,4}\?+$|お願いできますか"),
     joints=_compiled(r"(?:[てし]|ので|から|けど|が)[、,]|ので|てから"),
     tail=_compiled(
         rf"\s*(?:処理|作業)?[をも]?\s*(?:実行|実施)?(?:(?:[しっ]|行っ|やっ|)(?:{_REQUEST}|し(?=[、,]))|)"

@@ -105,9 +105,7 @@ def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence], topic: s
         return []
     found = []
     for sentence in sentences:
-        own = sentence.own.strip()
-        is_courtesy = ENGLISH.courtesy.match(own) or JAPANESE.courtesy.search(own)
-        if "?" not in own[-3:] or is_courtesy:
+        if "?" not in sentence.own.strip()[-3:]:
             found += [Order(sentence, each) for each in _clauses(patterns, sentence, topic)]
     return found
 
