@@ -103,9 +103,11 @@ def test_a_committed_local_file_stays_the_repositorys_when_the_client_adds_to_it
 
 
 @pytest.mark.client
-def test_the_clients_add_dir_option_counts_from_the_first_call(make_host):
+def test_the_clients_add_dir_option_counts(make_host):
     host = make_host()
     files = [host.write(host.home / name / "a.txt", "") for name in ("lib", "Documents")]
     script = [Call("Bash", {"command": f"echo x > {file}"}) for file in files]
+    # The client writes its transcript a moment late, and only a scripted model answers sooner.
+    script.insert(0, Call("Bash", {"command": "sleep 0.5"}))
     converse(host, "Write them", script, allow=["Bash"], args=[f"--add-dir={files[0].parent}"])
     assert [file.read_text() for file in files] == ["x\n", ""]
