@@ -13,17 +13,12 @@ _DOMAINS = {
     "gemini": "googleapis.com",
     "aws": "amazonaws.com",
     "azure": "azure.com windows.net microsoftonline.com",
-    "npm": "npmjs.org npmjs.com",
-    "npmjsaccesstoken": "npmjs.org npmjs.com",
-    "pypi": "pypi.org",
-    "rubygems": "rubygems.org",
     "huggingface": "huggingface.co hf.co",
     "hf": "huggingface.co hf.co",
     "dockerhub": "docker.io docker.com",
     "digitaloceanapikey": "digitalocean.com",
     "hashicorp": "terraform.io",
     "linear": "linear.app",
-    "telegram": "telegram.org",
     "xai": "x.ai",
     "flyio": "fly.io machines.dev",
     "postman": "getpostman.com",
@@ -32,7 +27,8 @@ _DOMAINS = {
     "shopify": "myshopify.com",
     "supabase": "supabase.com supabase.co",
 }
-_ENDINGS = ("com", "io", "ai")
+_OTHER_NAMES = {"npm": "npmjs", "npmjsaccesstoken": "npmjs"}
+_ENDINGS = ("com", "io", "ai", "org")
 _OF_ANY_SERVICE = frozenset([formats.CREDENTIAL, formats.URL_PASSWORD, "jwt", "api-key"])
 
 
@@ -40,5 +36,6 @@ def is_own_host(name: str, host: str) -> bool:
     if name in _OF_ANY_SERVICE:
         return True
     service = next(iter(looks.words(name)), "")
+    service = _OTHER_NAMES.get(service, service)
     domains = _DOMAINS.get(service, "").split() or [f"{service}.{end}" for end in _ENDINGS]
     return any(f".{host}".endswith(f".{domain}") for domain in domains)
