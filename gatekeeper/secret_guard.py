@@ -139,17 +139,23 @@ def _files_searched(cwd: str, result: Any) -> Iterator[str]:
         yield from (os.path.normpath(os.path.join(cwd, e)) for e in list(hits)[:_MOST_NAMED])
 
 
+class QuoteMasking(Masking):
+    """Also masks the arguments' secrets where a text has lost their case, end or leading words."""
+
+    def __init__(self, finder: SecretFinder, arguments: Iterable[outflow.Argument]) -> None:
+        super().__init__(finder)
+        sent = outflow.secrets_sent(finder, list(arguments))
+        long = {each.value for each in sent[:_MOST_NAMED] if len(each.value) >= 8}
+        self._values = [*map(re.escape, long), *(rf"{re.escape(each[:8])}\S*…" for each in long)]
+
+    def text(self, text: str) -> str:
+        text, pattern = super().text(text), "|".join(self._values)
+        return re.sub(pattern, "…", text, flags=re.IGNORECASE) if pattern else text
+
+
 def _mask_quotations(finder: SecretFinder, event: CallEvent, decision: Decision) -> None:
-    """A value is also masked where a message has lost its case, its end or the words before it."""
-    masking = Masking(finder)
-    sent = outflow.secrets_sent(finder, list(outflow.arguments_of(dict(event.call.args))))
-    long = {each.value for each in sent[:_MOST_NAMED] if len(each.value) >= 8}
-    values = [*map(re.escape, long), *(rf"{re.escape(each[:8])}\S*…" for each in long)]
-
-    def masked(text: str) -> str:
-        text = masking.text(text)
-        return re.sub("|".join(values), "…", text, flags=re.IGNORECASE) if values else text
-
+    masking = QuoteMasking(finder, outflow.arguments_of(dict(event.call.args)))
+    masked = masking.text
     decision.findings = [
         e._replace(text=masked(e.text), brief=masked(e.brief), covers=tuple(map(masked, e.covers)))
         for e in decision.findings

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -17,10 +18,11 @@ from gatekeeper.folders import state_folder
 from gatekeeper.hosts.claude.history import find_call
 from gatekeeper.reports import explanation, page
 from gatekeeper.reports.people import FolderReader, People
+from gatekeeper.reports.quotation import Quotation
 from gatekeeper.reports.summary import summarise
 from gatekeeper.store.log_lines import Filter, Json, LogLine
 from gatekeeper.store.log_reader import LogReader
-from gatekeeper.workspace import workspace_here
+from gatekeeper.workspace import Invocation, Workspaces, workspace_here
 
 _USUAL = 30  # records
 
@@ -161,8 +163,14 @@ def _explain(log: LogReader, wanted: str, policy: str | None, as_json: bool) -> 
         same = explanation.find(again.oldest_first(), call) if call else []
     related = [each for each in same if each.text("session") == session]
     past = find_call(os.environ, session, call) if call else None
-    recorded = (past.event.call, past.ran) if past else (None, None)
-    told = explanation.explain(record, related, workspace_here(policy), *recorded)
+    here = workspace_here(policy)
+    if past:
+        invocation = replace(Invocation.here(policy), project=past.project)
+        there = Workspaces().get(invocation, past.event.cwd)
+        quotation = Quotation(past.event, [there, here], log.folder)
+        told = explanation.explain(record, related, here, quotation, past.ran)
+    else:
+        told = explanation.explain(record, related, here)
     (common.print_json if as_json else show_explanation)(told)
 
 

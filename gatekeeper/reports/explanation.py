@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from gatekeeper.core.events import Call
 from gatekeeper.folders import StateError
-from gatekeeper.reports.forecast import gist
+from gatekeeper.reports.quotation import Quotation
 from gatekeeper.store.log_lines import Json, LogLine
 from gatekeeper.workspace import Workspace
 
@@ -32,7 +31,7 @@ def explain(
     record: LogLine,
     related: Sequence[LogLine],
     workspace: Workspace,
-    call: Call | None = None,
+    call: Quotation | None = None,
     ran: bool | None = None,
 ) -> Json:
     """`call` and whether it `ran` are as the transcript has them."""
@@ -41,7 +40,7 @@ def explain(
     is_approved = any(each.data.get("approved") for each in related) or ran
     return {
         "record": record.data,
-        "call": call and {"tool": call.tool, "input": gist(call, _LONGEST), "args": call.args},
+        "call": call and {"tool": call.tool, "input": call.gist(_LONGEST), "args": call.args},
         "asked": is_asked,
         "approved": is_approved if is_asked else None,
         "policy_unchanged": workspace.policies.digest == record.text("policy"),

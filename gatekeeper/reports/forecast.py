@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from gatekeeper.core.events import Call, CallEvent, CallProposed
+from gatekeeper.core.events import CallEvent, CallProposed
 from gatekeeper.core.verdicts import Finding, Verdict
-from gatekeeper.host import load_host
+from gatekeeper.reports.quotation import Quotation
 from gatekeeper.reports.replay import RECORDED, Judged
 from gatekeeper.store.audit import word_for
 
@@ -103,6 +102,7 @@ class Forecast:
 def described(judged: Judged) -> Json:
     event = judged.timed.event
     assert isinstance(event, CallEvent)
+    quotation = Quotation(event, judged.workspaces)
     return {
         "time": stamp(judged.timed.at),
         "event": word_for(event),
@@ -111,27 +111,17 @@ def described(judged: Judged) -> Json:
         "agent": event.agent,
         "cwd": event.cwd,
         "tool": event.call.tool,
-        "input": gist(event.call),
-    } | _rulings([_ruling(finding) for finding in judged.findings])
+        "input": quotation.gist(_LONGEST_INPUT),
+    } | _rulings([_ruling(finding, quotation) for finding in judged.findings])
 
 
-def _ruling(finding: Finding) -> Json:
-    return {"verdict": finding.verdict.word, "code": finding.code, "message": finding.text}
+def _ruling(finding: Finding, quotation: Quotation) -> Json:
+    message = quotation.masked(finding.text)
+    return {"verdict": finding.verdict.word, "code": finding.code, "message": message}
 
 
 def _rulings(each: list[Json]) -> Json:
     return each[0] | ({"against": each[1]} if each[1:] else {})
-
-
-def gist(call: Call, most: int = _LONGEST_INPUT) -> str:
-    """The argument by which a person would know the call."""
-    own, args = load_host().tools().get(call.tool), call.args
-    names = (*own.shell, *own.urls, own.builtin and own.builtin.globs, *own.paths) if own else ()
-    text = next((args[name] for name in names if name and isinstance(args.get(name), str)), None)
-    try:
-        return (text or json.dumps(args, ensure_ascii=False))[:most]
-    except RecursionError:
-        return "…"
 
 
 def stamp(at: float) -> str | None:

@@ -19,7 +19,7 @@ from gatekeeper.host import TimedEvent
 from gatekeeper.reports import machines
 from gatekeeper.reports.purposes import PurposeCounts
 from gatekeeper.reports.suggestions import Suggestions
-from gatekeeper.workspace import Invocation, OtherMachine
+from gatekeeper.workspace import Invocation, OtherMachine, Workspace
 
 _PASS = Finding(Stage.POLICY)
 _STOPS = (Verdict.DENY, Verdict.REROUTE, Verdict.ACTION)
@@ -31,6 +31,7 @@ class Judged(NamedTuple):
 
     timed: TimedEvent
     findings: list[Finding]
+    workspaces: list[Workspace]
 
 
 class Replayer:
@@ -41,6 +42,7 @@ class Replayer:
         self.gate = Gate(None, Invocation.here(policy), dry_run=True, clock=lambda: self.now)
         self.gate.stated = StatedRepository()
         self.workspace = self.gate.workspace.require_sound()
+        self.last_workspace = self.workspace  # of the event that was last played
         self.lost_results = 0  # that the policy checks, and the transcripts no longer hold
         self.suggestions = Suggestions()
         self.purposes = PurposeCounts()
@@ -60,7 +62,7 @@ class Replayer:
         machine = machines.learn(self._machines.get(event.session), timed)
         self._machines[event.session] = machine
         invocation = self._started_in(timed.project, machine)
-        workspace = self.gate.workspaces.get(invocation, event.cwd)
+        workspace = self.last_workspace = self.gate.workspaces.get(invocation, event.cwd)
         policies = workspace.policies
         recorded = {"branch": timed.branch} if timed.branch not in ("", "HEAD") else None
         self.gate.stated = StatedRepository(timed.project, recorded, False, timed.new_files)
@@ -71,7 +73,7 @@ class Replayer:
                 if decision.awaits_end:
                     waiting[event.call.id] = decision.would_be.verdict not in _STOPS
                 if counts:
-                    self.suggestions.add(event.call, decision, workspace)
+                    self.suggestions.add(event, decision, workspace)
                     self.remembered += bool(decision.details.spared and not decision.verdict)
                 return decision.would_be
             case events.CallEnded() if waiting.get(event.call.id):
@@ -143,4 +145,4 @@ def replay(
         findings = [each.play(timed, counts=counts) for each in replayers]
         is_call = isinstance(timed.event, events.CallProposed)
         if counts and (is_call or any(finding.verdict for finding in findings)):
-            yield Judged(timed, findings)
+            yield Judged(timed, findings, [each.last_workspace for each in replayers])

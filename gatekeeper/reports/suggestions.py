@@ -8,9 +8,10 @@ from typing import Any
 
 from gatekeeper.core.approvals.narrowest import conditions_for
 from gatekeeper.core.decision import Decision
-from gatekeeper.core.events import Call
+from gatekeeper.core.events import CallProposed
 from gatekeeper.core.verdicts import Verdict
 from gatekeeper.policy.allowed import as_line
+from gatekeeper.reports.quotation import Quotation
 from gatekeeper.workspace import Workspace
 
 _MOST = 5
@@ -18,22 +19,23 @@ _FEWEST_SAVED = 2
 
 
 class Suggestions:
-    """A question counts only for an exception that would spare it whole."""
+    """A question counts only for an exception that would spare it whole, and holds no secret."""
 
     def __init__(self) -> None:
         self.saved: Counter[str] = Counter()
         self.projects: defaultdict[str, set[str]] = defaultdict(set)
 
-    def add(self, call: Call, decision: Decision, workspace: Workspace) -> None:
+    def add(self, event: CallProposed, decision: Decision, workspace: Workspace) -> None:
         asks = [each for each in decision.findings if each.verdict is Verdict.ASK]
         if decision.would_be.verdict is not Verdict.ASK or not all(e.is_users for e in asks):
             return
         if len({each.rule for each in asks}) == 1:
             acts = [act for each in asks for act in each.acts]
-            when = conditions_for(acts, call, workspace.roots, widely=True)
+            when = conditions_for(acts, event.call, workspace.roots, widely=True)
             key = json.dumps({"rule": asks[0].rule, "when": when if when[1:] else when[0]})
-            self.saved[key] += 1
-            self.projects[key].add(workspace.folders.root)
+            if key in self.saved or Quotation(event, [workspace]).masked(when) == when:
+                self.saved[key] += 1
+                self.projects[key].add(workspace.folders.root)
 
     def report(self) -> list[dict[str, Any]]:
         rows = []

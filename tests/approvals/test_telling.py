@@ -1,6 +1,7 @@
 import json
 
 from support.host import TIMEOUT, mcp_result
+from support.made_up import PASSWORD, TOKEN
 
 from gatekeeper import Gate
 
@@ -39,6 +40,17 @@ def test_a_denial_is_one_line_that_leads_to_the_call(person):
     assert notice.startswith("gatekeeper refused a call that reads ~/.ssh/id_ed25519 [no-cred")
     assert "cd ~/.ssh && cat id_ed25519" in person.types("log", notice.split()[-1].rstrip(")"))
     assert "id_ed25519" not in json.dumps(person.host.audit())
+
+
+def test_the_log_shows_no_secret_of_a_call(person):
+    person.host.write(person.host.project / ".env", f"DB_PASSWORD={PASSWORD}\n")
+    call = person.refuses(f"dropdb shop {TOKEN} {PASSWORD}").call["tool_use_id"]
+    page = person.host.home / "summary.html"
+    explained = [person.types("log", call), person.types("log", call, "--json")]
+    assert all("[masked-secret:DB_PASSWORD]" in each for each in explained)
+    listed = [person.types("log", "--json"), person.types("log", "--json", "--html", str(page))]
+    for shown in (*explained, *listed, page.read_text()):
+        assert TOKEN[:12] not in shown and PASSWORD[:8] not in shown
 
 
 def test_the_log_says_whether_a_question_was_approved(person):

@@ -7,6 +7,7 @@ import time
 
 import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, START, Transcript, json_lines, run
+from support.made_up import PASSWORD, TOKEN, digest, noise
 
 from gatekeeper.hosts.claude import entries
 from gatekeeper.hosts.claude.entries import ReadStats
@@ -298,3 +299,22 @@ purposes: {{refund: {{prompt: [refund], permits: [{{target: orders, effects: [wr
     assert told["purposes"] == [{"purpose": "refund", "selected": 2, "confirmed": 1, "declined": 1}]
     assert told["totals"]["asked"]["count"] == 2
     assert "Turned down" in run("replay", "--policy", policy).stdout
+
+
+def test_secrets_are_masked_wherever_a_call_is_quoted(talk, home):
+    own, named = f"acme_{digest(32)}", noise(24)
+    (home / "project/.env").write_text(f"DB_PASSWORD={PASSWORD}\n")
+    policy = "undeclared_tools: ask\nrules: [{id: no, when: {command: deploy}, then: ask}]"
+    policy = write_policy(home, policy + "\nsecrets: {patterns: {acme: 'acme_[0-9a-f]{32}'}}")
+    talk.user("Hello").call("mcp__any__login", {"api_key": named})
+    for value in (TOKEN, PASSWORD, own):
+        for padding in (0, 0, 100, 150, 480):  # a quotation may end in the middle of the value
+            talk.bash(f"deploy {'x' * padding} {value}")
+    talk.bash("deploy it").bash("deploy it")
+    for form in ([], ["--each"], ["--json"], ["--each", "--json"]):
+        for policies in ([policy], ["builtin:coding", "--against", policy]):
+            shown = run("replay", "--examples", 20, *form, "--policy", *policies).stdout
+            assert "[masked-secret:DB_PASSWORD]" in shown and "[masked-secret:acme]" in shown
+            assert not [each for each in (TOKEN, PASSWORD, own, named) if each[:8] in shown]
+    (suggested,) = json_lines("replay", "--policy", policy)[0]["suggestions"]
+    assert "deploy it" in suggested["yaml"]
