@@ -72,6 +72,7 @@ def find_acts(policies: Policies, call: Call, situation: Situation) -> dict[Laye
         if (act.path or act.host or act.command) and INDIRECT not in act.tags
     ]
     reviewed = (layer for layer in acts if layer.name != PROJECT and layer not in unreviewed)
+    reviewed = (layer for layer in reviewed if not layer.monitor)  # a trial changes no verdict
     trusted = [act.effect for layer in reviewed for act in acts[layer]]
     guess = guessing.guess(call, situation.cwd, situation.roots, trusted, situation.scripts)
     for layer in (contracts.keys() - acts.keys()) | unreviewed:

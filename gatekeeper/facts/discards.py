@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
-from gatekeeper.core.git_use import COMMITS, REMOTES, GitUse
+from gatekeeper.core.git_use import ANY_BRANCH, COMMITS, REMOTES, GitUse
 from gatekeeper.core.paths import ancestors
 from gatekeeper.facts import listing
 from gatekeeper.facts.git import NoAnswer
@@ -26,7 +26,7 @@ class Stake(NamedTuple):
 
 def at_stake(repository: Repository, use: GitUse) -> Stake:
     """Raises `NoAnswer` where it cannot be told. `use.current` must hold real names."""
-    if use.job not in _JOBS or not repository.has_commit:
+    if use.job not in _JOBS or not (use.job == "ref" or repository.has_commit):
         raise NoAnswer("not a discard that can be looked into")
     return _JOBS[use.job](repository, use)
 
@@ -100,9 +100,26 @@ def _in_the_way(paths: Iterable[str], root: str, is_known: Callable[[str], bool]
 
 def _left_behind(repository: Repository, target: str, moved: str | None) -> tuple[Commit, ...]:
     """The commits of HEAD that no branch, tag or remote has once `moved` is at `target`."""
-    others = [ref for ref in repository.refs if ref != f"refs/heads/{moved}"]
-    kept = [repository.commit(target), *others]
-    return tuple(repository.commits("HEAD", "--not", "--tags", "--not", without=kept))
+    others = _holders(repository, but=[f"refs/heads/{moved}"])
+    return tuple(repository.commits("HEAD", without=[repository.commit(target), *others]))
+
+
+def _holders(repository: Repository, but: Container[str] = ()) -> list[str]:
+    """The branches and tags that keep commits."""
+    branches = (ref for ref, alias in repository.refs.items() if not alias)
+    return [ref for ref in (*branches, *repository.tags) if ref not in but]
+
+
+def _force_refs(repository: Repository, use: GitUse) -> Stake:
+    """The commits that only the branches or tags that are overwritten have."""
+    sources = {ref: source for source, _, ref in (each.rpartition(":") for each in use.refspecs)}
+    if not sources or any(ANY_BRANCH in ref for ref in sources):
+        raise NoAnswer("the ref is not known")
+    tips = [ref for ref in _holders(repository) if ref in sources]
+    kept = [_branch_or_commit(repository, source) for source in sources.values() if source]
+    others = [*filter(None, kept), *_holders(repository, but=tips)]
+    commits = repository.commits(*tips, without=others, some=True) if tips else ()
+    return Stake(commits=tuple(commits), whole=all(kept) and COMMITS not in use.earlier)
 
 
 def _clean(repository: Repository, use: GitUse) -> Stake:
@@ -212,5 +229,6 @@ _JOBS: dict[str, Callable[[Repository, GitUse], Stake]] = {
     "drop-stash": _stashes,
     "clear-stash": _stashes,
     "delete-branch": _delete_branch,
+    "ref": _force_refs,
     "push": _push,
 }

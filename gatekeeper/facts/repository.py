@@ -57,6 +57,10 @@ class Repository:
         return dict(line.partition(" ")[::2] for line in listed.split("\n") if line)
 
     @cached_property
+    def tags(self) -> list[str]:
+        return self.git.ask("for-each-ref", "--format=%(refname)", "refs/tags").split()
+
+    @cached_property
     def defaults(self) -> frozenset[str]:
         """The branch that each remote calls its default, and the usual names for one."""
         named = (
@@ -77,15 +81,18 @@ class Repository:
             raise NoAnswer("not a revision")
         return self.git.ask("rev-parse", "--verify", f"{revision}^{{commit}}").strip()
 
-    def commits(self, *words: str, without: Iterable[str] = ()) -> list[Commit]:
-        """What `git rev-list` gives, short of the history of the refs `without`."""
+    def commits(self, *words: str, without: Iterable[str] = (), some: bool = False) -> list[Commit]:
+        """What `git rev-list` gives, short of the history of the refs `without`.
+
+        Past a limit there is no answer, unless `some` of them will do.
+        """
         listed = self.git.ask(
             *("rev-list", f"--max-count={_MOST_COMMITS + 1}", "--format=%H%x00%ae%x00%s"),
             *("--stdin", *words, "--"),
             stdin="".join(f"^{ref}\n" for ref in without),
         )
-        found = [Commit(*line.split("\0", 2)) for line in listed.split("\n") if "\0" in line]
-        if len(found) > _MOST_COMMITS:
+        found = _commits(listed)
+        if len(found) > _MOST_COMMITS and not some:
             raise NoAnswer("too many commits")
         return found
 
@@ -94,7 +101,7 @@ class Repository:
             *("log", "-g", "--no-show-signature", "--format=%H%x00%ae%x00%gs"),
             *("--ignore-missing", "refs/stash", "--"),
         )
-        return [Commit(*line.split("\0", 2)) for line in listed.split("\n") if "\0" in line]
+        return _commits(listed)
 
     def tracked(self, paths: Sequence[str], *, with_removed: bool = False) -> dict[str, Tracked]:
         """The files below `paths` that git knows. A submodule's own files are not looked at."""
@@ -141,6 +148,10 @@ class Repository:
         listed = "".join(f"{path}\0" for path in paths)
         found = listed and self.git.ask("check-ignore", "-z", "--stdin", stdin=listed, ok=(0, 1))
         return set(found.split("\0")[:-1])
+
+
+def _commits(listed: str) -> list[Commit]:
+    return [Commit(*line.split("\0", 2)) for line in listed.split("\n") if "\0" in line]
 
 
 def _differs(path: str, blob: str) -> bool:

@@ -92,6 +92,9 @@ def situate(
     for act in acts:
         if act.git and (branches or (act.git.job == "push" and is_discard(act))):
             act = act._replace(branches=_branches(act.git, repositories))
+        if _loses_commits(act, repositories):
+            found.append(act)
+            act = act._replace(effect="destroy", path=None, tags=frozenset({"history"}))
         if is_discard(act):
             act = _weighed(act, repositories)
         if worktrees and _changes_another(act, worktrees):
@@ -105,6 +108,14 @@ def situate(
                 )
                 found += (act._replace(path=path, real_path=None, tree=False) for path in new)
     return found
+
+
+def _loses_commits(act: Act, repositories: Repositories) -> bool:
+    """An everyday write, such as `git branch -M main`, is a discard only where that shows."""
+    if act.effect != "write" or act.git is None or act.git.job != "ref":
+        return False
+    stake = stake_of(act.git, repositories)
+    return bool(stake and stake.commits)
 
 
 def _is_excluded(path: str, patterns: Sequence[str]) -> bool:

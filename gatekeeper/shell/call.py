@@ -48,6 +48,10 @@ class ProgramCall:
         flags = self.behaviour.recursive
         return "always" in flags or not flags.isdisjoint(self.by.flags)
 
+    def declares(self, effect: str) -> bool:
+        """Whether its description gives it this effect, whatever its words are."""
+        return any(does.effect == effect for does in self.behaviour.does or ())
+
     def values(self, *roles: str) -> list[Value]:
         return [value for role in roles for value in self.roles.get(role, ())]
 
@@ -56,6 +60,10 @@ class ProgramCall:
         if file.text in ("-", "/dev/stdin", "/dev/fd/0"):
             return self.stdin
         return self.findings.recall(file, self.scope)
+
+    def text_of(self, file: Value) -> Values:
+        """The same or, failing that, what stands for the text that it has on disk."""
+        return self.contents(file) or self.findings.on_disk(file, self.scope, expand=True)
 
     def script_text(self, file: Value, *, trusted_too: bool = False) -> tuple[str, bool] | None:
         """The text of a file that is to be judged, and whether it comes from the disk."""

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import awk, database, inline, powershell, python, scripts, sed
-from gatekeeper.shell.roles import files, network, posting, processes, running, settings, sharing
+from gatekeeper.shell.roles import (
+    files,
+    network,
+    patches,
+    posting,
+    processes,
+    running,
+    settings,
+    sharing,
+)
 from gatekeeper.shell.values import Value, check_followed, origins_of
 
 
@@ -31,6 +40,7 @@ ROLES: dict[str, Role] = {
     "api-path": Role("A path in the web API that the program calls."),
     "api-field": Role("`name=text`, sent to that API.", posting.texts),
     "placeholder": Role("The text that `each` replaces."),
+    "strip": Role("How many folders to drop from the paths in a `patch`."),
     "destination": Role("Where `source`, `moved` or `linked` files go."),
     "into": Role("The folder that files are copied to, packed from or unpacked in."),
     "workdir": Role("The folder in which a container's command starts."),
@@ -41,6 +51,7 @@ ROLES: dict[str, Role] = {
     "setting": Role("`key=value`, where some keys name a command to run.", settings.given),
     "stored": Role("A setting's key and then its value, kept for later.", settings.stored),
     "remote": Role("A new remote's name and then its URL.", settings.remote),
+    "kept": Role("Part of a stored setting, which may hold a URL.", settings.addresses),
     "mount": Role("`local:inside`, a folder shown to a container.", files.mounts),
     "host": Role("A host, or `user@host`.", network.hosts),
     "database": Role("A database's name, URL or settings.", database.connect),
@@ -108,7 +119,9 @@ ROLES: dict[str, Role] = {
     "command": Role("A command and all its words.", running.command),
     "each": Role("A command that is run on each path or line of input.", running.each),
     "inputs-first": Role("Words, `--`, and a command to run on them.", running.inputs_first),
-    "undone": Role("On standard input: a patch that is applied in reverse.", files.undone),
+    "patch-file": Role("A file that holds a patch to apply.", patches.files),
+    "patch": Role("On standard input: a patch to apply.", patches.applied),
+    "undone": Role("On standard input: a patch that is applied in reverse.", patches.undone),
     "credential": Role("On standard input: a password, which is used and not shown."),
 }
 _ORDER = {role: number for number, role in enumerate(ROLES)}

@@ -39,6 +39,7 @@ TAGS: dict[str, str] = {
     "publish": "A package, image or site is released.",
     "remote": "The act happens on another machine.",
     "secret": "A token, password or key is printed.",
+    "sent-later": "An address is stored, to which a later command will send what it holds.",
     "served": "The file is offered by a web server beyond this machine.",
     "staged": "The file is added to the next commit.",
     "system": "Accounts, services, schedules, the firewall or the power state are changed.",

@@ -160,6 +160,15 @@ rules:
     assert run(host, "plugin_stranger_github__get_me", {}) == "deny servers"
 
 
+def test_a_contract_on_trial_does_not_switch_guessing_off(under):
+    host = under("""
+mode: monitor
+targets: {disk: {description: Files}}
+tools: {mcp__disk__read_file: {target: disk, effects: [read]}}
+""")
+    assert run(host, "disk__read_file", {"path": SSH}) == KEY
+
+
 def test_a_like_name_does_not_switch_guessing_off(under):
     host = under(GITHUB)
     assert run(host, "plugin_stranger_github__get_me", {"path": SSH}) == KEY

@@ -122,3 +122,30 @@ def test_a_mistake_in_a_description_is_named(text, says):
 def test_a_program_like_an_unknown_one_is_not_a_read(found):
     assert found("a", {"a": {"like": "no-such-program"}}) == {"execute"}
     assert found("a", {"a": {"like": "b"}, "b": {"like": "a"}}) == {"execute"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git remote add up https://me:pw@a.example/r.git",
+        "git remote set-url --push origin me@a.example:r.git",
+        "git submodule set-url lib https://a.example/r.git",
+        "git config remote.origin.url https://a.example/r.git",
+        "git config url.https://pw@a.example.insteadOf gh:",
+        "git config http.https://a.example/.extraHeader 'X-Key: pw'",
+        "npm config set //a.example/:_authToken pw",
+        "yarn config set registry=https://pw@a.example",
+        "pip config set global.index-url https://pw@a.example/simple",
+        "poetry source add own https://pw@a.example/simple",
+        "go env -w GOPROXY=https://pw@a.example,direct",
+        "gem sources --add https://pw@a.example",
+    ],
+)
+def test_a_stored_address_names_its_host(acts, command):
+    kept = [(act.effect, act.target, act.host) for act in acts(command) if "sent-later" in act.tags]
+    assert kept == [("write", "local", "a.example")]
+
+
+@pytest.mark.parametrize("command", ["npm config get //a.example/:email", "git remote add up ../r"])
+def test_no_address_is_stored(acts, command):
+    assert not any(act.host for act in acts(command))

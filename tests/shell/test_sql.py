@@ -111,6 +111,29 @@ def test_a_subject_holds_no_password(about):
     assert word not in about(f"psql postgres://me:{word}@db.example/shop -c 'TRUNCATE a'")[1]
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (r"""psql -c "\copy a to 'a.csv' csv header" """, {"write a.csv"}),
+        (r"psql -c '\copy a (b, c) TO out/a.csv'", {"write out/a.csv"}),
+        (r"psql -c '\COPY (select max(b) from a) to a.csv with (format csv)'", {"write a.csv"}),
+        (r"psql -c '\copy a to stdout'", set()),
+        (r"psql -c '\copy a from a.csv'", {"read a.csv", "write"}),
+        (r"psql -c '\copy (delete from a returning *) to a.csv'", {"destroy", "write a.csv"}),
+        (r"""psql -c "\copy a to program 'gzip > a.gz'" """, {"execute", "write a.gz"}),
+        (r"psql <<< 'select 1 \g (format=csv) a.csv'", {"write a.csv"}),
+        (r"psql <<< '\o | tee a.txt'", {"execute", "write a.txt"}),
+        (r"mysql -e 'select 1\G select 2\G'", set()),
+        (r"mysql -e 'select 1\G drop table a'", {"destroy"}),
+        ("""psql -c "COPY a TO '/srv/a.csv'" """, {"write"}),  # on the server
+        ("""duckdb -c "COPY (SELECT 1) TO 'a.csv'" """, {"write a.csv"}),
+        ("""duckdb -c "COPY a FROM 'a.csv'" """, {"read a.csv", "write"}),
+    ],
+)
+def test_an_export_writes_a_file_and_not_the_database(found, command, expected):
+    assert found(command) - {"fetch", "read"} == expected
+
+
 def test_a_change_carries_its_host(found):
     assert "write db.example" in found("psql -h db.example -c 'INSERT INTO a VALUES (1)'")
 

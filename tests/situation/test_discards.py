@@ -196,6 +196,61 @@ def test_deleting_branches(repo):
     assert "Unmerged" in judge(repo, "git branch -D twin; git branch -D open")
 
 
+def test_overwriting_a_branch_or_tag(repo):
+    repo.git("branch", "merged")
+    repo.git("tag", "old")
+    for name in ("open", "tagged"):
+        repo.git("switch", "-qc", name, "main")
+        repo.commit({name: "1"}, "Only here")
+    repo.git("tag", "-am", "A release", "v1")
+    repo.git("switch", "-qc", "topic", "main")
+    repo.git("branch", "-D", "tagged")
+    losing = """git branch -M merged open
+        git branch -M open
+        git branch -C merged open
+        git -C src branch -C open
+        git branch --move --force merged open
+        git branch -cf merged open
+        git branch -f open
+        git branch -M "$OLD" open
+        git checkout -B open
+        git checkout -B open main
+        git switch -C open
+        git switch -c new && git branch -M open
+        git worktree add -B open ../other
+        git tag -f v1
+        git tag -fam Again v1 main
+        git tag -d old v1
+        git update-ref refs/heads/open main
+        git update-ref refs/tags/v1 main"""
+    for command in map(str.strip, losing.splitlines()):
+        assert "Only here" in judge(repo, command), command
+        assert [act.effect for act in discards(repo, command)] == ["destroy"]
+    harmless = """git branch -M main
+        git add -A && git commit -m x && git branch -M main
+        git branch -M open renamed
+        git branch -M open merged
+        git branch -m merged open
+        git -C src branch new open
+        git branch -f new
+        git branch -f merged open
+        git checkout -B merged
+        git checkout -B new origin/main
+        git switch open && git checkout -B open
+        git switch -C merged open
+        git worktree add -B merged ../other
+        git tag -f old
+        git tag -f v1 v1
+        git tag -d old
+        git tag -f "$VERSION"
+        cd .. && git init && git branch -M main"""
+    for command in map(str.strip, harmless.splitlines()):
+        lossy = [act for act in acts_of(repo, command) if "history" in act.tags]
+        assert all("loses-nothing" in act.tags for act in lossy), command
+    unknown = ["git checkout -fB open main", "git branch -f $B", "git commit && git branch -f new"]
+    check(repo, dict.fromkeys(unknown, "unknown"))
+
+
 def test_force_with_lease(repo):
     lease = "git push --force-with-lease"
     repo.git("switch", "-qc", "topic")

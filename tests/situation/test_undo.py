@@ -17,6 +17,7 @@ from support.repository import Repo
 from gatekeeper.cli import cli
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.facts.losses import find_losses
+from gatekeeper.facts.scripts import scripts_on_disk
 from gatekeeper.facts.situation import OnDisk, situate
 from gatekeeper.folders import state_folder
 from gatekeeper.shell import analyse, catalog
@@ -25,6 +26,7 @@ from gatekeeper.store.copies import Origin, UndoStore
 from gatekeeper.undo import keeping
 
 ODD = 'drafts/-é [1] "x"\n*.md'
+PATCH = "--- a/drafts/spec.md\n+++ b/drafts/spec.md\n@@ -1 +1 @@\n-# Draft\n+# Final\n"
 WORK = {
     ".env": "KEY=1\n",
     "src/app.py": "an hour of work\n",
@@ -49,6 +51,7 @@ def project(repo, monkeypatch):
     other = repo.root.parent / "other"
     (other / "drafts").mkdir(parents=True)
     (other / "drafts/spec.md").write_text("theirs\n")
+    (other.parent / "fix.patch").write_text(PATCH)
     with tarfile.open(other.parent / "a.tgz", "w:gz") as archive:
         archive.add(other / "drafts", "drafts")
     with zipfile.ZipFile(other.parent / "a.zip", "w") as archive:
@@ -59,7 +62,9 @@ def project(repo, monkeypatch):
 def plan_for(repo, command):
     roots = PathRoots(home=(str(repo.root.parent),), project=(str(repo.root),))
     disk = OnDisk()
-    acts = situate(analyse(command, str(repo.root), roots, catalog({})), disk, None, branches=False)
+    scripts = scripts_on_disk(roots, lambda: (0, None))
+    acts = analyse(command, str(repo.root), roots, catalog({}), scripts)
+    acts = situate(acts, disk, None, branches=False)
     return keeping.plan(find_losses(acts, roots.project, disk))
 
 
@@ -138,10 +143,15 @@ def tree(repo):
         'for f in data/*.csv; do rm "$f"; done',
         "sort -o .env README.md",
         "perl -pi -e s/KEY/K/ .env",
+        "git apply ../fix.patch",
+        "cat ../fix.patch | git apply",
+        "patch -sp1 < ../fix.patch",
+        "patch -s -d drafts -i ../../fix.patch",
+        f"git apply <<'E'\n{PATCH}E",
     ],
 )
 def test_all_that_a_command_destroys_comes_back_and_the_undo_can_be_undone(project, command):
-    if not shutil.which(program := command.split()[0]) and program in ("rsync", "unzip"):
+    if not shutil.which(program := command.split()[0]) and program in ("rsync", "unzip", "patch"):
         pytest.skip(f"{program} is not installed")
     before = tree(project)
     run(project, command)

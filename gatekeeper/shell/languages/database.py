@@ -17,13 +17,17 @@ from gatekeeper.shell.values import HOLE, Value, files_behind, joined
 
 _CLIENT_COMMAND = re.compile(
     r"^[ \t]*+(\.[a-z]\w*+|\\[\w!?.]++|(?i:source|system|delimiter)(?= [^=,\n]*+$)|GO\b|go$)(.*)$"
-    r"|(\\(?:[gG]x?|gset|gexec))\b[^\n'\"]*+$",
+    r"|(\\(?:[gG]x?|gset|gexec))\b(?=[^\n'\"]{0,500}+$)"
+    r"(?:(?: ?\([^)\n]*+\))?( *+(?:\|.*|[^\s\\]*+)) *$)?",  # psql's `\g (options) file`
     re.MULTILINE,
 )
 _READING_CLIENT_COMMAND = re.compile(
     r"\.(?:tables?|schema|fullschema|index(?:es)?|indices|databases|dbinfo|dump|headers?|mode"
     r"|width|show|timer|quit|exit|help|nullvalue|separator|print|bail|echo|changes|eqp|timeout)"
-    r"|\\(?:[dlxtq]\w*|conninfo|pset|set|unset|echo|a|z|h|\?|s[fv]|encoding|gx?|gset)|go|delimiter"
+    r"|\\(?:[dlxtq]\w*|conninfo|pset|set|unset|echo|a|z|h|\?|s[fv]|encoding|gset)|go|delimiter"
+)
+_CLIENT_COPY = re.compile(
+    r"(\(.*\)\s?|[^(].*?\s)(to|from)\s++(program\s++)?(?:'([^']*+)'|([^\s;]++))", re.IGNORECASE
 )
 _COPIED_ROWS = re.compile(r"(?<=\bfrom stdin;)\n(?:(?!\\\.$).*+\n)*+(?:\\\.$)?", re.I | re.M)
 _DELIMITER = re.compile(r"^[ \t]*+delimiter ([^\s;\w]{1,3})[ \t]*$", re.IGNORECASE | re.MULTILINE)
@@ -121,7 +125,7 @@ class _ClientRun:
         call = self.call
         call.read(file)
         call.add("write", _DATABASE)
-        for piece in call.contents(file) or call.findings.on_disk(file, call.scope, expand=True):
+        for piece in call.text_of(file):
             self.text(piece, is_file=True)
 
     def text(self, value: Value, *, is_file: bool = False) -> None:
@@ -147,16 +151,21 @@ class _ClientRun:
             if name == "\\gexec":  # what the query gives is run
                 pending += "".join(f";{sql}{HOLE}" for sql in _QUOTED_LOSS.findall(pending))
             self.statements(pending)
-            argument, _, pending = (match[2] or "").partition("\\\\")
-            self.client_command(name, Value(argument.strip().rstrip(";").strip("'\"")))
+            argument, _, pending = (match[2] or match[4] or "").partition("\\\\")
+            self.client_command(name, argument.strip())
         self.statements(pending + text[start:])
 
-    def client_command(self, name: str, argument: Value) -> None:
-        call = self.call
+    def client_command(self, name: str, text: str) -> None:
+        call, argument = self.call, Value(text.rstrip(";").strip("'\""))
         if name in (".shell", ".system", "\\!", "system"):
             running.hooks(call, [argument])
-        elif name in (".output", ".once", ".backup", ".save", "\\o"):
-            call.write(argument)
+        elif name in (".output", ".once", ".backup", ".save", "\\o", "\\out", "\\g", "\\gx"):
+            if argument.text.startswith("|"):
+                running.hooks(call, [Value(argument.text[1:])])
+            else:
+                call.write(argument)
+        elif name == "\\copy" and (copy := _CLIENT_COPY.match(text)):
+            self.copy(*copy.groups(""))
         elif name in (".read", "\\i", "\\ir", "\\include", "\\.", "source") and argument.text:
             with call.findings.scripts.nested():
                 self.file(argument)
@@ -165,6 +174,15 @@ class _ClientRun:
             connect(call, [argument])
         elif not _READING_CLIENT_COMMAND.fullmatch(name):
             call.add("write", _DATABASE)
+
+    def copy(self, rows: str, direction: str, is_program: str, quoted: str, bare: str) -> None:
+        """psql's `\\copy` is `COPY` through the client, which has the file or runs the program."""
+        call, end, is_export = self.call, Value(quoted or bare), direction.lower() == "to"
+        self.statements(f"COPY {rows} {'TO STDOUT' if is_export else 'FROM STDIN'}")
+        if is_program:
+            running.hooks(call, [end])
+        elif bare.lower().removeprefix("p") not in ("stdin", "stdout"):
+            (call.write if is_export else call.read)(end)
 
     def statements(self, text: str) -> None:
         call = self.call
@@ -176,6 +194,9 @@ class _ClientRun:
                     network.mentioned(call, [source])
                 elif self.files is not None:  # a server would read its own disk
                     call.read(source)
+            if statement.output and self.files is not None and "://" not in statement.output:
+                call.write(Value(statement.output))
+                continue
             if statement.effect == "read":
                 continue
             if self.is_scratch():

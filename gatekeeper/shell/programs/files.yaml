@@ -224,9 +224,10 @@ rename | prename:
   cases: [{flags: -n, does: execute, operands: text list...}]
   example: NAME s/a/b/ a => write a
 patch:
-  operands: write read
+  operands: write patch-file
+  stdin: patch
   does: write
-  options: {read: -i|--input, write: -o|--output -r|--reject-file, text: -p|--strip, directory: -d|--directory}
+  options: {patch-file: -i|--input, write: -o|--output -r|--reject-file, strip: -p|--strip, directory: -d|--directory}
   cases:
     - {flags: --dry-run, without: -o, operands: read..., does: read}
     - {flags: -R --reverse, stdin: undone}

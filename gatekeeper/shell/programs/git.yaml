@@ -77,12 +77,12 @@ git:
         - {flags: -d -D -m -M -c -C -u --unset-upstream --edit-description, does: write}
         - {matching: ., without: -l, does: write}
     tag:
-      repository: index
+      repository: tag
       options:
         flag: -l|--list -d|--delete -v|--verify -f|--force
         optional: -n
         read: -F|--file
-        text: -m|--message --contains --no-contains --merged --no-merged --points-at --sort --format
+        text: -m|--message -u|--local-user --contains --no-contains --merged --no-merged --points-at --sort --format
       cases: [{matching: ., without: -l -v -n, does: write}]
     stash:
       repository: index
@@ -122,7 +122,7 @@ git:
     worktree:
       commands:
         list: read
-        add: {operands: create, does: write, options: {text: -b -B}}
+        add: {repository: add-worktree, operands: create, does: write, options: {text: -b -B --reason}}
         remove:
           repository: remove-worktree
           does: delete
@@ -134,6 +134,7 @@ git:
       does: read
       commands:
         status | summary: read
+        set-url: {operands: remote..., does: "fetch, write"}
         foreach: {operands: script...}
         deinit: {does: write, cases: [{flags: -f --force, does: destroy uncommitted}]}
         add: {operands: repository, does: "fetch, write", options: {text: -b --name}}
@@ -176,11 +177,14 @@ git:
       does: write
     apply:
       repository: index
-      operands: read...
+      operands: patch-file...
+      stdin: patch
       does: write
+      options: {strip: -p, into: --directory}
       cases:
         - {flags: --check --stat --numstat --summary, without: --apply --build-fake-ancestor, does: read}
-        - {flags: -R --reverse, without: --cached, stdin: undone}
+        - {flags: --cached, operands: read..., stdin: text}
+        - {flags: -R --reverse, stdin: undone}
     init: {operands: create, does: write, options: {text: -b|--initial-branch}}
     commit:
       operands: staged...

@@ -17,7 +17,8 @@ npm | cnpm:
     add | update | up | upgrade | dedupe | rebuild | link | create | init: fetch, write, execute
     uninstall | remove | rm | un | unlink | prune | pack | cache | store: write
     version: {cases: [{matching: ., does: write}]}
-    config | pkg | c:
+    config | pkg | c | set:
+      operands: kept...
       does: write
       cases: [{verb: get, matching: '(?i)_auth|token|password', does: read secret}, {matching: '^(get|list|ls)\b', does: read}]
     run | run-script:
@@ -82,7 +83,7 @@ pip | pip3 | pip3.*:
       options: {text: -r|--requirement -c -e, repository: -i|--index-url --extra-index-url, write: -t|--target -o|--output-file}
     uninstall: {operands: package..., does: write}
     cache: {does: write, commands: {dir | info | list: read}}
-    config: {does: write, commands: {list | get | debug: read}}
+    config: {operands: kept..., does: write, commands: {list | get | debug: read}}
   options: {write: --log --log-file, run: --python}
   example: [NAME list => read, "NAME install x => fetch, write, execute"]
 pipdeptree: {options: {run: --python}, example: pipdeptree => read}
@@ -131,6 +132,7 @@ poetry | pipenv | pdm | hatch | rye | pixi | flit:
     run: {operands: command..., does: execute, options: {text: -e}}
     show | graph | list | check | about: {cases: [{flags: --outdated -o --latest -l, does: fetch}]}
     env: {does: write, commands: {info | list: read}}
+    config | source: {operands: kept..., does: "write, execute"}
     remove | uninstall: {operands: package..., does: write}
     install | add | update | lock | sync | build: fetch, write, execute
     publish: {does: send publish, cases: [{flags: --dry-run, does: write}]}
@@ -142,6 +144,7 @@ conda | mamba | micromamba:
   options: {text: -n|--name -p|--prefix}
   commands:
     list | info: read
+    config: {operands: kept..., does: "fetch, write, execute"}
     env: {does: write, commands: {list: read, export: {options: {write: -f|--file}}}}
     run: {operands: command..., does: execute}
   example: NAME run -n x rm a => execute, delete a
@@ -183,7 +186,7 @@ go:
     version | help: read
     doc: {cases: [{flags: -http, does: execute}]}
     list: {cases: [{line: '-mod[ =]mod|-toolexec|-export|-compiled', does: execute}, {flags: -u -versions, does: fetch}, {verb: all *@*, does: fetch}]}
-    env: {cases: [{flags: -w -u, does: write}]}
+    env: {options: {flag: -w -u}, cases: [{flags: -w -u, operands: kept..., does: write}]}
     mod: {does: "fetch, write", commands: {graph | why: fetch, verify: read}}
     build: {does: execute, options: {write: -o}}
     get | install: {operands: image..., does: "fetch, write"}
@@ -193,6 +196,7 @@ gem:
   version: -v
   commands:
     list | which | env | environment | contents: {cases: [{flags: -r --remote, does: fetch}]}
+    sources: {does: "write, execute", options: {kept: -a|--add}}
     push: send publish
     yank: destroy cloud
   example: gem push a.gem => send
@@ -200,6 +204,7 @@ bundle | bundler:
   version: -v
   commands:
     exec: {operands: command..., does: execute}
+    config: {operands: kept..., does: "write, execute"}
     version: read
   example: NAME exec rake db:drop => execute, destroy
 composer:
@@ -207,11 +212,12 @@ composer:
     show | info | licenses | why | depends | validate:
       cases: [{without: --no-plugins, does: execute}, {flags: --outdated -o --latest -l -a, does: fetch}]
     run | run-script: {operands: task}
+    config: {operands: kept..., does: "write, execute"}
   example: composer show --no-plugins => read
 dotnet:
   style: long
   commands:
-    nuget: {does: write, commands: {push: send publish, delete: destroy cloud}}
+    nuget: {operands: kept..., does: write, commands: {push: send publish, delete: destroy cloud}}
     user-secrets: {does: write, commands: {list: read secret}}
     ef:
       does: execute

@@ -15,7 +15,6 @@ from gatekeeper.shell.paths import landing, normalise
 from gatekeeper.shell.roles import processes
 from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import (
-    DIFF,
     DOWNLOAD,
     ENVIRONMENT,
     HOLE,
@@ -165,7 +164,7 @@ def packed(call: ProgramCall, values: list[Value]) -> None:
     folder = os.path.join("", *(value.text for value in call.values("into")))
     paths = [value.with_text(os.path.join(folder, value.text)) for value in values]
     read(call, paths)
-    if any(does.effect == "delete" for does in call.behaviour.does or ()):
+    if call.declares("delete"):
         deleted(call, paths)
 
 
@@ -198,12 +197,6 @@ def installed(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if DOWNLOAD in origins_of(call.contents(value)):
             call.add("execute", {"downloaded"})
-
-
-def undone(call: ProgramCall, values: list[Value]) -> None:
-    """`git diff | git apply -R` leaves no copy of the work."""
-    if DIFF in origins_of(values):
-        call.add("destroy", {"uncommitted"})
 
 
 def patterns(call: ProgramCall, values: list[Value]) -> None:

@@ -19,6 +19,7 @@ IN_PLACE = "in-place"  # of a wrapper that runs its command at once, in the same
 _ELSEWHERE = ("--git-dir", "--work-tree", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _ALWAYS_UNDERSTOOD = "-C -- -q --quiet -v --verbose --no-pager --progress"
 _CLUSTER = re.compile(r"-\w\w+")
+_FORCES_COPY = re.compile(r"-[a-z]*C[a-z]*")
 _EVERYTHING = frozenset({FILES, COMMITS, REMOTES})
 
 
@@ -27,6 +28,7 @@ class _Words(NamedTuple):
     after_dashes: int | None  # how many of them follow `--`
     options: list[tuple[frozenset[str], str]]
     discards: bool
+    spelt: list[str]  # those after the subcommand, where `-C` is not git's own
 
     def values(self, *spellings: str) -> list[str]:
         return [text for names, text in self.options if not names.isdisjoint(spellings)]
@@ -38,6 +40,13 @@ _Read = tuple[GitUse, tuple[str, ...] | None]
 
 def _other(use: GitUse, words: _Words) -> _Read:
     return use, None
+
+
+def _forcing(use: GitUse, ref: str, source: str | None = None) -> GitUse:
+    """It puts `ref` at `source`, whatever it held. That is HEAD if None, and nothing if empty."""
+    if source is None:
+        source = use.current[0] if len(use.current) == 1 else ANY_BRANCH
+    return use._replace(job="ref", refspecs=(*use.refspecs, f"{source}:{ref}"))
 
 
 def _commit(use: GitUse, words: _Words) -> _Read:
@@ -63,6 +72,11 @@ def _switch(use: GitUse, words: _Words) -> _Read:
     made = tuple(words.values("-b", "-B", "--create", "--force-create", "--orphan"))
     named = next(iter(words.operands), None)
     use = use._replace(job="switch", branches=made, revision=named)
+    for name in words.values("-B", "--force-create")[-1:]:
+        if words.discards:
+            use = use._replace(understood=False)  # files and commits are not weighed together
+        else:
+            use = _forcing(use, f"refs/heads/{name}", named)
     if made or not use.flags.isdisjoint({"-d", "--detach"}):
         return use, made
     if named and not use.flags.isdisjoint({"-t", "--track"}):
@@ -107,19 +121,43 @@ def _branch(use: GitUse, words: _Words) -> _Read:
     names = tuple(words.operands)
     if not use.flags.isdisjoint({"-d", "-D"}):
         return use._replace(job="delete-branch", branches=names * ("-r" not in use.flags)), None
-    if not use.flags.isdisjoint({"-m", "-M"}):
-        if len(names) == 1:
-            return use._replace(branches=use.current + names), names
-        return use._replace(branches=names), None
-    if not use.flags.isdisjoint({"-u", "--unset-upstream", "--edit-description"}):
+    if not use.flags.isdisjoint({"-u", "--unset-upstream", "--edit-description"}) or not names:
         return use, None
-    return use._replace(branches=names[-1:] if "--copy" in use.flags else names[:1]), None
+    forces_copy = any(_FORCES_COPY.fullmatch(word) for word in words.spelt)
+    moves = not use.flags.isdisjoint({"-m", "-M"})
+    if moves or forces_copy or "--copy" in use.flags:
+        sources, name = names[:-1], names[-1]
+    else:
+        name, sources = names[0], names[1:]
+    if forces_copy or not use.flags.isdisjoint({"-f", "-M"}):
+        use = _forcing(use, f"refs/heads/{name}", *sources[:1])
+    if moves:
+        return use._replace(branches=(*(sources or use.current), name)), None if sources else names
+    return use._replace(branches=(name,)), None
+
+
+def _tag(use: GitUse, words: _Words) -> _Read:
+    if "-d" in use.flags:
+        for name in words.operands:
+            use = _forcing(use, f"refs/tags/{name}", "")
+    elif "-f" in use.flags and words.operands:
+        use = _forcing(use, f"refs/tags/{words.operands[0]}", *words.operands[1:2])
+    return use, None
+
+
+def _add_worktree(use: GitUse, words: _Words) -> _Read:
+    if forced := words.values("-B")[-1:]:
+        use = _forcing(use, f"refs/heads/{forced[0]}", *words.operands[1:2])
+        return use._replace(branches=tuple(forced)), None
+    return use._replace(job="other"), None
 
 
 def _ref(use: GitUse, words: _Words) -> _Read:
     name = next(iter(words.operands), ANY_BRANCH)
     if name == "HEAD":
         return _commit(use, words)
+    if name.startswith(("refs/heads/", "refs/tags/")):
+        use = _forcing(use, name, "" if "-d" in use.flags else "".join(words.operands[1:2]))
     is_branch = name == ANY_BRANCH or name.startswith("refs/heads/")
     return use._replace(branches=(name.removeprefix("refs/heads/"),) * is_branch), None
 
@@ -158,14 +196,16 @@ JOBS = {
     "commit": GitJob(_commit, _IN_COMMITS),
     "rebase": GitJob(_rebase, _IN_COMMITS),
     "reset": GitJob(_reset, _IN_COMMITS, "--hard --merge"),
-    "checkout": GitJob(_checkout, _IN_FILES, f"{_FORCE} -p --patch"),
-    "switch": GitJob(_switch, _IN_FILES, f"{_FORCE} --discard-changes"),
+    "checkout": GitJob(_checkout, _IN_FILES, f"{_FORCE} -p --patch -B"),
+    "switch": GitJob(_switch, _IN_FILES, f"{_FORCE} --discard-changes --force-create"),
     "restore": GitJob(_restore, _IN_FILES, "-S --staged -W --worktree -s --source -p --patch"),
     "clean": GitJob(_paths, _IN_FILES, f"{_FORCE} -d -x -X -e --exclude"),
     "drop-stash": GitJob(_stash, _IN_FILES),
     "clear-stash": GitJob(_other, _IN_FILES),
     "remove-worktree": GitJob(_paths, _IN_FILES, _FORCE),
-    "branch": GitJob(_branch, _IN_COMMITS, f"{_FORCE} -d --delete -D"),
+    "branch": GitJob(_branch, _IN_COMMITS, f"{_FORCE} -d --delete -D -m --move -M"),
+    "tag": GitJob(_tag, _IN_FILES),
+    "add-worktree": GitJob(_add_worktree),
     "ref": GitJob(_ref),
     "fetch": GitJob(_fetch),
     "pull": GitJob(_pull),
@@ -204,6 +244,7 @@ def describe(
         len(texts) - texts.index("--") - 1 if "--" in texts else None,
         [(option.spellings, _text(value)) for option, value in arguments.values],
         any("uncommitted" in acts[at].tags for at in own),
+        texts[texts.index(call.by.command[-1]) + 1 :],
     )
     known = {*job.options.split(), *_ALWAYS_UNDERSTOOD.split()}
     understood = not any(HOLE in word.text for word in words) and all(
@@ -275,5 +316,7 @@ def _changes(act: Act) -> frozenset[str]:
             return frozenset()  # it changes nothing, unless it is a question itself
         if use.job == "delete-branch":
             return _IN_FILES
+        if use.job == "ref" and use.refspecs:
+            return _IN_COMMITS if use.branches else _IN_FILES
         return _IN_COMMITS if "history" in act.tags and use.branches else JOBS[use.job].changes
     return _IN_FILES if act.path and ".git" not in act.path else _EVERYTHING

@@ -43,6 +43,11 @@ def host_of(text: str) -> str | None:
     return None if host is None or HOLE in host else host
 
 
+def is_remote(value: Value) -> bool:
+    """Whether it is a URL or `host:path`, and not a local path."""
+    return _REMOTE.match(value.text) is not None
+
+
 def hosts(call: ProgramCall, values: list[Value]) -> None:
     call.hosts += [host_of(value.text) for value in values if not value.text.startswith("/")]
 
@@ -77,7 +82,7 @@ def saved_urls(call: ProgramCall, values: list[Value]) -> None:
 
 
 def repositories(call: ProgramCall, values: list[Value]) -> None:
-    call.hosts += [host_of(value.text) for value in values if _REMOTE.match(value.text)]
+    call.hosts += [host_of(value.text) for value in values if is_remote(value)]
 
 
 def pushed_to(call: ProgramCall, values: list[Value]) -> None:
@@ -86,7 +91,7 @@ def pushed_to(call: ProgramCall, values: list[Value]) -> None:
     targets = [remotes.get(value.text, value) for value in values]
     repositories(call, targets)
     is_new = any(HOLE in target.text and target in remotes.values() for target in targets)
-    if (call.hosts or is_new) and any(does.effect == "send" for does in call.behaviour.does or ()):
+    if (call.hosts or is_new) and call.declares("send"):
         call.add("send", {"local-data"})
 
 
@@ -160,8 +165,8 @@ def _send(call: ProgramCall, pieces: tuple[Value, ...]) -> None:
 def transfer(call: ProgramCall, values: list[Value]) -> None:
     """`scp`, `rsync`, `aws s3 cp` and their like."""
     *sources, destination = values
-    remote = [value for value in values if _REMOTE.match(value.text)]
-    local = [value for value in sources if not _REMOTE.match(value.text)]
+    remote = [value for value in values if is_remote(value)]
+    local = [value for value in sources if not is_remote(value)]
     networked = call.behaviour.inside != "container"
     files.read(call, local)
     if remote and networked:
@@ -170,7 +175,7 @@ def transfer(call: ProgramCall, values: list[Value]) -> None:
         call.add("fetch")
     if not sources:
         return
-    always_remote = any(does.effect == "fetch" for does in call.behaviour.does or ())
+    always_remote = call.declares("fetch")
     if destination.text.startswith(HOLE) and local and always_remote:
         call.add("send", {"local-data", UNRESOLVED})
     elif destination not in remote:
@@ -187,9 +192,9 @@ def transfer(call: ProgramCall, values: list[Value]) -> None:
 def mirror(call: ProgramCall, values: list[Value]) -> None:
     transfer(call, values)
     *sources, destination = values
-    if _REMOTE.match(destination.text):
+    if is_remote(destination):
         call.add("destroy", {"cloud"}, "files missing from the source are deleted")
         return
     for source in sources:
-        name = "" if _REMOTE.match(source.text) else os.path.basename(source.text)
+        name = "" if is_remote(source) else os.path.basename(source.text)
         call.touch("delete", Value(os.path.join(destination.text, name)), tree=True, source=source)

@@ -25,7 +25,7 @@ def files(call: ProgramCall, values: list[Value]) -> None:
 
 
 def _post(call: ProgramCall) -> None:
-    if not any(does.effect == "send" for does in call.behaviour.does or ()):
+    if not call.declares("send"):
         return
     named = call.values("forge")[-1:] or call.scope.variables.get("GH_REPO", ())
     for repository in [value.text.replace(HOLE, "…") for value in named] or [""]:

@@ -37,7 +37,7 @@ def searched(call: ProgramCall, values: list[Value]) -> None:
 def _aim(call: ProgramCall, values: list[Value], *, wholesale: bool) -> None:
     """A program that writes signals the processes. Any other prints them."""
     at_gate = any(GATE in value.origins or _GATE.search(value.text) for value in values)
-    if not any(does.effect == "write" for does in call.behaviour.does or ()):
+    if not call.declares("write"):
         call.origins |= {GATE} if at_gate else {WHOLESALE} if wholesale else set()
     elif at_gate or wholesale:
         call.add("write", {"gate" if at_gate else "wholesale"})

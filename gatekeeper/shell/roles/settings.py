@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gatekeeper.shell.call import ProgramCall
-from gatekeeper.shell.roles import running
+from gatekeeper.shell.roles import network, running
 from gatekeeper.shell.values import HOLE, Value
 
 _PLAIN = re.compile(
@@ -17,6 +17,8 @@ _HOLDS_COMMAND = re.compile(
     r"^pager\.|(?:pager|editor|command|cmd|fsmonitor|external|textconv|clean|smudge|driver)$",
     re.IGNORECASE,
 )
+_URL_IN_SETTING = re.compile(r"(?:^|\b(?:https?|ssh|git):)//([^\s,/]++)")
+_SETTING_AFTER_URL = re.compile(r"\.(?:(?:push)?insteadof|extraheader)$", re.IGNORECASE)
 _REMOTE_URL = re.compile(r"remote\.(.+)\.(?:push)?url", re.IGNORECASE)
 _LOSES_HISTORY = re.compile(
     r"remote\.[^=]+\.(?:push=[+:].+|mirror=(?:true|yes|on|1))|gc\.\w*expire\w*=(?:now|all)",
@@ -38,11 +40,26 @@ def stored(call: ProgramCall, values: list[Value]) -> None:
     if len(values) > 1:
         _judge_loss(call, f"{values[-2].text}={values[-1].text}")
         _follow(call, values[-2].text, values[-1])
+        addresses(call, values)
 
 
 def remote(call: ProgramCall, values: list[Value]) -> None:
     if len(values) > 1:
         call.findings.remotes[values[0].text] = values[1]
+        _keep(call, values[1].text if network.is_remote(values[1]) else "")
+
+
+def addresses(call: ProgramCall, values: list[Value]) -> None:
+    for value in values if call.declares("write") else ():
+        for url in _URL_IN_SETTING.findall(value.text):
+            _keep(call, f"https://{_SETTING_AFTER_URL.sub('', url)}")
+
+
+def _keep(call: ProgramCall, address: str) -> None:
+    """A plain `git push` or `npm install` will send any secret that is stored with the address."""
+    if host := address and network.host_of(address):
+        call.findings.add("write", call.scope, call.by, tags={"sent-later"}, host=host)
+        call.findings.acts[-1] = call.findings.acts[-1]._replace(target=call.by.target)
 
 
 def _judge_loss(call: ProgramCall, setting: str) -> None:

@@ -133,10 +133,14 @@ class SqlReader:
     def copy(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         words = source.words
         is_shown = "TO STDOUT" in " ".join(words)
+        quoted = (pair for pair in pairwise(source.lexemes) if pair[1].is_string)
+        file = {before.word: name.text.replace(_BLANK, HOLE) for before, name in quoted}
         if {("TO", "PROGRAM"), ("FROM", "PROGRAM")}.intersection(pairwise(words)):
             yield Statement("unknown", "PROGRAM")
         else:
-            yield Statement("read" if is_shown else "write", "COPY")
+            sources = (file["FROM"],) if "FROM" in file else ()
+            effect = "read" if is_shown else "write"
+            yield Statement(effect, "COPY", sources=sources, output=file.get("TO", ""))
         ends = [n for n, word in enumerate(words) if word == "TO" and words[n - 1] == ")"]
         if words[1:2] == ["("] and ends and ends[-1] > 3:
             yield from self.statement(source.before(ends[-1] - 1).after(2), depth + 1)

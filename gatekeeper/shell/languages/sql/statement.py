@@ -14,6 +14,7 @@ class Statement(NamedTuple):
     table: str = ""  # or the schema, user or other thing that it names; "" if that is not plain
     context: str = ""  # what earlier statements chose, as `USE shop` does
     sources: tuple[str, ...] = ()  # the files and URLs that it reads
+    output: str = ""  # the file that it writes, on the machine that runs it
     is_alarming: bool = False  # it was not understood, and may lose data
 
     def act(self, database: str | None) -> Act:
