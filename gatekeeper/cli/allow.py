@@ -42,7 +42,9 @@ _LONGEST_NUMBER = 3  # digits; what is longer is an id
 @click.option("--project", "is_local", is_flag=True, help="Only in its project (the default).")
 @click.option("--always", is_flag=True, help="In every project.")
 @click.option("--for", "length", type=common.Length(), help="Only for this long: 30m, 1h, 7d.")
-@click.option("--folder", is_flag=True, help="For a file that is written, its whole folder.")
+@click.option(
+    "--folder", is_flag=True, help="For a file that is written or sent, its whole folder."
+)
 @click.option("--why", metavar="TEXT", help="Your reason, kept with the exception.")
 @click.option("--list", "lists", is_flag=True, help="List your exceptions.")
 @click.option("--remove", is_flag=True, help="Remove those of ID, or the one with that number.")
@@ -171,7 +173,8 @@ def _add(
         acts = [act for each in found for act in each.acts]
         if acts or not any(each.code == EXCEPTED for each in found):
             # What a call would lose may be gone by now, and then only the call itself is known.
-            when = conditions_for(acts, call, roots, widely=widely) or [same_call(call)]
+            when = conditions_for(acts, decision.acts, call, roots, widely=widely)
+            when = when or [same_call(call)]
             added.append({"rule": rule, "when": when if when[1:] else when[0]} | terms)
     if not added:
         return say("An exception covers that call already. `gatekeeper allow --list` shows it.")

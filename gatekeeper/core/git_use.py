@@ -27,3 +27,12 @@ class GitUse(NamedTuple):
     remote: str | None = None
     refspecs: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()  # the patterns of `git clean -e`
+
+    @property
+    def deletes(self) -> bool:
+        """Whether a push removes something from its remote."""
+        return "--delete" in self.flags or any(e.lstrip("+").startswith(":") for e in self.refspecs)
+
+    @property
+    def pushes_tags(self) -> bool:
+        return "--tags" in self.flags or any(e == "tag" or "tags/" in e for e in self.refspecs)

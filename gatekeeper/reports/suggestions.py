@@ -31,7 +31,7 @@ class Suggestions:
             return
         if len({each.rule for each in asks}) == 1:
             acts = [act for each in asks for act in each.acts]
-            when = conditions_for(acts, event.call, workspace.roots, widely=True)
+            when = conditions_for(acts, decision.acts, event.call, workspace.roots, widely=True)
             key = json.dumps({"rule": asks[0].rule, "when": when if when[1:] else when[0]})
             if key in self.saved or Quotation(event, [workspace]).masked(when) == when:
                 self.saved[key] += 1

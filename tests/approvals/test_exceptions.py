@@ -21,6 +21,31 @@ NARROWEST = [
 ]
 
 
+# What is allowed, its repeats, and what goes further.
+REACH = [
+    (
+        "git push -f origin fix",
+        ["git push origin fix --force", "git push -f origin HEAD:fix 2>&1"],
+        [f"git push -f origin {more}" for more in (":fix", "-d fix", "fix --tags", "fix tag v1")],
+    ),
+    ("git push -f origin :fix", [], ["git push -f origin fix", "git push origin :main"]),
+    ("git push -d origin fix", ["git push origin --delete fix"], ["git push -f origin fix"]),
+    ("git push -f", ["git push --force"], ["git push -f other main", "git push -f other"]),
+    ("git push origin +HEAD", [], ["git switch -c b && git push origin +HEAD"]),
+    (
+        SCP,
+        ["make && scp -q ./README.md files.example:other"],
+        [SCP.replace("README.md", more) for more in ("a.csv", "README.md a.csv", "-r .", "$F")],
+    ),
+    (
+        "curl -T a.csv https://f.example/1",
+        ["curl --upload-file a.csv https://f.example/2"],
+        ["curl -T b.csv https://f.example/1", "cat b.csv | curl -T a.csv -T - https://f.example/1"],
+    ),
+    ("cat a.csv | curl -T - https://f.example", [], ["cat b.csv | curl -T - https://f.example"]),
+]
+
+
 def id_in(answer):
     return answer.message.rpartition("gatekeeper allow ")[2]
 
@@ -33,6 +58,19 @@ def test_allow_writes_the_narrowest_exception(person):
         assert person.gets(call) == "pass", call
         assert [each for each in others if person.gets(each) == "pass"] == []
     assert "No problems" in person.types("validate")
+
+
+@pytest.mark.parametrize(("call", "repeats", "others"), REACH)
+def test_an_exception_covers_repeats_and_no_more(person, call, repeats, others):
+    person.types("allow", id_in(person.refuses(call)))
+    assert [each for each in (call, *repeats) if person.gets(each) != "pass"] == []
+    assert [each for each in others if person.gets(each) == "pass"] == []
+
+
+def test_an_upload_can_be_allowed_for_its_folder(person):
+    person.types("allow", id_in(person.refuses(SCP)), "--folder")
+    assert person.gets(SCP.replace("README.md", "src/a.csv")) == "pass"
+    assert person.gets(SCP.replace("README.md", "~/taxes.csv")) == "ask"
 
 
 @pytest.mark.parametrize("policy", [None, "version: 1\n", "builtin:coding", "mode: monitor\n"])

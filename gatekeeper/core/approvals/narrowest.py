@@ -9,23 +9,28 @@ from typing import Any
 from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
 from gatekeeper.core.approvals.things import folder_of
 from gatekeeper.core.events import Call
-from gatekeeper.core.git_use import ANY_BRANCH
+from gatekeeper.core.git_use import ANY_BRANCH, GitUse
 from gatekeeper.core.paths import is_within
+from gatekeeper.core.rules.index import files_sent
 
 Json = dict[str, Any]
 
 _GLOB = re.compile(r"[*?\[\]{}\\]")
+_FORCE = re.compile(r"(?<=git push )(?:-f|--force)(?!\S)")
 _FORCES = ("--delete", "--force-with-lease", "--force")
 
 
 def conditions_for(
-    acts: Sequence[Act], call: Call, roots: PathRoots, *, widely: bool = False
+    asked: Sequence[Act], acts: Sequence[Act], call: Call, roots: PathRoots, *, widely: bool = False
 ) -> list[Json]:
-    """`widely` takes in the folder of a file that is written, as an approval does."""
+    """For those of a call's `acts` that were `asked` about.
+
+    `widely` takes in the folder of a file that is written or sent.
+    """
     found: dict[str, Json] = {}
-    for act in acts:
+    for act in asked:
         is_tools_sql = act.subject and not act.command  # its arguments choose the database
-        condition = (not is_tools_sql and _of_act(act, roots, widely)) or same_call(call)
+        condition = (not is_tools_sql and _of_act(act, acts, roots, widely)) or same_call(call)
         found.setdefault(repr(condition), condition)
     return list(found.values())
 
@@ -51,31 +56,47 @@ def _flattened(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield path, f"${value}" if isinstance(value, str) and value.startswith("$") else value
 
 
-def _of_act(act: Act, roots: PathRoots, widely: bool) -> Json | None:
+def _of_act(act: Act, acts: Sequence[Act], roots: PathRoots, widely: bool) -> Json | None:
     if UNRESOLVED in act.tags:
         return None
     host, effect = {"host": act.host} if act.host else {}, {"effect": act.effect}
     if act.git and act.git.job == "push" and act.branches and ANY_BRANCH not in act.branches:
-        if flag := next((each for each in _FORCES if each in act.flags), None):
-            command = " ".join((*act.command, *act.operands[:1]))  # with the remote, if it is named
-            return {"command": command, "flags": flag, "branch": list(act.branches)}
-    elif act.subject:
+        return _of_push(act, act.git)
+    if act.subject:
         return {"statement": act.subject} | host
-    elif "container" not in act.tags:
-        if act.path:
-            return effect | {"path": _pattern(act, roots, widely)} | host
-        if host and act.effect in ("fetch", "send") and "publish" not in act.tags:
-            return effect | host | ({"command": act.command[0]} if act.command else {})
+    if act.path and "container" not in act.tags:
+        path = act.real_path or act.path
+        pattern = _pattern(path, roots, widely and act.effect == "write", is_local=not host)
+        return effect | {"path": pattern} | host
+    if host and act.effect in ("fetch", "send") and act.tags.isdisjoint({"container", "publish"}):
+        contact = effect | host | ({"command": act.command[0]} if act.command else {})
+        if files := files_sent(act, acts):
+            paths = list(dict.fromkeys(_pattern(each, roots, widely) for each in files))
+            return contact | {"path": paths if paths[1:] else paths[0]}
+        if "local-data" not in act.tags:
+            return contact
     if not act.line:
         return None
     inner = {"command": " ".join(act.command)} if act.script and act.command else {}
     return effect | {"line": act.line} | inner
 
 
-def _pattern(act: Act, roots: PathRoots, widely: bool) -> str:
-    path = act.real_path or act.path or ""
-    folder = folder_of(path, roots) if widely and act.effect == "write" else ""
+def _of_push(act: Act, use: GitUse) -> Json | None:
+    """`command` also fits a longer one, so a push that names no remote is known by its line."""
+    branch = {"branch": list(act.branches)}
+    flag = next((each for each in _FORCES if each in act.flags), None)
+    is_plain = use.deletes == (flag == "--delete") and not use.pushes_tags
+    if flag and is_plain and act.operands[:1] == (use.remote,):
+        return {"command": " ".join((*act.command, act.operands[0])), "flags": flag} | branch
+    if not act.line:
+        return None
+    lines = list(dict.fromkeys(_FORCE.sub(each, act.line) for each in ("-f", "--force")))
+    return {"line": lines if lines[1:] else act.line} | branch
+
+
+def _pattern(path: str, roots: PathRoots, widely: bool, *, is_local: bool = True) -> str:
+    folder = folder_of(path, roots) if widely else ""
     path = folder or path
-    if home := next((each for each in roots.home if is_within(path, each) and not act.host), ""):
+    if home := next((each for each in roots.home if is_within(path, each) and is_local), ""):
         path = "~" + path[len(home) :]
     return _GLOB.sub(r"\\\g<0>", path) + "/**" * bool(folder)

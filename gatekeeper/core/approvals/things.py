@@ -73,8 +73,7 @@ def _discard(act: Act, use: GitUse) -> Thing | None:
         return _only("work", use.folder, act.stake) if act.stake else None
     if not use.folder or not act.branches or any(ANY_BRANCH in each for each in act.branches):
         return None
-    deletes = "--delete" in use.flags or any(e.lstrip("+").startswith(":") for e in use.refspecs)
-    key = "branch", use.folder, use.remote or "origin", act.branches, deletes, act.note
+    key = "branch", use.folder, use.remote or "origin", act.branches, use.deletes, act.note
     leased = (*key, "with a lease")
     return Thing((key, leased), (leased,)) if "--force-with-lease" in use.flags else _only(*key)
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from math import inf
 from typing import NamedTuple
 
-from gatekeeper.core.acts import INDIRECT, LOCAL, UNRESOLVED, WEB, Act, PathRoots
+from gatekeeper.core.acts import INDIRECT, LOCAL, NAMES_ONLY, UNRESOLVED, WEB, Act, PathRoots
 from gatekeeper.core.events import Call
 from gatekeeper.core.git_use import ANY_BRANCH
 from gatekeeper.core.hosts import host_matches
@@ -125,9 +125,16 @@ class _Bound:
             restricting=self.restricting,
         )
 
-    def exempts(self, act: Act, view: CallView) -> bool:
-        """An exception that names a path, and no other place, is for this machine's file."""
-        own = self.condition
+    def exempts(self, act: Act, view: CallView, acts: Sequence[Act]) -> bool:
+        """As an exception's `when`, it errs still further towards not matching."""
+        own, use = self.condition, act.git
+        if own.paths and own.hosts and (files := files_sent(act, acts)):
+            return all(self.holds(act._replace(path=each), view) for each in files)
+        if own.flags and use and use.job == "push":  # leave to force a branch is leave for no more
+            is_deletion = use.deletes and own.flags.isdisjoint(("--delete", "-d"))
+            if is_deletion or (use.pushes_tags and own.branches):
+                return False
+        # One that names a path, and no other place, is for this machine's file.
         is_elsewhere = bool(act.host) or "container" in act.tags
         names_place = own.hosts or own.targets or own.tags or own.lines or own.commands
         return not (own.paths and is_elsewhere and not names_place) and self.holds(act, view)
@@ -140,6 +147,17 @@ class _Bound:
         if UNRESOLVED in act.tags and UNRESOLVED not in own.tags:
             return False
         return act.effect != "execute" or bool(own.effects or own.commands or not own.paths)
+
+
+def files_sent(send: Act, acts: Iterable[Act]) -> list[str]:
+    """The local files that an upload's own command reads. Empty if it may send anything else."""
+    if send.effect != "send" or send.path or (send.command and not send.line):
+        return []
+    own = [each for each in acts if each.line == send.line and each.effect in ("read", "fetch")]
+    taken = [each for each in own if each.effect == "read" or each.host != send.host]
+    if any(e.host or not e.path or e.tags & {UNRESOLVED, NAMES_ONLY, "container"} for e in taken):
+        return []
+    return [each.real_path or str(each.path) for each in taken]
 
 
 def _is_declared(contract: Contract | None, act: Act) -> bool:
@@ -197,7 +215,7 @@ class RuleIndex:
     def needs_reason(self, tool: str) -> bool:
         return any(not each.tools or names_tool(each.tools, tool) for each in self.reading_reasons)
 
-    def matching(self, acts: Iterable[Act], view: CallView, now: float = inf) -> list[Matched]:
+    def matching(self, acts: Sequence[Act], view: CallView, now: float = inf) -> list[Matched]:
         """The rules that match, in the order of their ids, each with the acts that it matches.
 
         One whose acts all come under its exceptions is listed with none.
@@ -208,7 +226,7 @@ class RuleIndex:
             for number in {each.number for each in candidates if each.holds(act, view)}:
                 exempting = (each for end, each in self._exempting[number] if now < end)
                 hits = found.setdefault(number, [])
-                hits += [] if any(each.exempts(act, view) for each in exempting) else [act]
+                hits += [] if any(each.exempts(act, view, acts) for each in exempting) else [act]
         if not found:
             return []
         matched = (Matched(self.rules[number], hits) for number, hits in found.items())
