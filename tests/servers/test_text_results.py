@@ -109,6 +109,21 @@ def test_text_with_no_match_shows_only_what_the_contract_explains(start, text, s
     assert ending.result == shown and f"[{code}]" in ending.message
 
 
+@pytest.mark.parametrize(
+    ("texts", "shown"),
+    [
+        (["#1 approved", "Ticket 2 is gone"], "#1 approved\n[withheld]"),
+        (["gone", "Found:\n#1 approved", "#2 draft"], "[withheld]\nFound:\n#1 approved\n"),
+        (["#1 approved", " ", "#3 approved"], None),
+    ],
+)
+def test_a_block_with_no_record_is_withheld_beside_others_too(start, texts, shown):
+    result = blocks(*texts)
+    checked = find(start(policy(f"{LINES}, {APPROVED}")), result)
+    assert checked.result == (blocks(shown) if shown else result)
+    assert find(start(policy(LINES)), result).result == result  # nothing is checked
+
+
 def test_a_schema_that_names_text_checks_it_whole(start):
     talk = start(policy("schema: {properties: {text: {not: {pattern: DRAFT}}}}"))
     assert find(talk, "A final text").result == "A final text"

@@ -105,8 +105,10 @@ class ResultCheck:
         if read.fault == documents.NOT_TEXT:
             raise documents.Unreadable(read.fault)
         if contract.pattern and (matches := text.matches(contract.pattern, read)):
-            rest = text.cut(read.text, matches, screening.passes)
-            return [rest] * bool(rest.strip()) if screening.removed else None
+            cuts = [(start, end, "") for start, end, each in matches if not screening.passes(each)]
+            cuts += [] if failures else text.unmatched(read, matches)
+            rest = text.cut(read.text, cuts)
+            return [rest] * bool(rest.strip()) if cuts else None
         is_prose = read.fault == documents.NOT_DATA and not read.documents
         if failures and (is_prose or (contract.pattern and not read.is_text)):
             return None

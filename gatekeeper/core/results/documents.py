@@ -34,8 +34,12 @@ class Unreadable(Exception):
 class ReadResult(NamedTuple):
     documents: list[Any]  # with a fault: those blocks that are JSON on their own
     fault: str | None = None
-    text: str = ""  # all of it, out of its wrapper
+    blocks: Sequence[str] = ()  # their texts, out of any wrapper
     has_prose: bool = False  # beside the fences that hold the documents
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.blocks)
 
     @property
     def is_text(self) -> bool:
@@ -100,7 +104,7 @@ def read(
     unwraps, fault = all(path.partition(".")[0] != _WRAPPER for path in named), None
     texts = [each for text in texts for each in _wrapped_texts(text)] if unwraps else texts
     texts = [text and text.removeprefix("\ufeff") for text in texts]  # it would hide a line's start
-    whole, has_prose = "\n".join(filter(None, texts)), False
+    blocks, has_prose = list(filter(None, texts)), False
     try:
         documents = _parse(texts)
     except Unreadable as cause:
@@ -108,15 +112,15 @@ def read(
         for text in texts if len(texts) > 1 else ():
             with suppress(Unreadable):
                 documents += _parse([text])
-    if fault == NOT_DATA and len(parts := _FENCE.split(whole)) % 2 and parts[1:]:
+    if fault == NOT_DATA and len(parts := _FENCE.split("\n".join(blocks))) % 2 and parts[1:]:
         with suppress(Unreadable):
             documents, fault = _parse(parts[1::2]), None
             has_prose = any(map(str.strip, parts[::2]))
     match documents:  # a server's structured result may be one field that holds all its text
         case [dict(only)] if wants_text and len(only) == 1 and not (fault or has_prose):
-            whole = next((each for each in only.values() if isinstance(each, str)), whole)
+            blocks = [each for each in only.values() if isinstance(each, str)] or blocks
     documents = list(map(_unwrapped, documents)) if unwraps else documents
-    return ReadResult(documents, fault, whole, has_prose)
+    return ReadResult(documents, fault, blocks, has_prose)
 
 
 def _wrapped_texts(text: str | None) -> Sequence[str | None]:

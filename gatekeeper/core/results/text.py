@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 
 from gatekeeper.core.patterns import Pattern, RunawayPattern
 from gatekeeper.core.results.documents import ReadResult, Unreadable
+from gatekeeper.core.results.screening import WITHHELD
+
+Found = tuple[int, int, dict[str, str]]
+Cut = tuple[int, int, str]  # a part of a text, and what is to stand in its place
 
 
-def matches(pattern: Pattern, result: ReadResult) -> list[tuple[int, int, dict[str, str]]]:
+def matches(pattern: Pattern, result: ReadResult) -> list[Found]:
     """Where each record starts and ends in the result's text, and its fields."""
     try:
         return pattern.records(result.text)
@@ -17,13 +21,22 @@ def matches(pattern: Pattern, result: ReadResult) -> list[tuple[int, int, dict[s
         raise Unreadable("the search for its records took too long") from None
 
 
-def cut(text: str, found: Iterable[tuple[int, int, Any]], passes: Callable[[Any], bool]) -> str:
-    """The text without the records that fail."""
-    pieces, position = [], 0
-    for start, end, record in found:
-        if not passes(record):
-            pieces.append(text[position:start])
-            position = end
+def unmatched(result: ReadResult, found: Sequence[Found]) -> list[Cut]:
+    """The blocks that hold no part of any record. Nothing has checked them."""
+    cuts, start, ends = [], 0, [end for _, end, _ in found]
+    for block in result.blocks:
+        end, following = start + len(block), bisect_right(ends, start)
+        if block.strip() and (following == len(found) or found[following][0] >= end):
+            cuts.append((start, end, WITHHELD))
+        start = end + 1
+    return cuts
+
+
+def cut(text: str, cuts: Iterable[Cut]) -> str:
+    pieces, position = list[str](), 0
+    for start, end, mark in sorted(cuts):
+        pieces += [text[position:start], mark]
+        position = end
     return "".join([*pieces, text[position:]])
 
 
