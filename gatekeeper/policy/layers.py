@@ -42,7 +42,9 @@ class Loaded:
     enforced: Draft | None = None  # the draft less what is on trial, if any part is
 
     def setting(self, name: str) -> Any:
-        return (self.enforced or self.draft).setting(name)
+        """As it is enforced. A layer in monitor mode switches nothing off."""
+        value = (self.enforced or self.draft).setting(name)
+        return None if value is False and self.draft.monitors else value
 
     @property
     def pulled(self) -> Pulled | None:

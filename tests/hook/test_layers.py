@@ -211,6 +211,11 @@ def test_protect_gate_alone(under):
     assert write(host, host.project / "settings.json").brief == "pass"
 
 
+def test_a_layer_in_monitor_mode_cannot_turn_protect_gate_off(under):
+    host = under("mode: monitor\nprotect_gate: false")
+    assert write(host, host.settings_file).brief == "ask protect_gate"
+
+
 def test_the_user_can_turn_protect_gate_off(under):
     host = under("extends: []\nprotect_gate: false")
     assert write(host, host.settings_file).brief == "pass"
