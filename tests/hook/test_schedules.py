@@ -68,6 +68,20 @@ def test_a_job_is_over_once_it_is_cancelled(host, id, ending, is_over):
     assert refunds_after(host, NARROW, WIDE) == is_over
 
 
+@pytest.mark.parametrize(
+    ("tool", "ending", "is_over"),
+    [
+        ("ScheduleWakeup", {"result": {}}, True),
+        ("ScheduleWakeup", {"error": "No"}, False),
+        ("CronCreate", {"result": {}}, False),
+    ],
+)
+def test_a_stop_ends_the_wakeups_and_no_other_job(host, tool, ending, is_over):
+    schedule(host, {"prompt": WIDE}, tool)
+    schedule(host, {"stop": True, "prompt": WIDE}, "ScheduleWakeup", **ending)
+    assert refunds_after(host, NARROW, WIDE) == is_over
+
+
 def test_a_job_that_could_not_be_made_is_none(host):
     schedule(host, JOB, error="Invalid cron expression")
     assert refunds_after(host, NARROW, WIDE)

@@ -22,15 +22,20 @@ def _lines(prompt: str) -> list[str]:
     return prompt.lstrip().splitlines(keepends=True)[:_MOST_LINES]
 
 
+def _stops(tool: Builtin, call: Call) -> bool:
+    return "stops" in tool.schedules and call.args.get(tool.schedules["stops"]) is True
+
+
 def note_proposed(memory: Memory, tool: Builtin, call: Call, time: float) -> bool:
     """Returns whether the gate must hear how the call ends."""
     keys = tool.schedules
+    if _stops(tool, call):
+        return True
     if isinstance(prompt := call.args.get(keys.get("prompt", "")), str):
         repeats = "repeats" in keys and call.args.get(keys["repeats"]) is not False
         job = {"prompt": _digest(memory, prompt), "once": not repeats, "until": time + LIFETIME}
-        _keep(
-            memory, f"{KIND}:{call.id}", job | {"lasts": bool(call.args.get(keys.get("lasts", "")))}
-        )
+        job |= {"tool": call.tool, "lasts": bool(call.args.get(keys.get("lasts", "")))}
+        _keep(memory, f"{KIND}:{call.id}", job)
         return True
     return tool.cancels is not None
 
@@ -39,6 +44,10 @@ def note_ended(memory: Memory, tool: Builtin, call: Call, outcome: Outcome) -> N
     key = f"{KIND}:{call.id}"
     if isinstance(outcome, Failed | Skipped):
         memory.notes.drop(key)
+    elif isinstance(outcome, Returned) and _stops(tool, call):
+        for key, job in list(memory.notes.of_kind(KIND)):
+            if job.get("tool") == call.tool:
+                memory.notes.drop(key)
     elif isinstance(outcome, Returned) and tool.cancels:
         for key, job in list(memory.notes.of_kind(KIND)):
             if "id" in job and job["id"] == memory.digest(str(call.args.get(tool.cancels))):

@@ -10,7 +10,8 @@
 #   searches     `names` or `contents`: what it reads below its path, or else the working folder
 #   globs        the argument that narrows that search
 #   schedules    the argument that comes back later as a `prompt`; those that say whether the job
-#                `repeats` and `lasts` beyond the conversation; and the result's field with its `id`
+#                `repeats` and `lasts` beyond the conversation, or the call `stops` the tool's jobs;
+#                and the result's field with its `id`
 #   cancels      the argument with the id of a job that it ends
 #   rewinds      whose edits need no copy, as the client can rewind them or its transcript has the
 #                old text: those of the `main` agent, or of `all`
@@ -131,7 +132,7 @@ CronCreate:
 ScheduleWakeup:
   arguments: [delaySeconds, reason, prompt, stop, noop]
   reason: reason
-  schedules: {prompt: prompt}
+  schedules: {prompt: prompt, stops: stop}
 CronDelete: {arguments: [id], cancels: id}
 CronList: {}
 AskUserQuestion: {arguments: [questions, answers, annotations, metadata]}
