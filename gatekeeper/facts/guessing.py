@@ -31,6 +31,7 @@ class _Value(NamedTuple):
     key: frozenset[str]  # the words of the argument's name
     text: str
     is_command: bool = False
+    is_bare: bool = False  # only a file of that name would make it a path
 
 
 @cache
@@ -68,18 +69,25 @@ def guess(
     for key in _words()["verb arguments"]:  # of a tool that does several things
         if isinstance(verb := args.get(key), str) and " " not in verb:
             name |= _split(verb)
-    values = list(islice(_values(frozenset(), args, name), MOST_VALUES + 1))
     keys = frozenset(word for key in args for word in _split(key))
-    is_remote = any(key.lower() in _words()["remote arguments"] for key in args)
+    is_remote = any(_is_named(key, "remote arguments") for key in args)
     if declared:
         may_change = not CHANGES.isdisjoint(declared)
     else:
         may_change = not _says(name, "reads") or any(_says(name, k) for k in _CHANGING)
-    folders = (e for key, e in args.items() if _is_working_folder(key) and isinstance(e, str))
+    folders = (
+        e for key, e in args.items() if _is_named(key, "working folders") and isinstance(e, str)
+    )
     start, folder = cwd, next((e for e in folders if os.path.isdir(_joined(cwd, e))), "")
-    found = Guess([], [])
+    here = _joined(cwd, folder)
+    meant = (
+        each
+        for each in _values(frozenset(), args, name)
+        if not each.is_bare or (not is_remote and os.path.isfile(_joined(here, each.text)))
+    )
+    values, found = list(islice(meant, MOST_VALUES + 1)), Guess([], [])
     for value in values[:MOST_VALUES]:
-        cwd = _joined(start, folder) if folder not in ("", value.text) else start
+        cwd = here if folder not in ("", value.text) else start
         if value.is_command:
             acts = shell.analyse(value.text, cwd, roots, shell.catalog({}), scripts)
             found.likely.extend(acts)
@@ -90,10 +98,11 @@ def guess(
         words = value.key - _words()["folder arguments"] if is_file else value.key
         effect, tree, tags = _effect(name, words, _says(keys, "content arguments"))
         act = shell.path_act(effect, path, cwd, roots, tree=tree, tags=tags)
-        is_uploaded = is_file and (_says(name, "uploads") or "local" in words)
-        if is_uploaded or _is_local(path, str(act.path), roots, is_remote):
+        is_elsewhere = _says(words, "elsewhere arguments")
+        is_uploaded = is_file and not is_elsewhere and (_says(name, "uploads") or "local" in words)
+        if is_uploaded or _is_local(path, str(act.path), roots, is_remote or is_elsewhere):
             found.likely.append(act)
-        if may_change and not _says(value.key, "prose arguments"):
+        if may_change and not value.is_bare and not _says(value.key, "prose arguments"):
             found.changes.append(shell.path_act("write", path, cwd, roots, tree=effect == "delete"))
     if len(values) > MOST_VALUES:
         note = f"it names over {MOST_VALUES:,} paths and commands"
@@ -109,8 +118,8 @@ def _joined(folder: str, path: str) -> str:
     return os.path.join(folder, os.path.expanduser(path) if path.isprintable() else path)
 
 
-def _is_working_folder(key: str) -> bool:
-    return "".join(_WORD.findall(key)).lower() in _words()["working folders"]
+def _is_named(key: str, kind: str) -> bool:
+    return "".join(_WORD.findall(key)).lower() in _words()[kind]
 
 
 def _values(key: frozenset[str], value: Any, name: frozenset[str]) -> Iterator[_Value]:
@@ -133,8 +142,16 @@ def _values(key: frozenset[str], value: Any, name: frozenset[str]) -> Iterator[_
             yield _Value(key, value, True)
         elif _says(key, "code arguments") and "python" in name:
             yield _Value(key, f"python3 -c {shlex.quote(value)}", True)
-        elif len(value) <= _LONGEST_PATH and "\n" not in value and _is_path(key, value):
-            yield _Value(key, value)
+        elif len(value) <= _LONGEST_PATH and "\n" not in value:
+            if _is_path(key, value):
+                yield _Value(key, value)
+            elif _opens_files(name) and not _says(key, "prose arguments") and " " not in value:
+                yield _Value(key, value, is_bare=True)
+
+
+def _opens_files(name: frozenset[str]) -> bool:
+    opens = _says(name, "opens") or ("file" in name and _says(name, "reads"))
+    return opens and not any(_says(name, kind) for kind in _CHANGING)
 
 
 def _is_path(key: frozenset[str], text: str) -> bool:

@@ -11,13 +11,14 @@ moves: move rename mv
 copies: copy cp zip compress archive backup
 sends: upload attach attachment send share post publish import issue comment email mail message
 uploads: upload attach
+opens: read cat open view load upload attach
 shells: shell bash sh terminal zsh applescript
 
-# Whole names of arguments:
+# Whole names of arguments, in lower case and with nothing between their words:
 verb arguments: action operation op method command mode
 working folders: cwd workdir workingdir workingdirectory dir directory
-remote arguments: owner repo repository bucket project_id projectid branch ref host hostname
-  container pod namespace drive_id site_id vault
+remote arguments: owner repo repository bucket bucketname projectid branch ref host hostname
+  container containerid containername pod podname namespace driveid siteid vault sandboxid
 
 # In an argument's name:
 path arguments: path paths file files filename filenames filepath filepaths dir directory
@@ -26,6 +27,7 @@ path arguments: path paths file files filename filenames filepath filepaths dir 
 output arguments: dest destination output out save to new
 input arguments: source src input from attachment attachments
 folder arguments: cwd workdir working repo repository project root workspace
+elsewhere arguments: remote
 content arguments: content contents edits
 prose arguments: body content contents text message title description comment note query prompt
   pattern summary reason subject regex selector string
