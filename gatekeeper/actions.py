@@ -8,12 +8,22 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from gatekeeper.core.acts import PathRoots
 
 GROUP = "gatekeeper.actions"
 TIME_LIMIT = 40.0  # seconds; after that the gate hands the call back to the tool
+
+
+class WebTool(NamedTuple):
+    """The host's own tool for fetching a page. The default is one that nothing may stand in for."""
+
+    name: str = ""
+    pages: str = ""  # the folder for saved pages, which the agent may read
+    ruling: Callable[[str], str | None] = lambda host: "deny"  # or `ask`, by the host's own rules
+    own_hosts: tuple[str, ...] = ()  # that it opens with a login which the gate does not have
+    reserved_names: tuple[str, ...] = ()  # of markdown files that the host loads as instructions
 
 
 @dataclass(frozen=True)
@@ -25,15 +35,16 @@ class ActionCall:
     options: Mapping[str, Any]  # the rule's `with`
     cwd: str
     place: PathRoots
-    permission_mode: str  # Claude Code's, such as `default` or `bypassPermissions`
+    permission_mode: str  # the host's own word for it, such as `default`
     permission_rules: Mapping[str, tuple[str, ...]]  # its settings' `allow`, `ask` and `deny`
     env: Mapping[str, str]  # the hook's HOME, PATH, and proxy, CA and GATEKEEPER_* settings
     objection: Callable[[str], str | None]  # `deny` or `ask` if a policy rule stops that URL
-    ran: bool = False  # the tool has run, so Claude Code's own rules and prompt let it through
+    ran: bool = False  # the tool has run, so the host's own rules and prompt let it through
     response: Any = None  # what the tool returned, if it ran
     summary: str = ""  # that result as text
     # Whether the client has itself fetched a host in this conversation, with no prompt.
     fetched: Callable[[str], bool] = lambda host: False
+    web: WebTool = WebTool()  # noqa: RUF009 (immutable)
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gatekeeper.actions import WebTool
 from gatekeeper.core.events import (
     GATE_ARGUMENTS,
     PURPOSE_ARGUMENT,
     REASON_ARGUMENT,
+    BadEvent,
     Call,
     CallProposed,
     Event,
@@ -22,7 +25,11 @@ from gatekeeper.core.verdicts import Finding
 from gatekeeper.policy.builtins import Builtins
 from gatekeeper.policy.files import Files
 
-DEFAULT_HOST = "claude"
+if TYPE_CHECKING:
+    from gatekeeper.servers.configured import Server
+
+HOSTS = ("claude", "codex", "copilot")  # the folders of those that have hooks
+DEFAULT_HOST = HOSTS[0]  # policies use the names of its tools
 
 
 class Folders(NamedTuple):
@@ -46,6 +53,7 @@ class HostSettings:
     config_folders: Sequence[str] = ()  # what `{claude}` stands for
     files: Sequence[str] = ()  # for `protect_gate`, which follows them if they are links
     permission_rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # for actions
+    web: WebTool = WebTool()  # noqa: RUF009 (immutable)
     added_folders: Sequence[str] = ()  # that the user has made a part of the project
     shared_folders: Sequence[str] = ()  # that the repository would like to be
     registered: Sequence[Registered] = ()
@@ -65,18 +73,77 @@ class TimedEvent(NamedTuple):
     branch: str = ""  # that was checked out, if it is on record
 
 
+@dataclass
+class ReadStats:
+    """How far the transcripts have been read."""
+
+    size: int = 0
+    damaged_lines: int = 0
+    unreadable_files: int = 0
+
+
+class History(NamedTuple):
+    """Past conversations, which are read as `events` is."""
+
+    events: Iterator[TimedEvent]  # each once, in time order
+    size: int  # bytes
+    stats: ReadStats
+
+
+class PastCall(NamedTuple):
+    event: CallProposed
+    project: str  # where its conversation began, if the transcript says
+    ran: bool | None  # None if the transcript does not say how it ended
+
+
+class RecordedEvent(NamedTuple):
+    """One line of a file of the host's events."""
+
+    label: str  # the host's own words for it
+    event: Event | None  # None if it means nothing to the gate
+    fault: BadEvent | None = None  # then `event` is only what could be made out
+
+
+class McpMarks(NamedTuple):
+    """Where a host tells an MCP server which call of which conversation it is sending."""
+
+    call: tuple[str, ...] = ()  # a path in the request's `_meta`
+    turn: tuple[str, ...] = ()  # likewise
+    session: str = ""  # a variable in the server's environment
+
+
 class Host:
     """The defaults are those of a host that keeps no settings and no transcript."""
 
     title = "The agent"  # its name in messages
     variables: tuple[str, ...] = ()  # of the environment, on which `settings` depends
+    project_variable = ""  # in a hook's environment: where the conversation began,
+    process_variable = ""  # and the id of the process that makes the calls
+    shell_variable = ""  # set in a shell into which the model can type with no hook between
+    mcp_marks = McpMarks()
+
+    @property
+    def hook_variables(self) -> tuple[str, ...]:
+        """All that its hook passes on to the gate."""
+        return (*self.variables, self.project_variable, self.process_variable)
 
     def tools(self) -> Builtins:
         raise NotImplementedError
 
     def project(self, env: Mapping[str, str]) -> str | None:
         """Where the conversation began, if the environment says."""
-        return None
+        return env.get(self.project_variable) or None
+
+    def has_sent(self, event: Mapping[str, Any]) -> bool:
+        """Whether an event that came through another host's hook is this one's."""
+        return False
+
+    def config_folders(self, env: Mapping[str, str], home: str) -> Sequence[str]:
+        return ()
+
+    def project_files(self, root: str) -> Sequence[str]:
+        """A project's own settings."""
+        return ()
 
     def settings(self, env: Mapping[str, str], folders: Folders, files: Files) -> HostSettings:
         """What is read through `files` is read again when it changes."""
@@ -106,6 +173,20 @@ class Host:
     def as_sent(self, text: str) -> str:
         """One block of a server's result, without the words that the host puts before it."""
         return text
+
+    def configured_servers(self, env: Mapping[str, str], folders: Folders) -> list[Server]:
+        """Raises ServerError. None is started."""
+        return []
+
+    def history(self, env: Mapping[str, str], paths: Sequence[Path], since: float) -> History:
+        """From those transcripts, or else all. Raises FileNotFoundError if there are none."""
+        raise FileNotFoundError(f"{self.title} keeps no transcripts that the gate can read.")
+
+    def past_call(self, env: Mapping[str, str], session: str, call: str) -> PastCall | None:
+        return None
+
+    def recorded_event(self, line: bytes, env: Mapping[str, str]) -> RecordedEvent:
+        raise NotImplementedError
 
     def call(self, id: str, tool: str, sent: Mapping[str, Any]) -> Call:
         """A call as the model sent it, with the words that are meant for the gate taken out."""

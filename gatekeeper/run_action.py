@@ -102,6 +102,7 @@ def _action_call(
         place=workspace.roots,
         permission_mode=event.mode,
         permission_rules=workspace.settings.permission_rules,
+        web=workspace.settings.web,
         env=around.invocation.env,
         objection=objector(workspace.policies, memory, event.call, facts.caller, facts.time),
         fetched=lambda host: offers.fetched_key(snapshot, event.mode, host) in snapshot.notes,

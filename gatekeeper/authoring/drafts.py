@@ -14,11 +14,11 @@ from gatekeeper.core import names
 from gatekeeper.core.acts import EFFECTS
 from gatekeeper.core.events import McpServer
 from gatekeeper.core.model import Contract, Policy, is_glob
-from gatekeeper.hosts.claude.host import HOST
-from gatekeeper.hosts.claude.mcp_servers import Listing, Server, Tool, normalise
+from gatekeeper.host import load_host
 from gatekeeper.policy.builtins import TARGETS
 from gatekeeper.policy.server_packs import ServerPack, pack_by_launch, pack_by_tools
 from gatekeeper.policy.values import LISTED
+from gatekeeper.servers.configured import Listing, Server, Tool, normalise
 
 WORST = list(EFFECTS)
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
@@ -66,7 +66,7 @@ def is_unreviewed(contract: Contract) -> bool:
 
 def has_contract(policy: Policy, tool: str) -> bool:
     """A draft's catch-all is no contract of the tool's own."""
-    contract = names.resolve(policy, HOST.call("", tool, {})).contract
+    contract = names.resolve(policy, load_host().call("", tool, {})).contract
     return contract is not None and not (is_glob(contract.name) and is_unreviewed(contract))
 
 

@@ -21,7 +21,7 @@ from gatekeeper.core.verdicts import Verdict, printable
 from gatekeeper.facts import project
 from gatekeeper.folders import state_folder
 from gatekeeper.gate import Gate
-from gatekeeper.hosts.claude.history import PastCall, find_call
+from gatekeeper.host import HOSTS, PastCall, load_host
 from gatekeeper.hosts.once import LASTS, Questions
 from gatekeeper.policy.allowed import AllowedFile, as_line
 from gatekeeper.policy.exceptions import end_of
@@ -99,8 +99,10 @@ def command(
 
 
 def _once(wanted: str | None) -> None:
-    if os.environ.get("CODEX_THREAD_ID"):  # Codex lets the model type into a shell unseen
-        raise Failure("This was started from inside Codex. Run it in a terminal of your own.")
+    for host in map(load_host, HOSTS):
+        if os.environ.get(host.shell_variable):
+            text = f"This was started from inside {host.title}. Run it in a terminal of your own."
+            raise Failure(text)
     questions = Questions(state_folder())
     if (question := questions.answer(wanted or questions.last() or "")) is None:
         raise Failure("No such question waits. --once answers the ID in a refusal, one time.")
@@ -157,7 +159,8 @@ def _add(
 ) -> None:
     """The log holds no arguments, so the call comes from the transcript and is judged again."""
     now, rules = time.time(), _asking_rules(record)
-    if (past := find_call(os.environ, record.text("session"), record.text("call"))) is None:
+    past = load_host().past_call(os.environ, record.text("session"), record.text("call"))
+    if past is None:
         raise Failure("That call is in no transcript any more. Write `exceptions` by hand.")
     workspace, decision = _judge(past, policy, now)
     roots, call = workspace.roots, past.event.call

@@ -29,14 +29,10 @@ from gatekeeper.core.events import MAIN_AGENT, BadEvent
 from gatekeeper.core.results.documents import blocks_of
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
 from gatekeeper.gate import Gate
-from gatekeeper.hosts.claude.events import decode, read_event, unread
-from gatekeeper.hosts.hook_event import HookEvent
 from gatekeeper.policy.builtins import builtin_meant
 from gatekeeper.session import CallEnding
 from gatekeeper.undo.keeping import in_words
 from gatekeeper.workspace import Invocation, Workspace, Workspaces
-
-_TEXT_ARGUMENTS = ("content", "old_string", "new_string", "new_source", "pattern", "query")
 
 
 @click.command("check")
@@ -164,7 +160,7 @@ def _arguments(workspace: Workspace, tool: str, pairs: tuple[str, ...]) -> dict[
     ):
         texts |= {*contract.shell, *(contract.worst.sql.names if contract.worst.sql else ())}
         if (own := contract.builtin) and not own.declarable:
-            texts |= {*contract.paths, *contract.urls, own.reason, own.globs, *_TEXT_ARGUMENTS}
+            texts |= {*contract.paths, *contract.urls, own.reason, own.globs, *own.texts}
         schema = contract.arguments.source if contract.arguments else {}
         properties = schema.get("properties", {}).items()
         texts |= {k for k, v in properties if isinstance(v, dict) and v.get("type") == "string"}
@@ -185,20 +181,19 @@ def _check_events(gate: Gate, lines: IO[bytes], as_json: bool) -> int:
     invocation = gate.invocation
     started_in: dict[str, str] = {}  # a conversation's project is where its first event was
     for line in filter(bytes.strip, lines):
-        try:
-            hook = read_event(line)
-        except BadEvent as error:
-            event = decode(hook := unread(line, None), {})
-            decision = gate.refuse(event, error) if event else Decision()
-        else:
-            folder = started_in.setdefault(hook.text("session_id"), hook.text("cwd") or os.getcwd())
+        label, event, fault = invocation.host.recorded_event(line, invocation.env)
+        decision = Decision()
+        if event and fault:
+            decision = gate.refuse(event, fault)
+        elif event:
+            folder = started_in.setdefault(event.session, event.cwd or os.getcwd())
             here = replace(invocation, project=invocation.host.project(os.environ) or folder)
-            event = decode(hook, invocation.env)
-            decision = gate.handle(event, here) if event else Decision()
+            decision = gate.handle(event, here)
         if as_json:
             print_json(_summary(decision))
         else:
-            _show_line(hook, decision)
+            text = decision.deciding.text.partition("\n")[0]
+            say(f"{label}: ", _verdict(decision.deciding), f" {text}".rstrip())
     return 0
 
 
@@ -233,15 +228,6 @@ def _details(decision: Decision) -> dict[str, Any]:
 def _verdict(finding: Finding) -> tuple[str, str]:
     word = finding.verdict.word
     return word + (f" [{finding.code}]" if finding.code else ""), f"bold {STYLES[word]}"
-
-
-def _show_line(event: HookEvent, decision: Decision) -> None:
-    text = decision.deciding.text.partition("\n")[0]
-    say(
-        f"{event.name} {event.text('tool_name')}".rstrip() + ": ",
-        _verdict(decision.deciding),
-        f" {text}".rstrip(),
-    )
 
 
 def _show(decision: Decision, declaring: list[str], host: str) -> None:

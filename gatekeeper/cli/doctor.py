@@ -10,9 +10,8 @@ import click
 
 from gatekeeper.cli.common import json_option, plural, print_json, say
 from gatekeeper.core.verdicts import printable
-from gatekeeper.host import DEFAULT_HOST
+from gatekeeper.host import DEFAULT_HOST, HOSTS
 from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
-from gatekeeper.hosts.installation import HOSTS
 from gatekeeper.hosts.registrations import hosts_with_hooks
 
 _STYLES = {OK: "green", WARNING: "bold yellow", ERROR: "bold red"}

@@ -24,7 +24,6 @@ from gatekeeper.web.pointer import describe_size, thinned
 from gatekeeper.web.types import GiveUp, Progress, SavedPage
 from gatekeeper.workspace import Workspace, workspace_here
 
-_TOOL = "WebFetch"
 _OUTLINE = 20
 _HINTS = {
     "raw_file": "If it is text, --save-text saves it as it is.",
@@ -44,9 +43,8 @@ _HINTS = {
 def command(url: str, save_text: bool, verbatim: bool, policy: str | None, as_json: bool) -> None:
     """Save a web page or PDF as markdown.
 
-    The file goes where WebFetch's pages go for this folder, under ~/.claude/web-fetch/. Typing the
-    URL approves its host, even a private one; deny rules still hold. Exits 1 if the page cannot
-    be saved.
+    The file goes where the agent's pages go for this folder. Typing the URL approves its host, even
+    a private one; deny rules still hold. Exits 1 if the page cannot be saved.
 
     \b
     Examples:
@@ -70,13 +68,12 @@ def command(url: str, save_text: bool, verbatim: bool, policy: str | None, as_js
 
 def _call(url: str, workspace: Workspace, save_text: bool, verbatim: bool) -> ActionCall:
     """The call as it stands once the user has approved it, with the policy's options."""
-    policies, call = workspace.policies, Call("", _TOOL, {})
-    options = [
-        rule.options for rule in policies.action_rules(_TOOL) if rule.action == "web-markdown"
-    ]
+    policies, settings = workspace.policies, workspace.settings
+    call = Call("", settings.web.name, {})
+    options = [e.options for e in policies.action_rules(call.tool) if e.action == "web-markdown"]
     named = [host for each in options for host in each.get("hosts", ())]
     return ActionCall(
-        tool=_TOOL,
+        tool=call.tool,
         args={"url": url, "prompt": "verbatim:" if verbatim else ""},
         options={
             "hosts": ["*", url_host(url) or "", *named],
@@ -85,7 +82,8 @@ def _call(url: str, workspace: Workspace, save_text: bool, verbatim: bool) -> Ac
         cwd=os.getcwd(),
         place=workspace.roots,
         permission_mode="default",
-        permission_rules=workspace.settings.permission_rules,
+        permission_rules=settings.permission_rules,
+        web=settings.web,
         env=os.environ,
         objection=objector(policies, Memory(Snapshot("", 0.0)), call, Caller(), time.time()),
         ran=True,

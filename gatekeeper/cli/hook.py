@@ -10,7 +10,7 @@ import click
 from gatekeeper.daemon.client import gatekeeper_client
 from gatekeeper.folders import data_folder
 from gatekeeper.hosts.client import gatekeeper_host
-from gatekeeper.hosts.launcher import add_client
+from gatekeeper.hosts.launcher import add_client, hosts_variables
 
 
 @click.command("hook", hidden=True, context_settings={"ignore_unknown_options": True})
@@ -24,5 +24,6 @@ def command(arguments: tuple[str, ...]) -> None:
     """
     with suppress(OSError):  # without the copy, the next hook comes this slow way again
         add_client(data_folder())
+    gatekeeper_host.VARIABLES = hosts_variables()
     sys.modules["gatekeeper_host"] = gatekeeper_host
     gatekeeper_client.main(list(arguments))

@@ -17,11 +17,11 @@ from gatekeeper.authoring.places import layer_folder, load_layer, role_of
 from gatekeeper.cli.common import Failure, inert, json_option, plural, print_json, say, shorten_path
 from gatekeeper.core.model import MANAGED, PROJECT, USER, Policy
 from gatekeeper.folders import home_of
-from gatekeeper.host import load_host
-from gatekeeper.hosts.claude.mcp_servers import Listing, Server, ServerError, configured, normalise
+from gatekeeper.host import Folders, load_host
 from gatekeeper.policy.layers import Source
 from gatekeeper.policy.problems import PolicyError, nearest
 from gatekeeper.policy.server_packs import ServerPack
+from gatekeeper.servers.configured import Listing, Server, ServerError, normalise
 
 STDOUT = "-"
 
@@ -51,14 +51,15 @@ class Survey(NamedTuple):
 
 def survey(names: Sequence[str], yes: bool, timeout: float) -> Survey:
     """The tools of those servers that the user agrees to start."""
-    start = os.path.abspath(load_host().project(os.environ) or os.getcwd())
+    host = load_host()
+    start = os.path.abspath(host.project(os.environ) or os.getcwd())
     root = os.path.dirname(layer_folder(PROJECT))
     try:
-        servers = configured(os.environ, home_of(os.environ), start, root)
+        servers = host.configured_servers(os.environ, Folders(home_of(os.environ), start, root))
     except ServerError as error:
         raise Failure(str(error)) from None
     chosen = _chosen(servers, names, yes)
-    from gatekeeper.hosts.claude.mcp_listing import list_tools  # the SDK takes a second to import
+    from gatekeeper.servers.listing import list_tools  # the SDK takes a second to import
 
     found = Survey([], [])
     for server in chosen:
@@ -71,12 +72,12 @@ def survey(names: Sequence[str], yes: bool, timeout: float) -> Survey:
 
 
 def _chosen(servers: list[Server], names: Sequence[str], yes: bool) -> list[Server]:
-    known = {server.name: server for server in servers}
+    known, host = {server.name: server for server in servers}, load_host().title
     if not known:
-        raise Failure("Claude Code has no MCP server in this folder. Add one: claude mcp add")
+        raise Failure(f"{host} has no MCP server in this folder. Add one to it first.")
     for name in names:
         if name not in known:
-            raise Failure(f"Claude Code has no MCP server `{name}` here; {nearest(name, known)}")
+            raise Failure(f"{host} has no MCP server `{name}` here; {nearest(name, known)}")
     if names or yes:
         return [known[name] for name in dict.fromkeys(names)] or servers
     lines = [f"{server.name} ({server.scope}): {server.describe()}" for server in servers]
@@ -94,7 +95,7 @@ def _chosen(servers: list[Server], names: Sequence[str], yes: bool) -> list[Serv
     type=click.Choice([USER, PROJECT, MANAGED]),
     help="Write into that layer's folder; default user, ~/.config/gatekeeper.",
 )
-@click.option("--from-mcp", is_flag=True, help="Cover Claude Code's MCP servers.")
+@click.option("--from-mcp", is_flag=True, help="Cover the agent's MCP servers.")
 @click.option("--no-packs", is_flag=True, help="Draft contracts even where a pack fits.")
 @server_options
 @json_option

@@ -15,10 +15,10 @@ from gatekeeper.cli.common import Failure, json_option, policy_option, print_jso
 from gatekeeper.core.model import MANAGED, PROJECT
 from gatekeeper.daemon.resident import stop_gates
 from gatekeeper.folders import state_folder
-from gatekeeper.host import DEFAULT_HOST
+from gatekeeper.host import DEFAULT_HOST, HOSTS
 from gatekeeper.hosts import sharing
 from gatekeeper.hosts.diagnosis.hooks import outdated
-from gatekeeper.hosts.installation import HOSTS, SCOPES, Installation, installation_of
+from gatekeeper.hosts.installation import SCOPES, Installation, installation_of
 from gatekeeper.hosts.launcher import PACKAGE
 from gatekeeper.hosts.registered import HookEntry, needs_managed_policy, registered_policies
 from gatekeeper.hosts.registrations import read_registrations
@@ -40,7 +40,7 @@ host_option = click.option(
     type=click.Choice(HOSTS),
     default=DEFAULT_HOST,
     show_default=True,
-    help="Which agent: Claude Code, Codex or the Copilot CLI.",
+    help="Which agent.",
 )
 
 

@@ -15,7 +15,7 @@ import click
 from gatekeeper.cli import common
 from gatekeeper.cli.views.log import show_explanation, show_record, show_summary
 from gatekeeper.folders import state_folder
-from gatekeeper.hosts.claude.history import find_call
+from gatekeeper.host import load_host
 from gatekeeper.reports import explanation, page
 from gatekeeper.reports.people import FolderReader, People
 from gatekeeper.reports.quotation import Quotation
@@ -162,7 +162,7 @@ def _explain(log: LogReader, wanted: str, policy: str | None, as_json: bool) -> 
     with LogReader(log.folder) as again:
         same = explanation.find(again.oldest_first(), call) if call else []
     related = [each for each in same if each.text("session") == session]
-    past = find_call(os.environ, session, call) if call else None
+    past = load_host().past_call(os.environ, session, call) if call else None
     here = workspace_here(policy)
     if past:
         invocation = replace(Invocation.here(policy), project=past.project)

@@ -12,10 +12,7 @@ import click
 
 from gatekeeper.cli import common
 from gatekeeper.cli.views.forecast import show_call, show_report
-from gatekeeper.folders import home_of
-from gatekeeper.hosts.claude import settings
-from gatekeeper.hosts.claude.entries import ReadStats
-from gatekeeper.hosts.claude.history import find_conversations, timed_events
+from gatekeeper.host import ReadStats, load_host
 from gatekeeper.reports.forecast import Forecast, described, is_notable
 from gatekeeper.reports.replay import Judged, Replayer, replay
 
@@ -61,19 +58,17 @@ def command(
       gatekeeper replay --each --json ~/.claude/projects/-srv-shop
     """
     replayers = [Replayer(name) for name in ([policy, against] if against else [policy])]
-    paths = paths or (Path(settings.config_folder(os.environ, home_of(os.environ)), "projects"),)
-    if not (conversations := find_conversations(paths)):
-        places = ", ".join(map(str, paths))
-        raise common.Failure(f"No transcripts in {places}. Name a .jsonl file or a folder of them.")
-    conversations = [one for one in conversations if one.changed >= (since or 0)]
-    stats = ReadStats()
-    stream = replay(timed_events(conversations, stats), replayers, since or 0)
+    try:
+        history = load_host().history(os.environ, paths, since or 0)
+    except FileNotFoundError as error:
+        raise common.Failure(str(error)) from None
+    stream, stats = replay(history.events, replayers, since or 0), history.stats
     if each:
         for judged in filter(is_notable, stream):
             (common.print_json if as_json else show_call)(described(judged))
         return
     forecast = Forecast(len(replayers), examples)
-    for judged in _with_progress(stream, stats, sum(one.size for one in conversations)):
+    for judged in _with_progress(stream, stats, history.size):
         forecast.add(judged)
     report = {"policy": policy} | ({"against": against} if against else {})
     problems = {key: value for key, value in asdict(stats).items() if key != "size"}

@@ -66,7 +66,7 @@ class PathRoots:
     home: tuple[str, ...]  # ~
     project: tuple[str, ...] = ()  # {project}; the first is the repository or project folder
     tmp: tuple[str, ...] = ()  # {tmp}; the first is what $TMPDIR means
-    claude: tuple[str, ...] = ()  # {claude}, Claude Code's configuration folder
+    claude: tuple[str, ...] = ()  # {claude}, the default host's configuration folder
     gate: tuple[str, ...] = ()  # {gate}: the gate's installation, state and policy files
     undo: tuple[str, ...] = ()  # {undo}: the copies that the gate keeps
     ignore_case: bool = False  # the file system takes .ENV for .env

@@ -154,6 +154,7 @@ class Builtin:
 
     arguments: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
     formerly: tuple[str, ...] = ()
     declarable: bool = False
     reason: str | None = None

@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 from gatekeeper.core import events
 from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.decision import Decision
-from gatekeeper.core.events import BadEvent, Call, Event, Outcome, Returned
+from gatekeeper.core.events import Call, Event, Outcome, Returned
 from gatekeeper.core.policies import Policies
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.gate import Gate
@@ -23,12 +23,11 @@ from gatekeeper.hosts.client.last_resort import field_in
 from gatekeeper.hosts.following import Followed, OpenCall, following
 from gatekeeper.hosts.hook_event import (
     HookEvent,
-    agent_of,
+    body_of,
     encode_reply,
     invocation_of,
     read_payload,
 )
-from gatekeeper.hosts.registered import HOOK_PARENT
 from gatekeeper.hosts.translated import TranslatedHost
 
 # How a call ended with no event: all that is known of it, or only which state it is in.
@@ -44,7 +43,7 @@ class Adapter(ABC):
         self.gate = Gate(None, gate.invocation) if request.obstacle else gate
         self.request, self.hook = request, HookEvent(request.event, {})
         self.earlier: list[str] = []  # for the model, about calls that have ended in silence
-        self.invocation = invocation_of(request, self.host, HOOK_PARENT)
+        self.invocation = invocation_of(request, self.host)
 
     @abstractmethod
     def decide(self) -> Decision:
@@ -59,11 +58,8 @@ class Adapter(ABC):
         return cls(gate, request)._answer()
 
     def _answer(self) -> bytes:
-        request = self.request
         try:
-            if fault := request.obstacle or (request.objection and BadEvent(request.objection)):
-                raise fault
-            self.hook = HookEvent(request.event, read_payload(request.body))
+            self.hook = HookEvent(self.request.event, read_payload(body_of(self.request)))
             return encode_reply(self.reply(self.decide()))
         except Exception as error:
             return encode_reply(self.reply(self._refusal(error)))
@@ -87,27 +83,7 @@ class Adapter(ABC):
 
     @property
     def origin(self) -> dict[str, Any]:
-        text = self.hook.text
-        return {
-            "session": self.session,
-            "cwd": text("cwd"),
-            "agent": agent_of(text("agent_id"), text("agent_type")),
-            "agent_id": text("agent_id"),
-            "transcript": text("transcript_path"),
-        }
-
-    @property
-    def tool(self) -> str:
-        """As the host names it."""
-        if not (tool := self.hook.text("tool_name")):
-            raise BadEvent("the event has no `tool_name`")
-        return tool
-
-    @property
-    def sent(self) -> dict[str, Any]:
-        if not isinstance(sent := self.hook.payload.get("tool_input"), dict):
-            raise BadEvent("the event's `tool_input` is not an object")
-        return sent
+        return self.hook.origin | {"session": self.session}
 
     @property
     def policies(self) -> Policies:
@@ -119,7 +95,7 @@ class Adapter(ABC):
     def handle(self, event: Event) -> Decision:
         decision = self.gate.handle(event, self.invocation, self.request.ask_for_time)
         if decision.checks_result:  # without a gate, the hook knows only the host's own name
-            self.gate.ledger.markers.set_checked(self.tool)
+            self.gate.ledger.markers.set_checked(self.hook.tool)
         return decision
 
     def close_calls(self, ending_of: Callable[[OpenCall], Ending | None]) -> None:

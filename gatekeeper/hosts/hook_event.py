@@ -1,18 +1,23 @@
-"""The JSON of one hook event. Every host that has hooks sends an object of much the same kind."""
+"""The JSON of one hook event, as far as all hosts that have hooks agree on it."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import MAIN_AGENT, BadEvent
 from gatekeeper.core.verdicts import Verdict
 from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.gate import Gate
 from gatekeeper.host import Host
 from gatekeeper.workspace import Invocation
+
+Answer = Callable[[Gate, HookRequest], bytes]
 
 _PERMISSIONS = {
     Verdict.ALLOW: "allow",
@@ -33,6 +38,38 @@ class HookEvent:
     def text(self, field: str) -> str:
         value = self.payload.get(field)
         return value if isinstance(value, str) else ""
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The fields that all of the gate's events have."""
+        text = self.text
+        return {
+            "session": text("session_id"),
+            "cwd": text("cwd"),
+            "agent": agent_of(text("agent_id"), text("agent_type")),
+            "agent_id": text("agent_id"),
+            "transcript": text("transcript_path"),
+        }
+
+    @property
+    def tool(self) -> str:
+        """As the host names it."""
+        if not (tool := self.text("tool_name")):
+            raise BadEvent("the event has no `tool_name`")
+        return tool
+
+    @property
+    def sent(self) -> dict[str, Any]:
+        if not isinstance(sent := self.payload.get("tool_input"), dict):
+            raise BadEvent("the event's `tool_input` is not an object")
+        return sent
+
+
+def body_of(request: HookRequest) -> bytes:
+    """Raises the reason why the request must not be judged, if there is one."""
+    if fault := request.obstacle or (request.objection and BadEvent(request.objection)):
+        raise fault
+    return request.body
 
 
 def read_payload(raw: bytes) -> dict[str, Any]:
@@ -65,8 +102,15 @@ def encode_reply(reply: Mapping[str, object]) -> bytes:
     return json.dumps(reply).encode() if reply else b""
 
 
-def invocation_of(request: HookRequest, host: Host, process_variable: str) -> Invocation:
-    client = request.env.get(process_variable, "")
+@cache
+def adapter_of(host: str) -> Answer:
+    """What answers that host's requests. It is imported only once it is needed."""
+    answer: Answer = import_module(f"gatekeeper.hosts.{host}.hook").answer
+    return answer
+
+
+def invocation_of(request: HookRequest, host: Host) -> Invocation:
+    client = request.env.get(host.process_variable, "")
     return Invocation(
         host,
         request.env,

@@ -22,7 +22,6 @@ from gatekeeper.policy.files import Files
 
 Json = dict[str, Any]
 
-HOSTS = ("claude", "codex", "copilot")  # those that have hooks
 SCOPES = ("user", "project", "managed")
 TIMEOUT = 120  # seconds; above all of the client's own deadlines together
 
@@ -37,6 +36,7 @@ class Installation:
 
     host: ClassVar[str]
     events: ClassVar[tuple[str, ...]]
+    before_a_call: ClassVar[tuple[str, ...]] = ("PreToolUse",)
     managed_folder: ClassVar[str]
     sections: ClassVar[tuple[str, ...]] = ()  # that it adds to, beside the hooks; `a.b` is a list
 
@@ -74,7 +74,8 @@ class Installation:
     def command(self, event: str, entry: HookEntry, *first: str) -> str:
         arguments = [event, entry.policy or "", self.host]
         arguments += [NEEDS_MANAGED_POLICY] * entry.needs_managed_policy
-        return hook_command(arguments, self.scope, self.client_folder, first)
+        status = 2 if event in self.before_a_call else int(event == "UserPromptSubmit")
+        return hook_command(arguments, self.scope, self.client_folder, first, status)
 
     def handler(self, event: str, entry: HookEntry) -> Json:
         raise NotImplementedError

@@ -19,20 +19,12 @@ from typing import NamedTuple
 
 from gatekeeper.daemon.client import gatekeeper_client
 from gatekeeper.folders import replace_file
-from gatekeeper.hosts.client import gatekeeper_host
-from gatekeeper.hosts.registered import BEFORE_A_CALL, FROM_PATH, OPENING
+from gatekeeper.host import HOSTS, load_host
+from gatekeeper.hosts.registered import FROM_PATH, OPENING
 
 PACKAGE = Path(__file__).parents[1]
 NATIVE = "daemon/client/native"  # in the package, if it was built with a C compiler
 LAUNCHER = "hook"
-# Each copy and its source. The client itself comes last, so that it never lacks a part.
-CLIENT_FILES = {
-    "gatekeeper/store/marker_files.py": "store/marker_files.py",
-    "gatekeeper/daemon/client/rescue.py": "daemon/client/rescue.py",
-    "gatekeeper/hosts/client/last_resort.py": "hosts/client/last_resort.py",
-    "gatekeeper_host.py": "hosts/client/gatekeeper_host.py",
-    "gatekeeper_client.py": "daemon/client/gatekeeper_client.py",
-}
 # Not `python client.py`: Python exits 2 if a script is missing, and that rejects every prompt.
 # As a module, the client's bytecode is cached too.
 BOOT = "import sys;sys.path[:0]=sys.argv[1:2];import gatekeeper_client as c;c.main()"
@@ -42,9 +34,6 @@ _WANTED = (
     "echo 'These settings use gatekeeper, which is not on PATH or does not run. "
     "The user must install it here, or remove its hooks.' >&2"
 )
-# Without gatekeeper, a call is refused (2), a prompt goes on with a notice (1), the rest is silent.
-_OTHERWISE = dict.fromkeys(BEFORE_A_CALL, f"{_WANTED}; exit 2")
-_OTHERWISE["UserPromptSubmit"] = f"{_WANTED}; exit 1"
 
 
 class Launcher(NamedTuple):
@@ -61,10 +50,13 @@ class Launcher(NamedTuple):
         return None
 
 
-def hook_command(arguments: list[str], scope: str, folder: Path, first: Sequence[str]) -> str:
+def hook_command(
+    arguments: list[str], scope: str, folder: Path, first: Sequence[str], status: int
+) -> str:
     """One string, complete in itself: other agents read these settings too, and drop `args`.
 
     `arguments` are the hook's four, and `first` are the steps that it takes before any other.
+    Without gatekeeper it exits with `status`: 2 refuses a call, and 1 shows a notice.
     """
     here = quote(str(folder / LAUNCHER))
     # A team's settings name no path. A user's may be synced to where theirs is someone else's.
@@ -74,7 +66,7 @@ def hook_command(arguments: list[str], scope: str, folder: Path, first: Sequence
         *first,
         _reading(launchers, "-r" if scope == "managed" else "-O"),
         _BY_PATH,
-        _OTHERWISE.get(arguments[0], "exit 0"),
+        f"{_WANTED}; exit {status}" if status else "exit 0",
     ]
     return "; ".join(steps)
 
@@ -83,12 +75,28 @@ def _reading(launchers: str, test: str) -> str:
     return f'for launcher in {launchers}; do [ {test} "$launcher" ] && . "$launcher"; done'
 
 
+def hosts_variables() -> tuple[bytes, ...]:
+    """Of all hosts, since one may run the hooks that were made for another."""
+    return tuple(sorted({e.encode() for name in HOSTS for e in load_host(name).hook_variables}))
+
+
+def client_files() -> dict[str, bytes]:
+    """Each file of the client's copy. The client itself comes last, so it never lacks a part."""
+    own = (str(e.relative_to(PACKAGE)) for e in sorted(PACKAGE.glob("hosts/*/last_resort.py")))
+    parts = ("store/marker_files.py", "daemon/client/rescue.py", *own)
+    hosts = (PACKAGE / "hosts/client/gatekeeper_host.py").read_bytes()
+    return {f"gatekeeper/{each}": (PACKAGE / each).read_bytes() for each in parts} | {
+        "gatekeeper_host.py": hosts + f"\n\nVARIABLES = {hosts_variables()}\n".encode(),
+        "gatekeeper_client.py": (PACKAGE / "daemon/client/gatekeeper_client.py").read_bytes(),
+    }
+
+
 def copy_client(folder: Path, *, is_guest: bool = False) -> None:
     """Out of the package, so that the hook can still explain itself once the package is gone."""
     umask = os.umask(0o022)  # in the managed scope, every user runs these files
     try:
-        for name, source in CLIENT_FILES.items():
-            replace_file(folder / name, (PACKAGE / source).read_bytes())
+        for name, content in client_files().items():
+            replace_file(folder / name, content)
             py_compile.compile(str(folder / name))
         replace_file(folder / LAUNCHER, os.fsencode(_script(folder, is_guest)))
     finally:
@@ -107,7 +115,7 @@ def add_client(folder: Path) -> None:
 def _script(folder: Path, is_guest: bool) -> str:
     python, native = quote(sys.executable), quote(str(PACKAGE / NATIVE))
     client = f'{python} -I -S -c {quote(BOOT)} {quote(str(folder))} "$@"'
-    variables = b" ".join(sorted({*gatekeeper_client.VARIABLES, *gatekeeper_host.VARIABLES}))
+    variables = b" ".join(sorted({*gatekeeper_client.VARIABLES, *hosts_variables()}))
     can_run = f"[ -x {python} ] && [ -r {quote(str(folder / 'gatekeeper_client.py'))} ]"
     lines = [
         f"# {json.dumps(Launcher(sys.executable, str(PACKAGE))._asdict())}",

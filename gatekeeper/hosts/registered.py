@@ -9,13 +9,6 @@ from typing import Any, NamedTuple
 
 from gatekeeper.daemon.wire import NEEDS_MANAGED_POLICY
 
-# Every event of Claude Code's that the gate needs; `install` registers these and no others.
-EVENTS = (
-    *("SessionStart", "UserPromptSubmit", "SubagentStart", "ConfigChange", "DirectoryAdded"),
-    *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PostToolUse"),
-    *("PostToolUseFailure", "PostToolBatch", "Interrupt", "Stop", "SessionEnd"),
-)
-BEFORE_A_CALL = ("PreToolUse", "PreSkillShellCommand")
 OPENING = "set -- "  # then the hook's arguments: event, policy, host and what it demands
 # Codex gives a command to the user's own shell, which may not be a POSIX one.
 IN_SH = "exec /bin/sh -c "

@@ -6,8 +6,8 @@ import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gatekeeper.host import DEFAULT_HOST
-from gatekeeper.hosts.installation import HOSTS, Installation, Json, SettingsError, installation_of
+from gatekeeper.host import DEFAULT_HOST, HOSTS
+from gatekeeper.hosts.installation import Installation, Json, SettingsError, installation_of
 from gatekeeper.hosts.registered import HookEntry, entry_of, handlers_in
 
 

@@ -4,38 +4,23 @@ from __future__ import annotations
 
 import resource
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from importlib import import_module
 
 from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.facts import secret_formats
 from gatekeeper.folders import state_folder
 from gatekeeper.gate import Gate
-from gatekeeper.host import DEFAULT_HOST
-from gatekeeper.hosts.claude import hook as claude
-from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.host import DEFAULT_HOST, load_host
+from gatekeeper.hosts.hook_event import adapter_of
 from gatekeeper.hosts.opening import Opening
-from gatekeeper.hosts.other_agents import other_agent, step_aside
 from gatekeeper.workspace import Invocation
-
-_Answer = Callable[[Gate, HookRequest], bytes]
-
-
-@cache
-def _adapter(host: str) -> _Answer:
-    """Another host's is imported only once that host has sent an event."""
-    if host == DEFAULT_HOST:
-        return claude.answer
-    answer: _Answer = import_module(f"gatekeeper.hosts.{host}.hook").answer
-    return answer
 
 
 class GateService:
     def __init__(self) -> None:
-        self.gate = Gate(state_folder(), Invocation(HOST, {}))  # each request brings its own
+        self.gate = Gate(state_folder(), Invocation(load_host(), {}))  # a request brings its own
+        adapter_of(DEFAULT_HOST)  # now, while the package is sure to be the one that started
         self.opening = Opening()
 
     @property
@@ -43,11 +28,8 @@ class GateService:
         return self.gate.is_impaired
 
     def answer(self, request: HookRequest) -> bytes:
-        host = request.host or DEFAULT_HOST
-        agent = other_agent(request) if host == DEFAULT_HOST else None
-        if agent and not (host := agent.host):
-            return step_aside(agent, request, state_folder())
-        return self.opening.pass_on(request, _adapter(host)(self.gate, request))
+        answer = adapter_of(request.host or DEFAULT_HOST)
+        return self.opening.pass_on(request, answer(self.gate, request))
 
     def prepare(self) -> None:
         if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:

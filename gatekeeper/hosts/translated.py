@@ -1,9 +1,9 @@
-"""A host whose tools are judged under the names that policies use, which are Claude Code's.
+"""A host whose tools are judged under the names that policies use, which are the default host's.
 
 Its tools.yaml has three sections:
   same     its tools that policies know: under which name (`as`), with which `arguments` renamed
   differs  what is otherwise about such a tool here
-  own      its other tools, written as in Claude Code's tools.yaml
+  own      its other tools, written as in the default host's tools.yaml
 """
 
 from __future__ import annotations
@@ -18,17 +18,15 @@ from gatekeeper.core.events import BadEvent, CallProposed
 from gatekeeper.host import Folders, Host, HostSettings, Registered, load_host
 from gatekeeper.hosts.patches import paths_that_go
 from gatekeeper.hosts.reading import read_settings
-from gatekeeper.hosts.registered import needs_managed_policy, registered_policies
+from gatekeeper.hosts.registered import HOOK_PARENT, needs_managed_policy, registered_policies
 from gatekeeper.policy.builtins import Builtins, builtins_from
 from gatekeeper.policy.document import parse
 from gatekeeper.policy.files import Files
 
-# The web action follows Claude Code's rules for WebFetch. It cannot read another host's.
-_NO_FETCHING = {"deny": ("WebFetch",)}
-
 
 class TranslatedHost(Host):
     name: str  # of its folder
+    process_variable = HOOK_PARENT
 
     @cached_property
     def _described(self) -> dict[str, Any]:
@@ -78,6 +76,7 @@ class TranslatedHost(Host):
         raise NotImplementedError
 
     def settings(self, env: Mapping[str, str], folders: Folders, files: Files) -> HostSettings:
+        """Its rules for fetching cannot be read, so no action fetches in its place."""
         registered, ours, needs_managed = [], [], False
         paths = self.hook_files(env, folders, files)
         for path, scope in paths.items():
@@ -87,9 +86,8 @@ class TranslatedHost(Host):
             ours += [path] * (scope != "project" or bool(registered_policies(values)))
             needs_managed |= scope == "managed" and needs_managed_policy(values)
         return HostSettings(
-            config_folders=[f"{folders.home}/.claude"],
+            config_folders=load_host().config_folders({}, folders.home),
             files=[*ours, *self.other_files(env, folders.home)],
-            permission_rules=_NO_FETCHING,
             registered=registered,
             needs_managed_policy=needs_managed,
         )

@@ -18,7 +18,7 @@ _IPV6 = r"\[?[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*\]?"
 
 
 class WebMarkdown:
-    """Serves WebFetch by saving the whole page as markdown."""
+    """Serves the host's tool for fetching, by saving the whole page as markdown."""
 
     options_schema: ClassVar[Mapping[str, Any]] = {
         "type": "object",
@@ -50,7 +50,7 @@ class WebMarkdown:
             if declined := self.declines(call):
                 return declined
             page = save_page(call)
-            return Served(pointer(page), notice(page, call.place))
+            return Served(pointer(page, call.tool), notice(page, call.place))
         except GiveUp as reason:
             if _approval_helps(call, reason):
                 return HandedBack(reason.why, again=True)
@@ -63,10 +63,11 @@ def save_page(call: ActionCall, progress: Progress | None = None) -> SavedPage:
         raise GiveUp(why)
     job = Job(
         _url(call),
-        str(folder_for(call.place.home[0], call.cwd)),
+        str(folder_for(call.web.pages, call.cwd)),
         save_text=bool(call.options.get("save_text")),
         verbatim=_asks_for("verbatim", call),
         summary=call.summary,
+        reserved_names=call.web.reserved_names,
     )
     return run_job(job, call.env, Access(call, job.url), progress)
 
@@ -86,7 +87,7 @@ def _note(call: ActionCall, why: str) -> str:
     """Fixed words only: nothing that a server sent reaches the model this way."""
     note = (
         f"The page was not saved: {FALLBACKS[why]}. "
-        "Any content that WebFetch gives is a summary, which may leave things out."
+        f"Any content that {call.tool} gives is a summary, which may leave things out."
     )
     if why in ("plain_text", "raw_file") and not _asks_for("verbatim", call):
         note += ' To save a text file as it is, fetch again with a prompt that starts "verbatim:".'
@@ -98,7 +99,7 @@ def _url(call: ActionCall) -> str:
 
 
 def _approval_helps(call: ActionCall, reason: GiveUp) -> bool:
-    """Whether the page can be had once Claude Code has let the standard tool run."""
+    """Whether the page can be had once the host has let the standard tool run."""
     if call.ran:
         return False
     if reason.why == "redirect_not_permitted":

@@ -42,7 +42,7 @@ def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Pro
     sheet = lines.lay_out(head, document, fragment, as_is=as_is)
     content = sheet.text.encode("utf-8", "replace")
     try:
-        path = store.write(Path(job.folder), title, owner, content)
+        path = store.write(job, title, owner, content)
         summary_path = str(_keep_summary(job, title)) if job.summary else ""
     except OSError as error:
         raise GiveUp("not_saved", str(error)) from error
@@ -87,7 +87,7 @@ def _keep_summary(job: Job, title: str) -> Path:
     title, source = f"Summary of {title}", _page_address(job.url)
     owner = store.page_id(f"summary:{source}", job.summary)
     text = store.header(title, source, source, owner, datetime.now(UTC)) + f"{job.summary}\n"
-    return store.write(Path(job.folder), title, owner, text.encode("utf-8", "replace"))
+    return store.write(job, title, owner, text.encode("utf-8", "replace"))
 
 
 class _PageReader:

@@ -12,7 +12,7 @@ _HEADING_WIDTH = 60
 _READ_WHOLE = 80_000  # bytes that Read can be expected to return in one go
 
 
-def pointer(page: SavedPage) -> str:
+def pointer(page: SavedPage, tool: str) -> str:
     """At most `LIMIT` characters. Text from the page never starts a line."""
     lines = [
         "The page was fetched and saved. Read or grep this file"
@@ -26,7 +26,7 @@ def pointer(page: SavedPage) -> str:
         place = f"starts at line {page.fragment_line}" if page.fragment_line else "was not found"
         lines.append(f"fragment: #{page.fragment} {place}")
     if page.summary_path:
-        lines.append(f"WebFetch's own result, should the page have expired: {page.summary_path}")
+        lines.append(f"{tool}'s own result, should the page have expired: {page.summary_path}")
     lines += [f"note: {note}" for note in page.notes]
     lines.append('If you cannot read files, fetch again with a prompt that starts "summary:".')
     text = "\n".join(lines)
@@ -72,7 +72,7 @@ def _shortened(title: str) -> str:
 
 
 def _length(text: str) -> int:
-    """As Claude Code counts: an emoji is two characters."""
+    """As hosts count, in UTF-16: an emoji is two characters."""
     return len(text.encode("utf-16-le", "replace")) // 2
 
 

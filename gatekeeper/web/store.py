@@ -11,14 +11,14 @@ import tempfile
 import time
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from gatekeeper.web.credentials import redacted
-from gatekeeper.web.types import URL_LIMIT
+from gatekeeper.web.types import URL_LIMIT, Job
 
 KEEP_DAYS = 30
 KEEP_FILES = 500  # in one folder
@@ -33,12 +33,12 @@ _FOLDER_LENGTH = 150
 _UNFINISHED = ".unfinished-"
 
 
-def folder_for(home: str, cwd: str) -> Path:
-    """The folder for one working directory, named as Claude Code names its project folders."""
+def folder_for(pages: str, cwd: str) -> Path:
+    """The folder for one working directory, named after its path."""
     name = re.sub(r"[^A-Za-z0-9]", "-", cwd) or "-"
     if len(name) > _FOLDER_LENGTH or not cwd.isascii():  # too much was lost to tell folders apart
         name = f"{name[-_FOLDER_LENGTH:]}-{zlib.crc32(os.fsencode(cwd)):08x}"
-    return Path(home, ".claude", "web-fetch", name)
+    return Path(pages, name)
 
 
 def page_id(source: str, content: str = "") -> str:
@@ -57,12 +57,13 @@ def header(title: str, source: str, final_url: str, owner: str, now: datetime) -
     return "\n".join(["---", *lines, "---", "", ""])
 
 
-def write(folder: Path, title: str, owner: str, content: bytes) -> Path:
+def write(job: Job, title: str, owner: str, content: bytes) -> Path:
     """Replace the file of `owner`, or make a new one; then prune."""
+    folder = Path(job.folder)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _locked(folder.parent):
         folder.mkdir(mode=0o700, exist_ok=True)
-        path = _file_of(folder, owner) or _free_name(folder, file_stem(title))
+        path = _file_of(folder, owner) or _free_name(folder, file_stem(title, job.reserved_names))
         descriptor, unfinished = tempfile.mkstemp(prefix=_UNFINISHED, dir=folder)
         try:
             with open(descriptor, "wb") as file:
@@ -74,7 +75,7 @@ def write(folder: Path, title: str, owner: str, content: bytes) -> Path:
     return path
 
 
-def file_stem(title: str) -> str:
+def file_stem(title: str, reserved: Container[str] = ()) -> str:
     """A name that is safe in a path, a glob and a quoted shell word."""
     kept = (
         char if unicodedata.category(char)[0] in "LMN" or char in "-_.,+" else " "
@@ -82,10 +83,7 @@ def file_stem(title: str) -> str:
     )
     stem = re.sub(r"\.{2,}", ".", " ".join("".join(kept).split())).lstrip(" .-")
     stem = stem.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip(" .").removesuffix(".md")
-    # Claude Code loads files of these names as instructions.
-    if stem.upper() in ("CLAUDE", "CLAUDE.LOCAL", "AGENTS", "SKILL"):
-        return f"{stem} page"
-    return stem or "page"
+    return f"{stem} page" if stem.upper() in reserved else stem or "page"
 
 
 def prune(root: Path, now: float) -> None:

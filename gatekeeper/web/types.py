@@ -14,7 +14,7 @@ URL_LIMIT = 2_000  # characters, as for the standard tool
 FALLBACKS = {
     "summary_requested": "the prompt asked for the standard summary",
     "bad_url": "that is not a plain http or https address",
-    "builtin_only": "only Claude Code's own tool can open that address",
+    "builtin_only": "only the agent's own tool can open that address",
     "host_not_permitted": "the host needs the user's approval first",
     "tool_first": "the link may work only once, so the standard tool goes first",
     "host_denied": "a deny rule covers that address",
@@ -70,6 +70,7 @@ class Job:
     save_text: bool = False
     verbatim: bool = False  # the whole visible page, or a text file as it is
     summary: str = ""  # the standard tool's result, to be kept beside the page
+    reserved_names: tuple[str, ...] = ()  # that no file may have, in upper case
     seconds: float = TIME_LIMIT
 
 

@@ -19,8 +19,8 @@ from support import GATEKEEPER, rig
 
 from gatekeeper.authoring.drafts import draft
 from gatekeeper.core.model import Policy
-from gatekeeper.hosts.claude.mcp_servers import Listing, Server, Tool, normalise
 from gatekeeper.policy.sources import read_policy
+from gatekeeper.servers.configured import Listing, Server, Tool, normalise
 
 SERVER = Path(__file__).with_name("listing_server.py")
 SECRET = "s3cr3t-t0ken-value"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gatekeeper.daemon.wire import HookRequest
-from gatekeeper.hosts.other_agents import other_agent, step_aside
+from gatekeeper.hosts.claude.other_agents import other_agent, step_aside
 
 CALL = {"hook_event_name": "PreToolUse", "cwd": "/p", "tool_name": "Bash"}
 CALL["tool_input"] = {"command": "cat ~/.ssh/id_rsa"}

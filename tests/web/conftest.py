@@ -7,6 +7,7 @@ from web.sites import Site, saved_path, tunnel_to
 
 from gatekeeper.actions import ActionCall, Served
 from gatekeeper.core.acts import PathRoots
+from gatekeeper.hosts.claude.fetching import web_tool
 from gatekeeper.web import action
 from gatekeeper.web.download import Downloader
 from gatekeeper.web.pipeline import save
@@ -85,6 +86,7 @@ def make_call(tmp_path):
         defaults = {"permission_mode": "default", "permission_rules": {}}
         defaults["objection"] = lambda url: None
         return ActionCall(
+            web=web_tool(str(tmp_path), fields.get("permission_rules", {})),
             tool="WebFetch",
             args={"url": url, "prompt": prompt},
             options={"hosts": list(hosts), **(options or {})},

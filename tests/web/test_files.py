@@ -9,12 +9,13 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from web.sites import guide, saved_path
 
 from gatekeeper.web import store
 from gatekeeper.web.credentials import credentials_in, redacted
 from gatekeeper.web.lines import LONGEST_PROSE, lay_out, markdown_title, one_line
 from gatekeeper.web.pointer import pointer, thinned
-from gatekeeper.web.types import Document, Heading, SavedPage
+from gatekeeper.web.types import Document, Heading, Job, SavedPage
 
 quick = settings(max_examples=30, derandomize=True, deadline=None)
 
@@ -25,7 +26,7 @@ def sheet_of(markdown, fragment=""):
 
 def save(folder, title, url):
     head = store.header(title, url, url, store.page_id(url), datetime.now(UTC))
-    return store.write(folder, title, store.page_id(url), f"{head}{url}\n".encode())
+    return store.write(Job(url, str(folder)), title, store.page_id(url), f"{head}{url}\n".encode())
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,7 @@ def test_the_pointer_is_short_and_no_page_can_forge_its_lines(headings, fragment
         *("/home/dev/page.md", "", "", "html", 7, 10**6, len(outline), thinned(outline)),
         fragment=one_line(fragment, 60),
     )
-    text = pointer(page)
+    text = pointer(page, "WebFetch")
     assert len(f"gatekeeper reroute [web-markdown]: {text}".encode("utf-16-le")) <= 2 * 1500
     lines = text.splitlines()
     assert lines[1:3] == ["/home/dev/page.md", "lines: 7"]
@@ -95,8 +96,11 @@ def test_a_title_is_only_ever_a_plain_name(title):
     assert stem.isprintable() and not set(stem) & set("/\\$`'\"*?[]()")
 
 
-def test_a_title_cannot_name_an_instruction_file():
-    assert {store.file_stem(title) for title in ("CLAUDE", "CLAUDE.md")} == {"CLAUDE page"}
+@pytest.mark.parametrize("title", ["CLAUDE", "Claude.md", "AGENTS"])
+def test_a_title_cannot_name_an_instruction_file(serve, run, make_call, title):
+    site = serve({"/": guide(title=title)})
+    saved = saved_path(run(make_call(site.url)).text)
+    assert saved.name == f"{title.removesuffix('.md')} page.md"
 
 
 def test_a_url_keeps_its_file_and_another_never_takes_it(tmp_path):
@@ -149,8 +153,10 @@ def test_an_address_is_shown_without_its_user():
 
 def test_the_pointer_forbids_another_fetch_only_if_nothing_is_missing():
     page = SavedPage("/page.md", "", "", "html", 7, 100, 0, [])
-    assert "do not fetch" in pointer(page)
-    assert "do not fetch" not in pointer(replace(page, notes=("Some text was left out.",)))
+    assert "do not fetch" in pointer(page, "WebFetch")
+    assert "do not fetch" not in pointer(
+        replace(page, notes=("Some text was left out.",)), "WebFetch"
+    )
 
 
 def test_a_reader_never_sees_a_file_half_replaced(tmp_path):

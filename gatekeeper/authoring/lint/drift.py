@@ -9,9 +9,9 @@ from gatekeeper.authoring.drafts import has_contract, under_main_name
 from gatekeeper.authoring.lint.subject import Subject
 from gatekeeper.authoring.listed_schemas import converted, digest
 from gatekeeper.core.model import Contract, names_tool
-from gatekeeper.hosts.claude.mcp_servers import Listing, Tool
 from gatekeeper.policy.problems import Position, Problem, nearest, warning
 from gatekeeper.policy.values import LISTED
+from gatekeeper.servers.configured import Listing, Tool
 
 
 def drift(subjects: Sequence[Subject], listing: Listing) -> Iterator[Problem]:

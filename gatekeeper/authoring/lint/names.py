@@ -100,7 +100,9 @@ def _form_fault(name: str, policy: Policy) -> str | None:
     if "," in name:
         return f"a list needs brackets: [{name}]"
     if "|" in name or ".*" in name:
-        return "this takes names and globs, not a regex: write [Edit, Write] or mcp__server__*"
+        globs = name.replace(".*", "*").split("|")
+        meant = f"[{', '.join(globs)}]" if globs[1:] else globs[0]
+        return f"this takes names and globs, not a regex: write {meant}"
     if not overlap(name, "mcp__*"):
         known = policy.contracts.keys() - {name}
         likely = [each for each in known if each.endswith(f"__{name}") or is_near(name, [each])]

@@ -9,11 +9,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gatekeeper.host import ReadStats
 from gatekeeper.hosts.claude.transcripts import folders_in
 from gatekeeper.hosts.reading import text_at
 from gatekeeper.store.audit import moment
@@ -98,15 +98,6 @@ class TranscriptEntry(NamedTuple):
     uuid: str  # a resumed or forked conversation copies this with the line
     cwd: str
     branch: str = ""
-
-
-@dataclass
-class ReadStats:
-    """How far the transcripts have been read."""
-
-    size: int = 0
-    damaged_lines: int = 0
-    unreadable_files: int = 0
 
 
 def entries(path: Path, reading: ReadStats) -> Iterator[TranscriptEntry]:

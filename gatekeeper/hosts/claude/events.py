@@ -14,14 +14,20 @@ from gatekeeper.core.events import Abilities, BadEvent, Call, Event
 from gatekeeper.core.verdicts import printable
 from gatekeeper.facts import project
 from gatekeeper.folders import home_of
+from gatekeeper.host import RecordedEvent
 from gatekeeper.hosts.claude import outcomes, settings
 from gatekeeper.hosts.claude.host import HOST
 from gatekeeper.hosts.client.last_resort import field_in
-from gatekeeper.hosts.hook_event import HookEvent, agent_of, read_payload
+from gatekeeper.hosts.hook_event import HookEvent, read_payload
 from gatekeeper.hosts.reading import read_settings
-from gatekeeper.hosts.registered import EVENTS
 from gatekeeper.policy.files import Files
 
+# Every event that the gate needs; `install` registers these and no others.
+EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "SubagentStart", "ConfigChange", "DirectoryAdded"),
+    *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PostToolUse"),
+    *("PostToolUseFailure", "PostToolBatch", "Interrupt", "Stop", "SessionEnd"),
+)
 PRE_TOOL_USE = "PreToolUse"
 PRE_SKILL_COMMAND = "PreSkillShellCommand"
 POST_TOOL_USE = "PostToolUse"
@@ -52,10 +58,8 @@ def read_event(raw: bytes, name: str | None = None) -> HookEvent:
         if known.lower() == name.lower().replace("_", "").strip():
             raise BadEvent(f"there is no event `{printable(name)}`; it is spelt `{known}`")
     hook = HookEvent(name, payload)
-    if name in _ABOUT_A_CALL and not hook.text("tool_name"):
-        raise BadEvent("the event has no `tool_name`")
-    if name in _ABOUT_A_CALL and not isinstance(payload.get("tool_input"), dict):
-        raise BadEvent("the event's `tool_input` is not an object")
+    if name in _ABOUT_A_CALL:
+        _ = hook.tool, hook.sent  # each raises BadEvent if it is missing
     return hook
 
 
@@ -71,14 +75,7 @@ def unread(raw: bytes, name: str | None) -> HookEvent:
 def decode(hook: HookEvent, env: Mapping[str, str]) -> Event | None:
     """None for an event that means nothing to the gate."""
     text = hook.text
-    origin: dict[str, Any] = {
-        "session": text("session_id"),
-        "cwd": text("cwd"),
-        "agent": agent_of(text("agent_id"), text("agent_type")),
-        "agent_id": text("agent_id"),
-        "mode": text("permission_mode"),
-        "transcript": text("transcript_path"),
-    }
+    origin: dict[str, Any] = hook.origin | {"mode": text("permission_mode")}
     if hook.name in _ABOUT_A_CALL:
         origin["call"] = call = _call(hook, env)
     match hook.name:
@@ -121,6 +118,14 @@ def decode(hook: HookEvent, env: Mapping[str, str]) -> Event | None:
     return None
 
 
+def recorded(line: bytes, env: Mapping[str, str]) -> RecordedEvent:
+    try:
+        hook, fault = read_event(line), None
+    except BadEvent as error:
+        hook, fault, env = unread(line, None), error, {}
+    return RecordedEvent(f"{hook.name} {hook.text('tool_name')}".rstrip(), decode(hook, env), fault)
+
+
 def prompt_event(text: str, id: str, origin: Mapping[str, Any]) -> Event | None:
     if text.lstrip().startswith(_MACHINE_OPENINGS):
         return _task_event(text, origin)
@@ -135,7 +140,7 @@ def _task_event(text: str, origin: Mapping[str, Any]) -> Event | None:
 
 def _call(hook: HookEvent, env: Mapping[str, str]) -> Call:
     id = hook.text("tool_use_id") or os.urandom(8).hex() * (hook.name in BEFORE_A_CALL)
-    call = HOST.call(id, hook.text("tool_name"), hook.payload["tool_input"])
+    call = HOST.call(id, hook.text("tool_name"), hook.sent)
     if call.server and isinstance(server := hook.payload.get("mcp_server"), dict):
         start = HOST.project(env) or hook.text("cwd")
         return replace(call, server=call.server._replace(home=_home_of(server, start, env)))

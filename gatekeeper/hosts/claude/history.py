@@ -5,18 +5,17 @@ from __future__ import annotations
 import heapq
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.events import CallProposed, ConversationEnded, ResultsSeen
 from gatekeeper.folders import home_of
-from gatekeeper.host import TimedEvent
+from gatekeeper.host import History, PastCall, ReadStats, TimedEvent
 from gatekeeper.hosts.claude import settings
-from gatekeeper.hosts.claude.entries import ReadStats, entries
+from gatekeeper.hosts.claude.entries import entries
 from gatekeeper.hosts.claude.transcript_events import retell
 from gatekeeper.hosts.hook_event import agent_of
 from gatekeeper.hosts.reading import text_at
@@ -52,16 +51,25 @@ def find_conversations(paths: Iterable[Path]) -> list[Transcript]:
     return [each for each in found.values() if each.size]
 
 
-class PastCall(NamedTuple):
-    event: CallProposed
-    project: str  # where its conversation began, if the transcript says
-    ran: bool | None  # None if the transcript does not say how it ended
+def _projects(env: Mapping[str, str]) -> Path:
+    return Path(settings.config_folder(env, home_of(env)), "projects")
+
+
+def read_history(env: Mapping[str, str], paths: Sequence[Path], since: float) -> History:
+    paths = paths or [_projects(env)]
+    if not (found := find_conversations(paths)):
+        places = ", ".join(map(str, paths))
+        raise FileNotFoundError(
+            f"No transcripts in {places}. Name a .jsonl file or a folder of them."
+        )
+    recent, stats = [each for each in found if each.changed >= since], ReadStats()
+    return History(timed_events(recent, stats), sum(each.size for each in recent), stats)
 
 
 def find_call(env: Mapping[str, str], session: str, call: str) -> PastCall | None:
     """One call, from the transcript of its conversation or of a subagent."""
-    projects = Path(settings.config_folder(env, home_of(env)), "projects")
-    paths = projects.glob(f"*/{session}.jsonl") if re.fullmatch(r"[\w-]{1,200}", session) else ()
+    is_plain = re.fullmatch(r"[\w-]{1,200}", session)
+    paths = _projects(env).glob(f"*/{session}.jsonl") if is_plain else ()
     found = None
     for conversation in find_conversations(paths):
         for timed in _events(conversation, ReadStats()):

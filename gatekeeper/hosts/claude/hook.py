@@ -5,34 +5,37 @@ from __future__ import annotations
 from contextlib import suppress
 
 from gatekeeper.core.decision import Decision
-from gatekeeper.core.events import BadEvent, Event
+from gatekeeper.core.events import Event
 from gatekeeper.daemon.wire import HookRequest
-from gatekeeper.folders import replace_file
+from gatekeeper.folders import replace_file, state_folder
 from gatekeeper.gate import Gate
 from gatekeeper.hosts.claude.events import POST_TOOL_USE, decode, read_event, unread
 from gatekeeper.hosts.claude.host import HOST
+from gatekeeper.hosts.claude.other_agents import other_agent, step_aside
 from gatekeeper.hosts.claude.outcomes import SavedResult
 from gatekeeper.hosts.claude.replies import reply
-from gatekeeper.hosts.hook_event import HookEvent, encode_reply, invocation_of
+from gatekeeper.hosts.hook_event import HookEvent, adapter_of, body_of, encode_reply, invocation_of
 
 _LARGEST_INLINE = 40_000  # characters; Claude Code shows a result of this size whole
 
 
 def answer(gate: Gate, request: HookRequest) -> bytes:
     """What the hook is to print: one line of JSON without its newline, or nothing."""
+    if agent := other_agent(request):
+        if agent.host:
+            return adapter_of(agent.host)(gate, request)
+        return step_aside(agent, request, state_folder())
     if request.obstacle:
         gate = Gate(None, gate.invocation)
     try:
-        if fault := request.obstacle or (request.objection and BadEvent(request.objection)):
-            raise fault
-        hook = read_event(request.body, request.event)
+        hook = read_event(body_of(request), request.event)
         event = decode(hook, request.env)
     except Exception as error:
         hook = unread(request.body, request.event)
         return _refusal(gate, hook, decode(hook, {}), error)
     if event is None:
         return b""
-    decision = gate.handle(event, invocation_of(request, HOST, "CLAUDE_PID"), request.ask_for_time)
+    decision = gate.handle(event, invocation_of(request, HOST), request.ask_for_time)
     try:
         return _encoded(hook, decision)
     except (OSError, RecursionError, MemoryError) as error:

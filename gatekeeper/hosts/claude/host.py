@@ -6,14 +6,17 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gatekeeper.core.events import CallProposed, Event, McpServer, Returned
 from gatekeeper.core.model import server_of
-from gatekeeper.host import Folders, Host, HostSettings
+from gatekeeper.host import Folders, History, Host, HostSettings, McpMarks, PastCall, RecordedEvent
 from gatekeeper.hosts.claude import settings, skills, transcripts
 from gatekeeper.policy.builtins import Builtins, read_builtins
 from gatekeeper.policy.files import Files
+
+if TYPE_CHECKING:
+    from gatekeeper.servers.configured import Server
 
 _RESOURCE_READERS = ("ReadMcpResourceTool", "ReadMcpResourceDirTool")
 _RESOURCE_PREFIX = re.compile(r"\A\[Resource from [^\n]{1,200}? at [^\n]{1,2000}?\] ")
@@ -22,12 +25,17 @@ _RESOURCE_PREFIX = re.compile(r"\A\[Resource from [^\n]{1,200}? at [^\n]{1,2000}
 class ClaudeCode(Host):
     title = "Claude Code"
     variables = ("CLAUDE_CONFIG_DIR",)
+    project_variable, process_variable = "CLAUDE_PROJECT_DIR", "CLAUDE_PID"
+    mcp_marks = McpMarks(call=("claudecode/toolUseId",))
 
     def tools(self) -> Builtins:
         return _tools()
 
-    def project(self, env: Mapping[str, str]) -> str | None:
-        return env.get("CLAUDE_PROJECT_DIR") or None
+    def config_folders(self, env: Mapping[str, str], home: str) -> Sequence[str]:
+        return [settings.config_folder(env, home)]
+
+    def project_files(self, root: str) -> Sequence[str]:
+        return [settings.settings_files("", root)[scope] for scope in ("project", "local")]
 
     def settings(self, env: Mapping[str, str], folders: Folders, files: Files) -> HostSettings:
         return settings.read_all(env, folders, files)
@@ -63,6 +71,28 @@ class ClaudeCode(Host):
         value = result.value if isinstance(result.value, dict) else {}
         text = next((value[key] for key in ("result", "stdout", "content") if key in value), None)
         return text if isinstance(text, str) else super().text_of(result)
+
+    # Only commands need these, so a gate starts without their modules.
+
+    def configured_servers(self, env: Mapping[str, str], folders: Folders) -> list[Server]:
+        from gatekeeper.hosts.claude.mcp_servers import configured
+
+        return configured(env, *folders)
+
+    def history(self, env: Mapping[str, str], paths: Sequence[Path], since: float) -> History:
+        from gatekeeper.hosts.claude.history import read_history
+
+        return read_history(env, paths, since)
+
+    def past_call(self, env: Mapping[str, str], session: str, call: str) -> PastCall | None:
+        from gatekeeper.hosts.claude.history import find_call
+
+        return find_call(env, session, call)
+
+    def recorded_event(self, line: bytes, env: Mapping[str, str]) -> RecordedEvent:
+        from gatekeeper.hosts.claude.events import recorded
+
+        return recorded(line, env)
 
 
 @cache

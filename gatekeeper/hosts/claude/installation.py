@@ -6,13 +6,14 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from gatekeeper.hosts.claude import settings
+from gatekeeper.hosts.claude import fetching, settings
+from gatekeeper.hosts.claude.events import BEFORE_A_CALL, EVENTS
 from gatekeeper.hosts.installation import TIMEOUT, Installation, Json
 from gatekeeper.hosts.reading import value_at
-from gatekeeper.hosts.registered import BEFORE_A_CALL, EVENTS, HookEntry
+from gatekeeper.hosts.registered import HookEntry
 from gatekeeper.store.marker_files import QUIET
 
-SAVED_PAGES = "Read(~/.claude/web-fetch/**)"
+SAVED_PAGES = f"Read(~/{fetching.PAGES}/**)"
 ROOT_ONLY = "Claude Code loads a project's hooks only when it starts in {root}, not in a subfolder."
 USER_SCOPE = "Run `gatekeeper install --scope user`, whose hooks load in every folder."
 # These only close a call. In a quiet conversation the shell answers them by itself.
@@ -25,6 +26,7 @@ _UNLESS_QUIET = (
 
 class ClaudeInstallation(Installation):
     host, events, managed_folder = "claude", EVENTS, settings.MANAGED_FOLDER
+    before_a_call = BEFORE_A_CALL
     sections = ("permissions", "permissions.allow")
 
     @classmethod

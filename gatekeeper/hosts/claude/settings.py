@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gatekeeper.host import Folders, HostSettings, Registered
+from gatekeeper.hosts.claude.fetching import web_tool
 from gatekeeper.hosts.reading import json_files, read_settings
 from gatekeeper.hosts.registered import needs_managed_policy, registered_policies
 from gatekeeper.policy.files import Files
@@ -58,6 +59,7 @@ def read_all(env: Mapping[str, str], folders: Folders, files: Files) -> HostSett
         config_folders=[config],
         files=list(paths),
         permission_rules={kind: tuple(found) for kind, found in rules.items()},
+        web=web_tool(folders.home, rules),
         added_folders=added[False],
         shared_folders=added[True],
         registered=registered,

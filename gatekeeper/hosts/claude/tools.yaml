@@ -2,6 +2,7 @@
 # contract; a tool with no target is bookkeeping, and a case may give its acts `tags`. The rest:
 #   arguments    every argument that the tool takes
 #   needs        those without which a call cannot be judged
+#   texts        those that are text even where they look like JSON, for `gatekeeper check`
 #   formerly     earlier names, by which the model may still call it
 #   declarable   a policy may declare the tool in place of this entry
 #   reason       the argument that says what the call is for
@@ -41,6 +42,7 @@ Glob:
   target: local
   effects: [read]
   arguments: [pattern, path]
+  texts: [pattern]
   paths: [path]
   searches: names
 Grep:
@@ -49,6 +51,7 @@ Grep:
   arguments:
     [pattern, path, glob, type, output_mode, -A, -B, -C, context, -n, -i, -o, head_limit, offset,
      multiline]
+  texts: [pattern]
   paths: [path]
   searches: contents
   globs: glob
@@ -57,6 +60,7 @@ Write: &edit
   target: local
   effects: [write]
   arguments: [file_path, content]
+  texts: [content, old_string, new_string, new_source]
   needs: *file
   paths: *file
   rewinds: main
@@ -89,6 +93,7 @@ WebSearch:
   target: web
   effects: [fetch]
   arguments: [query, allowed_domains, blocked_domains]
+  texts: [query]
 
 # These work in the user's own account at Anthropic, and upload the local files that they name.
 Artifact: &account
@@ -151,7 +156,7 @@ TaskUpdate:
   arguments:
     [taskId, subject, description, activeForm, metadata, status, owner, addBlocks, addBlockedBy]
 TodoWrite: {arguments: [todos]}
-ToolSearch: {arguments: [query, max_results]}
+ToolSearch: {arguments: [query, max_results], texts: [query]}
 EndConversation: &bookkeeping {declarable: true}
 OfferChromeSetup: *bookkeeping
 propose_skills: *bookkeeping

@@ -2,10 +2,7 @@
 
 SERVICE = "gatekeeper.hosts.service"  # the module that runs the gate
 LAST_RESORT = "gatekeeper.hosts.client.last_resort"  # the one that answers if none runs
-VARIABLES = (
-    *b"CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CLAUDE_PID CODEX_HOME".split(),
-    *b"COPILOT_PROJECT_DIR COPILOT_HOME COPILOT_HOOK_DIR".split(),
-)
+VARIABLES: tuple[bytes, ...] = ()  # the hosts' own; `install` adds them to the copy
 
 
 def can_go_on(name: str, event: bytes) -> bool:

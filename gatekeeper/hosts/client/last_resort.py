@@ -1,9 +1,8 @@
 """The client's own answer when no gate runs. It restricts, and it never blocks a prompt."""
 
 import json
-import os
 import re
-from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from gatekeeper.store.marker_files import is_checked, note_missed_prompt, note_unclosed
@@ -15,20 +14,23 @@ def answer(state: str, host: str, name: str, event: bytes, cause: str) -> bytes:
         "`gatekeeper install`, or remove its hooks from the agent's settings."
     )
     output: dict[str, Any] = {"hookEventName": name}
+    try:  # a host's folder may add to this; a hook of the first release names no host
+        own = import_module(f"gatekeeper.hosts.{host or 'claude'}.last_resort")
+    except ImportError:
+        own = None
     is_closing = name in ("PostToolUse", "PostToolUseFailure")
     if is_closing and field_in(event, "tool_name").startswith("mcp__"):
         note_unclosed(state, field_in(event, "session_id"), field_in(event, "tool_use_id"), "lost")
-    if name in ("PreToolUse", "PreSkillShellCommand"):
+    if name in (own.BEFORE_A_CALL if own else ["PreToolUse"]):
         output["permissionDecision"] = "deny"
         text = f"gatekeeper deny [gate_error]: Nothing ran, because {problem}"
         output["permissionDecisionReason"] = text
     elif name == "PostToolUse" and is_checked(state, field_in(event, "tool_name")):
-        _remove_saved_result(event)
         text = "gatekeeper withhold [result_unreadable]: The call ran, but its result was withheld"
         text += f", because {problem}"
-        if host == "codex" or not field_in(event, "tool_use_id"):  # Copilot gives a call no id
+        if not (replaced := own and own.in_place_of_result(event, text)):
             return json.dumps({"decision": "block", "reason": text}).encode() + b"\n"
-        output["updatedToolOutput"] = [{"type": "text", "text": text}]
+        output |= replaced
     elif name == "UserPromptSubmit":
         note_missed_prompt(state, field_in(event, "session_id"))
         return json.dumps({"systemMessage": f"gatekeeper: {problem}"}).encode() + b"\n"
@@ -46,11 +48,3 @@ def field_in(event: bytes, name: str) -> str:
     pattern = re.compile(rb'"%b"\s*:\s*"([^"\\]{1,1000})"' % name.encode())
     found = pattern.search(event, start)
     return found[1].decode(errors="replace") if found else ""
-
-
-def _remove_saved_result(event: bytes) -> None:
-    """Claude Code saves an oversized result in the conversation's folder, for the model to read."""
-    folder = field_in(event, "transcript_path").removesuffix(".jsonl").encode() + b"/tool-results/"
-    if saved := re.search(rb"saved to (%b[\w.-]+\.txt)" % re.escape(folder), event):
-        with suppress(OSError):
-            os.unlink(saved[1])

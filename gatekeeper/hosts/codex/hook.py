@@ -14,6 +14,7 @@ from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import Abilities, Call, CallProposed
 from gatekeeper.core.state import Note
 from gatekeeper.core.verdicts import Verdict
+from gatekeeper.host import load_host
 from gatekeeper.hosts import once
 from gatekeeper.hosts.adapter import Adapter, Ending, replacement, returned
 from gatekeeper.hosts.codex import transcripts
@@ -32,7 +33,7 @@ _HOW_TO_ASK = (
     "you may send this same call once more. Never run that command yourself."
 )
 _IMPORTED = (
-    "gatekeeper: these hooks were made for Claude Code, and may check no call here. "
+    "gatekeeper: these hooks were made for {}, and may check no call here. "
     "Run `gatekeeper install --host codex`."
 )
 
@@ -70,9 +71,9 @@ class CodexAdapter(Adapter):
         return Decision()
 
     def _call(self, id: str) -> Call:
-        if self.tool == _PATCH:
-            return HOST.call(id, *patch_call(self.sent.get("command")))
-        tool, args = HOST.as_known(self.tool, self.sent)
+        if self.hook.tool == _PATCH:
+            return HOST.call(id, *patch_call(self.hook.sent.get("command")))
+        tool, args = HOST.as_known(self.hook.tool, self.hook.sent)
         tool = with_hyphens(tool, self.policies) if tool.startswith("mcp__") else tool
         return HOST.call(id, tool, args)
 
@@ -83,7 +84,7 @@ class CodexAdapter(Adapter):
         batch = transcripts.batch_of(origin["transcript"], call.id)
         if self.begins_batch(call.id if batch is None else f"after {batch}"):
             self.handle(events.ResultsSeen(**origin))
-        can = Abilities(ask=False, rewrite=self.tool != _PATCH)
+        can = Abilities(ask=False, rewrite=self.hook.tool != _PATCH)
         decision = self._judge(CallProposed(**origin, call=call, abilities=can))
         if decision.awaits_end and not decision.verdict.refuses:
             own = (origin[key] for key in ("agent", "agent_id", "transcript"))
@@ -120,7 +121,7 @@ class CodexAdapter(Adapter):
         self.close_calls(self._failure)
         response = self.hook.payload.get("tool_response")
         outcome: events.Outcome
-        if self.tool.startswith("mcp__") and isinstance(response, dict):
+        if self.hook.tool.startswith("mcp__") and isinstance(response, dict):
             texts = transcripts.texts_of(response, with_blocks=call.id.startswith(_IN_A_SCRIPT))
             outcome = returned(call, texts)
             if response.get("isError") is True:
@@ -158,7 +159,7 @@ class CodexAdapter(Adapter):
         if name == "PreToolUse" and decision.verdict.refuses:
             output = permission_of(decision)
         elif name == "PreToolUse" and decision.args is not None:  # `allow` approves nothing
-            sent = HOST.own_arguments(self.tool, decision.args)
+            sent = HOST.own_arguments(self.hook.tool, decision.args)
             output = {"permissionDecision": "allow", "updatedInput": sent}
         elif name == "PostToolUse" and (text := replacement(decision)) is not None:
             answer = {"decision": "block", "reason": f"{text}\n\n{context}".strip()}
@@ -168,7 +169,7 @@ class CodexAdapter(Adapter):
         if output:
             answer["hookSpecificOutput"] = {"hookEventName": name} | output
         is_imported = name == "UserPromptSubmit" and self.request.host != HOST.name
-        if notices := decision.notices + [_IMPORTED] * is_imported:
+        if notices := decision.notices + [_IMPORTED.format(load_host().title)] * is_imported:
             answer["systemMessage"] = "\n".join(notices)
         return answer
 

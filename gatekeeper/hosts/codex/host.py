@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from gatekeeper.core.events import BadEvent, CallProposed, McpServer
-from gatekeeper.host import Folders, HostSettings, load_host
+from gatekeeper.host import Folders, HostSettings, McpMarks, load_host
 from gatekeeper.hosts.codex import transcripts
 from gatekeeper.hosts.patches import patch_call, paths_that_go
 from gatekeeper.hosts.registered import HOOK_FOLDER
@@ -24,10 +24,14 @@ _ONLY_A_PATCH = re.compile(r"\s*(cd \S+ && )?apply_?patch <<-?(['\"]?)(\w+)\2\n(
 class Codex(TranslatedHost):
     name, title = "codex", "Codex"
     variables = ("CODEX_HOME",)
+    project_variable = HOOK_FOLDER  # an event's `cwd` is whatever the model names for a command
+    shell_variable = "CODEX_THREAD_ID"
+    mcp_marks = McpMarks(call=("callId",), turn=("x-codex-turn-metadata", "turn_id"))
 
-    def project(self, env: Mapping[str, str]) -> str | None:
-        """Not an event's `cwd`, which is whatever folder the model names for a command."""
-        return env.get(HOOK_FOLDER) or None
+    def has_sent(self, event: Mapping[str, Any]) -> bool:
+        if (transcript := event.get("transcript_path", "")) is None:  # a session that is not saved
+            return "turn_id" in event and "model" in event
+        return bool(re.search(r"/rollout-\d{4}-[^/]*\.jsonl\Z", str(transcript)))
 
     def hook_files(
         self, env: Mapping[str, str], folders: Folders, files: Files

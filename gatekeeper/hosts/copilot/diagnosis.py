@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from gatekeeper.folders import home_of
-from gatekeeper.hosts.copilot.host import CLAUDE_FILES, config_folder
+from gatekeeper.host import load_host
+from gatekeeper.hosts.copilot.host import borrowed_files, config_folder
 from gatekeeper.hosts.copilot.installation import CopilotInstallation
 from gatekeeper.hosts.diagnosis import check_gate, hooks
 from gatekeeper.hosts.diagnosis.findings import WARNING, Diagnosis
@@ -26,8 +27,10 @@ def diagnose() -> Iterator[Diagnosis]:
     yield from hooks.unreadable(files)
     if not (installed := [each for each in files if each.handlers]):
         missing = hooks.missing("copilot")
-        if _is_trusted(root) and any(registered_policies(_read(root / e)) for e in CLAUDE_FILES):
-            text = "Only this project's hooks for Claude Code guard Copilot, and only here."
+        if _is_trusted(root) and any(registered_policies(_read(e)) for e in _borrowed(root)):
+            text = (
+                f"Only this project's hooks for {load_host().title} guard Copilot, and only here."
+            )
             missing = missing._replace(level=WARNING, text=text)
         yield missing
     yield from hooks.check_installed([(e, _switched_off(e.installation, root)) for e in installed])
@@ -40,13 +43,18 @@ def _switched_off(own: Installation, root: Path) -> hooks.Switch | None:
     if own.scope == "managed" and own.path.stat().st_uid:
         return f"Root does not own the file, {effect}", "Give it to root with `chown`."
     if own.scope != "managed":
-        files += [root / name for name in (*_PROJECT_FILES, *CLAUDE_FILES) if _is_trusted(root)]
+        if _is_trusted(root):
+            files += [*(root / name for name in _PROJECT_FILES), *_borrowed(root)]
         files += _users_files()
     if setter := next((each for each in files if _read(each).get("disableAllHooks") is True), None):
         return f"{setter} sets disableAllHooks, {effect}", "Remove that key."
     if own.scope == "project" and not _is_trusted(root):
         return f"Copilot does not trust {root}, {effect}", "Start `copilot` there, and trust it."
     return None
+
+
+def _borrowed(root: Path) -> list[Path]:
+    return [*map(Path, borrowed_files(str(root)))]
 
 
 def _users_files() -> list[Path]:

@@ -19,7 +19,7 @@ from gatekeeper.core.verdicts import Verdict
 from gatekeeper.folders import home_of
 from gatekeeper.hosts.adapter import Adapter, Ending, replacement, returned
 from gatekeeper.hosts.copilot import outcomes
-from gatekeeper.hosts.copilot.host import HOST, config_folder, users_servers
+from gatekeeper.hosts.copilot.host import HOOK_DIR, HOST, config_folder, users_servers
 from gatekeeper.hosts.following import OpenCall, digest_of, following
 from gatekeeper.hosts.hook_event import permission_of
 from gatekeeper.hosts.patches import patch_call
@@ -84,19 +84,19 @@ class CopilotAdapter(Adapter):
         request, text = self.request, self.hook.text
         if not text("timestamp"):
             return False
-        own = digest_of(request.host, request.policy, request.env.get("COPILOT_HOOK_DIR"))[:8]
+        own = digest_of(request.host, request.policy, request.env.get(HOOK_DIR))[:8]
         event = digest_of(self.hook.name, text("timestamp"), text("agent_id"), call)[:16]
         with self.followed() as followed:
             return followed.heard.setdefault(event, own) != own
 
     @property
     def _is_patch(self) -> bool:
-        return self.tool == "Edit" and isinstance(self.hook.payload.get("tool_input"), str)
+        return self.hook.tool == "Edit" and isinstance(self.hook.payload.get("tool_input"), str)
 
     def _call(self, id: str) -> Call:
         if self._is_patch:
             return HOST.call(id, *patch_call(self.hook.payload["tool_input"]))
-        tool, args = HOST.as_known(self.tool, self.sent)
+        tool, args = HOST.as_known(self.hook.tool, self.hook.sent)
         if "-" in tool and not tool.startswith("mcp__"):
             configured = users_servers(self.request.env, home_of(self.request.env))
             tool = split_at_server(tool, mcp_names(self.policies), configured)
@@ -114,7 +114,7 @@ class CopilotAdapter(Adapter):
         proposed = running = self._digest()
         if decision.args is not None:  # the next hook gets these, and so does the result's
             self._has_been_heard(
-                running := self._digest(HOST.own_arguments(self.tool, decision.args))
+                running := self._digest(HOST.own_arguments(self.hook.tool, decision.args))
             )
         folder = config_folder(self.request.env, home_of(self.request.env))
         log = f"{folder}/session-state/{marker_name(self.session)}/events.jsonl"
@@ -171,7 +171,7 @@ class CopilotAdapter(Adapter):
         if self.hook.name == "PreToolUse":
             answer = permission_of(decision)
             if decision.args is not None and not decision.verdict.refuses:
-                answer["modifiedArgs"] = HOST.own_arguments(self.tool, decision.args)
+                answer["modifiedArgs"] = HOST.own_arguments(self.hook.tool, decision.args)
         elif self.hook.name == "PostToolUse" and (text := replacement(decision)) is not None:
             saved, self.saved = self.saved, None  # a fault here leads to a second reply
             text = saved.replace(text) if saved else text

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from gatekeeper.host import DEFAULT_HOST, load_host
 from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
-from gatekeeper.hosts.launcher import CLIENT_FILES, NATIVE, PACKAGE, Launcher
-from gatekeeper.hosts.registered import BEFORE_A_CALL
+from gatekeeper.hosts.launcher import NATIVE, PACKAGE, Launcher, client_files
 from gatekeeper.hosts.registrations import Registration
 
 Switch = tuple[str, str]  # why a file's hooks do not run, and the repair
@@ -58,7 +57,7 @@ def _completeness(own: Registration) -> Diagnosis:
     if absent := [event for event in own.installation.events if event not in own.handlers]:
         text = f"{path} has no hook for {', '.join(absent)}, or only one under a matcher."
         return Diagnosis(ERROR, "hooks_incomplete", text, repair)
-    handlers = (handler for event in BEFORE_A_CALL for handler in own.handlers.get(event, ()))
+    handlers = (each for event in own.installation.before_a_call for each in own.handlers[event])
     if weakness := max(map(own.installation.weakness, handlers)):
         text = f"A hook in {path} {weakness}, so calls can get past it."
         return Diagnosis(ERROR, "hooks_fail_open", text, repair)
@@ -94,11 +93,12 @@ def check_client(own: Registration) -> Iterator[Diagnosis]:
     if os.path.dirname(launcher.python) != os.path.dirname(sys.executable):
         text = f"The hooks run {launcher.python}, but this gatekeeper runs under {sys.executable}."
         yield Diagnosis(WARNING, "interpreter_differs", text, f"To use this one: {own.repair}")
-    copies = [_content(folder / name) for name in CLIENT_FILES]
-    if None in copies:
+    current = client_files()
+    copies = {name: _content(folder / name) for name in current}
+    if None in copies.values():
         text = f"The hook client in {folder} is missing or unreadable."
         yield Diagnosis(ERROR, "client_missing", text, own.repair)
-    elif copies != [_content(PACKAGE / source) for source in CLIENT_FILES.values()]:
+    elif copies != current:
         text = f"The hook client in {folder} is not that of this release."
         yield Diagnosis(WARNING, "client_stale", text, own.repair)
     else:

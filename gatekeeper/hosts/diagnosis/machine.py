@@ -97,7 +97,7 @@ def check_chromium() -> Diagnosis:
     if path := find_chromium(os.environ):
         return Diagnosis(OK, "chromium", f"Chromium is {path}.")
     cause = f"{SETTING} names no program" if os.environ.get(SETTING) else "There is no Chromium"
-    text = f"{cause}, so pages that are built by script are left to the standard WebFetch."
+    text = f"{cause}, so pages that are built by script are left to the agent's own tool."
     return Diagnosis(
         WARNING, "no_chromium", text, f"Install Chromium, or set {SETTING} to its path."
     )

@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from gatekeeper.core.model import Builtin
 from gatekeeper.core.verdicts import printable
 from gatekeeper.folders import state_folder
-from gatekeeper.host import DEFAULT_HOST, load_host
+from gatekeeper.host import DEFAULT_HOST, Host, load_host
 from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 from gatekeeper.hosts.installation import TIMEOUT
 from gatekeeper.hosts.reading import text_at, value_at
@@ -21,13 +22,13 @@ from gatekeeper.store.log_lines import PROBE_SESSION
 from gatekeeper.store.log_reader import LogReader
 
 _EVENT = "PreToolUse"
-_TOOL = "TaskList"  # it has no target, so it meets no purpose and spends no budget
 _LOOK_BACK = 1000  # records
 
 
 def send_call(own: Registration, *, is_explained: bool) -> Diagnosis:
     """`is_explained`: an error has been found already that would account for a failure."""
     installation, repair = own.installation, own.repair
+    host = load_host(installation.host)
     handler = own.handlers.get(_EVENT, [{}])[0]
     # A repository's settings are a stranger's text, so only what `install` writes is run.
     is_theirs = installation.scope in ("project", "local")
@@ -35,26 +36,26 @@ def send_call(own: Registration, *, is_explained: bool) -> Diagnosis:
     if not handler or (is_theirs and command_of(handler) != command_of(written)):
         text = f"No call was sent: {installation.path} lacks the hook that `install` writes."
         return Diagnosis(WARNING, "call_not_sent", text, repair)
-    if cause := _failure(command_of(handler)):
+    if cause := _failure(host, command_of(handler)):
         cause = printable(" ".join(cause.splitlines()), 400)
         text = f"A call through the hook in {installation.path} failed: {cause}"
         repair = "Repair the errors above first." if is_explained else repair
         return Diagnosis(ERROR, "call_failed", text, repair)
-    whose = f" of {load_host(installation.host).title}" * (installation.host != DEFAULT_HOST)
+    whose = f" of {host.title}" * (installation.host != DEFAULT_HOST)
     text = f"A call went through the {installation.scope} hook{whose} and was logged."
     return Diagnosis(OK, "call", text)
 
 
-def _failure(command: str) -> str | None:
+def _failure(host: Host, command: str) -> str | None:
     call_id, folder = f"doctor-{os.urandom(6).hex()}", os.getcwd()
     event = {"hook_event_name": _EVENT, "session_id": PROBE_SESSION, "cwd": folder}
-    call = {"tool_name": _TOOL, "tool_input": {}, "tool_use_id": call_id}
+    call = {"tool_name": _idle_tool(host), "tool_input": {}, "tool_use_id": call_id}
     try:
         done = subprocess.run(
             command,
             shell=True,
             input=json.dumps(event | call).encode(),
-            env={**os.environ, "CLAUDE_PROJECT_DIR": folder},
+            env={**os.environ, host.project_variable: folder},
             capture_output=True,
             timeout=TIMEOUT,
         )
@@ -73,6 +74,12 @@ def _failure(command: str) -> str | None:
     if "[gate_error]" in reason:
         return reason
     return None if _is_logged(call_id) else "it answered, but the gate logged no decision."
+
+
+def _idle_tool(host: Host) -> str:
+    """One with no target meets no purpose, and spends no budget."""
+    bare = (e for e in host.tools().values() if e.builtin == Builtin() and not e.worst.target)
+    return next(bare).name
 
 
 def _is_logged(call_id: str) -> bool:

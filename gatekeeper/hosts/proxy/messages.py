@@ -1,9 +1,12 @@
-"""The parts of MCP's messages that the proxy reads or writes, and what clients add to them."""
+"""The parts of MCP's messages that the proxy reads or writes."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
+
+from gatekeeper.host import HOSTS, load_host
+from gatekeeper.hosts.reading import text_at, value_at
 
 Json = dict[str, Any]
 
@@ -15,17 +18,12 @@ CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"
 # An error with these words leaves a hold, whether the proxy reads it or a hook in front of it.
 IN_DOUBT = "The outcome is unknown."
 
-# Where clients say which call of which conversation this is.
-_CALL_IDS = ("claudecode/toolUseId", "callId")
-_SESSION_VARIABLE = "COPILOT_AGENT_SESSION_ID"
-_TURN = ("x-codex-turn-metadata", "turn_id")
+_MARKS = [load_host(name).mcp_marks for name in HOSTS]  # a client does not say which it is
 
 
 def part(holder: Any, *path: str) -> Json:
     """The object at that path, or an empty one."""
-    for key in path:
-        holder = holder.get(key) if isinstance(holder, dict) else None
-    return holder if isinstance(holder, dict) else {}
+    return found if isinstance(found := value_at(holder, *path), dict) else {}
 
 
 def text_in(holder: Mapping[str, Any], key: str) -> str | None:
@@ -33,15 +31,15 @@ def text_in(holder: Mapping[str, Any], key: str) -> str | None:
 
 
 def call_id(meta: Json) -> str | None:
-    return next(filter(None, (text_in(meta, key) for key in _CALL_IDS)), None)
-
-
-def session_id(env: Mapping[str, str]) -> str | None:
-    return env.get(_SESSION_VARIABLE)
+    return next(filter(None, (text_at(meta, *each.call) for each in _MARKS)), None)
 
 
 def turn_id(meta: Json) -> str | None:
-    return text_in(part(meta, _TURN[0]), _TURN[1])
+    return next(filter(None, (text_at(meta, *each.turn) for each in _MARKS)), None)
+
+
+def session_id(env: Mapping[str, str]) -> str | None:
+    return next(filter(None, (env.get(each.session) for each in _MARKS)), None)
 
 
 def can_ask(capabilities: Json) -> bool:

@@ -10,9 +10,10 @@ from dataclasses import replace
 from gatekeeper.core.model import Policy
 from gatekeeper.core.names import like_servers
 from gatekeeper.hosts.claude.host import HOST
-from gatekeeper.hosts.claude.mcp_servers import Server, ServerError, configured
+from gatekeeper.hosts.claude.mcp_servers import configured
 from gatekeeper.hosts.diagnosis.findings import OK, WARNING, Diagnosis
 from gatekeeper.policy.server_packs import pack_by_launch, pack_by_name
+from gatekeeper.servers.configured import Server, ServerError
 from gatekeeper.workspace import Invocation, Workspaces
 
 

@@ -9,58 +9,26 @@ from __future__ import annotations
 
 import json
 import os
-import re
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gatekeeper.daemon.wire import HookRequest
+from gatekeeper.host import HOSTS, load_host
 from gatekeeper.hosts.client.last_resort import field_in
 from gatekeeper.store.marker_files import TOLD, leave_marker, marker_name
 
-Event = Mapping[str, Any]
-
 # Claude Code alone sends these, so an event with one is judged, whatever else it may come to hold.
 _CLAUDES_OWN = frozenset({"prompt_id", "context_window"})
-# Every shape below has one of these. It spares nearly all events a second parse.
+# Any other agent's event has one of these. They spare nearly all events a second parse.
 _CLUES = (b'"timestamp"', b'"turn_id"', b'"workspace_roots"', b"/rollout-")
 _GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "PreCompress")
 _UNHEARD = ("SessionStart", "SessionEnd")  # a reply to these may be shown to nobody
 
 
-def _is_codex(event: Event) -> bool:
-    if (transcript := event.get("transcript_path", "")) is None:  # a session that is not saved
-        return "turn_id" in event and "model" in event
-    return bool(re.search(r"/rollout-\d{4}-[^/]*\.jsonl\Z", str(transcript)))
-
-
-def _is_copilot(event: Event) -> bool:
-    has_ids = not event.keys().isdisjoint({"session_id", "sessionId"})
-    is_bare = event.keys().isdisjoint({"transcript_path", "permission_mode", "tool_use_id"})
-    return "timestamp" in event and has_ids and (is_bare or "stop_reason" in event)
-
-
-def _is_cursor(event: Event) -> bool:
-    return event.keys() >= {"conversation_id", "workspace_roots"}
-
-
-def _is_gemini(event: Event) -> bool:
-    return "timestamp" in event and event.get("hook_event_name") in _GEMINI_EVENTS
-
-
 class OtherAgent(NamedTuple):
     name: str
-    has_sent: Callable[[Event], bool]
-    host: str = ""  # its adapter
+    host: str = ""  # its adapter's folder
     fields: tuple[str, ...] = ("systemMessage",)  # of a reply that is shown, and decides nothing
-
-
-_AGENTS = (
-    OtherAgent("Cursor", _is_cursor, fields=("user_message", "additional_context")),
-    OtherAgent("Gemini CLI", _is_gemini),
-    OtherAgent("Codex", _is_codex, "codex"),
-    OtherAgent("Copilot", _is_copilot, "copilot"),
-)
 
 
 def other_agent(request: HookRequest) -> OtherAgent | None:
@@ -73,7 +41,12 @@ def other_agent(request: HookRequest) -> OtherAgent | None:
         return None
     if not isinstance(event, dict) or not _CLAUDES_OWN.isdisjoint(event):
         return None
-    return next((each for each in _AGENTS if each.has_sent(event)), None)
+    if event.keys() >= {"conversation_id", "workspace_roots"}:
+        return OtherAgent("Cursor", fields=("user_message", "additional_context"))
+    if "timestamp" in event and event.get("hook_event_name") in _GEMINI_EVENTS:
+        return OtherAgent("Gemini CLI")
+    senders = (name for name in HOSTS if load_host(name).has_sent(event))
+    return next((OtherAgent(load_host(name).title, name) for name in senders), None)
 
 
 def step_aside(agent: OtherAgent, request: HookRequest, state: Path) -> bytes:

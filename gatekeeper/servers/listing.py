@@ -15,7 +15,7 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from gatekeeper.hosts.claude.mcp_servers import Listing, Server, ServerError, Tool, normalise
+from gatekeeper.servers.configured import Listing, Server, ServerError, Tool, normalise
 
 MOST_TOOLS = 2000
 _MOST_DEPTH = 64
@@ -93,7 +93,7 @@ def _cause(error: BaseException, timeout: float, statuses: list[int]) -> str:
         return f"cannot start {error.filename}: {error.strerror}"
     status = statuses[-1] if statuses else 0
     if status in (401, 403):
-        return f"HTTP {status}. Claude Code's sign-ins are not used: put a token in its `headers`"
+        return f"HTTP {status}. The agent's sign-ins are not used: put a token in its `headers`"
     return f"HTTP {status}" if status >= 300 else str(error) or type(error).__name__
 
 

@@ -1,0 +1,1 @@
+"""The MCP servers that a host has been set up with, and the tools that they list."""
