@@ -74,18 +74,14 @@ class _Characters:
     def judge(self, lines: list[re.Match[str]]) -> list[bool]:
         """Whether each line is code. One that cannot tell, such as `}`, goes by its width."""
         widths = [self._widths(line) for line in lines]
-        even = [len(set(line.values())) == 1 for line in widths]
+        # Each line's one width, or None if it has several.
+        even = [max(line.values()) if len(set(line.values())) == 1 else None for line in widths]
         pitches = {
-            max(line.values())
-            for line, is_even in zip(widths, even, strict=True)
-            if is_even
-            and not _NARROW.isdisjoint(line)
-            and any(map(str.isalpha, line.keys() - _NARROW))
+            width
+            for line, width in zip(widths, even, strict=True)
+            if not _NARROW.isdisjoint(line) and any(map(str.isalpha, line.keys() - _NARROW))
         }
-        return [
-            is_even and max(line.values()) in pitches
-            for line, is_even in zip(widths, even, strict=True)
-        ]
+        return [width is not None and width in pitches for width in even]
 
     def measure(self, line: re.Match[str]) -> _Line:
         words = list(_WORD.finditer(self.text, *line.span()))

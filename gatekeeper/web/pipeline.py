@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urldefrag, urlsplit
@@ -28,7 +28,7 @@ _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 
 def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress) -> SavedPage:
     """Raises `GiveUp` when the standard tool would do as well or better."""
-    url, document = _read(job, downloader, env, progress)
+    url, document = _PageReader(job, downloader, env, progress).read()
     progress("Saving", 0)
     source, found_at = _page_address(job.url), _page_address(url)
     title = lines.one_line(scrubbed(document.title, job.url, url), 200) or _name_in(redacted(url))
@@ -62,26 +62,6 @@ def save(job: Job, downloader: Downloader, env: Mapping[str, str], progress: Pro
     )
 
 
-def _read(
-    job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress
-) -> tuple[str, Document]:
-    """As `_Reader.read`, and says so if the page had to do without some of what it loads."""
-    try:
-        url, document = _PageReader(job, downloader, env, progress).read()
-    except GiveUp as reason:
-        if reason.why == "empty_page" and downloader.unapproved:
-            raise GiveUp("loads_not_permitted", _unapproved(downloader)) from reason
-        raise
-    if downloader.unapproved:
-        note = f"Parts may be missing: it loads from {_unapproved(downloader)}, not yet approved."
-        document = replace(document, notes=(*document.notes, note))
-    return url, document
-
-
-def _unapproved(downloader: Downloader) -> str:
-    return lines.one_line(", ".join(sorted(downloader.unapproved)), 100)
-
-
 def _keep_summary(job: Job, title: str) -> Path:
     """The standard tool asked first, so its result may be all that is left of a one-time link."""
     title, source = f"Summary of {title}", _page_address(job.url)
@@ -90,28 +70,40 @@ def _keep_summary(job: Job, title: str) -> Path:
     return store.write(job, title, owner, text.encode("utf-8", "replace"))
 
 
+@dataclass(frozen=True)
 class _PageReader:
-    def __init__(
-        self, job: Job, downloader: Downloader, env: Mapping[str, str], progress: Progress
-    ) -> None:
-        self._job = job
-        self._downloader = downloader
-        self._env = env
-        self._progress = progress
+    job: Job
+    downloader: Downloader
+    env: Mapping[str, str]
+    progress: Progress
 
     def read(self) -> tuple[str, Document]:
         """The address at which the content was found, and the content."""
-        url = self._job.url
+        try:
+            url, document = self._follow()
+        except GiveUp as reason:
+            if reason.why == "empty_page" and self.downloader.unapproved:
+                raise GiveUp("loads_not_permitted", self._unapproved()) from reason
+            raise
+        if self.downloader.unapproved:
+            note = f"Parts may be missing: it loads from {self._unapproved()}, not yet approved."
+            document = replace(document, notes=(*document.notes, note))
+        return url, document
+
+    def _unapproved(self) -> str:
+        return lines.one_line(", ".join(sorted(self.downloader.unapproved)), 100)
+
+    def _follow(self) -> tuple[str, Document]:
+        url = self.job.url
         for _ in range(MOST_REDIRECTS):
-            reply = self._downloader.fetch(url, progress=self._progress, screen=self._screen)
+            reply = self.downloader.fetch(url, progress=self.progress, screen=self._screen)
+            refresh = reply.headers.get("refresh", "")
             if _kind(reply) != "html":
-                target = refresh_target(reply.headers.get("refresh", ""), reply.url, scant=True)
-                if not target:
+                if not (target := refresh_target(refresh, reply.url, scant=True)):
                     return reply.url, self._other(reply)
             else:
-                self._progress("Extracting", len(reply.body))
-                refresh = reply.headers.get("refresh", "")
-                page = extract(_text(reply), reply.url, refresh=refresh, whole=self._job.verbatim)
+                self.progress("Extracting", len(reply.body))
+                page = extract(_text(reply), reply.url, refresh=refresh, whole=self.job.verbatim)
                 if not (target := page.redirect):
                     return self._html(reply, page)
             url = _with_fragment(target, reply.url)
@@ -128,7 +120,7 @@ class _PageReader:
             self._require_wanted(head)
 
     def _require_wanted(self, reply: Reply) -> None:
-        if _kind(reply) == "other" and not (self._job.save_text or self._job.verbatim):
+        if _kind(reply) == "other" and not (self.job.save_text or self.job.verbatim):
             raise GiveUp("plain_text" if reply.media_type == "text/plain" else "raw_file")
 
     def _html(self, reply: Reply, page: Page) -> tuple[str, Document]:
@@ -151,19 +143,19 @@ class _PageReader:
         return page.url, page.document
 
     def _rendered(self, reply: Reply) -> Page:
-        chromium = find_chromium(self._env)
+        chromium = find_chromium(self.env)
         if not chromium:
             raise GiveUp("no_browser")
-        self._progress("Rendering", len(reply.body))
+        self.progress("Rendering", len(reply.body))
         from gatekeeper.web.render import render
 
-        page = render(reply, self._downloader, chromium, whole=self._job.verbatim)
+        page = render(reply, self.downloader, chromium, whole=self.job.verbatim)
         return replace(page, document=replace(page.document, method="rendered"))
 
     def _other(self, reply: Reply) -> Document:
         kind = _kind(reply)
         if kind == "pdf":
-            self._progress("Extracting", len(reply.body))
+            self.progress("Extracting", len(reply.body))
             from gatekeeper.web.pdf import read_pdf
 
             return read_pdf(reply.body)

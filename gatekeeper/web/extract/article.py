@@ -32,14 +32,13 @@ def trim_article(body: Element, title: Element | None, cuts: Cuts, *, is_story: 
     kept = [block for block in blocks if _is_in(block, chosen)]
     if not kept or sum(map(kinds.passages, kept)) < kinds.passages(body) * _LEAST_KEPT:
         return False
-    wanted = {box for block in kept for box in (block, *block.iterancestors())}
+    wanted = {box for block in kept for box in tree.lineage(block)}
     for edge, is_start in ((kept[0], True), (kept[-1], False)):
-        for level in content.neighbours(edge, body, title):
-            for other in level:
-                is_beyond = other.is_before == is_start and other.box not in wanted
-                is_appendage = is_story and not is_start and _is_appendage(other, edge)
-                if is_beyond and (is_appendage or not _belongs(other, title)):
-                    cuts.remove(other.box)
+        for other in content.neighbours(edge, body, title):
+            is_beyond = other.is_before == is_start and other.box not in wanted
+            is_appendage = is_story and not is_start and _is_appendage(other, edge)
+            if is_beyond and (is_appendage or not _belongs(other, title)):
+                cuts.remove(other.box)
     return True
 
 
@@ -51,7 +50,7 @@ def _main_text(body: Element) -> str:
 
 
 def _is_in(block: Element, chosen: str) -> bool:
-    letters = tree.letters(tree.raw_text(block))
+    letters = tree.letters_of(block)
     return len(letters) >= _PROBE and (letters[:_PROBE] in chosen or letters[-_PROBE:] in chosen)
 
 

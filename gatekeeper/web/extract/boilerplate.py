@@ -40,9 +40,9 @@ def drop_boilerplate(
     body: Element, landmark: Element | None, title: Element | None, cuts: Cuts, genre: Genre
 ) -> bool:
     """Remove menus, banners and controls. True if readers' comments were among them."""
-    spared = {landmark, *landmark.iterancestors()} if landmark is not None else set()
+    spared = set(tree.lineage(landmark))
     for post in tree.select(body, f".//*[@{kinds.POST}]"):
-        spared |= {post, *post.iterancestors()}
+        spared.update(tree.lineage(post))
     judge = _Judge(body if landmark is None else landmark, title, genre)
     drop_polls(body)
     drop_pagers(body)
@@ -75,7 +75,7 @@ class _Judge:
         self._is_story = genre.is_story
         self._is_thread = genre.is_thread
         self._prose = tree.prose_size(content)
-        self._title_path = [title, *title.iterancestors()] if title is not None else []
+        self._title_path = tree.lineage(title)
 
     @cached_property
     def _story(self) -> Element | None:
@@ -87,7 +87,7 @@ class _Judge:
             return False
         if is_control(element):
             return True
-        if self._is_thread and names.COMMENTS.search(tree.all_names_of(element)):
+        if self._is_thread and names.COMMENTS.in_class_or_id(element):
             element.set(kinds.POST, "")
             return False
         if element.tag == "header" and self._is_title_block(element):
@@ -120,14 +120,14 @@ class _Judge:
         if self._is_story or self._is_thread or box.get(kinds.CARDS) is not None:
             return box.get(kinds.CARDS) is not None
         if tree.select(box, f"ancestor::*[@{kinds.CARDS}]") and box.tag != "nav":
-            return bool(names.CONTENTS.search(tree.all_names_of(box)))
+            return names.CONTENTS.in_class_or_id(box)
         if self._after_title.isdisjoint((box, box.getparent())) or box.tag == "aside":
             return False
         targets = [link.get("href", "") for link in box.iter("a")]
         away = [href for href in targets if href and href.partition("#")[2] not in self._ids]
         if len(away) < 2 or len(away) * 2 <= len(targets):
             return False
-        spelt = f"{tree.all_names_of(box)} {tree.names_of(box, 'aria-label')} {box.get('role')}"
+        spelt = f"{tree.all_names_of(box, 'aria-label')} {box.get('role')}"
         if names.INDEX.search(spelt):
             return True
         is_unnamed = _named_kind(spelt) is None and self._content.tag != "body"
@@ -161,7 +161,7 @@ class _Judge:
             return False
         if kind in (_Kind.OUTER, _Kind.BLURB):
             return True
-        is_sidebar = element.tag == "aside" or names.SIDEBAR.search(tree.all_names_of(element))
+        is_sidebar = element.tag == "aside" or names.SIDEBAR.in_class_or_id(element)
         if in_content or not is_sidebar or self._story is None:
             return False
         return not tree.is_within(element, self._story)
@@ -197,7 +197,7 @@ class _Judge:
             return False
         if tree.holds(header, "code"):
             return True
-        heading = next(header.iter(*tree.HEADINGS), None)
+        heading = tree.first(header, *tree.HEADINGS)
         if heading is None or not tree.prose_size(heading) or tree.inside(heading, "a"):
             return False
         return heading.tag != "h1"
@@ -211,7 +211,7 @@ def _suspicion(element: Element, in_content: bool) -> _Kind | None:
     if tag in ("nav", "search") or role in _NAVIGATION_ROLES or role in _TRIMMING_ROLES:
         return _Kind.LANDMARK
     if tag in ("footer", "header", "aside") or role == "complementary":
-        if tree.inside(element, "blockquote", "figure") or _is_remark(element, spelt):
+        if tree.inside(element, "blockquote", "figure") or _is_remark(element):
             return None
         if not in_content:
             return {"footer": _Kind.OUTER, "aside": _Kind.NAVIGATION}.get(tag, _Kind.LANDMARK)
@@ -222,14 +222,14 @@ def _suspicion(element: Element, in_content: bool) -> _Kind | None:
     if tag == "form" and tree.size(element) < _PASSAGE:
         return _Kind.TRIMMING
     if kind := _named_kind(spelt):
-        return None if _is_remark(element, spelt) else kind
+        return None if _is_remark(element) else kind
     kind = _named_kind(tree.names_of(element, "id"))
     return kind if kind and not _is_anchor(element) else None
 
 
 @lru_cache(maxsize=8192)
 def _named_kind(spelt: str) -> _Kind | None:
-    spelt = names.MODIFIER.sub("", spelt)
+    spelt = names.without_modifiers(spelt)
     patterns = (
         (names.BLURB, _Kind.BLURB),
         (names.NAVIGATION, _Kind.NAVIGATION),
@@ -241,7 +241,7 @@ def _named_kind(spelt: str) -> _Kind | None:
 
 def _holds_comments(box: Element) -> bool:
     parts = box.iterdescendants("div", "li", "article")
-    return any(names.COMMENT.search(tree.names_of(part)) for part in parts)
+    return any(map(names.COMMENT.in_class, parts))
 
 
 def _is_listings_caption(element: Element) -> bool:
@@ -256,11 +256,11 @@ def _is_amid_text(element: Element) -> bool:
     return any(other is not None and other.tag in ("p", "pre") for other in beside)
 
 
-def _is_remark(element: Element, spelt: str) -> bool:
+def _is_remark(element: Element) -> bool:
     """A note or a footnote, which is content though it stands aside."""
     patterns = (names.NOTE, names.NOTE_KIND, names.FOOTNOTE)
     return element.get("role") in ("note", "doc-footnote") or (
-        element.tag in ("aside", "footer") and any(pattern.search(spelt) for pattern in patterns)
+        element.tag in ("aside", "footer") and any(each.in_class(element) for each in patterns)
     )
 
 
@@ -274,7 +274,7 @@ def _is_anchor(element: Element) -> bool:
     has_permalink = any(link.get("href") == f"#{element.get('id')}" for link in element.iter("a"))
     if has_permalink and not kinds.is_mostly_links(element):
         return True
-    first = next(element.iter(*tree.HEADINGS, "dt"), None)
+    first = tree.first(element, *tree.HEADINGS, "dt")
     last_word = tree.names_of(element, "id").rpartition("-")[2]
     return "section" in tree.names_of(element) or (
         first is not None and last_word in tree.text_of(first).lower()

@@ -5,6 +5,7 @@ Wording only raises the question. A box goes if it is also small and set apart f
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import islice
 
 from gatekeeper.web.extract import conventions as names
@@ -22,10 +23,9 @@ def drop_clutter(body: Element, title: Element | None, *, is_story: bool) -> Non
     sizes = kinds.passage_sizes(body)
     if not sizes:
         return
-    spared = {title, *title.iterancestors()} if title is not None else set()
     most = sum(sizes.values()) * _LARGEST_SHARE
     home = _home(sizes)
-    spared |= {home, *home.iterancestors()}
+    spared = {*tree.lineage(title), *tree.lineage(home)}
     pending = list(body)
     while pending:
         element = pending.pop()
@@ -40,12 +40,10 @@ def drop_clutter(body: Element, title: Element | None, *, is_story: bool) -> Non
 
 def _home(sizes: dict[Element, int]) -> Element:
     """The box whose own paragraphs are the bulk of the text."""
-    totals: dict[Element, int] = {}
+    totals: Counter[Element] = Counter()
     for block, size in sizes.items():
-        parent = block.getparent()
-        box = block if parent is None else parent
-        totals[box] = totals.get(box, 0) + size
-    return max(totals, key=totals.__getitem__)
+        totals[next(block.iterancestors(), block)] += size
+    return totals.most_common(1)[0][0]
 
 
 def _clutter(element: Element, home: Element, most: float, is_story: bool) -> list[Element]:
@@ -53,13 +51,12 @@ def _clutter(element: Element, home: Element, most: float, is_story: bool) -> li
         return []
     if is_story and element.tag == "figure" and tree.holds(element, "figcaption"):
         return [part for part in element.iter("span") if (part.text or "").startswith("(Image: ")]
-    if element.tag in (*tree.HEADINGS[1:], "p") or (
-        element.tag == "div" and kinds.is_leaf(element)
-    ):
+    is_line = element.tag in ("p", "div") and kinds.is_leaf(element)
+    if is_line or element.tag in tree.HEADINGS[1:]:
         text = tree.text_of(element)
         if run := _labelled_run(element, text, home, is_story):
             return run
-        if element.tag in ("p", "div") and _is_stray_line(element, text, is_story):
+        if is_line and _is_stray_line(element, text, is_story):
             return [element]
     if element.tag not in _BOXES or kinds.is_reference(element):
         return []
@@ -107,7 +104,7 @@ def _labelled_run(label: Element, text: str, home: Element, is_story: bool) -> l
         return []
     run = [label]
     for block in islice(label.itersiblings(), _LONGEST_RUN):
-        if block is home or tree.is_within(home, block) or kinds.is_reference(block):
+        if tree.is_within(home, block) or kinds.is_reference(block):
             break
         if is_teasers:
             fits = kinds.is_mostly_links(block) or kinds.is_teasers(block)
@@ -122,12 +119,12 @@ def _labelled_run(label: Element, text: str, home: Element, is_story: bool) -> l
 
 
 def _is_inset(box: Element, home: Element, is_story: bool) -> bool:
-    spelt = names.MODIFIER.sub("", tree.all_names_of(box) if is_story else tree.names_of(box))
+    spelt = names.without_modifiers(tree.all_names_of(box) if is_story else tree.names_of(box))
     if names.CLUTTER.search(spelt) or any(str(name).startswith("data-ad") for name in box.attrib):
         return True
     if box.tag in ("ul", "table", "figure") or not (text := tree.text_of(box)):
         return False
-    opening = next(filter(str.strip, map(str, box.itertext())), "").strip()
+    opening = tree.opening(box)
     if wording.ADVERTISEMENT.fullmatch(opening) or wording.BIOGRAPHY.fullmatch(opening):
         return not kinds.are_alike(box, home)
     # Some sites put each paragraph in a box of its own.
@@ -135,8 +132,7 @@ def _is_inset(box: Element, home: Element, is_story: bool) -> bool:
         return False
     if is_story and _is_teaser(box, opening):
         return True
-    pieces = (piece.strip() for piece in map(str, box.itertext()))
-    if wording.INVITATION.search(text) and any(map(wording.APPEAL.match, pieces)):
+    if wording.INVITATION.search(text) and any(map(wording.APPEAL.match, tree.pieces(box))):
         return True
     is_contact = box.tag == "address" or (_has_contact(box) and not _has_sentences(box))
     return is_contact and (is_story or bool(wording.CONTACT.fullmatch(opening)))

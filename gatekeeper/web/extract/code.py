@@ -53,7 +53,7 @@ def _move_remarks(block: Element) -> None:
     """A compiler's message drawn between the lines is worth keeping, but it is not code."""
     if "twoslash" not in block.get("class", ""):
         return
-    remarks = [part for part in block.iter() if names.CODE_REMARK.search(tree.names_of(part))]
+    remarks = [part for part in block.iter() if names.CODE_REMARK.in_class(part)]
     for remark in reversed(remarks):
         words = " ".join(filter(None, map(tree.text_of, remark))) or tree.text_of(remark)
         tree.remove(remark)
@@ -71,7 +71,7 @@ def _name_changed_lines(block: Element) -> None:
         numbers = [
             str(number)
             for number, line in enumerate(lines, 1)
-            if pattern.search(tree.names_of(line)) and tree.raw_text(line)[:1] not in ("+", "-")
+            if pattern.in_class(line) and tree.raw_text(line)[:1] not in ("+", "-")
         ]
         if numbers:
             remarks.append(f"Lines marked as {change}: {', '.join(numbers)}.")
@@ -86,7 +86,7 @@ def _indent_nested_lists(block: Element) -> None:
             starts = "./li/descendant::text()[normalize-space()][1]"
             inner = f".//ul/following-sibling::*[1]/text() | {starts} | .//ul/{starts[2:]}"
             for text in tree.select(level, inner):
-                setattr(text.getparent(), "tail" if text.is_tail else "text", f"  {text}")
+                tree.replace_text(text, f"  {text}")
 
 
 def _rewrite(block: Element, language: str) -> None:
@@ -135,10 +135,8 @@ def _text(block: Element) -> str:
                     parts.append("\n")
                 end_line()
                 tail = None if tail and tail.isspace() and tail.count("\n") <= 1 else tail
-            elif len(child):
+            else:
                 visit(child)
-            elif child.text:
-                parts.append(child.text)
             if tail:
                 parts.append(tail)
 
@@ -155,7 +153,7 @@ def _is_token(tag: str, classes: str) -> bool:
 
 
 def _is_line(element: Element) -> bool:
-    return element.tag in ("li", "tr") or bool(names.CODE_LINE.search(tree.names_of(element)))
+    return element.tag in ("li", "tr") or names.CODE_LINE.in_class(element)
 
 
 def _is_unended_line(element: Element) -> bool:
@@ -185,12 +183,9 @@ def _is_extra(element: Element) -> bool:
         return "\n" in tree.raw_text(previous) or tree.holds(previous, "div", "br")
     if _is_uncopied_number(element):
         return True
-    spelt = tree.names_of(element)
-    if len(spelt) < 2:
-        return False
-    if names.LINE_NUMBER.search(spelt):
+    if names.LINE_NUMBER.in_class(element):
         return not tree.raw_text(element).strip(_NUMBERING)
-    return bool(names.CODE_EXTRA.search(spelt)) and not (element.tag == "code" or _is_line(element))
+    return names.CODE_EXTRA.in_class(element) and not (element.tag == "code" or _is_line(element))
 
 
 def _is_uncopied_number(element: Element) -> bool:
@@ -222,26 +217,21 @@ def _drop_gutter(table: Element) -> None:
 def _is_gutter(cell: Element, beside: Element) -> bool:
     if tree.raw_text(cell).strip("0123456789 \t\n\xa0"):
         return False
-    if names.LINE_NUMBER.search(tree.names_of(cell)):
+    if names.LINE_NUMBER.in_class(cell):
         return True
     numbers = cell.find(".//pre")
     if numbers is None or not tree.holds(beside, "pre"):
         return False
-    return len(tree.text_of(cell).split()) > 1 or bool(names.LINES.search(tree.names_of(numbers)))
+    return len(tree.text_of(cell).split()) > 1 or names.LINES.in_class(numbers)
 
 
 def _promote(body: Element) -> None:
     """Turn into `<pre>` the code that is not marked up as such."""
     for element in list(body.iter("code", "tt", "div", "xmp", "listing", "textarea")):
-        if (
-            _is_listing(element)
-            and not tree.inside(element, "pre")
-            and not tree.holds(element, "pre")
-        ):
-            parent = element.getparent()
-            block = (
-                parent if parent is not None and parent.tag == "p" and len(parent) == 1 else element
-            )
+        if _is_listing(element) and not (tree.inside(element, "pre") or tree.holds(element, "pre")):
+            block, parent = element, element.getparent()
+            if parent is not None and parent.tag == "p" and len(parent) == 1:
+                block = parent
             if tree.holds(element, "br") and not _PRESERVED.search(element.get("style", "")):
                 _collapse_spaces(element)
             block.tag = "pre"
@@ -249,12 +239,12 @@ def _promote(body: Element) -> None:
 
 def _is_listing(element: Element) -> bool:
     if element.tag == "div":
-        spelt, style = tree.names_of(element), element.get("style", "")
-        if names.CODE_BOX.search(spelt):
+        style = element.get("style", "")
+        if names.CODE_BOX.in_class(element):
             return any(_is_line(child) for child in element)
         if _PRESERVED.search(style):
             return "mono" in style.lower() or ("wrap" not in style and _is_run_of_lines(element))
-        return bool(names.PREFORMATTED.search(spelt)) and _is_run_of_lines(element)
+        return names.PREFORMATTED.in_class(element) and _is_run_of_lines(element)
     if element.tag == "textarea":
         return "\n" in (element.text or "").strip()
     return element.tag not in ("code", "tt") or _stands_alone(element)
@@ -303,9 +293,9 @@ def _language(block: Element) -> str:
         if language := _named_language(element):
             return "" if language in names.NO_LANGUAGE else language
     label = next(block.iterchildren("div", "span"), None)
-    if label is not None and names.LANGUAGE_LABEL.search(tree.names_of(label)):
+    if label is not None and names.LANGUAGE_LABEL.in_class(label):
         return _valid(tree.text_of(label))
-    highlighted = [box for box in boxes[3:] if names.CODE_BOX.search(tree.names_of(box))]
+    highlighted = [box for box in boxes[3:] if names.CODE_BOX.in_class(box)]
     for element in boxes[:3] + highlighted:
         if found := names.BARE_LANGUAGE.search(tree.names_of(element)):
             return found[0]
@@ -313,10 +303,10 @@ def _language(block: Element) -> str:
 
 
 def _named_language(element: Element) -> str:
-    declared = next(filter(None, map(element.get, _LANGUAGE_ATTRIBUTES)), "")
+    declared = tree.any_attribute(element, _LANGUAGE_ATTRIBUTES)
     if not declared and (found := names.LANGUAGE.search(element.get("class", ""))):
         declared = found[1]
-    if not declared and names.BARE_LANGUAGE.fullmatch(element.get("lang", "")):
+    if not declared and names.BARE_LANGUAGE.pattern.fullmatch(element.get("lang", "")):
         declared = element.get("lang", "")  # it more often names a human language
     return _valid(declared)
 

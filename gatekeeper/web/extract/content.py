@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from gatekeeper.web.extract import conventions as names
@@ -57,9 +57,13 @@ def narrow(body: Element, landmark: Element | None, title: Element | None, cuts:
     _drop_colophon(body)
 
 
-def neighbours(content: Element, root: Element, title: Element | None) -> Iterator[list[Neighbour]]:
+def neighbours(content: Element, root: Element, title: Element | None) -> Iterator[Neighbour]:
     """The siblings at each level from `content` up to `root`."""
-    title_path = [title, *title.iterancestors()] if title is not None else []
+    return chain.from_iterable(_levels(content, root, title))
+
+
+def _levels(content: Element, root: Element, title: Element | None) -> Iterator[list[Neighbour]]:
+    title_path = tree.lineage(title)
     within_story = root in title_path and content not in title_path
     while content is not root and (parent := content.getparent()) is not None:
         level = []
@@ -84,7 +88,7 @@ def continues(neighbour: Neighbour) -> bool:
         return False
     if kinds.has_anchored_heading(box) or _follows_heading(box):
         return True
-    if kinds.is_mostly_links(box) or names.BYLINE.search(tree.names_of(box)):
+    if kinds.is_mostly_links(box) or names.BYLINE.in_class(box):
         return False
     return (
         tree.prose_size(box) >= kinds.LABEL
@@ -96,23 +100,22 @@ def continues(neighbour: Neighbour) -> bool:
 def _follows_heading(box: Element) -> bool:
     """Whether it is the body of a section whose heading stands before it, bare or in a box."""
     previous = box.getprevious()
-    heading = None if previous is None else next(previous.iter(*tree.HEADINGS[1:]), None)
-    return (
-        previous is not None and heading is not None and tree.size(heading) == tree.size(previous)
-    )
+    if previous is None or (heading := tree.first(previous, *tree.HEADINGS[1:])) is None:
+        return False
+    return tree.size(heading) == tree.size(previous)
 
 
 def holds_title(box: Element, title: Element | None) -> bool:
     """Whether it holds the title; on a page with no such heading, a line that is named so."""
     if title is not None:
         return tree.is_within(title, box)
-    lines = (line for line in box.iter("div") if names.TITLE.search(tree.names_of(line)))
+    lines = (line for line in box.iter("div") if names.TITLE.in_class(line))
     return any(tree.prose_size(line) > tree.size(box) / 2 for line in lines)
 
 
 def _named_content(body: Element) -> list[Element]:
     """Boxes that are called the content. A name that several boxes share means something else."""
-    boxes = [box for box in body.iter("div") if kinds.is_named_content(box)]
+    boxes = [box for box in body.iter("div") if names.CONTENT.in_class_or_id(box)]
     spellings = [(box.get("class"), box.get("id")) for box in boxes]
     shared = {name for name, count in Counter(spellings).items() if count > 1}
     return [box for box, name in zip(boxes, spellings, strict=True) if name not in shared]
@@ -128,7 +131,7 @@ def _most_of(root: Element, candidates: list[Element]) -> Element | None:
 def _shed(content: Element, root: Element, title: Element | None, least: int, cuts: Cuts) -> None:
     """Outside the story, the text of a level stays only if there is at least `least` of it."""
     has_own_title = title is not None and tree.is_within(title, content)
-    for level in neighbours(content, root, title):
+    for level in _levels(content, root, title):
         texts = {
             other.box
             for other in level
@@ -159,26 +162,22 @@ def _drop_outer_links(body: Element, title: Element, cuts: Cuts) -> None:
     story = _most_of(body, list(title.iterancestors())[::-1])
     if story is None or not tree.is_within(title, body):
         return
-    for level in neighbours(story, body, title):
-        for box, beside, is_before, _ in level:
-            is_section = box.tag in kinds.TEXT_TAGS or kinds.are_alike(box, beside)
-            if is_section or kinds.is_reference(box):
-                continue
-            is_label = (
-                is_before and tree.size(box) < kinds.LABEL and not tree.holds(box, "h1", "h2")
-            )
-            if is_label or kinds.is_mostly_links(box) or kinds.is_legal_line(box):
-                cuts.remove(box)
+    for box, beside, is_before, _ in neighbours(story, body, title):
+        is_section = box.tag in kinds.TEXT_TAGS or kinds.are_alike(box, beside)
+        if is_section or kinds.is_reference(box):
+            continue
+        is_label = is_before and tree.size(box) < kinds.LABEL and not tree.holds(box, "h1", "h2")
+        if is_label or kinds.is_mostly_links(box) or kinds.is_legal_line(box):
+            cuts.remove(box)
 
 
 def _drop_leading_links(body: Element) -> None:
     """Rows of links above the first heading are navigation, whatever they are called."""
-    heading = next(body.iter("h1", "h2"), None)
+    heading = tree.first(body, "h1", "h2")
     if heading is None:
         return
-    levels = neighbours(heading, body, None)
-    above = [other.box for level in levels for other in level if other.is_before]
-    if not any(box.tag == "pre" or tree.holds(box, "pre") or kinds.passages(box) for box in above):
+    above = [other.box for other in neighbours(heading, body, None) if other.is_before]
+    if not any(tree.has(box, "pre") or kinds.passages(box) for box in above):
         for box in above:
             if kinds.is_mostly_links(box) and len(box.findall(".//a")) > 2:
                 tree.remove(box)

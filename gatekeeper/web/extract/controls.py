@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import lru_cache
 from itertools import islice
 
 from gatekeeper.web.extract import conventions as names
@@ -58,22 +57,22 @@ def is_control(element: Element) -> bool:
     if tag == "a" and _is_control_link(element):
         return True
     if tag == "button":
-        return not (_is_worded_button(element) or _holds_content(element))
+        return _is_named_control(element) or not (_is_worded(element) or _holds_content(element))
     if element.text == "Advertisement" and tag in ("p", "div", "span"):
         return not len(element) and not kinds.is_part_of_text(element)
     if tag in ("div", "aside") and _is_labelled_advertisement(element):
         return True
-    spelt = tree.names_of(element)
-    if _names_control(spelt):
+    if _is_named_control(element):
         # Some sites put a whole heading inside its permalink.
-        heading = next(element.iterancestors(*tree.HEADINGS), None)
+        heading = tree.around(element, *tree.HEADINGS)
         if heading is not None and tree.size(heading) == tree.size(element):
             return False
-        if names.UNSEEN.search(spelt) and tree.inside(element, "td", "th", "dt", "abbr"):
+        is_unseen = names.UNSEEN.in_class(element)
+        if is_unseen and tree.inside(element, "td", "th", "dt", "abbr"):
             return False  # the words for an icon
-        is_small = tree.size(element) < _LARGEST_CONTROL or bool(names.UNSEEN.search(spelt))
+        is_small = is_unseen or tree.size(element) < _LARGEST_CONTROL
         return is_small and not tree.holds(element, "pre", *tree.HEADINGS)
-    return tag in ("div", "span", "label") and _is_drawn_button(element, spelt)
+    return tag in ("div", "span", "label") and _is_drawn_button(element)
 
 
 def _is_labelled_advertisement(box: Element) -> bool:
@@ -88,9 +87,11 @@ def _is_labelled_advertisement(box: Element) -> bool:
     )
 
 
-def _is_drawn_button(element: Element, spelt: str) -> bool:
+def _is_drawn_button(element: Element) -> bool:
     """A few words that only a script or a style sheet makes into a button."""
-    if not (spelt and (_names_button(spelt) or (element.text or "").startswith("click to "))):
+    spelt = tree.names_of(element)
+    is_named = spelt and names.BUTTON.search(names.without_modifiers(spelt))
+    if not (is_named or (spelt and (element.text or "").startswith("click to "))):
         return False
     return (
         tree.size(element) < _LONGEST_LABEL
@@ -109,22 +110,16 @@ def _is_control_link(link: Element) -> bool:
     return (is_edit or link.get("rel") in ("prev", "next")) and not kinds.is_part_of_text(link)
 
 
-@lru_cache(maxsize=8192)
-def _names_control(spelt: str) -> bool:
-    spelt = names.MODIFIER.sub("", spelt)
-    return bool(names.CONTROL.search(spelt) or names.UNSEEN.search(spelt))
-
-
-@lru_cache(maxsize=8192)
-def _names_button(spelt: str) -> bool:
-    return bool(names.BUTTON.search(names.MODIFIER.sub("", spelt)))
+def _is_named_control(element: Element) -> bool:
+    spelt = names.without_modifiers(tree.names_of(element))
+    return bool(spelt and (names.CONTROL.search(spelt) or names.UNSEEN.search(spelt)))
 
 
 def _holds_content(button: Element) -> bool:
     """A button that says what a thing is, and not what a click does: an endpoint, a question."""
-    pieces = [piece for text in map(str, button.itertext()) if (piece := text.strip())]
+    pieces = list(tree.pieces(button))
     text = " ".join(pieces)
-    if _names_control(tree.names_of(button)) or len(tree.letters(text)) < 2:
+    if len(tree.letters(text)) < 2:
         return False
     if tree.holds(button, "p") or text.endswith(("?", "？")) or _ENDPOINT.match(text):
         return True
@@ -140,7 +135,7 @@ def _opens_text(button: Element) -> bool:
     """Whether it is the title of a section that folds."""
     holders = [button, *islice(button.iterancestors(), 2)]
     folds = button.get("aria-expanded") is not None or button.get("aria-controls") is not None
-    if not (folds or any(names.FOLDING.search(tree.names_of(box)) for box in holders)):
+    if not (folds or any(map(names.FOLDING.in_class, holders))):
         return False
     panel = next((box for holder in holders if (box := holder.getnext()) is not None), None)
     return (
@@ -150,11 +145,9 @@ def _opens_text(button: Element) -> bool:
     )
 
 
-def _is_worded_button(button: Element) -> bool:
+def _is_worded(button: Element) -> bool:
     """A button that is a heading, a question that opens, a cell, or a word in a sentence."""
-    if _names_control(tree.names_of(button)):
-        return False
-    box = next(button.iterancestors(*tree.HEADINGS, "dt", "summary", "th", "td"), None)
+    box = tree.around(button, *tree.HEADINGS, "dt", "summary", "th", "td")
     if box is not None and tree.size(button) > tree.size(box) * 0.75:
         return True
     return (

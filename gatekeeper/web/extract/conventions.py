@@ -1,18 +1,48 @@
-"""Class names that mean the same on many sites. They are matched against `tree.names_of`."""
+"""Class names that mean the same on many sites. They are matched as `tree.spell` spells them."""
 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+
+from gatekeeper.web.extract import tree
+from gatekeeper.web.extract.tree import Element
+
+# Names that are not about their own element: where a sidebar is, or how a post is filed.
+_MODIFIER = re.compile(
+    r"(?<![^ ])(?:\S*?(?<![^ -])(?:has|with|without|no|not)-(?!print)"
+    r"|(?:tag|category)-(?!list|cloud))\S*"
+)
 
 
-def _words(patterns: str) -> re.Pattern[str]:
+class Convention:
+    """The names for one kind of thing. A page repeats its names, so each is searched only once."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = re.compile(pattern)
+        self.search = lru_cache(maxsize=2048)(self.pattern.search)
+        self._search_raw = lru_cache(maxsize=2048)(lambda raw: self.pattern.search(tree.spell(raw)))
+
+    def in_class(self, element: Element) -> bool:
+        return self._search_raw(element.get("class", "")) is not None
+
+    def in_class_or_id(self, element: Element) -> bool:
+        return self.pattern.search(tree.all_names_of(element)) is not None
+
+
+@lru_cache(maxsize=8192)
+def without_modifiers(spelt: str) -> str:
+    return _MODIFIER.sub("", spelt)
+
+
+def _words(patterns: str) -> Convention:
     """Matches whole words of a name, so `toc` finds `page-toc` but not `stock`."""
-    return re.compile(rf"(?<![^ -])(?:{'|'.join(patterns.split())})(?![^ -])")
+    return Convention(rf"(?<![^ -])(?:{'|'.join(patterns.split())})(?![^ -])")
 
 
-def _names(patterns: str) -> re.Pattern[str]:
+def _names(patterns: str) -> Convention:
     """Matches whole names only."""
-    return re.compile(rf"(?<![^ ])(?:{'|'.join(patterns.split())})(?![^ ])")
+    return Convention(rf"(?<![^ ])(?:{'|'.join(patterns.split())})(?![^ ])")
 
 
 # Controls and labels that are never part of the text, even in the middle of a line.
@@ -20,7 +50,7 @@ CONTROL = _words("""
     header-?link hash-link permalink anchorjs-link edit-?section viewcode-link copy-?(?:button|btn)
     skip-(?:link|to|nav) jump-link noprint no-print print-none material-(?:icons|symbols)
 """)
-BUTTON = re.compile(r"(?<![^ -])(?:btn|button)(?![^ ])")
+BUTTON = Convention(r"(?<![^ -])(?:btn|button)(?![^ ])")
 UNSEEN = _words("sr-only visually-?hidden screen-?reader(?:-text|-only)?")
 
 # Boxes around the content. One is dropped only if what it holds agrees: see `boilerplate`.
@@ -67,11 +97,9 @@ COMMENT = _words("comment")
 
 # A thread: its posts, who wrote them, and what is repeated with each.
 POST = _names(
-    r"""
-    (?:(?:js|forum|topic|thread|crawler|timeline|issue|discussion|item|bz|c|ips|lia-forum)-)?
-    (?P<kind>post|comment|reply|answer|message|comtr|postbit)
-    (?:-(?:item|container|wrapper|card|entry|block))?(?:-\d+)?
-""".replace("\n    ", "")
+    r"(?:(?:js|forum|topic|thread|crawler|timeline|issue|discussion|item|bz|c|ips|lia-forum)-)?"
+    r"(?P<kind>post|comment|reply|answer|message|comtr|postbit)"
+    r"(?:-(?:item|container|wrapper|card|entry|block))?(?:-\d+)?"
 )
 OPENING = _words("question issue ticket bug thread topic-(?:body|post|starter) original-post")
 REPLIES = _words("comments replies answers timeline discussion notes")
@@ -100,11 +128,6 @@ OVERLAY = _words("modal popup overlay dialog cookies? consent menu")
 ACTIVE = _words("active selected current")
 PLACEHOLDER = _words("skeleton spinner loading loader shimmer")
 
-# Names that are not about their own element: where a sidebar is, or how a post is filed.
-MODIFIER = re.compile(
-    r"(?<![^ ])(?:\S*?(?<![^ -])(?:has|with|without|no|not)-(?!print)"
-    r"|(?:tag|category)-(?!list|cloud))\S*"
-)
 CONTENT = _names("""
     (?:main|page|doc|docs|article|post|entry)-?(?:content|body) content contents main markdown-body
 """)
@@ -117,7 +140,7 @@ NOTE_KIND = _words("note tip hint important warning caution danger attention dep
 NOTE_TITLE = _words("(?:admonition|callout|alert|aside|block)-+(?:title|heading)")
 FOOTNOTE = _words("footnotes? sidenote marginnote endnotes? citation")
 SIGNATURE = _words("sig signature")
-BADGE = re.compile(r"(?:badge|label|(?<![^ -])(?:tag|pill|chip))(?![^ ])")
+BADGE = Convention(r"(?:badge|label|(?<![^ -])(?:tag|pill|chip))(?![^ ])")
 SEPARATOR = _words("sep separator divider")
 LINES = _words("lines")
 

@@ -50,11 +50,9 @@ def read_data(root: Element) -> Data:
     for source in tree.select(root, "//script/text() | //@data-preloaded"):
         if _PROMISING.search(source):
             start = _ASSIGNMENT.match(source)
+            text = source[start.end() if start else 0 :].lstrip()
             with suppress(ValueError, RecursionError):
-                value = json.JSONDecoder().raw_decode(
-                    source[start.end() if start else 0 :].lstrip()
-                )
-                _collect(value[0], "", data)
+                _collect(json.JSONDecoder().raw_decode(text)[0], "", data)
     return data
 
 
@@ -91,11 +89,11 @@ def _reply(record: dict[str, Any], path: str) -> EmbeddedReply | None:
 
 def missing_replies(body: Element, replies: list[EmbeddedReply]) -> list[Element]:
     """A box for each reply whose text is not in the page."""
-    shown = tree.letters(tree.raw_text(body)) if replies else ""
+    shown = tree.letters_of(body) if replies else ""
     boxes: dict[str, Element] = {}
     for reply in replies:
         box = _html_box(reply.text) if reply.is_html else _markdown_box(reply.text)
-        letters = tree.letters(tree.raw_text(box))
+        letters = tree.letters_of(box)
         if letters and letters[:_PROBE] not in shown and letters[-_PROBE:] not in shown:
             author = tree.storable(" ".join(reply.author.split()))
             tree.prepend(box, tree.label("Accepted answer: " * reply.is_accepted + author))
@@ -143,7 +141,7 @@ def awaits_replies(body: Element) -> bool:
     for box in body.iter("div", "section", "include-fragment", "turbo-frame"):
         if not box.keys():
             continue
-        spelt = f"{tree.all_names_of(box)} {tree.names_of(box, 'data-testid')}"
+        spelt = tree.all_names_of(box, "data-testid")
         if names.REPLIES.search(spelt) and tree.size(box) < _PROBE:
             inner = " ".join(map(tree.all_names_of, box.iter()))
             is_busy = box.get("aria-busy") == "true" or "loading" in tree.raw_text(box).lower()
@@ -155,7 +153,7 @@ def awaits_replies(body: Element) -> bool:
 def open_frames(body: Element) -> None:
     """Put in its place what a frame carries with it, such as a diagram's source."""
     for frame in list(body.iter("iframe"))[:_MOST_FRAMES]:
-        source = next(filter(None, map(frame.get, _SOURCE_ATTRIBUTES)), "")
+        source = tree.any_attribute(frame, _SOURCE_ATTRIBUTES)
         if html := frame.get("srcdoc"):
             frame.tag, frame.text, frame[:] = "div", None, [_html_box(html)]
         elif source := _diagram_source(source):
@@ -174,7 +172,7 @@ def _diagram_source(value: str) -> str:
 def link_frames(body: Element) -> None:
     """Any other frame becomes a link. Those that may hold text are marked with `FRAME`."""
     for frame in list(_frames(body)):
-        address = frame.get("data-src") or frame.get("src") or frame.get("data") or ""
+        address = tree.any_attribute(frame, ("data-src", "src", "data"))
         title = " ".join(frame.get("title", "").split())
         is_player = _PLAYER.search(f"{address} {frame.get('allow')} {title}".lower())
         if address and not address.startswith(("about:", "javascript:", "data:")):
@@ -188,8 +186,6 @@ def link_frames(body: Element) -> None:
 def _frames(body: Element) -> Iterator[Element]:
     for frame in body.iter("iframe", "object", "frame"):
         is_speck = any(frame.get(side) in ("0", "1") for side in ("width", "height"))
-        is_trimming = names.TRIMMING.search(
-            f"{tree.all_names_of(frame)} {tree.names_of(frame, 'title')}"
-        )
+        is_trimming = names.TRIMMING.search(tree.all_names_of(frame, "title"))
         if not (is_speck or is_trimming or tree.inside(frame, "noscript")):
             yield frame

@@ -59,5 +59,5 @@ def mark_first(places: list[Element], body: Element) -> None:
             continue
         for text in tree.select(place, "(.//text()[normalize-space()])[1]"):
             marked = _FIRST_WORD.sub(rf"\g<0>{MARK}", text, count=1)
-            setattr(text.getparent(), "tail" if text.is_tail else "text", marked)
+            tree.replace_text(text, marked)
             return

@@ -73,7 +73,7 @@ def _is_boilerplate(box: Element) -> bool:
     return any(
         part.tag in ("nav", "header", "footer", "dialog", "form")
         or part.get("role") == "dialog"
-        or names.OVERLAY.search(tree.all_names_of(part))
+        or names.OVERLAY.in_class_or_id(part)
         for part in (box, *box.iterancestors("div", "nav", "header", "footer", "dialog"))
     )
 
@@ -133,7 +133,7 @@ def _is_all_one_style(box: Element, style: dict[str, str]) -> bool:
 def _is_lost_on_ground(box: Element, colour: str, has_unknown_ground: bool) -> bool:
     if _CLEAR.fullmatch(colour):
         return not any("background" in name or "stroke" in name for name in style_of(box))
-    for holder in (box, *box.iterancestors()):
+    for holder in tree.lineage(box):
         style = style_of(holder)
         if ground := style.get("background-color") or style.get("background"):
             return ground == colour or bool(_WHITE.fullmatch(ground) and _WHITE.fullmatch(colour))
@@ -143,7 +143,7 @@ def _is_lost_on_ground(box: Element, colour: str, has_unknown_ground: bool) -> b
 
 
 def _explains_icon(box: Element) -> bool:
-    return bool(names.UNSEEN.search(tree.names_of(box))) and tree.size(box) < kinds.PARAGRAPH
+    return names.UNSEEN.in_class(box) and tree.size(box) < kinds.PARAGRAPH
 
 
 def _in_series(closed: list[Element]) -> set[Element]:
@@ -168,13 +168,10 @@ def _can_be_opened(box: Element, opened: set[str]) -> bool:
             return True
     near = [*islice(box.itersiblings(preceding=True), 10), *islice(box.itersiblings(), 10)]
     twins = [other for other in near if kinds.are_alike(box, other)]
-    if twins and (_is_listing(box) or any(names.ACTIVE.search(tree.names_of(t)) for t in twins)):
+    is_listing = tree.has(box, "pre")
+    if twins and (is_listing or any(map(names.ACTIVE.in_class, twins))):
         return True
-    return bool(twins or _is_listing(box)) and _follows_tabs(box)
-
-
-def _is_listing(box: Element) -> bool:
-    return box.tag == "pre" or tree.holds(box, "pre")
+    return bool(twins or is_listing) and _follows_tabs(box)
 
 
 def _is_switched(box: Element) -> bool:
@@ -182,14 +179,14 @@ def _is_switched(box: Element) -> bool:
     if box.get("role") == "tabpanel" or any(_SWITCHED.search(str(name)) for name in box.attrib):
         return True
     parent = box.getparent()
-    if names.FOLDING.search(tree.all_names_of(box)):
+    if names.FOLDING.in_class_or_id(box):
         return True
     # An open panel may hold hidden text like any other box. A group's members are the panels.
     return (
         parent is not None
         and box.tag not in ("p", "span")
         and parent.get("role") != "tabpanel"
-        and bool(names.FOLDING_GROUP.search(tree.names_of(parent)))
+        and names.FOLDING_GROUP.in_class(parent)
     )
 
 
@@ -214,12 +211,12 @@ def _is_switch(part: Element) -> bool:
         or part.get("href", "x").startswith("javascript:")
         or part.get("href") == "#"
         or style_of(part).get("cursor") == "pointer"
-        or bool(names.OPENER.search(tree.names_of(part)))
+        or names.OPENER.in_class(part)
     )
 
 
 def _follows_tabs(box: Element) -> bool:
-    for holder in islice((box, *box.iterancestors()), _REACH):
+    for holder in islice(tree.lineage(box), _REACH):
         for other in islice(holder.itersiblings(preceding=True), 10):
             buttons = len(other.findall("button")) > 1 or other.tag == "select"
             if buttons or any(map(is_tab_row, islice(other.iter(), _REACH))):
@@ -229,7 +226,7 @@ def _follows_tabs(box: Element) -> bool:
 
 def _cloaks(body: Element, unseen: list[Element]) -> set[Element]:
     """Boxes that hide the page itself until its scripts have run."""
-    cloaks = {box for box in unseen if box.tag == "main" or tree.holds(box, "main")}
+    cloaks = {box for box in unseen if tree.has(box, "main")}
     large = [box for box in unseen if tree.holds(box, "h1") or len(kinds.passage_sizes(box)) > 1]
     if large:
         hidden = {part for box in unseen for part in box.iter()}

@@ -34,12 +34,12 @@ def simplify_inline(body: Element) -> None:
 def _part_from_next(element: Element) -> None:
     """Badges, and words on either side of a drawn separator, would run into one."""
     if not element.text and not len(element):
-        if names.SEPARATOR.search(tree.names_of(element)):
+        if names.SEPARATOR.in_class(element):
             element.text = " "
     elif not element.tail and element.getnext() is not None:
         parent = element.getparent()
-        is_line = parent is not None and names.LINES.search(tree.names_of(parent))
-        is_apart = is_line or names.BADGE.search(tree.names_of(element))
+        is_line = parent is not None and names.LINES.in_class(parent)
+        is_apart = is_line or names.BADGE.in_class(element)
         if (is_apart or _is_field(element)) and not tree.inside(element, *_CODE):
             element.tail = " "
 
@@ -71,12 +71,10 @@ def _set_apart(element: Element) -> None:
 
 
 def _pad(element: Element) -> None:
-    previous, parent = element.getprevious(), element.getparent()
     before = tree.text_before(element)
-    if previous is not None and not before[-1:].isspace() and before[-1:] not in _OPENERS:
-        previous.tail = before + " "
-    elif previous is None and parent is not None and before[-1:].isalnum():
-        parent.text = before + " "
+    is_joined = not (before[-1:].isspace() or before[-1:] in _OPENERS)
+    if before[-1:].isalnum() or (is_joined and element.getprevious() is not None):
+        tree.set_text_before(element, before + " ")
     tail = element.tail or ""
     if tail[:1].isalnum() or (not tail and element.getnext() is not None):
         element.tail = " " + tail

@@ -60,10 +60,6 @@ def is_leaf(block: Element) -> bool:
     return block.tag == "p" or not tree.holds(block, *tree.BLOCKS)
 
 
-def is_named_content(box: Element) -> bool:
-    return bool(names.CONTENT.search(tree.all_names_of(box)))
-
-
 def is_mostly_links(element: Element) -> bool:
     return tree.prose_size(element) < tree.size(element) / 2
 
@@ -73,7 +69,7 @@ def is_reference(element: Element) -> bool:
 
     A thread's posts, and links that are content, count too.
     """
-    if next(element.iter("pre"), None) is not None or _HOLDS_MARKED(element):
+    if tree.has(element, "pre") or _HOLDS_MARKED(element):
         return True
     spelt = tree.all_names_of(element)
     if element.get("role") in _NOTE_ROLES or names.FOOTNOTE.search(spelt) or "admonition" in spelt:
@@ -88,13 +84,13 @@ def is_promotion(element: Element) -> bool:
 
 
 def is_invitation(element: Element) -> bool:
-    return next(element.iter("form"), None) is not None and tree.prose_size(element) < BLURB
+    return tree.has(element, "form") and tree.prose_size(element) < BLURB
 
 
 def has_teaser_label(box: Element) -> bool:
     """Whether it starts by calling itself "Related stories" or the like, or follows such a line."""
     previous = box.getprevious()
-    lines = [next(filter(str.strip, map(str, box.itertext())), "")]
+    lines = [tree.opening(box)]
     if previous is not None and tree.size(previous) < PARAGRAPH:
         lines.append(tree.raw_text(previous))
     return any(wording.TEASERS.fullmatch(" ".join(line.split())) for line in lines)
@@ -105,11 +101,11 @@ def mark_cards(body: Element, title: Element | None) -> None:
 
     Teasers look the same, but they have dates, photographs or a label that says what they are.
     """
-    path = [] if title is None else list(title.iterancestors())
-    story = next((box for box in path if box.tag in ("main", "article") or passages(box)), None)
-    if title is None or story is None or story is body:
+    path = tree.lineage(title)
+    story = next((box for box in path[1:] if box.tag in ("main", "article") or passages(box)), None)
+    if story is None or story is body:
         return
-    later = (box for step in (title, *path[: path.index(story)]) for box in step.itersiblings())
+    later = (box for step in path[: path.index(story)] for box in step.itersiblings())
     pending = [box for box in later if box.tag in _GROUPS]
     has_article = any(box.tag == "article" and passages(box) >= STORY for box in pending)
     while pending and not has_article:
@@ -134,11 +130,11 @@ def _are_cards(box: Element, story: Element) -> bool:
 
 def has_byline(title: Element) -> bool:
     """Whether a date or an author follows the title closely, in the same article."""
-    article = next(title.iterancestors("article"), None)
+    article = tree.around(title, "article")
     parts = [] if article is None else dropwhile(lambda part: part is not title, article.iter())
     return any(
         (part.tag == "time" or part.get("rel") == "author" or "byline" in tree.names_of(part))
-        and next(part.iterancestors("article"), None) is article
+        and tree.around(part, "article") is article
         for part in islice(parts, _BYLINE_REACH)
     )
 
@@ -185,11 +181,11 @@ def promote_title(body: Element, page_title: str) -> None:
     """Where no heading says what the `<title>` says, a line that does is made one."""
     declared = tree.letters(page_title)
     for heading in islice(body.iter("h1", "h2", "h3"), _TITLE_CANDIDATES):
-        letters = tree.letters(tree.raw_text(heading))
+        letters = tree.letters_of(heading)
         if letters in declared and len(letters) > len(declared) / 4:
             return
     for line in body.iter("div", "p"):
-        if not names.TITLE.search(tree.names_of(line)):
+        if not names.TITLE.in_class(line):
             continue
         letters = tree.letters(line.text or "")
         if letters in declared and len(letters) > len(declared) / 2 and not _names_site(line):
@@ -212,10 +208,10 @@ def find_title(body: Element, landmark: Element | None, page_title: str) -> Elem
 
 
 def _merit(heading: Element, landmark: Element | None, declared: str) -> _Merit:
-    letters = tree.letters(tree.raw_text(heading))
-    header = next(heading.iterancestors("header"), None)
+    letters = tree.letters_of(heading)
+    header = tree.around(heading, "header")
     in_banner = header is not None and not tree.inside(header, "main", "article", "section")
-    is_named = bool(names.PAGE_TITLE.search(tree.names_of(heading)))
+    is_named = names.PAGE_TITLE.in_class(heading)
     is_inside = landmark is not None and tree.is_within(heading, landmark)
     return _Merit(
         is_prominent=is_named or (heading.tag == "h1" and not in_banner),
@@ -226,7 +222,7 @@ def _merit(heading: Element, landmark: Element | None, declared: str) -> _Merit:
 
 
 def _is_content(box: Element) -> bool:
-    return box.tag == "article" or is_named_content(box)
+    return box.tag == "article" or names.CONTENT.in_class_or_id(box)
 
 
 def _links_of(heading: Element) -> list[str]:
@@ -242,7 +238,7 @@ def leads_away(heading: Element) -> bool:
 def _names_site(heading: Element) -> bool:
     return (
         tree.inside(heading, "nav", "aside", "footer", "dialog")
-        or bool(names.SITE_NAME.search(tree.names_of(heading)))
+        or names.SITE_NAME.in_class(heading)
         or any(map(_HOME.fullmatch, _links_of(heading)))
         or not tree.size(heading)
     )

@@ -41,12 +41,12 @@ class Cuts:
         self._body = body
         self._genre = genre
         self._cuts: list[_Cut] = []
-        path = [title, *title.iterancestors()] if title is not None else []
+        path = tree.lineage(title)
         self._later = {box for step in path for box in step.itersiblings()} if path else {body}
 
     def remove(self, box: Element, reason: Reason = Reason.PLACE) -> None:
         if (parent := box.getparent()) is not None:
-            follows_title = not self._later.isdisjoint((box, *box.iterancestors()))
+            follows_title = not self._later.isdisjoint(tree.lineage(box))
             self._cuts.append(_Cut(box, parent, box.getprevious(), reason, follows_title))
             tree.remove(box)
 
@@ -55,7 +55,7 @@ class Cuts:
         kept = tree.size(self._body)
         if sum(tree.size(cut.box) for cut in self._cuts) <= max(_LEAST, kept * _SHARE):
             return ()
-        prose, text = tree.prose_size(self._body), _letters(self._body)
+        prose, text = tree.prose_size(self._body), tree.letters_of(self._body)
         cuts = [cut for cut in self._cuts if _is_in_doubt(cut, prose)]
         listings = {cut.box: size for cut in cuts if (size := self._listing(cut, prose))}
         doubts = {cut.box: self._lost_text(cut, text) for cut in cuts} | listings
@@ -86,9 +86,9 @@ class Cuts:
         if _is_links(cut.box):
             return 0
         passages = kinds.passage_sizes(cut.box)
-        new = sum(size for block, size in passages.items() if _letters(block)[:_PROBE] not in kept)
+        new = sum(size for p, size in passages.items() if tree.letters_of(p)[:_PROBE] not in kept)
         summary = tree.letters(self._genre.summary)[:_PROBE]
-        is_summarised = len(summary) == _PROBE and summary in _letters(cut.box)
+        is_summarised = len(summary) == _PROBE and summary in tree.letters_of(cut.box)
         is_section = cut.reason is Reason.PLACE and cut.follows_title and (new or not passages)
         if is_section or (is_summarised and summary not in kept):  # its short lines count too
             return tree.prose_size(cut.box) - sum(passages.values()) + new
@@ -115,7 +115,3 @@ def _is_in_doubt(cut: _Cut, prose: int) -> bool:
 
 def _is_links(box: Element) -> bool:
     return kinds.is_teasers(box) or kinds.is_mostly_links(box)
-
-
-def _letters(box: Element) -> str:
-    return tree.letters(tree.raw_text(box))

@@ -88,7 +88,7 @@ def _replace_mathml(formula: Element) -> None:
     # The same formula is often there twice: as MathML, and drawn with spans or as an image.
     whole = formula
     for box in list(formula.iterancestors())[:3]:
-        is_drawing = box.tag.startswith("mjx-") or names.MATH.search(tree.names_of(box))
+        is_drawing = box.tag.startswith("mjx-") or names.MATH.in_class(box)
         if is_drawing and len(box) <= 3 and len(box.findall(".//math")) == 1:
             whole = whole if (box.text or "").strip() else box
     _write_formula(whole, tex, formula.get("display") == "block")
@@ -112,7 +112,7 @@ def _write_formula(element: Element, tex: str, is_block: bool) -> None:
 
 def _replace_image(image: Element) -> None:
     """An image's words are kept where it is all there is to read: a formula, a cell, a figure."""
-    words = " ".join((image.get("alt") or image.get("aria-label") or "").split())
+    words = " ".join(tree.any_attribute(image, ("alt", "aria-label")).split())
     parent = image.getparent()
     if parent is not None and image.tag == "img" and ".svg" not in image.get("src", ""):
         parent.set(kinds.PICTURE, "")
@@ -122,9 +122,7 @@ def _replace_image(image: Element) -> None:
     is_described = image.tag == "img" and len(words) > 15
     if words.startswith("\\[") and words.endswith("\\]"):
         _write_formula(image, words[2:-2], True)
-    elif words[0] == words[-1] == "$" or names.MATH.search(
-        f"{tree.names_of(image)} {tree.names_of(parent)}"
-    ):
+    elif words[0] == words[-1] == "$" or any(map(names.MATH.in_class, (image, parent))):
         _write_formula(image, words.strip("$"), False)
     elif (
         is_emoji
@@ -137,7 +135,7 @@ def _replace_image(image: Element) -> None:
 
 
 def _is_alone_in(image: Element, *tags: str) -> bool:
-    box = next(image.iterancestors("td", "th", *tree.BLOCKS), None)
+    box = tree.around(image, "td", "th", *tree.BLOCKS)
     if box is None or box.tag not in tags or tree.has_over(box, 3):
         return False
     return box.tag == "figure" or tree.size(box) == tree.size(image)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import islice
 
 from gatekeeper.web.extract import content, kinds, tree, wording
@@ -41,9 +40,7 @@ def find_thread(body: Element, title: Element | None, genre: Genre) -> Thread:
     authors = _authors(posts, signatures)
     if not posts or not (genre.is_thread or _reads_as_thread(body, title, posts, authors, genre)):
         comments = [post for post, kind in posts.items() if kind == "comment" and post in authors]
-        return Thread(
-            comments=[c for c in comments if title is None or c not in title.iterancestors()]
-        )
+        return Thread(comments=[each for each in comments if each not in tree.lineage(title)])
     for post in posts:
         post.set(kinds.POST, "")
     accepted = [post for post in posts if _is_accepted(post, posts)]
@@ -66,14 +63,13 @@ def trim_thread(body: Element, thread: Thread, title: Element | None, cuts: Cuts
     outer = [post for post in posts if _post_around(post, thread.authors) is None]
     if sum(map(tree.prose_size, outer)) * 2 <= tree.prose_size(body):
         return
-    for level in content.neighbours(outer[-1], body, title):
-        for box, beside, is_before, _ in level:
-            if is_before or kinds.are_alike(box, beside) or box.tag in kinds.TEXT_TAGS:
-                continue
-            has_text = tree.holds(box, "pre") or kinds.passages(box) or box.get(kinds.POST) == ""
-            is_side_matter = kinds.has_teaser_label(box) or (tree.holds(box, "a") and not has_text)
-            if is_side_matter and not content.holds_title(box, title):
-                cuts.remove(box)
+    for box, beside, is_before, _ in content.neighbours(outer[-1], body, title):
+        if is_before or kinds.are_alike(box, beside) or box.tag in kinds.TEXT_TAGS:
+            continue
+        has_text = tree.holds(box, "pre") or kinds.passages(box) or box.get(kinds.POST) == ""
+        is_side_matter = kinds.has_teaser_label(box) or (tree.holds(box, "a") and not has_text)
+        if is_side_matter and not content.holds_title(box, title):
+            cuts.remove(box)
 
 
 def label_posts(thread: Thread) -> None:
@@ -115,21 +111,16 @@ def _kind(box: Element) -> str:
         return ""
     if kind := _PROPERTIES.get(box.get("itemprop", "").rpartition(" ")[2]):
         return kind
-    return _named_kind(f"{tree.all_names_of(box)} {tree.names_of(box, 'data-testid')}")
-
-
-@lru_cache(maxsize=4096)
-def _named_kind(spelt: str) -> str:
-    found = names.POST.search(spelt)
+    found = names.POST.search(tree.all_names_of(box, "data-testid"))
     return found["kind"] if found else ""
 
 
 def _is_post(box: Element) -> bool:
     if tree.inside(box, "pre", "code", "nav", "aside", "footer", "dialog", "blockquote"):
         return False
-    if any(names.SIDEBAR.search(tree.all_names_of(outer)) for outer in box.iterancestors("div")):
+    if any(map(names.SIDEBAR.in_class_or_id, box.iterancestors("div"))):
         return False
-    heading = next(box.iter("h2", "h3", "h4"), None)
+    heading = tree.first(box, "h2", "h3", "h4")
     is_teaser = heading is not None and kinds.leads_away(heading) and not _is_signature(heading)
     return tree.prose_size(box) > 0 and not (is_teaser and tree.size(box) < kinds.BLURB)
 
@@ -146,15 +137,10 @@ def _is_author(part: Element) -> bool:
         part.get("itemprop") == "author"
         or part.get("rel") == "author"
         or part.get("data-hovercard-type") == "user"
-        or _names_author(part.get("class", ""))
+        or names.AUTHOR.in_class(part)
         or (bool(href) and "#" not in href and _PROFILE_LINK.search(href))
     )
     return bool(is_named) and 0 < tree.size(part) < _LARGEST_PROFILE
-
-
-@lru_cache(maxsize=4096)
-def _names_author(classes: str) -> bool:
-    return bool(names.AUTHOR.search(tree.spell(classes)))
 
 
 def _post_around(element: Element, posts: dict[Element, str]) -> Element | None:
@@ -172,7 +158,7 @@ def _authors(posts: dict[Element, str], signatures: list[Element]) -> dict[Eleme
             if len(name) <= _LONGEST_NAME:
                 authors[post] = name
     for post in posts:
-        if name := post.get("data-author") or post.get("author") or "":
+        if name := tree.any_attribute(post, ("data-author", "author")):
             authors.setdefault(post, " ".join(name.split())[:_LONGEST_NAME])
     return authors
 
@@ -192,7 +178,7 @@ def _reads_as_thread(
     # A list of common questions has answers too, but nobody signs them or replies to them.
     is_discussed = bool(authors) or "comment" in posts.values()
     for answer in (post for post in peers if posts[post] == "answer"):
-        if is_discussed or names.ACCEPTED.search(tree.names_of(answer)):
+        if is_discussed or names.ACCEPTED.in_class(answer):
             return True
     signed = [post for post in peers if any(part in authors for part in post.iter())]
     if len(signed) > 1 or any(posts[post] == "reply" for post in signed):
@@ -221,11 +207,11 @@ def _reads_as_thread(
 
 
 def _is_under_comments(post: Element) -> bool:
-    return any(names.COMMENTS.search(tree.all_names_of(box)) for box in post.iterancestors())
+    return any(map(names.COMMENTS.in_class_or_id, post.iterancestors()))
 
 
 def _is_accepted(post: Element, posts: dict[Element, str]) -> bool:
-    if "acceptedAnswer" in post.get("itemprop", "") or names.ACCEPTED.search(tree.names_of(post)):
+    if "acceptedAnswer" in post.get("itemprop", "") or names.ACCEPTED.in_class(post):
         return True
     path = (
         ".//*[@aria-label or @title or contains(@class, 'sr-only')][not(self::a or self::button)]"
@@ -247,6 +233,6 @@ def _has_more(body: Element) -> bool:
 def _drop_profiles(post: Element) -> None:
     """A member's rank, counts and signature are repeated with each post."""
     for box in list(post.iterdescendants("div", "dl", "aside", "section", "ul", "td")):
-        is_profile = names.PROFILE.search(tree.names_of(box)) and box.get(kinds.POST) is None
+        is_profile = names.PROFILE.in_class(box) and box.get(kinds.POST) is None
         if is_profile and tree.size(box) < _LARGEST_PROFILE and not tree.holds(box, "pre"):
             tree.remove(box)

@@ -81,14 +81,14 @@ def _code_rows(box: Element) -> list[_Row]:
 
 
 def _says_code(element: Element) -> bool:
-    if element.tag in ("code", "pre") or names.SOURCE.search(tree.names_of(element)):
+    if element.tag in ("code", "pre") or names.SOURCE.in_class(element):
         return True
     return "mono" in element.get("style", "")
 
 
 def _says_line(element: Element) -> bool:
     return (
-        bool(names.ROW_OF_CODE.search(tree.names_of(element)))
+        names.ROW_OF_CODE.in_class(element)
         or _declared_number(element) is not None
         or (
             element.tag == "div"
@@ -100,7 +100,7 @@ def _says_line(element: Element) -> bool:
 def _declared_number(element: Element) -> int | None:
     if not element.keys():
         return None
-    value = next(filter(None, map(element.get, _NUMBER_ATTRIBUTES)), "")
+    value = tree.any_attribute(element, _NUMBER_ATTRIBUTES)
     if found := _LINE_ID.fullmatch(element.get("id", "")):
         value = value or found[1]
     return _number(value)
@@ -134,7 +134,8 @@ def _read(row: Element) -> _Row | None:
         elif len(cells) > 1 or (line.text and "\n" not in line.text):
             break
         line = cells[0]
-    return _Row(number, _one_line(_marker(line) + _with_breaks(line)), has_gutter)
+    sign = line.get("data-code-marker", "")[:1]  # of a changed line, where a style sheet draws it
+    return _Row(number, _one_line(sign + _with_breaks(line)), has_gutter)
 
 
 def _with_breaks(line: Element) -> str:
@@ -149,13 +150,9 @@ def _after_gutter(parts: list[Element]) -> _Row | None:
     for index, part in enumerate(parts[:3]):
         if part.tag not in ("span", "a"):
             break
-        if _is_gutter(part) and (tree.size(part) or _is_named_gutter(part)):
+        if _is_gutter(part) and (tree.size(part) or names.LINE_NUMBER.in_class(part)):
             text = (part.tail or "") + "".join(map(_with_tail, parts[index + 1 :]))
-            if (
-                len(parts) > index + 1
-                and not (part.tail or " ").strip()
-                and "\n" in (part.tail or "")
-            ):
+            if parts[index + 1 :] and (gap := part.tail or "").isspace() and "\n" in gap:
                 text = tree.raw_text(parts[-1])
             return _Row(_number(tree.raw_text(part)), _one_line(text), True)
         if tree.size(part) or part.tail:
@@ -164,16 +161,11 @@ def _after_gutter(parts: list[Element]) -> _Row | None:
 
 
 def _is_extra(row: Element) -> bool:
-    return bool(names.CODE_EXTRA.search(tree.names_of(row))) and not _says_line(row)
+    return names.CODE_EXTRA.in_class(row) and not _says_line(row)
 
 
 def _with_tail(part: Element) -> str:
     return tree.raw_text(part) + (part.tail or "")
-
-
-def _marker(line: Element) -> str:
-    """The sign of an added or removed line, where a style sheet draws it."""
-    return line.get("data-code-marker", "")[:1]
 
 
 def _one_line(text: str) -> str:
@@ -181,15 +173,11 @@ def _one_line(text: str) -> str:
     return text.replace("\r", "").rstrip()
 
 
-def _is_named_gutter(cell: Element) -> bool:
-    return bool(names.LINE_NUMBER.search(tree.names_of(cell)))
-
-
 def _is_gutter(cell: Element) -> bool:
     text = tree.raw_text(cell).strip()
     if text and not text.isdecimal() and text.strip(".…"):
         return False
-    if cell.tag in ("td", "th") or _is_named_gutter(cell):
+    if cell.tag in ("td", "th") or names.LINE_NUMBER.in_class(cell):
         return True
     look = f"{cell.get('style')} {cell.get('class')}"
     is_apart = cell.tag in ("div", "a") or "select" in look or cell.get("aria-hidden") == "true"
@@ -213,17 +201,17 @@ def _rewrite(box: Element, rows: list[_Row]) -> Element:
 
 
 def _drop_number_column(listing: Element) -> None:
-    for box in islice((listing, *listing.iterancestors()), _REACH):
+    for box in islice(tree.lineage(listing), _REACH):
         for column in islice(box.itersiblings(preceding=True), 2):
             if column.tag not in ("div", "td", "span", "ul", "pre") or tree.size(column) > 500_000:
                 continue
-            first = next(filter(str.strip, map(str, column.itertext())), "").split()[:1]
+            first = tree.opening(column).split()[:1]
             if not first or _number(first[0]) is None:
                 continue
-            numbers = " ".join(map(str, column.itertext())).split()
+            numbers = " ".join(tree.pieces(column)).split()
             start = int(first[0])
             is_count = numbers == [str(start + n) for n in range(len(numbers))]
-            is_column = column.tag != "pre" or names.LINE_NUMBER.search(tree.names_of(column))
+            is_column = column.tag != "pre" or names.LINE_NUMBER.in_class(column)
             if is_count and len(numbers) > 1 and is_column and box.tag != "tr":
                 listing.set(FIRST_LINE, str(start))
                 if column.tag != "td":  # a table of two such cells is undone later

@@ -127,7 +127,7 @@ def state_of(content: Element, *, has_scripts: bool, is_unmounted: bool) -> Stat
 def _has_placeholder(content: Element, running: int) -> bool:
     """Whether an empty box is drawn as loading, on a page with a paragraph or two at most."""
     return running < SCANT / 3 and any(
-        (box.get("aria-busy") == "true" or names.PLACEHOLDER.search(tree.all_names_of(box)))
+        (box.get("aria-busy") == "true" or names.PLACEHOLDER.in_class_or_id(box))
         and not tree.size(box)
         for box in content.iter("div", "section", "ul", "tbody")
     )

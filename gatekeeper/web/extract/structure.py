@@ -50,7 +50,7 @@ def simplify(body: Element, base: str, url: str) -> None:
 def _quote_note(box: Element) -> None:
     """A note or warning becomes a quotation that starts by saying which it is."""
     spelt = tree.names_of(box)
-    kinds = names.NOTE_KIND.findall(spelt)
+    kinds = names.NOTE_KIND.pattern.findall(spelt)
     kind = kinds[-1] if kinds else ""  # `hint hint-danger` goes from the general to the exact
     is_note = box.get("role") == "note" or any(k in spelt.split() for k in kinds if k != "info")
     if not (is_note or (kind and (box.tag == "aside" or names.NOTE.search(spelt)))):
@@ -58,9 +58,7 @@ def _quote_note(box: Element) -> None:
     if tree.inside(box, "blockquote", "td", "th") or not (text := tree.text_of(box)):
         return
     box.tag = "blockquote"
-    title = next(
-        (child for child in islice(box, 2) if names.NOTE_TITLE.search(tree.names_of(child))), None
-    )
+    title = next(filter(names.NOTE_TITLE.in_class, islice(box, 2)), None)
     if title is not None and title.tag not in tree.HEADINGS:
         tree.rewrite(title, "p", tree.text_of(title))
         tree.wrap_content(title, "strong")
@@ -121,7 +119,7 @@ def _list_terms(listing: Element) -> None:
     for previous, part in zip([None, *parts], parts, strict=False):
         if not items or (part.tag == "dt" and previous is not None and previous.tag != "dt"):
             items.append(tree.make("li"))
-        if part.tag == "dt" and names.SIGNATURE.search(tree.names_of(part)):
+        if part.tag == "dt" and names.SIGNATURE.in_class(part):
             tree.rewrite(part, "dt", tree.text_of(part))
             tree.wrap_content(part, "code")
         items[-1].append(part)

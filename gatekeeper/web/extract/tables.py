@@ -116,22 +116,16 @@ def _unfolded_rows(rows: Iterable[Row], head: Row, *, ruled: bool) -> list[Eleme
     """With `ruled`, a line shows where each row ends."""
     blocks: list[Element] = []
     for row in rows:
-        blocks += _unfolded(row, head)
+        for column, cell in enumerate(row):
+            cell.tag = "div"
+            if tree.size(cell):
+                if column < len(head) and (name := tree.text_of(head[column])):
+                    tree.prepend(cell, tree.make("strong", name.removesuffix(":") + ":"))
+                    cell[0].tail = " " + (cell[0].tail or "")
+                blocks.append(cell)
         if ruled:
             blocks.append(tree.make("hr"))
     return blocks
-
-
-def _unfolded(row: Row, head: Row) -> list[Element]:
-    cells = []
-    for column, cell in enumerate(row):
-        cell.tag = "div"
-        if tree.size(cell):
-            if column < len(head) and (name := tree.text_of(head[column])):
-                tree.prepend(cell, tree.make("strong", name.removesuffix(":") + ":"))
-                cell[0].tail = " " + (cell[0].tail or "")
-            cells.append(cell)
-    return cells
 
 
 def _table(head: Row, rows: list[Row], width: int) -> Element:

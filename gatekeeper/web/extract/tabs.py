@@ -38,12 +38,12 @@ def is_tab_row(element: Element) -> bool:
 def _is_panel(element: Element) -> bool:
     if role := element.get("role"):
         return role == "tabpanel"
-    return element.tag != "li" and bool(names.TAB_PANEL.search(tree.names_of(element)))
+    return element.tag != "li" and names.TAB_PANEL.in_class(element)
 
 
 def _panels(row: Element) -> list[Element]:
     """The panels that follow the row, but not those of a group within them or after them."""
-    for start in [row, *row.iterancestors()][:_REACH]:
+    for start in tree.lineage(row)[:_REACH]:
         panels: list[Element] = []
         for sibling in start.itersiblings():
             found = _outermost_panels(sibling, _REACH)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Any, cast
@@ -40,12 +40,33 @@ def text_of(element: Element) -> str:
     return " ".join(raw_text(element).split())
 
 
+def pieces(element: Element) -> Iterator[str]:
+    """Each text between two tags, without the white space around it."""
+    return filter(None, (str(text).strip() for text in element.itertext()))
+
+
+def opening(element: Element) -> str:
+    return next(pieces(element), "")
+
+
 def text_before(element: Element) -> str:
     """The text between the element and the tag before it."""
     previous, parent = element.getprevious(), element.getparent()
     if previous is not None:
         return previous.tail or ""
     return "" if parent is None else parent.text or ""
+
+
+def set_text_before(element: Element, text: str) -> None:
+    if (previous := element.getprevious()) is not None:
+        previous.tail = text
+    elif (parent := element.getparent()) is not None:
+        parent.text = text
+
+
+def replace_text(piece: Any, text: str) -> None:
+    """`piece` is one that `select` has found."""
+    setattr(piece.getparent(), "tail" if piece.is_tail else "text", text)
 
 
 def storable(text: str) -> str:
@@ -55,6 +76,10 @@ def storable(text: str) -> str:
 
 def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text)
+
+
+def letters_of(element: Element) -> str:
+    return letters(raw_text(element))
 
 
 def size(element: Element) -> int:
@@ -82,6 +107,25 @@ def has_over(element: Element, count: int) -> bool:
     return next(islice(element, count, None), None) is not None
 
 
+def first(element: Element, *tags: str) -> Element | None:
+    """The element itself, or the first within it, that has one of the tags."""
+    return next(element.iter(*tags), None)
+
+
+def has(element: Element, tag: str) -> bool:
+    """Whether it is or holds such an element."""
+    return first(element, tag) is not None
+
+
+def around(element: Element, *tags: str) -> Element | None:
+    return next(element.iterancestors(*tags), None)
+
+
+def lineage(element: Element | None) -> list[Element]:
+    """The element and all those around it, the innermost first."""
+    return [] if element is None else [element, *element.iterancestors()]
+
+
 def inside(element: Element, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
@@ -102,8 +146,16 @@ def names_of(element: Element, attribute: str = "class") -> str:
     return spell(element.get(attribute) or "")
 
 
-def all_names_of(element: Element) -> str:
-    return f"{names_of(element)} {names_of(element, 'id')}"
+def all_names_of(element: Element, *attributes: str) -> str:
+    """Those of its class, its id and any other `attributes`."""
+    spelt = f"{names_of(element)} {names_of(element, 'id')}"
+    for each in attributes:
+        spelt += f" {names_of(element, each)}"
+    return spelt
+
+
+def any_attribute(element: Element, names: Iterable[str]) -> str:
+    return next(filter(None, map(element.get, names)), "")
 
 
 def make(tag: str, text: str = "", children: Iterable[Element] = ()) -> Element:
@@ -119,11 +171,7 @@ def remove(element: Element) -> None:
     if parent is None:
         return
     if element.tail:
-        previous = element.getprevious()
-        if previous is None:
-            parent.text = (parent.text or "") + element.tail
-        else:
-            previous.tail = (previous.tail or "") + element.tail
+        set_text_before(element, text_before(element) + element.tail)
         element.tail = None
     parent.remove(element)
 
