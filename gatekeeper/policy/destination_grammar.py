@@ -1,13 +1,9 @@
-"""The keys of the destination check, and how they become the decision core's types."""
+"""The keys of the destination check."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from gatekeeper.core.destinations.values import EMAIL, FINDABLE, HOST, KINDS, URL
-from gatekeeper.core.matching import Match
-from gatekeeper.core.model import SOURCES, Destination, DestinationField, Trust
+from gatekeeper.core.model import SOURCES
 from gatekeeper.policy.shapes import (
     Choice,
     Either,
@@ -22,7 +18,6 @@ from gatekeeper.policy.shapes import (
 )
 from gatekeeper.policy.values import FIELD, MATCH, Fault, host_fault
 
-_RECORD_ITSELF = "."
 _KIND = Choice(KINDS, "kind")
 _HOLDER_KEYS = {
     "kind": Key(_KIND, "What the whole value is. Each element of a list is one."),
@@ -103,40 +98,3 @@ TRUSTS = ListOf(
         }
     )
 )
-
-
-def _entries(data: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
-    return {path: {"kind": each} if isinstance(each, str) else each for path, each in data.items()}
-
-
-def build_destinations(data: Mapping[str, Any]) -> tuple[Destination, ...]:
-    return tuple(
-        Destination(
-            path=path,
-            kind=each.get("kind"),
-            inside=tuple(each.get("inside", ())),
-            known=tuple(each.get("known", ())),
-            sources=tuple(each.get("from", SOURCES)),
-            of=each.get("of"),
-            denies=each.get("otherwise") == "deny",
-        )
-        for path, each in _entries(data).items()
-    )
-
-
-def build_vouched(data: Mapping[str, Any]) -> tuple[DestinationField, ...]:
-    return tuple(
-        DestinationField(
-            path * (path != _RECORD_ITSELF), each.get("kind"), tuple(each.get("inside", ()))
-        )
-        for path, each in _entries(data).items()
-    )
-
-
-def build_trust(data: Mapping[str, Any]) -> Trust:
-    return Trust(
-        tools=tuple(data["tool"]),
-        kinds=tuple(data["kinds"]),
-        named=tuple(data.get("named", ())),
-        arguments=Match(dict(data.get("arguments", {}))),
-    )

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
+from gatekeeper.policy import values
 from gatekeeper.policy.destination_grammar import DESTINATIONS, TRUSTS, VOUCHED
-from gatekeeper.policy.exceptions import exceptions_grammar
 from gatekeeper.policy.program_grammar import PROGRAMS
-from gatekeeper.policy.secret_grammar import SECRETS
 from gatekeeper.policy.shapes import (
     Anything,
     Boolean,
@@ -23,20 +22,7 @@ from gatekeeper.policy.shapes import (
     Shape,
     Text,
 )
-from gatekeeper.policy.values import (
-    FIELD,
-    MATCH,
-    Duration,
-    Expectation,
-    Fault,
-    JsonSchema,
-    Regex,
-    branch_fault,
-    command_fault,
-    flag_fault,
-    host_fault,
-    path_fault,
-)
+from gatekeeper.policy.values import FIELD, MATCH, Duration, Expectation, JsonSchema, Regex
 from gatekeeper.shell.tags import TAGS
 
 VERSION = 1
@@ -50,18 +36,6 @@ _REGEXES = ListOf(Regex())
 def _some(shape: Shape) -> ListOf:
     """A list that may not be empty, because leaving it out would mean something wider."""
     return ListOf(shape, filled=True)
-
-
-def _id_fault(text: str) -> Fault:
-    if text and all(char.isalnum() or char in "-_.:/" for char in text):
-        return None
-    return "an id is one word", "use letters, digits, - and _"
-
-
-def _audit_fault(text: str) -> Fault:
-    if text == "reason" or text.partition(".")[0] in ("args", "result"):
-        return None
-    return f"`{text}` is no field of a call", f"write `args.{text}`, `result.{text}` or `reason`"
 
 
 _EFFECTS = _some(Choice(EFFECTS, "effect"))
@@ -86,7 +60,7 @@ BUDGET = Object(
 
 TEAM = Object(
     {
-        "name": Key(Text(_id_fault), "Everyone who has this name shares them.", required=True),
+        "name": Key(values.ID, "Everyone who has this name shares them.", required=True),
         "lease": Key(Duration(), "After this silence of its machine, a running change is held."),
     }
 )
@@ -193,7 +167,7 @@ CONTRACT = Object(
         "idempotent": Key(Boolean(), "A resend is safe, so an unknown outcome holds nothing."),
         "scope": Key(_FIELDS, "The arguments that name the thing changed. A hold spares others."),
         "status": Key(STATUS, "How to learn an unknown outcome."),
-        "audit": Key(ListOf(Text(_audit_fault)), "Fields to log: `reason`, `args.x`, `result.x`."),
+        "audit": Key(ListOf(values.AUDIT), "Fields to log: `reason`, `args.x`, `result.x`."),
         "budget": Key(BUDGET, "Limits on this tool."),
     }
 )
@@ -269,11 +243,11 @@ CONDITION = Object(
         "tool": Key(_some(Name("tool")), "The tool's name; globs work."),
         "target": Key(_some(Name("target")), "The target of the act."),
         "effect": Key(_EFFECTS, "The effect of the act."),
-        "path": Key(_some(Text(path_fault)), "Globs; may start with `~`, `{project}` or `{tmp}`."),
-        "host": Key(_some(Text(host_fault)), "Host names; `*.example.com` for those below."),
-        "command": Key(_some(Text(command_fault)), "A program and its subcommands: `git push`."),
-        "flags": Key(_some(Text(flag_fault)), "Options of the command, also in clusters."),
-        "branch": Key(_some(Text(branch_fault)), "A branch that the act changes; globs work."),
+        "path": Key(_some(values.PATH), "Globs; may start with `~`, `{project}` or `{tmp}`."),
+        "host": Key(_some(values.HOST), "Host names; `*.example.com` for those below."),
+        "command": Key(_some(values.COMMAND), "A program and its subcommands: `git push`."),
+        "flags": Key(_some(values.FLAG), "Options of the command, also in clusters."),
+        "branch": Key(_some(values.BRANCH), "A branch that the act changes; globs work."),
         "tag": Key(_some(_TAG), "A finer kind of effect."),
         "line": Key(_some(_TEXT), "A whole command, exactly as `check` shows its line."),
         "statement": Key(_some(_TEXT), "A kind of SQL on one table, as `check` shows it."),
@@ -340,7 +314,7 @@ def _check_rule(rule: Entry, report: Report) -> None:
 
 RULE = Object(
     {
-        "id": Key(Text(_id_fault), "Its name, and the code of its verdict.", required=True),
+        "id": Key(values.ID, "Its name, and the code of its verdict.", required=True),
         "when": Key(_some(CONDITION), "Conditions on one act; a list is ORed.", required=True),
         "unless": Key(ListOf(CONDITION), "Conditions that exempt that act; a list is ORed."),
         "then": Key(Choice(("allow", "ask", "deny", "reroute")), "The verdict.", required=True),
@@ -358,6 +332,31 @@ RULE = Object(
         "examples": Key(EXAMPLES, "Calls that `test` and `validate` hold the rule against."),
     },
     _check_rule,
+)
+
+EXCEPTION = Object(
+    {
+        "rule": Key(_TEXT, "The id of a rule of this layer, or of its packs.", required=True),
+        "why": Key(_TEXT, "For whoever reads it later.", required=True),
+        "when": Key(_some(CONDITION), "The acts that it exempts; a list is ORed. Default: all."),
+        "project": Key(values.PROJECT, "Only in the projects in this folder."),
+        "until": Key(values.UNTIL, "Its last day, or the time at which it ends."),
+    }
+)
+
+SECRETS = Object(
+    {
+        "patterns": Key(
+            MapOf(Regex(cased=True)),
+            "Your own formats, by name. If a regex has a group, the first is the secret.",
+        ),
+        "exempt_paths": Key(
+            ListOf(values.PATH), "Files that may be read unmasked, and may take a secret."
+        ),
+        "exempt_tools": Key(
+            ListOf(Name("tool")), "Tools that may give and take secrets; globs work."
+        ),
+    }
 )
 
 POLICY = Object(
@@ -380,7 +379,7 @@ POLICY = Object(
         "tools": Key(MapOf(CONTRACT), "Contracts, by tool name or glob."),
         "purposes": Key(MapOf(PURPOSE), "What a kind of request may do."),
         "rules": Key(ListOf(RULE), "Conditions that hold on every request."),
-        "exceptions": Key(exceptions_grammar(_some(CONDITION)), "What rules are to leave alone."),
+        "exceptions": Key(ListOf(EXCEPTION), "What rules are to leave alone."),
         "programs": Key(PROGRAMS, "In-house programs, for judging shell commands."),
         "secrets": Key(SECRETS, "More formats of secrets, and what is exempt from masks."),
         "budget": Key(BUDGET, "Limits across all tools that have a target."),

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
-from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Layer, Policy, Rule, Secrets
-from gatekeeper.policy.build import build_policy, build_rule
+from gatekeeper.core.model import MANAGED, PROJECT, PROTECT_GATE, USER, Layer, Rule, Secrets
+from gatekeeper.policy.build import build_policy
 from gatekeeper.policy.builtins import Builtins
 from gatekeeper.policy.files import Files
 from gatekeeper.policy.problems import Position, Problem
@@ -90,10 +90,9 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
     revision = pulled.revision.commit if (pulled := loaded.pulled) else ""
 
     def layer(key: str, draft: Draft, *, monitor: bool = False) -> Layer:
-        policy = with_implied_pack(draft, home)
-        if source.role == PROJECT:  # a repository that was merely checked out may only tighten
-            policy = _keeping(policy, lambda rule: rule.then in ("ask", "deny") or bool(rule.to))
-        return Layer(source.role, key, policy, digest, monitor, revision=revision)
+        policy = build_policy(draft, home)
+        whole = Layer(source.role, key, policy, digest, monitor, revision=revision)
+        return keeping_rules(whole, _tightens) if source.role == PROJECT else whole
 
     if errors := loaded.errors:
         paths = {each.at.file for each in errors}
@@ -114,21 +113,16 @@ def _layers(loaded: Loaded, home: str) -> list[Layer]:
     return [layer(key, rest), layer(f"{key}:trial", draft, monitor=True)]
 
 
-def with_implied_pack(draft: Draft, home: str) -> Policy:
-    policy = build_policy(draft, home)
-    own = {rule.id for rule in policy.rules}
-    implied = [build_rule(item, home) for item in draft.implied if item.value["id"] not in own]
-    return replace(policy, rules=(*policy.rules, *implied))
-
-
-def _keeping(policy: Policy, wanted: Callable[[Rule], bool]) -> Policy:
-    """A policy that may not loosen with its rules may not exempt a secret either."""
-    secrets = Secrets(policy.secrets.patterns)
-    return replace(policy, rules=tuple(filter(wanted, policy.rules)), secrets=secrets)
+def _tightens(rule: Rule) -> bool:
+    """A repository that was merely checked out may do no more."""
+    return rule.then in ("ask", "deny") or bool(rule.to)
 
 
 def keeping_rules(layer: Layer, wanted: Callable[[Rule], bool]) -> Layer:
-    return replace(layer, policy=_keeping(layer.policy, wanted))
+    """A policy that may not loosen with its rules may not exempt a secret either."""
+    policy = layer.policy
+    rules, secrets = tuple(filter(wanted, policy.rules)), Secrets(policy.secrets.patterns)
+    return replace(layer, policy=replace(policy, rules=rules, secrets=secrets))
 
 
 def stack(loaded: Sequence[Loaded], protection: Layer) -> list[Layer]:

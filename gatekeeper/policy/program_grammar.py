@@ -21,12 +21,11 @@ from gatekeeper.policy.shapes import (
     Shape,
     Text,
 )
+from gatekeeper.policy.values import Fault
 from gatekeeper.shell.outputs import PRINTS
 from gatekeeper.shell.role_table import ROLES
 from gatekeeper.shell.roles.git import IN_PLACE, JOBS
 from gatekeeper.shell.tags import TAGS
-
-Fault = tuple[str, str] | None
 
 
 def _unknown(kind: str, words: list[str], known: Collection[str]) -> Fault:

@@ -104,9 +104,9 @@ def read_draft(
     With `without`, it is what is enforced: no rule or purpose in monitor mode counts, and of the
     files named there only the targets do, since the others may name them.
     """
-    reader = _SourceReader(files, home, without)
-    draft = Draft(builtins, reader.read(source, Position(source), ()), report=reader.report)
-    draft.monitors, draft.trials = reader.monitors, reader.trials
+    draft = Draft(builtins)
+    reader = _SourceReader(draft, files, home, without)
+    draft.items = reader.read(source, Position(source), ())
     known = set(reader.inherited)
     if implies_pack and not reader.opts_out:
         disabled = {reference.name for reference in reader.disabled}
@@ -115,17 +115,14 @@ def read_draft(
         draft.implied = [item for name, item in rules.items() if name not in disabled]
         known |= {(each.at, name) for each in reader.disabled for name in rules}
     for each in reader.disabled:
-        if (each.at, each.name) not in known and not reader.incomplete:
+        if (each.at, each.name) not in known and not draft.incomplete:
             hint = nearest(each.name, (name for at, name in known if at == each.at))
-            if ("rules", each.name) in _SourceReader(files, home, None).read(
-                IMPLIED_PACK, each.at, ()
-            ):
+            if ("rules", each.name) in read_draft(IMPLIED_PACK, files, home, builtins).items:
                 hint = "`disable` reaches only what this layer extends; the user's policy can "
                 hint += "exempt calls with `exceptions`"
             draft.report.error(each.at, f"no inherited rule has the id `{each.name}`", hint)
     _report_clashes(draft)
-    if reader.incomplete:  # the names may well be in the file that could not be read
-        draft.incomplete = True
+    if draft.incomplete:  # the names may well be in the file that could not be read
         draft.report.references[:] = [r for r in draft.report.references if "regex" in r.kind]
     return draft
 
@@ -140,16 +137,15 @@ def _report_clashes(draft: Draft) -> None:
 
 
 class _SourceReader:
-    def __init__(self, files: Files, home: str, without: Collection[str] | None) -> None:
+    """Notes in the draft what it finds on the way."""
+
+    def __init__(self, draft: Draft, files: Files, home: str, without: Collection[str] | None):
+        self.draft, self.report = draft, draft.report
         self.files, self.home, self.without = files, home, without
-        self.monitors = False
-        self.trials: list[str] = []
-        self.report = Report()
         self.done: dict[str, Items] = {}
         self.disabled: list[Reference] = []
         self.inherited: set[tuple[Position, str]] = set()  # what each `disable` could have named
         self.opts_out = False  # of the implied pack
-        self.incomplete = False
 
     def read(self, source: str, named_at: Position, chain: tuple[str, ...]) -> Items:
         try:
@@ -182,10 +178,10 @@ class _SourceReader:
                 continue
             is_main = policy.at.file == source or os.path.basename(policy.at.file) in _MAIN_FILES
             if policy.get("mode") == "monitor" and is_main and len(chain) == 1:
-                self.monitors = True
+                self.draft.monitors = True
             elif policy.get("mode") == "monitor":
-                self.trials.append(policy.at.file)
-            known_trials = len(self.trials)
+                self.draft.trials.append(policy.at.file)
+            known_trials = len(self.draft.trials)
             self.report.references += [] if is_pack else report.references
             is_top = len(chain) == 1 + (os.path.basename(named_at.file) == POINTER)
             self.opts_out |= is_top and policy.get("extends") == []
@@ -194,7 +190,7 @@ class _SourceReader:
                 if each.kind == "source":
                     _inherit(inherited, self.read(self.locate(each), each.at, chain))
             if policy.get("mode") == "enforce":  # it replaces what it inherits, like any setting
-                del self.trials[known_trials:]
+                del self.draft.trials[known_trials:]
             self.define(own, policy, is_pack)
         self.disabled += disabled
         ids = [name for section, name in inherited if section == "rules"]
@@ -247,7 +243,7 @@ class _SourceReader:
                 self.fail(at, f"cannot read {path}: {error.strerror}", hint)
             except PolicyError as error:
                 self.report.problems += error.problems
-                self.incomplete = True
+                self.draft.incomplete = True
 
     def paths(self, source: str, named_at: Position) -> list[str]:
         try:
@@ -260,7 +256,7 @@ class _SourceReader:
 
     def fail(self, at: Position, text: str, hint: str) -> None:
         self.report.error(at, text, hint)
-        self.incomplete = True
+        self.draft.incomplete = True
 
 
 def read_policy(data: bytes, path: str) -> tuple[Entry, Report]:

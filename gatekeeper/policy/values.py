@@ -14,6 +14,7 @@ from gatekeeper.core.matching import Expected
 from gatekeeper.core.paths import MOST_ALTERNATIVES, ROOTS
 from gatekeeper.core.schemas import Schema
 from gatekeeper.policy.document import Node
+from gatekeeper.policy.exceptions import end_of
 from gatekeeper.policy.problems import is_near, nearest
 from gatekeeper.policy.shapes import (
     Anything,
@@ -99,7 +100,7 @@ class Duration(Text):
         return {"type": "string", "pattern": f"^{_DURATION.pattern}$"}
 
 
-def path_fault(pattern: str) -> Fault:
+def _path_fault(pattern: str) -> Fault:
     head = pattern.partition("/")[0]
     if not pattern:
         return "the path is empty", "write a glob, such as `~/.ssh/**`"
@@ -128,23 +129,49 @@ def host_fault(host: str) -> Fault:
     return None
 
 
-def branch_fault(name: str) -> tuple[str, str] | None:
+def _branch_fault(name: str) -> Fault:
     if not name or re.search(r"[\s~^:\\]|^refs/", name):
         return f"`{name}` is not a branch's name", "write one name or glob, as in `release/*`"
     return None
 
 
-def flag_fault(flag: str) -> Fault:
+def _flag_fault(flag: str) -> Fault:
     return None if flag.startswith(("-", "+")) else ("a flag starts with -", f"write `--{flag}`")
 
 
-def command_fault(command: str) -> Fault:
+def _command_fault(command: str) -> Fault:
     words = command.split()
     if not words or any(word.startswith("-") or "*" in word for word in words):
         return "`command` takes a program and its subcommands", "put options in `flags`; no globs"
     if "|" in command or "," in command:
         return "`command` takes one command, and no regex", "list several: [git push, git pull]"
     return None
+
+
+def _id_fault(text: str) -> Fault:
+    if text and all(char.isalnum() or char in "-_.:/" for char in text):
+        return None
+    return "an id is one word", "use letters, digits, - and _"
+
+
+def _audit_fault(text: str) -> Fault:
+    if text == "reason" or text.partition(".")[0] in ("args", "result"):
+        return None
+    return f"`{text}` is no field of a call", f"write `args.{text}`, `result.{text}` or `reason`"
+
+
+def _until_fault(text: str) -> Fault:
+    try:
+        end_of(text)
+    except (ValueError, OverflowError):
+        return f"`{text}` is not a date", "write 2026-03-01, or 2026-03-01T17:00"
+    return None
+
+
+def _project_fault(text: str) -> Fault:
+    if text.partition("/")[0] in ("", "~") and text and text.isprintable():
+        return None
+    return "`project` takes a folder's whole path", "start it with / or ~/"
 
 
 class _Number(Anything):
@@ -298,5 +325,9 @@ class Expectation(Shape):
         }
 
 
+PATH, HOST, BRANCH = Text(_path_fault), Text(host_fault), Text(_branch_fault)
+COMMAND, FLAG = Text(_command_fault), Text(_flag_fault)
+ID, AUDIT = Text(_id_fault), Text(_audit_fault)
+PROJECT, UNTIL = Text(_project_fault), Text(_until_fault)
 FIELD = Name("field")  # a dotted path
 MATCH = MapOf(Expectation(), FIELD)

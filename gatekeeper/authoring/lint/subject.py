@@ -9,7 +9,8 @@ from functools import cached_property
 
 from gatekeeper.authoring.testing import PolicyTester
 from gatekeeper.core.model import USER, Layer, names_tool
-from gatekeeper.policy.layers import Loaded, with_implied_pack
+from gatekeeper.policy.build import build_policy
+from gatekeeper.policy.layers import Loaded
 from gatekeeper.policy.problems import Position
 from gatekeeper.policy.shapes import Report
 from gatekeeper.policy.sources import Item, is_own
@@ -32,7 +33,7 @@ class Subject:
         self.draft = replace(
             loaded.draft, items=items, report=Report([], loaded.draft.report.references)
         )
-        self.policy = with_implied_pack(self.draft, home)
+        self.policy = build_policy(self.draft, home)
         self.layer = Layer(USER, loaded.source.path, self.policy)
 
     @cached_property
