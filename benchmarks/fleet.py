@@ -26,7 +26,6 @@ from harness import ms, percentile, print_table, timed
 from support.postgres import Postgres
 
 from gatekeeper import Gate
-from gatekeeper.store.settling import exchange_holds, waiting_holds
 
 PROCESSES, USERS_EACH = 8, 25
 SECONDS = min(float(sys.argv[1]), 600) if sys.argv[1:] else 90
@@ -124,9 +123,8 @@ def audit(root: Path) -> bool:
         talk = gate.session()
         while (answer := talk.before(FIND, {"order": found})).verdict == "pass":
             found += 1
-        fault = exchange_holds(root / "auditor/state", gate.workspace.policies.layers)
-    assert answer.code == "budget_spent" and not fault, (answer, fault)
-    held = {hold.scope["order"][0] for hold in waiting_holds(root / "auditor/state").values()}
+        held = {hold.scope["order"][0] for hold in gate.holds()}
+    assert answer.code == "budget_spent", answer
 
     def calls(tool: str, *steps: str) -> set[str]:
         return {key for key, each in last.items() if each["tool"] == tool and each["step"] in steps}

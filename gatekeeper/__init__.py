@@ -10,9 +10,9 @@ from gatekeeper.version import __version__ as __version__
 if TYPE_CHECKING:
     from gatekeeper.gate import Gate
     from gatekeeper.policy.problems import PolicyError
-    from gatekeeper.session import CallDecision, CallEnding, Session
+    from gatekeeper.session import CallDecision, CallEnding, Hold, Session
 
-__all__ = ["CallDecision", "CallEnding", "Gate", "PolicyError", "Session"]
+__all__ = ["CallDecision", "CallEnding", "Gate", "Hold", "PolicyError", "Session"]
 _MODULES = {"Gate": "gate", "PolicyError": "policy.problems"}
 
 

@@ -21,16 +21,17 @@ from gatekeeper.core.facts import Facts
 from gatekeeper.core.policies import Policies
 from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.failing import answer_fault
-from gatekeeper.folders import StateError
+from gatekeeper.folders import StateError, state_folder
 from gatekeeper.gathering import Surroundings, gather
 from gatekeeper.host import DEFAULT_HOST, load_host
-from gatekeeper.session import Session
+from gatekeeper.session import Hold, Session
 from gatekeeper.store import snapshots, unsent
 from gatekeeper.store.audit import AuditEntry
 from gatekeeper.store.beginnings import Beginnings
 from gatekeeper.store.handovers import Handovers
 from gatekeeper.store.ledger import Ledger, fate_of_abandoned
 from gatekeeper.store.quiet import Quiet
+from gatekeeper.store.settling import Holds
 from gatekeeper.store.team.teams import Teams
 from gatekeeper.undo.keeper import Keeper
 from gatekeeper.workspace import AddedFolders, Invocation, Workspace, Workspaces
@@ -61,6 +62,7 @@ class Gate:
         self._quiet = Quiet(self.ledger.markers)
         self.handovers = Handovers(None if dry_run else state)
         self.stated: StatedRepository | None = None  # stands in for the repository on the disk
+        self.has_commands = True  # `gatekeeper log` and `settle` reach its state
         self.is_impaired = False  # an import failed, so only a new process can be relied on
 
     @classmethod
@@ -85,6 +87,7 @@ class Gate:
             invocation = replace(invocation, project=os.path.abspath(project))
         folder = Path(state).expanduser().absolute() if state is not None else None
         gate = cls(folder, replace(invocation, client=os.getpid()), dry_run=dry_run)
+        gate.has_commands = dry_run or folder == state_folder()
         gate.workspace.require_sound()
         return gate
 
@@ -95,6 +98,20 @@ class Gate:
     def session(self, id: str | None = None) -> Session:
         """A new conversation, or the one with that id."""
         return Session(self.handle, self.invocation, id)
+
+    def holds(self) -> list[Hold]:
+        """Oldest first. A team's are among them, as far as its database can be reached."""
+        holds = Holds(self.teams)
+        holds.exchange(self.workspace.policies.layers)
+        waiting = holds.waiting().items()
+        return [Hold(id, e.tool, e.scope, e.session, e.at) for id, e in waiting if not e.monitored]
+
+    def settle(self, id: str, *, applied: bool) -> None:
+        """Lift a hold, once a person has found out whether its change took effect."""
+        if all(each.id != id for each in self.holds()):
+            raise LookupError(f"no hold has the id {id!r}")
+        (holds := Holds(self.teams)).settle([id], applied)
+        holds.exchange(self.workspace.policies.layers)
 
     def close(self) -> None:
         self.teams.close()
@@ -125,7 +142,7 @@ class Gate:
                 secret_guard.conceal(around, event, decision)
             except Exception as error:
                 decision = self._fault(event, error, policies, withholds=True)
-        tell(event, decision, is_logged=self.ledger.audit is not None)
+        tell(event, decision, is_logged=self.has_commands and self.ledger.audit is not None)
         decision = self._logged(event, decision, policies)
         self._quiet.after(event, decision)
         self.handovers.after(event, decision, policies, (invocation or self.invocation).env)
@@ -196,6 +213,7 @@ class Gate:
                 others = [e for e in transaction.running(None) if e.session != event.session]
                 self.ledger.settle(transaction, others, fate_of_abandoned)
             snapshot = snapshots.load(transaction, policies.remembering(event), event)
+            snapshot = snapshot if self.has_commands else replace(snapshot, has_commands=False)
             decision = judge(policies, facts, snapshot, event)
             self._mark(event, decision)
             self.ledger.apply(transaction, event.session, decision.changes, decision.details)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict, cast
@@ -45,6 +45,17 @@ class CallEnding:
     message: str  # what the gate tells the model beside it, if anything
     notices: list[str]  # for the user
     detail: Decision = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A change whose outcome is unknown. Until it is settled, it cannot be sent again."""
+
+    id: str
+    tool: str
+    scope: Mapping[str, Sequence[str]]  # the values of its contract's `scope` arguments
+    session: str
+    time: float  # seconds since 1970
 
 
 class _Origin(TypedDict):

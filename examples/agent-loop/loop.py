@@ -48,11 +48,17 @@ def call_tool(session: Session, tool: str, arguments: dict[str, Any]) -> str:
 
 
 def main() -> None:
-    session = Gate.load(Path(__file__).with_name("shop.policy.yaml")).session()
+    gate = Gate.load(Path(__file__).with_name("shop.policy.yaml"))
+    session = gate.session()
     session.prompt("Refund order 7")  # give the model what this returns, with the prompt
     for tool, arguments in CALLS:
         print(f"{tool} {arguments}")
         print(f"  model is told: {call_tool(session, tool, arguments)}")
+    for notice in session.answered():  # once the model has given its answer
+        print(f"user is told: {notice}")
+    for hold in gate.holds():
+        print(f"user finds that {hold.tool} {hold.scope} did not take effect")
+        gate.settle(hold.id, applied=False)  # so it may be sent again
     session.close()
 
 

@@ -9,13 +9,12 @@ import click
 
 from gatekeeper.cli.common import Failure, json_option, policy_option, print_json, say
 from gatekeeper.core.calls import holds
-from gatekeeper.core.calls.lifecycle import Signal
 from gatekeeper.core.state import CallRecord
 from gatekeeper.folders import state_folder
-from gatekeeper.store.settling import exchange_holds, recover, settle, waiting_holds
+from gatekeeper.store.settling import holds_in, recover
 from gatekeeper.workspace import workspace_here
 
-_SIGNALS = {True: Signal.APPLIED, False: Signal.NOT_APPLIED, None: Signal.RELEASED}
+_LISTED = "`gatekeeper settle` lists them"
 
 
 @click.command("settle")
@@ -60,15 +59,15 @@ def command(
     if recovering:
         _recover(as_json)
     layers = workspace_here(policy).policies.layers
-    fault = exchange_holds(state_folder(), layers)
-    waiting = waiting_holds(state_folder())
-    if unknown := [each for each in ids if each not in waiting]:
-        advice = f"It may be the team's, but {fault}" if fault else "`gatekeeper settle` lists them"
-        raise Failure(f"No hold has the id {unknown[0]}. {advice}.")
-    chosen = {name: hold for name, hold in waiting.items() if not ids or name in ids}
-    if is_settling := bool(ids or everything):
-        settle(state_folder(), chosen, _SIGNALS[applied])
-        fault = fault or exchange_holds(state_folder(), layers)
+    with holds_in(state_folder()) as held:
+        fault, waiting = held.exchange(layers), held.waiting()
+        if unknown := [each for each in ids if each not in waiting]:
+            advice = f"It may be the team's, but {fault}" if fault else _LISTED
+            raise Failure(f"No hold has the id {unknown[0]}. {advice}.")
+        chosen = {name: hold for name, hold in waiting.items() if not ids or name in ids}
+        if is_settling := bool(ids or everything):
+            held.settle(chosen, applied)
+            fault = fault or held.exchange(layers)
     for name, hold in chosen.items():
         if as_json:
             print_json(_entry(name, hold) | {"settled": is_settling})

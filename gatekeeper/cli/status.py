@@ -12,7 +12,7 @@ from gatekeeper.folders import StateError, state_folder
 from gatekeeper.hosts.registrations import hosts_with_hooks
 from gatekeeper.policy.pulled import age
 from gatekeeper.store.pausing import seconds_left
-from gatekeeper.store.settling import waiting_holds
+from gatekeeper.store.settling import holds_in
 from gatekeeper.workspace import Workspace, workspace_here
 
 
@@ -37,7 +37,8 @@ def command(as_json: bool) -> None:
 def _status(workspace: Workspace) -> dict[str, Any]:
     layers, left = workspace.policies.layers, math.ceil(seconds_left(state_folder()))
     try:
-        held = sum(not hold.monitored for hold in waiting_holds(state_folder()).values())
+        with holds_in(state_folder()) as holds:
+            held = sum(not hold.monitored for hold in holds.waiting().values())
     except StateError:
         held = None
     state = "paused" if left else "on"

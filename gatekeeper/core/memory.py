@@ -58,6 +58,7 @@ class LayerState:
     stored: LayerSnapshot = field(default_factory=LayerSnapshot)  # what it only reads
     pools: dict[str, bytes] = field(default_factory=dict)
     sighting: Sighting | None = None  # a new one
+    has_commands: bool = True
 
     def is_current(self, record: CallRecord) -> bool:
         return (record.session, record.request) == (self.session, self.request.number)
@@ -84,6 +85,7 @@ class Memory:
             {each.id: self._copies[each.row] for each in snapshot.calls if each.layer == layer},
             stored=stored,
             pools=dict(stored.pools),
+            has_commands=snapshot.has_commands,
         )
         return self.states[layer]
 

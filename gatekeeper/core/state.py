@@ -158,6 +158,7 @@ class Snapshot:
     layers: Mapping[str, LayerSnapshot] = field(default_factory=dict)  # by the layer's key
     calls: Sequence[CallRecord] = ()  # those that the event is about
     holds: Sequence[CallRecord] = ()  # in all of the user's conversations
+    has_commands: bool = True  # `gatekeeper settle` reaches this store
 
     def digest(self, text: str) -> str:
         """Lets a text be recognised without being kept."""

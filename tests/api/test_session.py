@@ -122,6 +122,33 @@ def test_how_a_change_ends_decides_whether_it_can_be_sent_again(session, end, co
     assert session.before(REFUND, SEVEN).code == code
 
 
+@pytest.mark.parametrize("state", [None, "state"])
+@pytest.mark.parametrize(("applied", "code"), [(True, "already_applied"), (False, None)])
+def test_a_program_settles_its_own_holds(home, state, applied, code):
+    gate = Gate.load("policy.yaml", state=state and home / state)
+    session = gate.session()
+    assert gate.holds() == []
+    told = session.lost(session.before(REFUND, SEVEN)).message
+    (hold,) = gate.holds()
+    assert (hold.tool, hold.scope, hold.session) == (REFUND, {"order": ["7"]}, session.id)
+    refusal = session.before(REFUND, SEVEN)
+    for text in (told, refusal.message):
+        assert hold.id in text and "gatekeeper settle" not in text
+    assert "gatekeeper log" not in refusal.notices[0]
+    gate.settle(hold.id, applied=applied)
+    assert gate.holds() == [] and session.before(REFUND, SEVEN).code == code
+    with pytest.raises(LookupError, match=hold.id):
+        gate.settle(hold.id, applied=applied)
+    gate.close()
+
+
+def test_a_gate_in_the_users_own_state_folder_names_their_commands(home):
+    gate = Gate.load("policy.yaml", state=home / ".local/state/gatekeeper")
+    session = gate.session()
+    assert "gatekeeper settle" in session.lost(session.before(REFUND, SEVEN)).message
+    gate.close()
+
+
 def test_an_error_is_passed_on(session):
     assert session.failed(session.before(REFUND, SEVEN), "No such order").result == "No such order"
 

@@ -23,7 +23,7 @@ def earlier_calls(context: CallContext) -> Iterator[Finding]:
     elif spent:
         limit, hold = holds.spent_checks(policy, state, spent[0]), spent[0]
         text = f"The status checks on {holds.name(hold)} have run out ({limit}). Do not resend it."
-        yield refusal("budget_spent", f"{text} {holds.by_hand(hold)}")
+        yield refusal("budget_spent", f"{text} {holds.by_hand(state, hold)}")
     elif context.blocking:
         hold = context.blocking[0]
         yield refusal(
@@ -37,10 +37,11 @@ def earlier_calls(context: CallContext) -> Iterator[Finding]:
         yield refusal("already_applied", f"{text} twice. Go on to the next step.")
     elif context.overridden:
         hold = context.overridden[0]
+        listed = "`gatekeeper settle` lists it as" if state.has_commands else "it is the hold"
         text = (
             f"An earlier call of {holds.name(hold)} ended with its outcome unknown, so this one "
             "might make the change twice. Approve it only if you have checked "
-            f"(`gatekeeper settle` lists it as {holds.hold_id(hold)})."
+            f"({listed} {holds.hold_id(hold)})."
         )
         yield Finding(Stage.HOLDS, Verdict.ASK, "outcome_unknown", text)
     if context.declared and previous and previous.phase is Phase.RUNNING and not context.blocking:

@@ -103,10 +103,12 @@ def name(hold: CallRecord) -> str:
     return f"{hold.tool} ({printable(scope)})" if scope else hold.tool
 
 
-def by_hand(hold: CallRecord) -> str:
+def by_hand(state: LayerState, hold: CallRecord) -> str:
+    step = f"run `gatekeeper settle {hold_id(hold)}` with `--applied` or `--not-applied`"
+    step = step if state.has_commands else f"settle the hold {hold_id(hold)}"
     return (
         "Tell the user that its outcome is unknown. They can look at the system itself and then "
-        f"run `gatekeeper settle {hold_id(hold)}` with `--applied` or `--not-applied`."
+        f"{step}."
     )
 
 
@@ -116,9 +118,9 @@ def way_out(policy: Policy, state: LayerState, hold: CallRecord) -> str:
         return "The user has since had it sent again from another conversation. Tell them."
     status = status_of(policy, hold)
     if status is None or spent_checks(policy, state, hold):
-        return by_hand(hold)
+        return by_hand(state, hold)
     if any(not each.describe(hold.status_args) for each in status.arguments.fields.values()):
-        return by_hand(hold)  # the held call lacked an argument that the check needs
+        return by_hand(state, hold)  # the held call lacked an argument that the check needs
     contract = policy.contract(status.tool)
     case = _asking_case(contract) if contract else None
     needed = Match({**(case.args.fields if case else {}), **status.arguments.fields})

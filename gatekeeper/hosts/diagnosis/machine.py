@@ -13,7 +13,7 @@ from gatekeeper.folders import StateError, make_private, state_folder
 from gatekeeper.hosts.diagnosis.findings import ERROR, OK, WARNING, Diagnosis
 from gatekeeper.policy.sources import IMPLIED_PACK
 from gatekeeper.store import audit
-from gatekeeper.store.settling import exchange_holds, waiting_holds
+from gatekeeper.store.settling import holds_in
 from gatekeeper.store.sqlite import database
 from gatekeeper.web.chromium import SETTING, find_chromium
 from gatekeeper.workspace import Invocation, Workspaces, workspace_here
@@ -53,9 +53,9 @@ def check_state() -> Iterator[Diagnosis]:
         yield Diagnosis(ERROR, "state_unusable", *_cause_and_repair(error))
         return
     policies = workspace_here(None).policies
-    fault = exchange_holds(folder, policies.layers)
     try:
-        holds = waiting_holds(folder)
+        with holds_in(folder) as held:
+            fault, holds = held.exchange(policies.layers), held.waiting()
         _check_ledger(folder)
     except StateError as error:
         yield Diagnosis(ERROR, "ledger_unusable", *_cause_and_repair(error))
