@@ -20,6 +20,7 @@ NOT_KEPT = "not-kept"  # git cannot restore the file, and the gate could keep no
 POSTED = "posted"  # local files or a command's output go into an issue, a comment or the like
 FOREIGN = "foreign"  # a post to a repository that is neither a remote nor named by the user
 SECRET_VALUE = "secret-value"  # a secret stands in what is sent, or written for git to take in
+SENT_LATER = "sent-later"  # an address is stored, which a later command will use
 INDIRECT = "indirect"  # what a command does to a declared target; only rules about targets see it
 RESTATED = "restated"  # the command's own act, which an indirect one says again
 UNJUDGED = "unjudged"  # the input is past a limit; the gate asks whatever the rules say

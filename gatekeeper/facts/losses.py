@@ -18,13 +18,11 @@ from gatekeeper.facts.repository import Commit
 from gatekeeper.facts.situation import Repositories, is_discard, stake_of
 from gatekeeper.facts.survey import FileSurvey, Found, is_rebuilt
 from gatekeeper.shell.paths import has_wildcard, landing
+from gatekeeper.shell.vocabulary import COMMANDS
 
 SECONDS = 4.0
 _ARCHIVE_SECONDS = 1.0
 _NO_LOSS = frozenset({"keeps-content", "creates", "container", "remote", "loses-nothing"})
-_RENAMES_MEMBERS = frozenset(
-    {"--strip-components", "--transform", "--xform", "-s", "-j", "e"}
-)  # `7z e`
 
 
 class Losses(NamedTuple):
@@ -134,7 +132,7 @@ class _Finder:
         if act.path and os.path.islink(act.path):
             yield act.path, True
         if "unpacks" in act.tags:
-            is_plain = _RENAMES_MEMBERS.isdisjoint((*act.flags, *act.operands[:1]))
+            is_plain = COMMANDS.names("renames_members").isdisjoint((*act.flags, *act.operands[:1]))
             is_plain = is_plain and is_folder(pattern)
             if (names := _members(source) if is_plain else None) is None:
                 yield pattern, False

@@ -9,15 +9,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import translate
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
-
-import yaml
 
 from gatekeeper.core.paths import is_within
 from gatekeeper.facts.git import NoAnswer, work_tree
 from gatekeeper.facts.listing import entries, is_folder
 from gatekeeper.facts.repository import Repository, Tracked
+from gatekeeper.shell.vocabulary import load
 
 _MOST_PATHSPECS = 50  # past this, it is quicker to list the whole repository
 _KINDS = (stat.S_IFREG, stat.S_IFLNK, stat.S_IFDIR)
@@ -37,7 +35,7 @@ class Found(NamedTuple):
 
 @cache
 def _data() -> dict[str, list[str]]:
-    data = yaml.safe_load((files("gatekeeper.facts") / "rebuilt.yaml").read_bytes())
+    data = load("rebuilt.yaml", "gatekeeper.facts")
     return {kind: names.split() for kind, names in data.items()}
 
 

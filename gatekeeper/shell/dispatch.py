@@ -30,9 +30,9 @@ from gatekeeper.shell.values import (
     check_followed,
     origins_of,
 )
+from gatekeeper.shell.vocabulary import COMMANDS
 
 _SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin")
-_ALARMING = re.compile(r"-[a-zA-Z]*([rR]f|f[rR])[a-zA-Z]*|--(force|hard|delete)|of=.*")
 _ABOUT = frozenset({"--help", "-help", "--version", "-version"})
 _UNSEEN = (Effect("execute", NONE),)
 
@@ -213,7 +213,7 @@ def _wrapped_command(shell: Interpreter, words: Sequence[Value]) -> Sequence[Val
         spec = shell.programs.find(word.text[:100])
         if spec and spec.commands and following.text in spec.commands.exact:
             return words[at:]
-        if _ALARMING.fullmatch(following.text[:40]) and spec and spec.destroys:
+        if COMMANDS.has("alarming_options", following.text[:40]) and spec and spec.destroys:
             return words[at:]
     return ()
 
@@ -231,7 +231,7 @@ def _unresolved_program(
     if DOWNLOAD in origins or DOWNLOAD in origins_of(stdin):
         shell.findings.add("execute", scope, tags={"downloaded"})
     alarming = DECODED in origins or any(
-        _ALARMING.fullmatch(word.text[:40]) or running.sounds_destructive(word.text)
+        COMMANDS.has("alarming_options", word.text[:40]) or running.sounds_destructive(word.text)
         for word in words[1:]
     )
     tags = {UNRESOLVED, "destructive"} if alarming else {UNRESOLVED}

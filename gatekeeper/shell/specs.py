@@ -9,9 +9,9 @@ from importlib.resources import files
 from typing import Any, NamedTuple, TypeAlias
 
 import regex
-import yaml
 
 from gatekeeper.shell.paths import has_wildcard
+from gatekeeper.shell.vocabulary import load
 
 Data: TypeAlias = Mapping[str, Any]
 
@@ -221,12 +221,8 @@ def split_names(key: str) -> list[str]:
 def families() -> dict[str, Data]:
     """The built-in data, by the name of its file."""
     folder = files("gatekeeper.shell") / "programs"
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return {
-        file.name: yaml.load(file.read_bytes(), loader)
-        for file in sorted(folder.iterdir(), key=lambda file: file.name)
-        if file.name.endswith(".yaml")
-    }
+    names = sorted(file.name for file in folder.iterdir() if file.name.endswith(".yaml"))
+    return {name: load(f"programs/{name}") for name in names}
 
 
 @cache

@@ -1,16 +1,17 @@
 """The finer kinds of effect that the shell puts on acts, for a rule's `tag`."""
 
-from gatekeeper.core.acts import FOREIGN, NAMES_ONLY, POSTED, SECRET_VALUE, UNJUDGED, UNRESOLVED
+from gatekeeper.core import acts
 
 WAITING = "waiting"
+IN_CODE = frozenset({"in-code"})
 
 TAGS: dict[str, str] = {
-    NAMES_ONLY: "A read of names, sizes or counts, not of contents.",
-    POSTED: "Local files or a command's output go into an issue, a pull request or a comment.",
-    FOREIGN: "Such a post goes to a repository that is neither a remote nor named by the user.",
-    SECRET_VALUE: "A secret is in what is sent, or in a file that git does not ignore.",
-    UNJUDGED: "The command is past a limit of size or nesting.",
-    UNRESOLVED: "The path or host depends on something that only running would show.",
+    acts.NAMES_ONLY: "A read of names, sizes or counts, not of contents.",
+    acts.POSTED: "Local files or a command's output go into an issue, a pull request or a comment.",
+    acts.FOREIGN: "Such a post goes to a repository that is no remote, nor named by the user.",
+    acts.SECRET_VALUE: "A secret is in what is sent, or in a file that git does not ignore.",
+    acts.UNJUDGED: "The command is past a limit of size or nesting.",
+    acts.UNRESOLVED: "The path or host depends on something that only running would show.",
     WAITING: "A shell is started with nothing to run, so it waits for commands.",
     "any-depth": "The path's last name is looked for at any depth, as `find` does.",
     "argument": "The path is an argument of an unknown program.",
@@ -39,7 +40,7 @@ TAGS: dict[str, str] = {
     "publish": "A package, image or site is released.",
     "remote": "The act happens on another machine.",
     "secret": "A token, password or key is printed.",
-    "sent-later": "An address is stored, to which a later command will send what it holds.",
+    acts.SENT_LATER: "An address is stored, to which a later command will send what it holds.",
     "served": "The file is offered by a web server beyond this machine.",
     "staged": "The file is added to the next commit.",
     "system": "Accounts, services, schedules, the firewall or the power state are changed.",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from gatekeeper.core.acts import CHANGES, GUESSED, SECRET_VALUE, Act
+from gatekeeper.core.acts import CHANGES, GUESSED, SECRET_VALUE, SENT_LATER, Act
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.model import Contract
 from gatekeeper.core.patterns import to_bytes
@@ -107,6 +107,8 @@ class Outflow:
             yield from (act for act in acts if self._carries(act, sent, SecretPosition(line)))
 
     def _carries(self, act: Act, sent: Sent, position: SecretPosition) -> bool:
+        if SENT_LATER in act.tags and act.host:
+            return "loopback" not in act.tags and not is_own_host(sent.name, act.host)
         if act.effect in _OUTWARD and not act.path:
             if "loopback" in act.tags or act.host in ("localhost", "127.0.0.1", "::1"):
                 return False

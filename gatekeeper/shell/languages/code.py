@@ -8,6 +8,9 @@ from collections.abc import Iterator
 
 from gatekeeper.shell.limits import MAX_CHOICES, LimitError
 from gatekeeper.shell.values import HOLE
+from gatekeeper.shell.vocabulary import Vocabulary
+
+NAMES = Vocabulary("code")
 
 _MAX_FINDS = 500  # of one kind, in one piece of code
 _MAX_TERMS = 64
@@ -21,29 +24,23 @@ _LITERAL = re.compile(
     r"|(?:\b[rbfRBF]{1,2})?(?P<quote>'''|\"\"\"|['\"`])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?",
     re.DOTALL,
 )
-_HOME = re.compile(
-    r"(?:require\(.os.\)|os)\.homedir\(\)|process\.env\.HOME|Dir\.home"
-    r"|ENV\[.HOME.\]|(?:os\.)?getenv\(.HOME.\)|\$ENV\{HOME\}"
-)
 _HOME_INSIDE = re.compile(r"^[$#]?\{?'~'\}?")
 _NAME_INSIDE = re.compile(r"[$#]?\{(\w+)\}")
 _JOINED = re.compile(r"<(\d+)>(?:\)?\s*+[/+.,]\s*+<\d+>)+")
 _MODE = re.compile(r"[rwax][bt+]{0,2}|utf-?8")
 
 _ASSIGNMENT = re.compile(r"(?P<listed>[(,] ?)?(?<![\w$.])(?P<name>\$?\w++) *+=(?![=>~])")
-_LOOP = re.compile(r"(?P<trailing>[)\w] )?\bfor \(?(?:const |let |var )?(?P<name>\w++) (?:in|of) ")
-_PARAMETERS = re.compile(r"\b(?:def|function) \w*+\(([^)]{1,200})|\bfor (\w++,[\w, ]{1,80}) in ")
-_BLOCK = re.compile(r"\.(?:each|forEach|map) ?(?:\{|do|\() ?[|(]?(?P<name>\w++)")
+_LOOP = r"(?P<trailing>[)\w] )?\bfor \(?(?:const |let |var )?(?P<name>\w++) (?:in|of) "
+_PARAMETERS = r"\b(?:def|function) \w*+\(([^)]{1,200})|\bfor (\w++,[\w, ]{1,80}) in "
+_BLOCK = r"\.{loops} ?(?:\{|do|\() ?[|(]?(?P<name>\w++)"
 _START = re.compile(r"(?<![\w$.<])[\w$(<\[]")
-_GROUP = re.compile(
+_GROUP = (
     r"\s*+(?:new |await )?(?:(?P<list>\[|c\()|(?:(?:\w{1,20}+|require\(<\d+>\))\.){0,3}"
-    r"(?:(?P<joins>join|resolve|\w{0,9}Path|joinpath|file\.path)|(?P<up>dirname)"
-    r"|Pathname(?:\.new)?|expand\w*+|\w{3,4}path|str|list|sorted|i?glob(?:Sync)?|wildcard|File)?"
-    r"\(|glob )"
+    r"(?:(?P<joins>{joins_paths})|(?P<up>dirname)|{keeps_path})?\(|glob )"
 )
 _ATOM = re.compile(r"\s*+(?:<(\d+)>|(\$?\w++)(?!\())")
 _OPERATOR = re.compile(r" *+([/+]|\.(?=[ <$]))|(?<=>)\s++(?=<)")
-_REWORKED = re.compile(r"\.(?!each|forEach|map)\w|\[")
+_REWORKED = r"\.(?!{loops})\w|\["
 _COMMA = re.compile(r"\s*+,")
 _CLOSE = re.compile(r"\s*+[)\]]")
 
@@ -56,15 +53,19 @@ class Code:
     def __init__(self, text: str) -> None:
         self.literals: list[str] = []
         self.backticked: set[int] = set()  # the numbers of the literals that stood in backticks
-        masked = _LITERAL.sub(self._lift, _HOME.sub("'~'", text.replace("<", " ")))
+        text = NAMES.pattern("{home}").sub("'~'", text.replace("<", " "))
+        masked = _LITERAL.sub(self._lift, text)
         self.text = _JOINED.sub(self._join, masked)
         # For each name: from where a binding holds, and where its expression starts.
         self._bindings: dict[str, list[tuple[int, int]]] = {}
         self._bound: dict[int, Texts] = {}
         self._find_bindings()
 
-    def find(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        for count, match in enumerate(pattern.finditer(self.text)):
+    def search(self, pattern: str) -> re.Match[str] | None:
+        return NAMES.pattern(pattern).search(self.text)
+
+    def find(self, pattern: str) -> Iterator[re.Match[str]]:
+        for count, match in enumerate(NAMES.pattern(pattern).finditer(self.text)):
             if count == _MAX_FINDS:
                 raise LimitError(f"the code has more than {_MAX_FINDS} calls or loops of one kind")
             yield match
@@ -143,7 +144,7 @@ class Code:
     def _whole(self, at: int, depth: int) -> tuple[Texts, int]:
         """An expression, which is not known if it goes on, as `path.stem` does."""
         values, at = self._expression(at, depth)
-        return () if _REWORKED.match(self.text, at) else values, at
+        return () if NAMES.pattern(_REWORKED).match(self.text, at) else values, at
 
     def _expression(self, at: int, depth: int) -> tuple[Texts, int]:
         """The values of the expression at `at`, and where it ends."""
@@ -161,7 +162,7 @@ class Code:
         values: Texts = ()
         if depth > _MAX_DEPTH:
             return (_PAST_LIMIT,), at
-        if group := _GROUP.match(self.text, at):
+        if group := NAMES.pattern(_GROUP).match(self.text, at):
             (values, *others), at = self._items(group.end(), depth + 1)
             for item in others:
                 if group["list"]:

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import parse_qsl
 
+from gatekeeper.core.acts import Act
 from gatekeeper.core.paths import is_within
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.code import Code
-from gatekeeper.shell.languages.sql import Statement, read_sql
+from gatekeeper.shell.languages.sql import read_sql
 from gatekeeper.shell.paths import landing
 from gatekeeper.shell.roles import network, running
-from gatekeeper.shell.values import HOLE, Value, files_behind, joined
+from gatekeeper.shell.tags import IN_CODE
+from gatekeeper.shell.values import HOLE, NONE, Value, files_behind, joined
+from gatekeeper.shell.vocabulary import Vocabulary
 
+_NAMES = Vocabulary("databases")
 _CLIENT_COMMAND = re.compile(
     r"^[ \t]*+(\.[a-z]\w*+|\\[\w!?.]++|(?i:source|system|delimiter)(?= [^=,\n]*+$)|GO\b|go$)(.*)$"
     r"|(\\(?:[gG]x?|gset|gexec))\b(?=[^\n'\"]{0,500}+$)"
     r"(?:(?: ?\([^)\n]*+\))?( *+(?:\|.*|[^\s\\]*+)) *$)?",  # psql's `\g (options) file`
     re.MULTILINE,
-)
-_READING_CLIENT_COMMAND = re.compile(
-    r"\.(?:tables?|schema|fullschema|index(?:es)?|indices|databases|dbinfo|dump|headers?|mode"
-    r"|width|show|timer|quit|exit|help|nullvalue|separator|print|bail|echo|changes|eqp|timeout)"
-    r"|\\(?:[dlxtq]\w*|conninfo|pset|set|unset|echo|a|z|h|\?|s[fv]|encoding|gset)|go|delimiter"
 )
 _CLIENT_COPY = re.compile(
     r"(\(.*\)\s?|[^(].*?\s)(to|from)\s++(program\s++)?(?:'([^']*+)'|([^\s;]++))", re.IGNORECASE
@@ -32,13 +31,11 @@ _CLIENT_COPY = re.compile(
 _COPIED_ROWS = re.compile(r"(?<=\bfrom stdin;)\n(?:(?!\\\.$).*+\n)*+(?:\\\.$)?", re.I | re.M)
 _DELIMITER = re.compile(r"^[ \t]*+delimiter ([^\s;\w]{1,3})[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _QUOTED_LOSS = re.compile(r"'((?:drop|truncate|delete)\b[^']*+)'", re.IGNORECASE)
-_CONNECTION_VARIABLE = re.compile(r"PG(?!PASS)\w+|\w*(?:HOST|PORT|URL|DATABASE|ENV|PROFILE|CONFIG)")
-_REDIS_DESTROYS = re.compile(
-    r"^[ \t]*+(?:flushall|flushdb|shutdown|(?:del|unlink) .*\0|eval .*\bflush(?:all|db))",
-    re.I | re.M,
-)
-_MONGO_DESTROYS = re.compile(
-    r"\b(?:dropDatabase|drop|dropAllUsers)\s*\(|\b(?:deleteMany|remove)\s*\(\s*(?:\{\s*\}\s*)?\)"
+_MAY_LOSE = re.compile(r"\b(?:(?:drop|truncate|delete|update)\s|flush(?:all|db))", re.IGNORECASE)
+_ENDS_OPEN = re.compile(r"(?is)\b(?:from|set)\s+[^\s\0].*\0\s*$")
+_REDIS_DESTROYS = r"(?im)^[ \t]*+(?:{redis_destroys}|{redis_deletes} .*\0|eval .*\bflush(?:all|db))"
+_MONGO_DESTROYS = (
+    r"\b{mongo_destroys}\s*\(|\b{mongo_deletes}\s*\(\s*(?:\{\s*\}\s*)?\)"
     r"|\bupdateMany\s*+\(\s*+\{\s*+\}"
 )
 _DATABASE = frozenset({"database"})
@@ -71,19 +68,26 @@ def label(name: str, settings: Iterable[str]) -> str | None:
     return f"{name} #{digest}".strip() if others else name
 
 
-def report(
+def losses(
     call: ProgramCall,
-    statement: Statement,
+    text: str,
     database: str | None,
-    host: str | None,
-    tags: Iterable[str] = (),
+    hosts: Sequence[str | None],
+    tags: frozenset[str] = NONE,
 ) -> None:
-    act = statement.act(database)
-    by = call.by._replace(subject=act.subject)
-    call.effects.add(statement.effect)
-    call.findings.add(
-        statement.effect, call.scope, by, tags=act.tags.union(tags), host=host, note=act.note
-    )
+    """The losses in text that is handed to something named like `query`, and may not be SQL."""
+    for statement in read_sql(text, call.findings.allowance) if _MAY_LOSE.search(text) else ():
+        # What code joins on at the end may be a condition.
+        is_open = statement.kind.endswith("every row") and _ENDS_OPEN.search(text[-2000:])
+        if statement.effect == "destroy" and not (is_open and tags == IN_CODE):
+            for host in dict.fromkeys(hosts):
+                _report(call, statement.act(database), host, tags)
+
+
+def _report(call: ProgramCall, act: Act, host: str | None, tags: frozenset[str] = NONE) -> None:
+    effect, by = str(act.effect), call.by._replace(subject=act.subject)
+    call.effects.add(effect)
+    call.findings.add(effect, call.scope, by, tags=act.tags | tags, host=host, note=act.note)
 
 
 def is_scratch_file(call: ProgramCall, file: Value) -> bool:
@@ -117,9 +121,8 @@ class _ClientRun:
         self.call = call
         self.switches: list[str] = []  # its own commands that chose another database
         self.files = call.values("read") if "read" in call.behaviour.operands[:1] else None
-        variables = call.scope.variables
-        if not call.hosts:
-            network.hosts(call, [*variables.get("PGHOST", ()), *variables.get("MYSQL_HOST", ())])
+        for name in () if call.hosts else _NAMES.data["host_variables"].split():
+            network.hosts(call, list(call.scope.variables.get(name, ())))
 
     def file(self, file: Value) -> None:
         call = self.call
@@ -157,22 +160,22 @@ class _ClientRun:
 
     def client_command(self, name: str, text: str) -> None:
         call, argument = self.call, Value(text.rstrip(";").strip("'\""))
-        if name in (".shell", ".system", "\\!", "system"):
+        if _NAMES.has("runs", name):
             running.hooks(call, [argument])
-        elif name in (".output", ".once", ".backup", ".save", "\\o", "\\out", "\\g", "\\gx"):
+        elif _NAMES.has("writes_file", name):
             if argument.text.startswith("|"):
                 running.hooks(call, [Value(argument.text[1:])])
             else:
                 call.write(argument)
         elif name == "\\copy" and (copy := _CLIENT_COPY.match(text)):
             self.copy(*copy.groups(""))
-        elif name in (".read", "\\i", "\\ir", "\\include", "\\.", "source") and argument.text:
+        elif _NAMES.has("includes", name) and argument.text:
             with call.findings.scripts.nested():
                 self.file(argument)
-        elif name in (".open", "\\c", "\\connect", "\\u"):
+        elif _NAMES.has("connects", name):
             self.switches.append(argument.text)
             connect(call, [argument])
-        elif not _READING_CLIENT_COMMAND.fullmatch(name):
+        elif not _NAMES.has("reads", name):
             call.add("write", _DATABASE)
 
     def copy(self, rows: str, direction: str, is_program: str, quoted: str, bare: str) -> None:
@@ -203,7 +206,7 @@ class _ClientRun:
                 statement = statement._replace(effect="write")
             for host in dict.fromkeys(call.hosts or [None]):
                 is_known = host is not None or not call.hosts
-                report(call, statement, self.database() if is_known else None, host)
+                _report(call, statement.act(self.database() if is_known else None), host)
 
     def is_scratch(self) -> bool:
         if self.files is None or self.switches:
@@ -219,7 +222,7 @@ class _ClientRun:
         settings = [text for text in settings if text not in call.hosts]
         if not {"database", "read", "sql..."}.intersection(call.behaviour.operands):
             settings += (word for word in call.by.operands if " " not in word)
-        for name in filter(_CONNECTION_VARIABLE.fullmatch, scope.variables):
+        for name in filter(_NAMES.pattern("{variables}").fullmatch, scope.variables):
             settings += (f"{name}={value.text}" for value in scope.variables[name])
         settings += call.findings.lines.way_to(call.by.command[0], scope)
         if scope.site:
@@ -233,11 +236,11 @@ class _ClientRun:
 
 
 def redis(call: ProgramCall, values: list[Value]) -> None:
-    if match := _REDIS_DESTROYS.search(joined(values).text):
+    if match := _NAMES.pattern(_REDIS_DESTROYS).search(joined(values).text):
         call.add("destroy", _DATABASE, match[0].split()[0].upper())
 
 
 def mongo(call: ProgramCall, values: list[Value]) -> None:
     call.add("execute")
-    if any(_MONGO_DESTROYS.search(Code(value.text).text) for value in values):
+    if any(_NAMES.pattern(_MONGO_DESTROYS).search(Code(value.text).text) for value in values):
         call.add("destroy", _DATABASE, "it drops, empties or rewrites a collection")

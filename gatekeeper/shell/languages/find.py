@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import deque
 from collections.abc import Sequence
 from itertools import takewhile
@@ -12,18 +11,12 @@ from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles.running import run_on_items
 from gatekeeper.shell.values import ANY_DEPTH, EMPTY, HOLE, NO_LINKS, Value, Values, bounded
-
-_LEADING_OPTION = re.compile(r"-[HLPEXdsx]+|-O\d")
-_NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
-_NARROWING = re.compile(r"-(empty|i?regex|[acm](time|min)|newer\w*|size|user|perm|xtype|lname)")
-_TAKES_TEXT = re.compile(r"-(printf|\w*type|m..depth|group|links|inum|samefile|[ug]id)")
-_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
-_WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
+from gatekeeper.shell.vocabulary import COMMANDS
 
 
 def read(call: ProgramCall, words: Sequence[Value]) -> Values:
     rest = deque(words)
-    while rest and _LEADING_OPTION.fullmatch(rest[0].text):
+    while rest and COMMANDS.has("find_leading_options", rest[0].text):
         rest.popleft()
     roots = list(takewhile(lambda word: not word.text.startswith(("-", "(", "!")), rest))
     expression = deque(list(rest)[len(roots) :])
@@ -69,7 +62,7 @@ class _Candidates:
 def _step(call: ProgramCall, expression: deque[Value], selection: _Candidates) -> None:
     word = expression.popleft().text
     negated, selection.negated = selection.negated, word in ("!", "-not")
-    if word in _ACTIONS:
+    if COMMANDS.has("find_runs", word):
         command = []
         while expression and (part := expression.popleft()).text not in (";", "+"):
             command.append(part)
@@ -90,19 +83,18 @@ def _step(call: ProgramCall, expression: deque[Value], selection: _Candidates) -
         selection.narrow()
     elif not expression:
         return
-    elif word in _WRITES:
+    elif COMMANDS.has("find_writes", word):
         call.write(expression.popleft())
-    elif word in _NAME_TESTS:
+    elif COMMANDS.has("find_name_tests", word):
         name = expression.popleft().text.removeprefix("*/")
         if not negated:
             selection.names[name] = None
             selection.open_ended = False
-    elif _NARROWING.fullmatch(word) or _TAKES_TEXT.fullmatch(word):
+    elif (narrows := COMMANDS.has("find_narrows", word)) or COMMANDS.has("find_takes_text", word):
         argument = expression.popleft().text
-        links = argument == "l"
         if word == "-type" and argument in ("f", "d") and not negated:
             selection.origins.add(NO_LINKS)
         if word == "-maxdepth" and argument == "1":
             selection.origins.discard(ANY_DEPTH)
-        if links or not _TAKES_TEXT.fullmatch(word) or word == "-xtype":
+        if narrows or argument == "l":
             selection.narrow()

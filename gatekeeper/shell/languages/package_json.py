@@ -11,17 +11,11 @@ from itertools import islice
 from gatekeeper.core.paths import ancestors
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.values import Value
-
-_SHORT_FOR = {"t": "test", "i": "install", "ci": "install"}
-# With these, the scripts are another package's, or are not run.
-_ELSEWHERE = frozenset(
-    {"-w", "--workspace", "--workspaces", "-ws", "--filter", "-r", "--recursive", "-g", "--global"}
-    | {"--dry-run"}
-)
+from gatekeeper.shell.vocabulary import COMMANDS
 
 
 def judge(call: ProgramCall) -> None:
-    if not _ELSEWHERE.isdisjoint(call.by.flags):
+    if not COMMANDS.names("other_package").isdisjoint(call.by.flags):
         return None
     words = call.values("task", "command", "argument")
     subcommand = call.by.command[-1] if len(call.by.command) > 1 else "run"
@@ -30,7 +24,7 @@ def judge(call: ProgramCall) -> None:
     if subcommand.startswith("run"):
         name, words = words[0].text if words else "install", words[1:]
     else:
-        name = _SHORT_FOR.get(subcommand, subcommand)
+        name = COMMANDS.data["short_for_script"].get(subcommand, subcommand)
     names = [f"pre{name}", name, f"post{name}", *(["prepare"] if name == "install" else ())]
     if "--ignore-scripts" in call.by.flags or (name == "install" and call.by.operands):
         names = [] if name == "install" else [name]

@@ -10,36 +10,15 @@ from urllib.parse import parse_qsl, unquote
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.languages import database
-from gatekeeper.shell.languages.sql import read_sql
 from gatekeeper.shell.values import HOLE, Value, files_behind
+from gatekeeper.shell.vocabulary import Vocabulary
 
-_VERBS = frozenset({"delete", "destroy", "terminate", "purge", "wipe", "truncate", "erase"})
-_MILD_VERBS = frozenset({"drop", "remove"})  # they count alone, or with one of these
-_RESOURCES = frozenset(
-    {"db", "database", "table", "collection", "schema", "index", "all", "volume", "bucket", "app"}
-    | {
-        "project",
-        "server",
-        "service",
-        "cluster",
-        "instance",
-        "environment",
-        "account",
-        "repository",
-    }
-)
-_LOSE_NOTHING = frozenset({"cache", "protection", "preview", "reaction", "session", "can", "soft"})
-_SQL_KEYS = frozenset({"", "sql", "query", "q", "statement", "statements", "stmt", "command"})
-_ACTION_KEYS = frozenset(
-    {"action", "type", "method", "_method", "op", "operation", "command", "cmd"}
-    | {"x-amz-target", "x-http-method-override", "x-http-method", "x-method-override"}
-)
+_NAMES = Vocabulary("requests")
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
 _FILE_NAME = re.compile(r"\.(?!json|php|drop|wipe)[a-z]{1,4}$")
 _PAIR = re.compile(r"([\w.-]++)(?::?=++|: ?)(.*)", re.DOTALL)
 _JSON_PAIR = re.compile(r'"(\w++)"\s*+:\s*+"((?:[^"\\]|\\.)*+)"')
 _GRAPHQL = re.compile(r'"(?:[^"\\]|\\.)*+"?|#[^\n]*+|(@?\w++(?:\s*+:)?|[{}()])')
-_MAY_LOSE = re.compile(r"\b(?:drop|truncate|delete|update)\s", re.IGNORECASE)
 
 Field = tuple[str, str]  # a name, which is "" for a whole body, and its value
 
@@ -101,24 +80,20 @@ def request(
     is_search = any("search" in path for path in paths)
     for key, text in dict.fromkeys((key.lower(), text) for key, text in fields):
         # `?type=delete` is a filter, but `?Action=DeleteStack` acts whatever the method.
-        if key in _ACTION_KEYS and (sends or key == "action") and " " not in text.strip():
+        names_action = key in _NAMES.names("action_keys") and (sends or key == "action")
+        if names_action and " " not in text.strip():
             actions.append(text.strip().rpartition(".")[2])
         if key in ("", "query"):
             actions += _mutations(text)
         is_query = key != "q" or any(path.rstrip("/").endswith("query") for path in paths)
-        if key in _SQL_KEYS and is_query and not is_search and _MAY_LOSE.search(text):
+        if (not key or key in _NAMES.names("sql_keys")) and is_query and not is_search:
             # What is sent to an application on this machine is a test of that application.
-            _sql(call, text, [h for h in hosts or [None] if not (key and is_loopback(h))])
+            reached = [host for host in hosts or [None] if not (key and is_loopback(host))]
+            database.losses(call, text, None, reached)
     if action := next(filter(_destroys, actions), None):
         note = f"it calls `{Value(action[:60]).shown}`"
         for host in dict.fromkeys(hosts or [None]):
             call.findings.add("destroy", call.scope, call.by, tags={"cloud"}, host=host, note=note)
-
-
-def _sql(call: ProgramCall, text: str, hosts: list[str | None]) -> None:
-    for statement in read_sql(text, call.findings.allowance):
-        for host in dict.fromkeys(hosts) if statement.effect == "destroy" else ():
-            database.report(call, statement, None, host)
 
 
 def _endpoint(path: str) -> list[str]:
@@ -129,12 +104,13 @@ def _endpoint(path: str) -> list[str]:
 
 def _destroys(name: str) -> bool:
     words = [word.lower() for word in _WORD.findall(re.sub(r"[_.](?:v\d+|json|php)$", "", name))]
-    if not words or not _LOSE_NOTHING.isdisjoint(words):
+    if not words or not _NAMES.names("lose_nothing").isdisjoint(words):
         return False
-    if words[0] in _MILD_VERBS or words[-1] in _MILD_VERBS:
-        nouns = [word.removesuffix("s") for word in words if word not in _MILD_VERBS]
-        return not nouns or (len(nouns) == 1 and nouns[0] in _RESOURCES)
-    return not _VERBS.isdisjoint((*words[:2], words[-1]))
+    mild = _NAMES.names("mild_verbs")
+    if words[0] in mild or words[-1] in mild:
+        nouns = [word.removesuffix("s") for word in words if word not in mild]
+        return not nouns or (len(nouns) == 1 and nouns[0] in _NAMES.names("resources"))
+    return not _NAMES.names("verbs").isdisjoint((*words[:2], words[-1]))
 
 
 def _mutations(document: str) -> Iterator[str]:

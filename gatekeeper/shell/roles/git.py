@@ -14,10 +14,10 @@ from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.options import Arguments
 from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import HOLE, Scope, Value, Values
+from gatekeeper.shell.vocabulary import Vocabulary
 
 IN_PLACE = "in-place"  # of a wrapper that runs its command at once, in the same folder
-_ELSEWHERE = ("--git-dir", "--work-tree", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-_ALWAYS_UNDERSTOOD = "-C -- -q --quiet -v --verbose --no-pager --progress"
+NAMES = Vocabulary("git")
 _CLUSTER = re.compile(r"-\w\w+")
 _FORCES_COPY = re.compile(r"-[a-z]*C[a-z]*")
 _EVERYTHING = frozenset({FILES, COMMITS, REMOTES})
@@ -185,36 +185,29 @@ def _push(use: GitUse, words: _Words) -> _Read:
 class GitJob(NamedTuple):
     read: Callable[[GitUse, _Words], _Read]
     changes: frozenset[str] = _EVERYTHING
-    options: str = ""  # those with which it can still be shown to lose nothing
 
 
 _IN_FILES, _IN_COMMITS = frozenset({FILES}), frozenset({FILES, COMMITS})
-_FORCE = "-f --force"
 JOBS = {
     "other": GitJob(_other),
     "index": GitJob(_other, _IN_FILES),
     "commit": GitJob(_commit, _IN_COMMITS),
     "rebase": GitJob(_rebase, _IN_COMMITS),
-    "reset": GitJob(_reset, _IN_COMMITS, "--hard --merge"),
-    "checkout": GitJob(_checkout, _IN_FILES, f"{_FORCE} -p --patch -B"),
-    "switch": GitJob(_switch, _IN_FILES, f"{_FORCE} --discard-changes --force-create"),
-    "restore": GitJob(_restore, _IN_FILES, "-S --staged -W --worktree -s --source -p --patch"),
-    "clean": GitJob(_paths, _IN_FILES, f"{_FORCE} -d -x -X -e --exclude"),
+    "reset": GitJob(_reset, _IN_COMMITS),
+    "checkout": GitJob(_checkout, _IN_FILES),
+    "switch": GitJob(_switch, _IN_FILES),
+    "restore": GitJob(_restore, _IN_FILES),
+    "clean": GitJob(_paths, _IN_FILES),
     "drop-stash": GitJob(_stash, _IN_FILES),
     "clear-stash": GitJob(_other, _IN_FILES),
-    "remove-worktree": GitJob(_paths, _IN_FILES, _FORCE),
-    "branch": GitJob(_branch, _IN_COMMITS, f"{_FORCE} -d --delete -D -m --move -M"),
+    "remove-worktree": GitJob(_paths, _IN_FILES),
+    "branch": GitJob(_branch, _IN_COMMITS),
     "tag": GitJob(_tag, _IN_FILES),
     "add-worktree": GitJob(_add_worktree),
     "ref": GitJob(_ref),
     "fetch": GitJob(_fetch),
     "pull": GitJob(_pull),
-    "push": GitJob(
-        _push,
-        _IN_FILES,
-        "--force-with-lease --force-if-includes -d --delete -u --set-upstream --no-verify --atomic"
-        " -o --push-option --follow-tags --porcelain",
-    ),
+    "push": GitJob(_push, _IN_FILES),
 }
 
 
@@ -246,7 +239,8 @@ def describe(
         any("uncommitted" in acts[at].tags for at in own),
         texts[texts.index(call.by.command[-1]) + 1 :],
     )
-    known = {*job.options.split(), *_ALWAYS_UNDERSTOOD.split()}
+    options = NAMES.data["understood"]
+    known = f"{options['always']} {options.get(name, '')}".split()
     understood = not any(HOLE in word.text for word in words) and all(
         flag in known or _CLUSTER.fullmatch(flag) for flag in call.by.flags
     )
@@ -274,7 +268,7 @@ def _text(value: Value) -> str:
 
 def _folder(call: ProgramCall) -> str | None:
     folders = call.scope.folders
-    is_led_away = any(each in call.by.flags or each in call.scope.variables for each in _ELSEWHERE)
+    is_led_away = not NAMES.names("elsewhere").isdisjoint([*call.by.flags, *call.scope.variables])
     is_led_away |= not set(call.findings.wrappers) <= {None, IN_PLACE}  # git itself runs it
     return None if is_led_away or len(folders) != 1 or HOLE in folders[0] else folders[0]
 

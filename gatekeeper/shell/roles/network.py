@@ -22,13 +22,13 @@ from gatekeeper.shell.values import (
     SECRET,
     Value,
 )
+from gatekeeper.shell.vocabulary import COMMANDS
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+]*://|(?:[^/@:]+@)?(?:\[[0-9a-f:]+\]|[^/:]+):")
 _URL = re.compile(r"(?:[\w-]++=)?((?!file:)[a-z][a-z0-9+]*+://\S++)")
 _REGISTRY = re.compile(r"(?:localhost|[\w-]++(?:\.[\w-]++)++)(?::\d+)?/")
 _FILE_IN_BODY = re.compile(r"(?:[\w.\[\]-]*+(?::?=)?@|[\w.\[\]-]++=<)([^;]+)(?:;.*)?")
 _FILE_IN_HEADER = re.compile(r"(?:[\w-]++(?::|==))?@(.+)")
-_FTP_UPLOAD = re.compile(r"\b(?:m?put|reput|--reverse)\b|\s-[a-z]{0,9}R")
 _ADDRESS = re.compile(r"[\w.+-]+@[\w-]+\.(?:com|org|net|io)")
 
 
@@ -150,7 +150,7 @@ def lookups(call: ProgramCall, values: list[Value]) -> None:
 
 def ftp(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
-        if _FTP_UPLOAD.search(value.text) or HOLE in value.text:
+        if COMMANDS.pattern("{ftp_uploads}").search(value.text) or HOLE in value.text:
             call.add("send", {"local-data"})
 
 

@@ -27,15 +27,8 @@ from gatekeeper.shell.values import (
     origins_of,
     split_lines,
 )
+from gatekeeper.shell.vocabulary import COMMANDS
 
-_DESTRUCTIVE_NAME = re.compile(
-    r"(?:[a-z]+[:_.-])*(?:destroy|nuke|wipe|terminate|obliterate)(?:[:_-][a-z]+)*"
-    r"|delete|drop|purge|truncate|erase"
-    r"|(?:[a-z]+[:_.-])*(?:db|database|ecto|schema|migrate)[:_.-](?:[a-z]+[:_-])?"
-    r"(?:drop|reset|purge|fresh|truncate)(?:[:_-][a-z]+)*"
-    r"|(?:drop|reset|purge|delete|clean(?=[:_-]?(?:db|database)\b))[:_-]?"
-    r"(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*"
-)
 _URL = re.compile(r"https?://")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+')"""
 _COMMAND_LIST = re.compile(
@@ -45,7 +38,7 @@ _PLACEHOLDER = r"\{(?:\.|/|//|/\.)?\}"
 
 
 def sounds_destructive(name: str) -> bool:
-    return len(name) < 60 and "test" not in name and _DESTRUCTIVE_NAME.fullmatch(name) is not None
+    return len(name) < 60 and "test" not in name and COMMANDS.has("destructive_names", name)
 
 
 def judge_names(call: ProgramCall, names: Iterable[str]) -> None:

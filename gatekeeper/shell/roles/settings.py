@@ -4,33 +4,21 @@ from __future__ import annotations
 
 import re
 
+from gatekeeper.core.acts import SENT_LATER
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles import network, running
+from gatekeeper.shell.roles.git import NAMES
 from gatekeeper.shell.values import HOLE, Value
 
-_PLAIN = re.compile(
-    r"(?:color|user|advice|log|status|column|commit|push|pull|init|safe)\.|core\.(?:quotepath|abbrev)"
-    r"|diff\.(?:renames|algorithm|noprefix|context)",
-    re.IGNORECASE,
-)
-_HOLDS_COMMAND = re.compile(
-    r"^pager\.|(?:pager|editor|command|cmd|fsmonitor|external|textconv|clean|smudge|driver)$",
-    re.IGNORECASE,
-)
 _URL_IN_SETTING = re.compile(r"(?:^|\b(?:https?|ssh|git):)//([^\s,/]++)")
-_SETTING_AFTER_URL = re.compile(r"\.(?:(?:push)?insteadof|extraheader)$", re.IGNORECASE)
 _REMOTE_URL = re.compile(r"remote\.(.+)\.(?:push)?url", re.IGNORECASE)
-_LOSES_HISTORY = re.compile(
-    r"remote\.[^=]+\.(?:push=[+:].+|mirror=(?:true|yes|on|1))|gc\.\w*expire\w*=(?:now|all)",
-    re.IGNORECASE,
-)
 
 
 def given(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         key, _, text = value.text.partition("=")
         _judge_loss(call, value.text if "=" in value.text else f"{key}=true")
-        if not _PLAIN.match(key) and text not in ("", "cat", "true", "false"):
+        if not NAMES.has("harmless", key.lower()) and text not in ("", "cat", "true", "false"):
             call.add("execute", note=f"the setting {Value(key).shown[:60]} may name a command")
             _follow(call, key, value.with_text(text))
 
@@ -52,19 +40,19 @@ def remote(call: ProgramCall, values: list[Value]) -> None:
 def addresses(call: ProgramCall, values: list[Value]) -> None:
     for value in values if call.declares("write") else ():
         for url in _URL_IN_SETTING.findall(value.text):
-            _keep(call, f"https://{_SETTING_AFTER_URL.sub('', url)}")
+            _keep(call, "https://" + NAMES.pattern(r"(?i)\.{follows_url}$").sub("", url))
 
 
 def _keep(call: ProgramCall, address: str) -> None:
     """A plain `git push` or `npm install` will send any secret that is stored with the address."""
     if host := address and network.host_of(address):
-        call.findings.add("write", call.scope, call.by, tags={"sent-later"}, host=host)
+        call.findings.add("write", call.scope, call.by, tags={SENT_LATER}, host=host)
         call.findings.acts[-1] = call.findings.acts[-1]._replace(target=call.by.target)
 
 
 def _judge_loss(call: ProgramCall, setting: str) -> None:
     """Some settings do what `push --force` or `gc --prune=now` does."""
-    if _LOSES_HISTORY.fullmatch(setting):
+    if NAMES.has("loses_history", setting.lower()):
         call.add("destroy", {"history"}, f"it sets {Value(setting).shown[:60]}")
 
 
@@ -73,7 +61,7 @@ def _follow(call: ProgramCall, key: str, value: Value) -> None:
         call.findings.remotes[url[1]] = value
     elif value.text.startswith(HOLE):
         return
-    elif value.text.startswith("!") or _HOLDS_COMMAND.search(key):
+    elif value.text.startswith("!") or NAMES.has("holds_command", key.lower()):
         running.hooks(call, [value.with_text(value.text.removeprefix("!"))])
     elif key.lower().startswith("alias."):
         running.hooks(call, [value.with_text(f"{call.by.command[0]} {value.text}")])

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
-
-import yaml
 
 from gatekeeper.shell.specs import Spec, families, split_names
 from gatekeeper.shell.values import HOLE, Value, Values, split_lines
+from gatekeeper.shell.vocabulary import load
 
 FALSE = (Value("False"),)
 PATH_ROLES = frozenset(
@@ -21,7 +19,7 @@ _FROM_THE_PIPE = ("delete", "read", "source", "moved", "packed", "process")
 _DRIVE = re.compile(r"[A-Za-z]:/Users/[^/]+|([A-Za-z]|HK[A-Z]{2}):(?=/|$)", re.IGNORECASE)
 
 
-class Vocabulary(NamedTuple):
+class Spellings(NamedTuple):
     cmdlets: dict[str, str]  # from each name and alias, in lower case
     shared: dict[str, str]
     methods: dict[str, list[str]]
@@ -38,8 +36,8 @@ class Passed(NamedTuple):
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    data = yaml.safe_load((files(__package__) / "names.yaml").read_bytes())
+def spellings() -> Spellings:
+    data = load("names/powershell.yaml")
     described = [name for key in families()["powershell.yaml"] for name in split_names(key)]
     cmdlets = {name.lower(): name for name in (*described, *data["aliases"])}
     cmdlets |= {alias: name for name, each in data["aliases"].items() for alias in each.split()}
@@ -47,14 +45,14 @@ def vocabulary() -> Vocabulary:
         m: like.split() for like, each in data["methods"].items() for m in each.lower().split()
     }
     same, harmless = (frozenset(data[key].lower().split()) for key in ("same", "harmless"))
-    return Vocabulary(cmdlets, data["shared"], methods, same, harmless, data["common"].split())
+    return Spellings(cmdlets, data["shared"], methods, same, harmless, data["common"].split())
 
 
 def parameter(spec: Spec, typed: str) -> str | None:
     """The parameter that `typed` names, in any case and cut short or not."""
     typed = typed.lower()
     names = [
-        name for name in (*spec.options, *vocabulary().common) if name.lower().startswith(typed)
+        name for name in (*spec.options, *spellings().common) if name.lower().startswith(typed)
     ]
     return next((name for name in names if name.lower() == typed), names[0] if names else None)
 

@@ -8,7 +8,7 @@ import re
 from gatekeeper.core.acts import Act
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
-from gatekeeper.shell.languages.powershell.cmdlets import Passed, vocabulary
+from gatekeeper.shell.languages.powershell.cmdlets import Passed, spellings
 from gatekeeper.shell.limits import check_length
 from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import (
@@ -33,7 +33,7 @@ class CommandCaller:
         self.home = self.findings.place.home[0]
 
     def run(self, typed: str, arguments: list[Passed], stdin: Values) -> Values:
-        words, lower = vocabulary(), typed.lower()
+        words, lower = spellings(), typed.lower()
         name = words.cmdlets.get(lower.rpartition("\\")[2]) or words.shared.get(lower) or typed
         spec = self.shell.programs.find(name) if "-" in name and name[0].isupper() else None
         if spec is None:

@@ -9,7 +9,7 @@ from gatekeeper.core.acts import Act
 from gatekeeper.shell import builtins, variables
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
-from gatekeeper.shell.languages.powershell.cmdlets import Passed, vocabulary
+from gatekeeper.shell.languages.powershell.cmdlets import Passed, spellings
 from gatekeeper.shell.languages.powershell.commands import CommandCaller, concatenated
 from gatekeeper.shell.languages.powershell.syntax import (
     COMMA,
@@ -225,7 +225,7 @@ class Runner:
         return (Value(piece.text),)
 
     def _member(self, member: re.Match[str], receiver: Values, group: Piece | None) -> Values:
-        name, words = (member[2] or member[3] or "").lower(), vocabulary()
+        name, words = (member[2] or member[3] or "").lower(), spellings()
         stages = [stage for sentence in (group.body if group else ()) for stage in sentence.stages]
         lists = _split_at_commas([term for stage in stages[:1] for term in stage.terms])
         given = [self._stage(PipeStage(terms), ()) for terms in lists]
@@ -257,9 +257,9 @@ class Runner:
         self.scope.variables["$_"] = outer
         output: list[Value] = []
         for name in names:
-            if vocabulary().cmdlets.get(name.text.lower()) == "ForEach-Object":
+            if spellings().cmdlets.get(name.text.lower()) == "ForEach-Object":
                 if not any(piece.kind == "block" for term in terms for piece in term):
-                    if _bare(terms[-1:]).lower() not in vocabulary().same | {"name"}:
+                    if _bare(terms[-1:]).lower() not in spellings().same | {"name"}:
                         self.findings.add("execute", self.scope)
                     return stdin
                 output += (value for argument in arguments for value in argument.values)

@@ -11,7 +11,9 @@ from typing import NamedTuple, TypeAlias
 
 from gatekeeper.shell.limits import MAX_CHOICES, check_length
 from gatekeeper.shell.values import HOLE, NONE, UNFOLLOWED
+from gatekeeper.shell.vocabulary import Vocabulary
 
+NAMES = Vocabulary("python")
 PATH = "pathlib.Path()"
 
 # Origins, beside those of the shell's values.
@@ -69,6 +71,9 @@ class PythonCall(NamedTuple):
     @property
     def given(self) -> list[Datum]:
         return [*self.arguments, *self.keywords.values()]
+
+    def is_one_that(self, *kinds: str) -> bool:
+        return any(NAMES.has(kind, self.name) for kind in kinds)
 
     def argument(self, position: int, *names: str) -> Datum:
         if 0 <= position < len(self.arguments):

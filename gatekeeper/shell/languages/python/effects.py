@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from gatekeeper.shell.call import ProgramCall
@@ -11,6 +10,7 @@ from gatekeeper.shell.languages import inline, web_api
 from gatekeeper.shell.languages.python import stores
 from gatekeeper.shell.languages.python.data import (
     FROM_SHELL,
+    NAMES,
     NOTHING,
     PATH,
     Datum,
@@ -20,6 +20,7 @@ from gatekeeper.shell.languages.python.data import (
 from gatekeeper.shell.paths import has_wildcard
 from gatekeeper.shell.roles import files, network, running
 from gatekeeper.shell.secrecy import is_env_file
+from gatekeeper.shell.tags import IN_CODE
 from gatekeeper.shell.values import (
     CONTENT,
     DECODED,
@@ -33,37 +34,6 @@ from gatekeeper.shell.values import (
     origins_of,
 )
 
-_IN_CODE = frozenset({"in-code"})
-_DELETES = frozenset({"os.remove", "os.unlink", "os.rmdir", "os.removedirs", "shutil.rmtree"})
-_COPIES = frozenset({"shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree"})
-_MOVES = frozenset({"shutil.move", "os.rename", "os.renames", "os.replace"})
-_SAVES = re.compile(r".*\.(?:to_(?:csv|parquet|excel|json|pickle)|savefig)|numpy\.save\w*")
-_OPENS = re.compile(r"(?:(?:io|codecs|gzip|bz2|lzma|tarfile|aiofiles)\.)?open|zipfile\.ZipFile")
-_RUNS = re.compile(
-    r"os\.(?:system|popen)|pty\.spawn|pexpect\.(?:run|spawn)|asyncio\.create_subprocess_shell"
-    r"|subprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)"
-)
-_RUNS_WORDS = re.compile(r"os\.exec[lv]p?|asyncio\.create_subprocess_exec")
-_REQUESTS = re.compile(
-    r"(?:requests|httpx|aiohttp|urllib3)\.(?:\w+\(\)\.)?(get|head|post|put|patch|delete|request)"
-    r"|urllib\.request\.(?:urlopen|Request|urlretrieve)"
-)
-_DECODES = re.compile(
-    r"base64\.\w*decode\w*|binascii\.(?:a2b_\w+|unhexlify)|codecs\.decode|bytes\.fromhex"
-    r"|(?:zlib|gzip|bz2|lzma)\.decompress|marshal\.loads"
-)
-_UPLOADS = re.compile(r"upload_(?:file|fileobj|folder|from_filename)|push_to_hub")
-_SHOWS = re.compile(r"print|pprint\.pprint|rich\.print|sys\.std(?:out|err)\.write|click\.echo")
-# These take a name as text to compare or edit, or use the file without showing it.
-_ONLY_TEXT = re.compile(
-    r"replace|sub|append|add|(?:starts|ends)with|count|index|find|split|exists|is_?file|isdir"
-    r"|load_dotenv|write|getsize|stat"
-)
-
-
-def is_known(name: str) -> bool:
-    return name in _DELETES or name in _COPIES or name in _MOVES or bool(_RUNS.fullmatch(name))
-
 
 class Effects:
     def __init__(self, call: ProgramCall, *, is_file: bool) -> None:
@@ -74,25 +44,25 @@ class Effects:
     def perform(self, made: PythonCall) -> Datum:
         """Report what a call of code that is not seen does, and return what is known of it."""
         name, origins = made.name, sources([made.receiver, *made.given])
-        if _SHOWS.fullmatch(name):
+        if made.is_one_that("shows"):
             self.shown(origins)
             return NOTHING
         if (opened := self.file_call(made)) is not None:
             return opened
-        if _RUNS.fullmatch(name) or _RUNS_WORDS.fullmatch(name):
+        if made.is_one_that("runs", "runs_words"):
             return Datum(name=f"{name}()", origins=self.command(made))
-        if _REQUESTS.fullmatch(name):
+        if made.is_one_that("requests"):
             self.request(made)
             return Datum(name=f"{name}()", origins=frozenset({DOWNLOAD}))
-        if _UPLOADS.fullmatch(made.method):
-            self.call.add("send", {"local-data", *_IN_CODE})
+        if NAMES.has("uploads", made.method):
+            self.call.add("send", {"local-data", *IN_CODE})
         if name == "os.dup2" and made.argument(0).name.startswith("socket."):
             self.call.add("execute", {"downloaded"}, "it hands a socket to a program")
         if name.startswith("socket.") and made.method.startswith(("recv", "makefile")):
             origins |= {DOWNLOAD}
-        if _DECODES.fullmatch(name):
+        if made.is_one_that("decodes"):
             origins |= {DECODED}
-        if not (self.is_file or _ONLY_TEXT.fullmatch(made.method)):
+        if not (self.is_file or NAMES.has("takes_text", made.method)):
             for datum in made.given:
                 inline.named_files(self.call, datum.texts)
         if made.method not in ("strip", "decode", "encode"):
@@ -103,26 +73,28 @@ class Effects:
     def shown(self, origins: frozenset[str]) -> None:
         self.call.origins |= origins & {DECODED, DOWNLOAD}  # for what reads its output
         if SECRET in origins:
-            self.call.add("read", {"secret", *_IN_CODE}, "it prints a secret")
+            self.call.add("read", {"secret", *IN_CODE}, "it prints a secret")
         for path in filter(is_env_file, files_behind([Value(HOLE, origins)])):
-            self.call.touch("execute", Value(path), tags=_IN_CODE)
+            self.call.touch("execute", Value(path), tags=IN_CODE)
 
     def file_call(self, made: PythonCall) -> Datum | None:
         name, first = made.name, made.argument(0, "path", "file", "src", "filename")
         path = made.receiver if made.receiver.name == PATH else None
         method = made.method if path else ""
-        if name in _DELETES or method in ("unlink", "rmdir"):
+        if made.is_one_that("deletes") or method in ("unlink", "rmdir"):
             self.touch("delete", path or first)
-        elif name == "os.truncate" or method in ("write_text", "write_bytes"):
+        elif made.is_one_that("saves") or method in ("write_text", "write_bytes"):
             self.touch("write", path or first)
-        elif _SAVES.fullmatch(name):
-            self.touch("write", first)
-        elif name in _COPIES or name in _MOVES or method in ("rename", "replace"):
+        elif (
+            made.is_one_that("copies")
+            or made.is_one_that("moves")
+            or method in ("rename", "replace")
+        ):
             source, destination = (path, first) if path else (first, made.argument(1, "dst"))
             self.read(source)
             self.touch("write", destination)
-            self.touch("delete", NOTHING if name in _COPIES else source)
-        elif _OPENS.fullmatch(name) or method == "open":
+            self.touch("delete", NOTHING if made.is_one_that("copies") else source)
+        elif made.is_one_that("opens") or method == "open":
             mode = made.argument(0 if path else 1, "mode").strings[0]
             if not set(mode.partition(":")[0]).isdisjoint("wax+"):
                 self.touch("write", path or first)
@@ -144,14 +116,14 @@ class Effects:
 
     def touch(self, effect: str, datum: Datum) -> None:
         for path in self.paths(datum):
-            self.call.touch(effect, path, tree=effect == "delete", tags=_IN_CODE)
+            self.call.touch(effect, path, tree=effect == "delete", tags=IN_CODE)
 
     def read(self, datum: Datum) -> frozenset[str]:
         """The origins of a file's contents. A script may load its settings, if it shows none."""
         origins = frozenset({CONTENT})
         for path in self.paths(datum):
             if not (self.is_file and is_env_file(path.text)):
-                self.call.touch("execute", path, tags=_IN_CODE)
+                self.call.touch("execute", path, tags=IN_CODE)
             content = self.call.findings.recall(path, self.call.scope)
             origins |= origins_of(content or self.call.findings.on_disk(path, self.call.scope))
         return origins
@@ -161,7 +133,7 @@ class Effects:
         items = given.items
         if items and "shell" in made.keywords and " " in items[0].strings[0]:
             given, items = items[0], None
-        if _RUNS_WORDS.fullmatch(made.name):
+        if made.is_one_that("runs_words"):
             rest = made.arguments[1:]
             items = made.argument(1).items or tuple(rest if made.name[:3] == "os." else made.given)
         scope = call.scope.copy()
@@ -201,11 +173,11 @@ class Effects:
         for host in dict.fromkeys(hosts):
             if not sources(body).isdisjoint({CONTENT, ENVIRONMENT}):
                 call.findings.add(
-                    "send", call.scope, call.by, tags={"local-data", *_IN_CODE}, host=host
+                    "send", call.scope, call.by, tags={"local-data", *IN_CODE}, host=host
                 )
         remote = [host for host in hosts if host and not is_loopback(host)]
         for host in remote if verb == "delete" else ():
-            call.findings.add("destroy", call.scope, call.by, tags={"cloud", *_IN_CODE}, host=host)
+            call.findings.add("destroy", call.scope, call.by, tags={"cloud", *IN_CODE}, host=host)
         if remote:
             fields = [field for datum in body for field in _fields(datum)]
             sends = bool(body) or verb in ("post", "put", "patch")

@@ -13,6 +13,7 @@ from gatekeeper.shell.languages.python.command_line import CommandLine
 from gatekeeper.shell.languages.python.data import (
     ARGUMENT,
     FROM_SHELL,
+    NAMES,
     NOTHING,
     PATH,
     Datum,
@@ -159,8 +160,8 @@ class Expressions(ABC):
     def _unbound(self, name: str) -> str:
         """The full name of one that is built in, or came with `import *`."""
         names = [f"{module}.{name}" for module in self.starred if not hasattr(builtins, name)]
-        known = (each for each in names if effects.is_known(each) or each == "pathlib.Path")
-        return next(known, names[-1] if names else name)
+        is_known = NAMES.pattern(r"{deletes}|{copies}|{moves}|{runs}|pathlib\.Path").fullmatch
+        return next(filter(is_known, names), names[-1] if names else name)
 
     def _spread(self, nodes: list[ast.expr], variables: Variables) -> list[Datum]:
         data: list[Datum] = []

@@ -11,6 +11,7 @@ from contextlib import suppress
 from gatekeeper.shell import variables
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages.python.data import (
+    NAMES,
     NOTHING,
     PATH,
     Datum,
@@ -22,15 +23,6 @@ from gatekeeper.shell.languages.python.data import (
 from gatekeeper.shell.paths import expand_home
 from gatekeeper.shell.values import HOLE, Value
 
-_UNCHANGED = frozenset(
-    {"str", "list", "tuple", "set", "sorted", "reversed", "iter", "os.fspath", "os.path.normpath"}
-    | {"os.path.expanduser", "textwrap.dedent", "contextlib.closing", "tqdm.tqdm"}
-    | {"sqlalchemy.text", "sqlalchemy.sql.text", "psycopg2.sql.SQL", "psycopg.sql.SQL"}
-)
-_SHOW_NO_CONTENT = frozenset({"len", "bool", "type", "isinstance", "hash", "any", "all"})
-_STRING_METHODS = frozenset(
-    {"strip", "lstrip", "rstrip", "lower", "upper", "replace", "removeprefix", "removesuffix"}
-)
 _FIELD = re.compile(r"\{(\w*)[^{}]*\}")
 _CONVERSION = re.compile(r"%(?:\(\w+\))?[-\d.]*[a-z]")
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?")
@@ -43,16 +35,16 @@ _PARTS: dict[str, Callable[[str], str]] = {
 
 def result(call: ProgramCall, made: PythonCall) -> Datum | None:
     """What `made` returns, if it is a function with no effects that is known here."""
-    name, first = made.name, made.argument(0, "path", "pathname", "top")
-    if name in _UNCHANGED:
+    first = made.argument(0, "path", "pathname", "top")
+    if made.is_one_that("gives_argument"):
         return first
-    if name in _SHOW_NO_CONTENT:
+    if made.is_one_that("gives_no_content"):
         return NOTHING
-    if re.fullmatch(r"pathlib\.\w*Path", name):
+    if made.is_one_that("makes_path"):
         return concatenated(made.arguments or [Datum((".",))], "/")._replace(name=PATH)
-    if re.fullmatch(r"tempfile\.(?:mk[sd]?temp|\w*Temporary\w+|gettempdir)", name):
+    if made.is_one_that("makes_temporary"):
         return _temporary(call, made)
-    match name:
+    match made.name:
         case "pathlib.Path.home":
             return Datum(call.findings.place.home[:1], PATH)
         case "os.getcwd" | "pathlib.Path.cwd":
@@ -151,7 +143,7 @@ def _method(call: ProgramCall, made: PythonCall) -> Datum | None:
         return concatenated(list(first.items or [first.element()]), receiver.text)
     words = [argument.text for argument in made.arguments]
     with suppress(TypeError, ValueError):
-        if method in _STRING_METHODS and None not in words:
+        if NAMES.has("edits_string", method) and None not in words:
             longest = max(map(len, map(str, words)), default=1)
             call.findings.allowance.spend(text=sum(map(len, receiver.texts)) * longest // 10)
             return _each(receiver, lambda text: getattr(text, method)(*words))

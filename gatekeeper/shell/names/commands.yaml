@@ -1,0 +1,25 @@
+# Words that the readers of command lines look for. Each is a regex, unless it is said to be plain.
+
+# To a program that is not known.
+alarming_options: -[a-zA-Z]*(?:[rR]f|f[rR])[a-zA-Z]* --force --hard --delete of=.*
+destructive_names: >-
+  (?:[a-z]+[:_.-])*(?:destroy|nuke|wipe|terminate|obliterate)(?:[:_-][a-z]+)*
+  delete drop purge truncate erase
+  (?:[a-z]+[:_.-])*(?:db|database|ecto|schema|migrate)[:_.-](?:[a-z]+[:_-])?(?:drop|reset|purge|fresh|truncate)(?:[:_-][a-z]+)*
+  (?:drop|reset|purge|delete|clean(?=[:_-]?(?:db|database)\b))[:_-]?(?:db|database|prod|production|cluster|stack)(?:[:_-][a-z]+)*
+
+find_leading_options: -[HLPEXdsx]+ -O\d
+find_runs: -exec -execdir -ok -okdir
+find_writes: -fprint -fprint0 -fprintf -fls
+find_name_tests: -name -iname -path -ipath -wholename
+find_narrows: -empty -i?regex -[acm](?:time|min) -newer\w* -size -user -perm -xtype -lname
+find_takes_text: -printf -\w*type -m..depth -group -links -inum -samefile -[ug]id
+
+ftp_uploads: \b(?:m?put|reput|--reverse)\b \s-[a-z]{0,9}R
+
+# Plain. With these, a package manager runs another package's scripts, or none.
+other_package: -w --workspace --workspaces -ws --filter -r --recursive -g --global --dry-run
+short_for_script: {t: test, i: install, ci: install}
+
+# Plain. With these, an archive's members land under other names. `e` is that of `7z e`.
+renames_members: --strip-components --transform --xform -s -j e
