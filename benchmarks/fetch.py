@@ -13,27 +13,19 @@ import time
 
 from extraction import USUAL_SECTIONS, generate, with_gatekeeper
 from harness import ms, print_table, scratch_host, timed
-from web.sites import Reply, Site
+from web.sites import SAVING_POLICY, Reply, Site
 
 from gatekeeper.web.forks import IDLE
 from gatekeeper.web.job import fork_server, run_job
 from gatekeeper.web.types import Clearance, Job
 
 ROUNDS = 11
-POLICY = """version: 1
-rules:
-  - id: pages-as-markdown
-    when: {tool: WebFetch}
-    then: reroute
-    action: web-markdown
-    with: {hosts: [127.0.0.1]}
-"""
 
 
 def main() -> None:
     html = generate(USUAL_SECTIONS)
     site = Site({"/": Reply(html)})
-    with scratch_host(POLICY) as host:
+    with scratch_host(SAVING_POLICY) as host:
 
         def save() -> None:
             run_job(Job(site.url, str(host.home / "pages/a")), {}, lambda *_: Clearance(named=True))

@@ -26,6 +26,7 @@ from harness import ms, percentile, print_table, timed
 from support.postgres import Postgres
 
 from gatekeeper import Gate
+from gatekeeper.session import Session
 
 PROCESSES, USERS_EACH = 8, 25
 SECONDS = min(float(sys.argv[1]), 600) if sys.argv[1:] else 90
@@ -153,6 +154,10 @@ def audit(root: Path) -> bool:
     return is_loaded and found <= WINDOW <= found + unanswered and due <= held
 
 
+def whole_call(talk: Session, tool: str, order: int) -> None:
+    talk.returned(talk.before(tool, {"order": order}), {})
+
+
 def added_time(root: Path) -> None:
     """One user, taking turns between the stores, so that the machine's load falls on both."""
     gates = [gate_for(root, f"alone-{team}", team, 10**6) for team in (None, "quiet")]
@@ -161,14 +166,7 @@ def added_time(root: Path) -> None:
         times: list[list[float]] = [[], []]
         for number in range(200):
             for talk, own in zip(talks, times, strict=True):
-                own.append(
-                    timed(
-                        lambda t, *call: t.returned(t.before(*call), {}),
-                        talk,
-                        tool,
-                        {"order": number},
-                    )
-                )
+                own.append(timed(whole_call, talk, tool, number))
         rows.append([name, *(ms(percentile(each, 50)) for each in times)])
     for gate in gates:
         gate.close()

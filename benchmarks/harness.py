@@ -115,6 +115,12 @@ def timed(work: Callable[..., object], *args: Any) -> float:
     return time.perf_counter() - started
 
 
+def cpu_timed(work: Callable[..., object], *args: Any) -> float:
+    started = time.process_time()
+    work(*args)
+    return time.process_time() - started
+
+
 def percentile(values: Sequence[float], rank: float) -> float:
     return sorted(values)[math.ceil(len(values) * rank / 100) - 1]
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from harness import ms, print_table
+from harness import cpu_timed, ms, print_table
 from support.made_up import PASSWORD, TOKEN
 
 from gatekeeper import Gate
@@ -44,13 +44,8 @@ def project(root: Path, files: int) -> Session:
 
 
 def cost(session: Session, text: str, rounds: int) -> float:
-    times = []
-    for _ in range(rounds):
-        call = session.before("Read", {"file_path": "README.md"})
-        started = time.process_time()
-        session.returned(call, {"content": text})
-        times.append(time.process_time() - started)
-    return median(times)
+    calls = (session.before("Read", {"file_path": "README.md"}) for _ in range(rounds))
+    return median(cpu_timed(session.returned, call, {"content": text}) for call in calls)
 
 
 def main() -> None:

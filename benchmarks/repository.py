@@ -9,12 +9,12 @@ untracked file.
 
 from __future__ import annotations
 
-import subprocess
 import sys
 import time
 from statistics import median
 
-from harness import Host, Speaker, call_of, ms, print_table, scratch_host, timed
+from harness import Speaker, call_of, ms, print_table, scratch_host, timed
+from support.repository import Repo
 
 CALLS = {
     "git status": "pass",
@@ -30,19 +30,15 @@ CALLS = {
 ROUNDS = 15
 
 
-def git(host: Host, *words: str) -> None:
-    who = ("-c", "user.name=dev", "-c", "user.email=dev@example.com", "-c", "gc.auto=0")
-    command = ["git", *who, *words]
-    subprocess.run(command, cwd=host.project, env=host.env, check=True, capture_output=True)
-
-
 def measure(files: int) -> list[float]:
     with scratch_host() as host:
+        repo = Repo(host.project, files=None)
+        repo.git("config", "gc.auto", "0")
         for number in range(files):
             host.write(host.project / f"src/d{number // 100}/m{number}.py", f"{number % 100}\n")
         time.sleep(1.1)  # or git would read every file again, as it may have changed that second
-        git(host, "add", "-A")
-        git(host, "commit", "-qm", "Start")
+        repo.git("add", "-A")
+        repo.git("commit", "-qm", "Start")
         for name in ("src/d0/m0.py", "notes.txt", "node_modules/a/index.js"):
             host.write(host.project / name, "work\n")
         speaker, medians = Speaker(host), []
@@ -53,7 +49,7 @@ def measure(files: int) -> list[float]:
                 assert verdict == expected, (command, verdict)
                 times.append(speaker.took)
             medians.append(median(times))
-        return [*medians, median(timed(git, host, "status") for _ in range(ROUNDS))]
+        return [*medians, median(timed(repo.git, "status") for _ in range(ROUNDS))]
 
 
 def main() -> None:

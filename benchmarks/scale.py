@@ -1,4 +1,4 @@
-"""What a call costs the resident gate at the usual size and at ten times that, and replay's speed.
+"""What a call costs the resident gate at the usual size and at ten times that.
 
     python benchmarks/scale.py [--rounds 300] [--shrink 1]
 
@@ -8,12 +8,10 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable
 from itertools import count
 from statistics import median
 
@@ -29,10 +27,10 @@ from harness import (
     policy_of,
     print_table,
     scratch_host,
-    timed,
 )
+from operating.tools import Transcript
 
-from gatekeeper.store.sqlite.transaction import KEEP_SECONDS
+from gatekeeper.store.protocol import KEEP_SECONDS
 
 TOOL, REASONED = "mcp__demo__update_record", "mcp__demo__explained"
 POLICY = policy_of(50).replace(
@@ -59,41 +57,16 @@ def long_conversation(host: Host, calls: int) -> Measure:
     return lambda: whole_call(speaker)
 
 
-def entries(host: Host, call: Json) -> str:
-    """The transcript's lines for one call and its result."""
-    use = {"id": call["tool_use_id"], "name": call["tool_name"], "input": call["tool_input"]}
-    result = {"type": "tool_result", "tool_use_id": use["id"], "content": "a line of output\n" * 60}
-    blocks = [("assistant", {"type": "text", "text": "Next I look at the data."})]
-    blocks += [("assistant", {"type": "tool_use", **use}), ("user", result)]
-    common = {"sessionId": host.session_id, "cwd": str(host.project)}
-    common["timestamp"] = datetime.now(UTC).isoformat()
-    lines = (
-        common
-        | {"type": role, "uuid": str(uuid.uuid4())}
-        | {"message": {"id": f"msg_{use['id']}", "role": role, "content": [block]}}
-        for role, block in blocks
-    )
-    return "".join(f"{json.dumps(line)}\n" for line in lines)
-
-
-def everyday_calls() -> Iterator[Json]:
-    for number in count():
-        yield call_of("Bash", command=command(number))
-        yield call_of("Read", file_path=f"src/{number}.py")
-        yield call_of("Edit", file_path=f"src/{number}.py", old_string="a", new_string="b")
-        yield call_of(TOOL, id=str(number))
-
-
 def long_transcript(host: Host, megabytes: int) -> Measure:
-    speaker, calls = Speaker(host), everyday_calls()
-    with host.transcript.open("a") as transcript:
-        while transcript.tell() < megabytes << 20:
-            transcript.write(entries(host, next(calls)))
+    speaker, talk = Speaker(host), Transcript(host.home)
+    talk.path, talk.cwd, said = host.transcript, str(host.project), "Next I look at the data."
+    talk.user("Go")
+    while talk.path.stat().st_size < megabytes << 20:
+        talk.call("Bash", {"command": command(next(_numbers))}, "a line of output\n" * 60, said)
 
     def measure() -> float:
         call = call_of(REASONED, id=str(next(_numbers)))
-        with host.transcript.open("a") as transcript:
-            transcript.write(entries(host, call))
+        call["tool_use_id"] = talk.use(REASONED, call["tool_input"], said)
         return whole_call(speaker, call)
 
     return measure
@@ -128,22 +101,6 @@ def compare(name: str, grow: Callable[[Host, int], Measure], size: int, rounds: 
     return [*row, ms(percentile(big, 99)), f"{median(big) / median(small):.2f}"]
 
 
-def replay(calls: int) -> list[str]:
-    """The whole command, its start included."""
-
-    def run() -> None:
-        done = host.cli("replay", "--json", *host.policy_option, host.transcript)
-        assert done.returncode == 0 and json.loads(done.stdout)["calls"] == calls, done
-
-    with scratch_host(POLICY, install=False) as host:
-        lines = (
-            entries(host, call) for _, call in zip(range(calls), everyday_calls(), strict=False)
-        )
-        host.transcript.write_text("".join(lines))
-        seconds = timed(run)
-    return [f"{calls:,}", f"{seconds:.2f}", f"{calls / seconds:,.0f}"]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=300)
@@ -159,8 +116,6 @@ def main() -> None:
     ]
     head = ["Size", "Usual (ms)", "Ten times (ms)", "Its 99th percentile (ms)", "Ratio"]
     print_table(head, rows)
-    rows = [replay(calls // options.shrink) for calls in (2000, 20_000)]
-    print_table(["Calls replayed", "Seconds", "Calls a second"], rows)
 
 
 if __name__ == "__main__":

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import json
 import shlex
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+
+from harness import ROOT, cpu_timed
 
 from gatekeeper.core.acts import PathRoots
 from gatekeeper.shell import analyse, catalog
 
-CORPUS = Path(__file__).parents[1] / "tests/shell/corpus/development.jsonl"
+CORPUS = ROOT / "tests/shell/corpus/development.jsonl"
 PLACE = PathRoots(home=("/home/dev",), project=("/home/dev/project",), tmp=("/tmp",))
 SHAPES: dict[str, Callable[[int], str]] = {
     "list": lambda size: "ls a && " * size + "ls",
@@ -37,13 +37,7 @@ def split(command: str) -> None:
 
 def cost(work: Callable[[str], None], commands: list[str]) -> float:
     """The least CPU time for one command, in seconds, over five rounds."""
-    rounds = []
-    for _ in range(5):
-        start = time.process_time()
-        for command in commands:
-            work(command)
-        rounds.append(time.process_time() - start)
-    return min(rounds) / len(commands)
+    return min(cpu_timed(list, map(work, commands)) for _ in range(5)) / len(commands)
 
 
 def main() -> None:

@@ -8,6 +8,14 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+SAVING_POLICY = """version: 1
+rules:
+  - id: pages-as-markdown
+    when: {tool: WebFetch}
+    then: reroute
+    action: web-markdown
+    with: {hosts: [127.0.0.1]}
+"""
 PROSE = "".join(
     f"<p>Step {n} of the guide explains one more setting, and what happens without it.</p>"
     for n in range(4)

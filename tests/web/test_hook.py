@@ -10,19 +10,13 @@ from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
-from web.sites import Reply, guide, moved, saved_path
+from web.sites import SAVING_POLICY, Reply, guide, moved, saved_path
 
 from gatekeeper.cli.fetch import command
 
-POLICY = """version: 1
-rules:
-  - id: pages-as-markdown
-    when: {tool: WebFetch}
-    then: reroute
-    action: web-markdown
-    with: {hosts: [127.0.0.1]}
+POLICY = f"""{SAVING_POLICY}\
   - id: no-payroll
-    when: {tool: WebFetch, args: {url: {type: string, pattern: payroll}}}
+    when: {{tool: WebFetch, args: {{url: {{type: string, pattern: payroll}}}}}}
     then: deny
     message: Not that page.
 """
