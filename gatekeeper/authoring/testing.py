@@ -12,7 +12,10 @@ from gatekeeper.authoring.places import role_of
 from gatekeeper.core import events
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.model import USER
+from gatekeeper.core.patterns import RunawayPattern
 from gatekeeper.core.schemas import brief
+from gatekeeper.core.secrets.finder import Masking, SecretFinder
+from gatekeeper.facts.secret_formats import vendor_formats
 from gatekeeper.facts.stated import StatedRepository
 from gatekeeper.gate import Gate
 from gatekeeper.host import Host, load_host
@@ -22,6 +25,8 @@ from gatekeeper.policy.shapes import Entry
 from gatekeeper.policy.sources import IMPLIED_PACK, Item, is_own
 from gatekeeper.session import CallDecision, Session
 from gatekeeper.workspace import Invocation, Workspaces
+
+_MATCHES = {True: "matches", False: "does not match"}
 
 
 @dataclass
@@ -101,6 +106,23 @@ class Simulation(Session):
             args = {**args, place: reason}
         return self.before(tool, args, reason=said or reason, agent=agent)
 
+    def outcome(self, name: str, at: Position, failure: str = "") -> TestOutcome:
+        """If the gate could not decide, that is the failure."""
+        for _, each in self.decisions:
+            if each.details.error:
+                cause = each.message or " ".join(each.notices) or each.details.error
+                failure = f"the gate could not decide: {cause}"
+                return TestOutcome(name, at, failure, True, self.decisions)
+        return TestOutcome(name, at, failure and self.masked(failure), False, self.decisions)
+
+    def masked(self, value: Any) -> Any:
+        """A test's output is often kept in a CI log, so it shows no secret."""
+        patterns = self.gate.workspace.secrets.settings.patterns
+        try:
+            return Masking(SecretFinder(library=vendor_formats, patterns=patterns)).json(value)
+        except RunawayPattern:
+            return "…"
+
 
 class PolicyTester:
     """One policy under test, with no other. Raises PolicyError.
@@ -117,22 +139,18 @@ class PolicyTester:
         self._enforced = _UnderTest(self.loaded, enforce=True)
 
     def run_test(self, test: Entry, *, enforce: bool = False) -> TestOutcome:
-        talk = Simulation(self.invocation, self._enforced if enforce else self._as_written)
-        outcome = TestOutcome(test["name"], test.at, decisions=talk.decisions)
-        talk.state(test.get("repository"))
+        talk = self.simulation(test.get("repository"), enforce=enforce)
         for number, step in enumerate(test["steps"], 1):
             if "repository" in step:
                 talk.state(step["repository"])
             try:
                 _play(talk, step)
+                outcome = talk.outcome(test["name"], step.at)
             except _Miss as miss:
-                outcome.at, outcome.failure = step.at, f"step {number}: {miss}"
-            if crash := _crash(talk):
-                outcome.at, outcome.failure = step.at, f"step {number}: {crash}"
-                outcome.crashed = True
+                outcome = talk.outcome(test["name"], step.at, str(miss))
             if outcome.failure:
-                break
-        return outcome
+                return replace(outcome, failure=f"step {number}: {outcome.failure}")
+        return talk.outcome(test["name"], test.at)
 
     def own(self, section: str) -> dict[str, Item]:
         """The policy's own definitions; a pack's only when it is the policy under test."""
@@ -154,15 +172,16 @@ class PolicyTester:
     def _run_prompt(self, purpose: str, prompt: str, at: Position, must_match: bool) -> TestOutcome:
         talk = self.simulation()
         talk.prompt(prompt)
-        name = f"{brief(prompt, 80)} {'selects' if must_match else 'does not select'} {purpose}"
-        outcome = TestOutcome(name, at, _crash(talk), bool(_crash(talk)), talk.decisions)
-        chosen = talk.decisions[-1][1].details.purposes
-        if not outcome.crashed and (purpose in chosen) != must_match:
-            outcome.failure = f"{brief(prompt, 80)} selects {' and '.join(chosen) or 'no purpose'}"
-        return outcome
+        quoted, chosen = brief(talk.masked(prompt), 80), talk.decisions[-1][1].details.purposes
+        name = f"{quoted} {'selects' if must_match else 'does not select'} {purpose}"
+        if (purpose in chosen) == must_match:
+            return talk.outcome(name, at)
+        return talk.outcome(name, at, f"{quoted} selects {' and '.join(chosen) or 'no purpose'}")
 
-    def simulation(self, repository: Mapping[str, Any] | None = None) -> Simulation:
-        talk = Simulation(self.invocation, self._as_written)
+    def simulation(
+        self, repository: Mapping[str, Any] | None = None, *, enforce: bool = False
+    ) -> Simulation:
+        talk = Simulation(self.invocation, self._enforced if enforce else self._as_written)
         talk.state(repository)
         return talk
 
@@ -171,22 +190,13 @@ class PolicyTester:
         if "prompt" in example:
             talk.prompt(example["prompt"])
         decision = _attempt(talk, example).detail
-        call = f"{example['call']} {brief(example.get('args', {}), 80)}"
-        name = f"{rule} {'matches' if must_match else 'does not match'} {call}"
-        outcome = TestOutcome(name, example.at, _crash(talk), decisions=talk.decisions)
-        outcome.crashed = bool(outcome.failure)
-        if not outcome.crashed and ((USER, rule) in decision.matched) != must_match:
-            acts = "; ".join(filter(None, (act.describe() for act in decision.acts))) or "none"
-            outcome.failure = (
-                f"the rule {'does not match' if must_match else 'matches'} (acts: {acts})"
-            )
-        return outcome
-
-
-def _crash(talk: Simulation) -> str:
-    failed = (each for _, each in talk.decisions if each.details.error)
-    texts = (each.message or " ".join(each.notices) or each.details.error for each in failed)
-    return next((f"the gate could not decide: {text}" for text in texts), "")
+        call = f"{example['call']} {brief(talk.masked(example.get('args', {})), 80)}"
+        name = f"{rule} {_MATCHES[must_match]} {call}"
+        if ((USER, rule) in decision.matched) == must_match:
+            return talk.outcome(name, example.at)
+        acts = "; ".join(filter(None, (act.describe() for act in decision.acts))) or "none"
+        failure = f"the rule {_MATCHES[not must_match]} (acts: {acts})"
+        return talk.outcome(name, example.at, failure)
 
 
 def _attempt(talk: Simulation, step: Entry) -> CallDecision:
@@ -199,7 +209,7 @@ def _attempt(talk: Simulation, step: Entry) -> CallDecision:
 def _play(talk: Simulation, step: Entry) -> None:
     if "call" in step:
         attempt = _attempt(talk, step)
-        _check_answer(attempt, step)
+        _check_answer(talk, attempt, step)
         given = _finish(talk, attempt, step)
     elif "prompt" in step:
         given = talk.prompt(step["prompt"])
@@ -213,7 +223,7 @@ def _play(talk: Simulation, step: Entry) -> None:
             raise _Miss(f"`{text}` reached the model")
 
 
-def _check_answer(attempt: CallDecision, step: Entry) -> None:
+def _check_answer(talk: Simulation, attempt: CallDecision, step: Entry) -> None:
     decision, received = attempt.detail, attempt.arguments
     got = decision.message or decision.verdict.word
     if decision.would_be.monitored:
@@ -226,7 +236,8 @@ def _check_answer(attempt: CallDecision, step: Entry) -> None:
         if text not in f"{decision.message}\n{decision.advice}":
             raise _Miss(f"the message lacks `{text}`: {got}")
     if step.get("sends", received) != received:
-        raise _Miss(f"expected the tool to receive {brief(step['sends'])}, not {brief(received)}")
+        wanted, sent = (brief(talk.masked(each)) for each in (step["sends"], received))
+        raise _Miss(f"expected the tool to receive {wanted}, not {sent}")
 
 
 def _finish(talk: Simulation, attempt: CallDecision, step: Entry) -> str:

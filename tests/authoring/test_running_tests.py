@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from support import EXAMPLES, ROOT
+from support.made_up import TOKEN
 
 POLICY = """
     targets: {shop: {}}
@@ -44,6 +45,18 @@ def shop(desk):
     desk.write("p.yaml", POLICY)
     desk.write("p.tests.yaml", TESTS)
     return desk
+
+
+def test_no_report_shows_a_secret(desk):
+    call = f"call: Bash, args: {{command: make {'x' * 40} {TOKEN}}}"
+    rule = f"{{id: r, when: {{command: make}}, then: ask, examples: {{no_match: [{{{call}}}]}}}}"
+    desk.write("p.yaml", f"rules: [{rule}]")
+    steps = (f"{call}, expect: ask, sends: {{}}", f"{call}, expect: ask, shows: {TOKEN}")
+    tests = ", ".join(f"{{name: a, steps: [{{{each}}}]}}" for each in steps)
+    desk.write("p.tests.yaml", f"{{policy: p.yaml, tests: [{tests}]}}")
+    shown = desk.run("test", "p.tests.yaml", "--junit", "r.xml").output
+    assert "0 passed, 3 failed" in shown
+    assert TOKEN[:10] not in shown + (desk.project / "r.xml").read_text()
 
 
 def test_it_names_what_no_test_reached(shop):

@@ -318,3 +318,10 @@ def test_secrets_are_masked_wherever_a_call_is_quoted(talk, home):
             assert not [each for each in (TOKEN, PASSWORD, own, named) if each[:8] in shown]
     (suggested,) = json_lines("replay", "--policy", policy)[0]["suggestions"]
     assert "deploy it" in suggested["yaml"]
+
+
+def test_a_call_that_cannot_be_masked_is_not_quoted(talk, home):
+    policy = write_policy(home, "secrets: {patterns: {slow: '(a|aa)+b'}}")
+    talk.user("Hello").bash(f"deploy {TOKEN} b {'a' * 80}")
+    (row,) = json_lines("replay", "--each", "--policy", policy)
+    assert (row["code"], row["input"]) == ("gate_error", "…")
