@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 APP = "gatekeeper"
@@ -77,6 +78,15 @@ def lock_file(descriptor: int, seconds: float) -> None:
             if time.monotonic() > deadline:
                 raise OSError(error.errno, "another program has locked it") from None
             time.sleep(0.001)
+
+
+def remove_old(folder: Path | None, pattern: str, seconds: float) -> None:
+    """Remove the files that fit the glob, and have not been changed for so long."""
+    with suppress(OSError):
+        for path in folder.glob(pattern) if folder else ():
+            with suppress(OSError):  # another process may have been first
+                if time.time() - path.stat().st_mtime > seconds:
+                    path.unlink()
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o644) -> None:

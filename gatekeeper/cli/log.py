@@ -102,7 +102,7 @@ def command(
         if decision is not None:
             _explain(log, decision, policy, as_json)
         elif is_summary:
-            _summarise(log, wanted, last, html, as_json)
+            _present(summarise(_chosen(log, wanted, last)), html, as_json)
         else:
             is_bounded = not everything and since is None
             _list(log, wanted, last or (_USUAL if is_bounded else None), follow, as_json)
@@ -130,17 +130,11 @@ def _list(log: LogReader, wanted: Filter, last: int | None, follow: bool, as_jso
         common.say(nothing if wanted == Filter() else "No record matches.")
 
 
-def _summarise(
-    log: LogReader, wanted: Filter, last: int | None, html: Path | None, as_json: bool
-) -> None:
-    _present(summarise(_chosen(log, wanted, last)), html, as_json)
-
-
 def _summarise_people(log: FolderReader, wanted: Filter, html: Path | None, as_json: bool) -> None:
     if not log.paths:
         raise common.Failure(f"There is no *.jsonl file in {log.folder} or below.")
     people = People()
-    summary = summarise(people.counting(filter(wanted, log.oldest_first())))
+    summary = summarise(filter(wanted, log.oldest_first()), people.add)
     _present(summary | people.report(), html, as_json)
     _warn(log)
 

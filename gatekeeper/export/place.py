@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from gatekeeper.folders import StateError, lock_file, make_private, replace_file
 from gatekeeper.store import audit
+from gatekeeper.store.log_reader import open_together
 
 _VERSION = 1
 _BATCH_BYTES = 256 * 1024
@@ -49,7 +49,9 @@ class Backlog:
     def batches(self) -> Iterator[list[tuple[bytes, Place]]]:
         """Whole lines, oldest first, each with the place after it. Call `reach` to go on."""
         with ExitStack() as stack:
-            files = self._open_all(stack)
+            files = open_together(self._newest_first(), _name_of)
+            for file in files.values():
+                stack.enter_context(file)
             names = list(files)
             is_known = self.place.file in files
             self.has_gap |= bool(self.place.file and files and not is_known)
@@ -79,21 +81,13 @@ class Backlog:
             pass
         raise StateError(f"{self._file} cannot be read. Delete it to send the whole log again")
 
-    def _open_all(self, stack: ExitStack) -> dict[str, BinaryIO]:
-        """Oldest first. They are opened newest first, the way in which a rotation moves them."""
-        files: dict[str, BinaryIO] = {}
+    def _newest_first(self) -> Iterator[Path]:
+        yield from (self.state / name for name in audit.NAMES)
+        yield from reversed(audit.set_aside_files(self.state))
 
-        def add(path: Path) -> None:
-            with suppress(FileNotFoundError):
-                file = stack.enter_context(path.open("rb"))
-                if (first := file.readline()).endswith(b"\n"):
-                    files.setdefault(sha256(first).hexdigest(), file)
 
-        for name in audit.NAMES:
-            add(self.state / name)
-        for path in reversed(audit.set_aside_files(self.state)):
-            add(path)
-        return dict(reversed(files.items()))
+def _name_of(file: BinaryIO) -> str | None:
+    return sha256(first).hexdigest() if (first := file.readline()).endswith(b"\n") else None
 
 
 def _whole_lines(file: BinaryIO, name: str) -> Iterator[tuple[bytes, Place]]:
@@ -102,4 +96,4 @@ def _whole_lines(file: BinaryIO, name: str) -> Iterator[tuple[bytes, Place]]:
         if line.endswith(b"\n"):
             offset += len(line)
             yield line, Place(name, offset)
-    file.seek(offset, os.SEEK_SET)
+    file.seek(offset)

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
 
 from gatekeeper.core.events import CallEvent, CallProposed
 from gatekeeper.core.verdicts import Finding, Verdict
 from gatekeeper.reports.quotation import Quotation
 from gatekeeper.reports.replay import RECORDED, Judged
+from gatekeeper.reports.summary import rate
 from gatekeeper.store.audit import word_for
-
-Json = dict[str, Any]
+from gatekeeper.store.log_lines import Json
 
 KINDS = {
     Verdict.ASK: "asked",
@@ -24,11 +23,6 @@ KINDS = {
     Verdict.ALLOW: "allowed",
 }
 _LONGEST_INPUT = 500
-
-
-class _Given(NamedTuple):
-    verdict: Verdict
-    code: str | None
 
 
 @dataclass
@@ -52,7 +46,7 @@ class Forecast:
         self.sessions: set[str] = set()
         self.first = self.last = 0.0
         self.totals: list[Counter[str]] = [Counter() for _ in range(policies)]
-        self.groups: dict[tuple[_Given, ...], Group] = {}
+        self.groups: dict[tuple[tuple[Verdict, str | None], ...], Group] = {}
 
     def add(self, judged: Judged) -> None:
         at, event = judged.timed.at, judged.timed.event
@@ -64,7 +58,7 @@ class Forecast:
             if kind := KINDS.get(finding.verdict):
                 total[kind] += 1
         if is_notable(judged):
-            rulings = tuple(_Given(each.verdict, each.code) for each in judged.findings)
+            rulings = tuple((each.verdict, each.code) for each in judged.findings)
             group = self.groups.setdefault(rulings, Group())
             group.count += 1
             if len(group.examples) < self.most_examples:
@@ -83,8 +77,8 @@ class Forecast:
         }
         groups = sorted(self.groups.items(), key=lambda item: -item[1].count)
         rows = [
-            _rulings([{"verdict": each.verdict.word, "code": each.code} for each in rulings])
-            | self._rate(group.count)
+            _rulings([{"verdict": verdict.word, "code": code} for verdict, code in rulings])
+            | rate(group.count, self.calls)
             | {"examples": list(group.examples.values())}
             for rulings, group in groups
         ]
@@ -93,10 +87,7 @@ class Forecast:
         return report | {"against_totals": self._totals(self.totals[1]), "differences": rows}
 
     def _totals(self, total: Counter[str]) -> Json:
-        return {kind: self._rate(total[kind]) for kind in KINDS.values()}
-
-    def _rate(self, count: int) -> Json:
-        return {"count": count, "per_100": round(100 * count / max(self.calls, 1), 2)}
+        return {kind: rate(total[kind], self.calls) for kind in KINDS.values()}
 
 
 def described(judged: Judged) -> Json:

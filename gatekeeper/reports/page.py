@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from html import escape
 from pathlib import Path
 
 from gatekeeper.core.verdicts import printable
-from gatekeeper.reports import people, wording
+from gatekeeper.reports import wording
 from gatekeeper.reports.summary import OUTCOMES
 from gatekeeper.store.log_lines import Json
 
@@ -52,10 +52,7 @@ def render(summary: Json) -> str:
         _tag("div.measures", *map(_measure, wording.measures(summary))),
         _section("Calls by day", _tag("p.muted", wording.outcomes(summary)), _timeline(days)),
         _section("Noisiest rules", _rules(summary["noisiest"])),
-        *(
-            _section(title, _plain_table(head, rows))
-            for title, head, rows in people.tables(summary)
-        ),
+        *(_section(title, _table(head, rows)) for title, head, rows in wording.tables(summary)),
         *[_section("Tools most often confused", _confused(summary["confused"]))]
         * bool(summary["confused"]),
     )
@@ -112,42 +109,34 @@ def _column(day: date, counts: dict[str, int], highest: int) -> _Markup:
 
 
 def _rules(rows: list[Json]) -> _Markup:
-    cells = [
-        [
-            _tag("td", _tag("code", row["code"])),
-            _tag("td", row["verdict"], " (monitor)" * row["monitored"]),
-            _tag("td.number", f"{row['count']:,}"),
-            _tag("td.number", f"{row['per_100']:.2f}"),
-            _tag("td.chart", _bar(row["count"], rows[0]["count"], _COLOURS[row["verdict"]])),
-        ]
-        for row in rows
-    ]
-    head = [_tag("th", "Rule or code"), _tag("th", "Verdict"), _tag("th.number", "Times")]
-    return _table([*head, _tag("th.number", "Per 100 calls")], cells, "Nothing was stopped.")
+    cells = [[_tag("code", e["code"]), wording.verdict(e), e["count"], e["per_100"]] for e in rows]
+    bars = [_bar(row["count"], rows[0]["count"], _COLOURS[row["verdict"]]) for row in rows]
+    head = ["Rule or code", "Verdict", "Times", "Per 100 calls"]
+    return _table(head, cells, bars) if rows else _tag("p.muted", "Nothing was stopped.")
 
 
 def _confused(rows: list[Json]) -> _Markup:
     cells = [
-        [
-            _tag("td", _tag("code", row["tool"])),
-            _tag("td", _tag("code", ", ".join(row["fitting"]))),
-            _tag("td.number", f"{row['count']:,}"),
-            _tag("td.chart", _bar(row["count"], rows[0]["count"], "accent")),
-        ]
+        [_tag("code", row["tool"]), _tag("code", ", ".join(row["fitting"])), row["count"]]
         for row in rows
     ]
-    head = [_tag("th", "Chosen"), _tag("th", "Would have fitted"), _tag("th.number", "Times")]
-    return _table(head, cells, "No tool was chosen in place of another.")
+    bars = [_bar(row["count"], rows[0]["count"], "accent") for row in rows]
+    return _table(["Chosen", "Would have fitted", "Times"], cells, bars)
 
 
-def _plain_table(head: list[str], rows: list[list[str | int]]) -> _Markup:
-    kinds = [".number" * isinstance(each, int) for each in rows[0]] if rows else []
-    cells = [[_tag(f"td{k}", people.shown(v)) for k, v in zip(kinds, r, strict=True)] for r in rows]
-    return _table([_tag(f"th{k}", h) for k, h in zip(kinds, head, strict=False)], cells, "None.")
-
-
-def _table(head: Sequence[str], rows: Sequence[Sequence[str]], otherwise: str) -> _Markup:
+def _table(
+    head: list[str], rows: Sequence[Sequence[str | float]], bars: Sequence[str] = ()
+) -> _Markup:
+    """Numbers stand to the right. Each row ends with its bar, if there are any."""
     if not rows:
-        return _tag("p.muted", otherwise)
-    header = _tag("thead", _tag("tr", *head, _tag("td.chart")))
-    return _tag("table", header, _tag("tbody", *(_tag("tr", *row) for row in rows)))
+        return _tag("p.muted", "None.")
+    kinds = ["" if isinstance(cell, str) else ".number" for cell in rows[0]]
+
+    def cells(tag: str, row: Sequence[str | float]) -> Iterator[_Markup]:
+        for kind, cell in zip(kinds, row, strict=True):
+            yield _tag(tag + kind, cell if isinstance(cell, _Markup) else wording.shown(cell))
+
+    header = _tag("thead", _tag("tr", *cells("th", head), _tag("td.chart")))
+    charts = [_tag("td.chart", bar) for bar in bars]
+    lines = (_tag("tr", *cells("td", row), *charts[n : n + 1]) for n, row in enumerate(rows))
+    return _tag("table", header, _tag("tbody", *lines))

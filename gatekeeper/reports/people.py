@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from gatekeeper.core.verdicts import printable
-from gatekeeper.reports import purposes
 from gatekeeper.reports.summary import interruptions, outcome_of
-from gatekeeper.store.audit import RESULT
 from gatekeeper.store.log_lines import Json, LogLine, Ruling
 from gatekeeper.store.log_reader import LogReader
 
@@ -38,23 +35,12 @@ class FolderReader(LogReader):
 
 class People:
     def __init__(self) -> None:
-        self._seen: set[tuple[str, str, str]] = set()
         self._calls: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._machines: defaultdict[str, set[str]] = defaultdict(set)
         self._rules: defaultdict[tuple[Ruling, bool], Counter[str]] = defaultdict(Counter)
 
-    def counting(self, records: Iterable[LogLine]) -> Iterator[LogLine]:
-        """Passes the records on, and counts each call and each result once."""
-        for record in records:
-            event, call = record.text("event"), record.text("call") or record.text("id")
-            key = (record.text("session"), event, call)
-            is_counted = (record.is_call or event == RESULT) and not record.is_probe
-            if is_counted and key not in self._seen:
-                self._seen.add(key)
-                self._add(record)
-            yield record
-
-    def _add(self, record: LogLine) -> None:
+    def add(self, record: LogLine) -> None:
+        """Each call and each result comes once."""
         user = record.text("user")
         self._machines[user] |= {record.text("machine")} - {""}
         for rule in interruptions(record):
@@ -81,28 +67,3 @@ class People:
                 for (ruling, monitored), by in rules
             ],
         }
-
-
-def tables(summary: Json) -> Iterator[tuple[str, list[str], list[list[str | int]]]]:
-    """Each with its title and its head, for a terminal or a page."""
-    if summary["purposes"]:
-        yield purposes.table(summary["purposes"])
-    if "people" not in summary:
-        return
-    head = ["User", "Machines", "Calls", "Asked", "Refused", "Would be stopped"]
-    yield "By person", head, [list(row.values()) for row in summary["people"]]
-    rows = [
-        [
-            row["code"],
-            row["verdict"] + " (monitor)" * row["monitored"],
-            row["count"],
-            len(row["people"]),
-            next(iter(row["people"])),
-        ]
-        for row in summary["rules"]
-    ]
-    yield "By rule", ["Rule or code", "Verdict", "Times", "People", "Most often"], rows
-
-
-def shown(cell: str | int) -> str:
-    return f"{cell:,}" if isinstance(cell, int) else printable(cell, 60)

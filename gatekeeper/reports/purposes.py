@@ -23,8 +23,3 @@ class PurposeCounts:
     def report(self) -> list[dict[str, Any]]:
         ranked = sorted(self._counts.items(), key=lambda item: (-item[1].total(), item[0]))
         return [{"purpose": name} | {e: counts[e] for e in _KINDS} for name, counts in ranked]
-
-
-def table(rows: list[dict[str, Any]]) -> tuple[str, list[str], list[list[str | int]]]:
-    head = ["Purpose", "Selected", "Confirmed", "Turned down"]
-    return "Purposes", head, [list(row.values()) for row in rows]

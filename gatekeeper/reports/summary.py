@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from gatekeeper.core.rules.checks import APPROVED
@@ -18,13 +18,20 @@ MOST_ROWS = 10
 _SUCCESSES = ("returned", "empty", "settled")
 
 
-def summarise(records: Iterable[LogLine]) -> Json:
-    """`records` come oldest first. This is what `--json` prints, and the rest is made from."""
+def summarise(records: Iterable[LogLine], also: Callable[[LogLine], None] | None = None) -> Json:
+    """`records` come oldest first. This is what `--json` prints, and the rest is made from.
+
+    `also` is given each call and each result that is counted.
+    """
     summary = _Summary()
     for record in records:
-        if not record.is_probe:
-            summary.add(record)
+        if not record.is_probe and summary.add(record) and also:
+            also(record)
     return summary.report()
+
+
+def rate(count: int, calls: int) -> Json:
+    return {"count": count, "per_100": round(100 * count / max(calls, 1), 2)}
 
 
 def outcome_of(record: LogLine, ruling: Ruling) -> str:
@@ -63,7 +70,8 @@ class _Summary:
         self.confused: Counter[tuple[str, tuple[str, ...]]] = Counter()
         self.purposes = PurposeCounts()
 
-    def add(self, record: LogLine) -> None:
+    def add(self, record: LogLine) -> bool:
+        """Whether it is a call or a result that had not been seen."""
         session, event = record.text("session"), record.text("event")
         self.answers["approved"] += record.data.get("approved") is True
         request = (session, event, str(record.number("request")))
@@ -72,11 +80,11 @@ class _Summary:
         selected = record.items("purposes") * is_new_prompt
         self.purposes.add(selected, record.items("confirmed"), record.items("declined"))
         if not record.is_call and event != RESULT:
-            return
+            return False
         key = (session, event, record.text("call") or record.text("id"))
         if key in self.seen:  # hooks in two settings files each deliver it
             self.repeats += 1
-            return
+            return False
         self.seen.add(key)
         self.sessions.add(session)
         for end, pick in (("from", min), ("to", max)):
@@ -87,6 +95,7 @@ class _Summary:
         else:
             self._add_result(record)
         self.rules.update(interruptions(record))
+        return True
 
     def _add_call(self, record: LogLine) -> None:
         outcome, would = outcome_of(record, record.ruling), record.monitored
@@ -125,7 +134,7 @@ class _Summary:
             "to": self.times.get("to"),
             "conversations": len(self.sessions),
             "calls": calls,
-            "interruptions": {"count": stopped, "per_100": round(100 * stopped / max(calls, 1), 2)}
+            "interruptions": rate(stopped, calls)
             | _counts(self.answers, ("approved", "remembered", "paused")),
             "repeated_deliveries": self.repeats,
             "outcomes": _counts(self.calls, OUTCOMES),
@@ -140,9 +149,7 @@ class _Summary:
                 self.results, ("returned", "withheld", "wholly", "records", "monitored")
             ),
             "noisiest": [
-                ruling._asdict()
-                | {"monitored": is_monitored, "count": count}
-                | {"per_100": round(100 * count / max(calls, 1), 2)}
+                ruling._asdict() | {"monitored": is_monitored} | rate(count, calls)
                 for (ruling, is_monitored), count in self.rules.most_common(MOST_ROWS)
             ],
             "confused": [

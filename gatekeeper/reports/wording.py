@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from gatekeeper.core.verdicts import printable
 from gatekeeper.store.log_lines import Json
+
+
+class Table(NamedTuple):
+    title: str
+    head: list[str]
+    rows: list[list[str | int]]
 
 
 class Measure(NamedTuple):
@@ -72,3 +80,29 @@ def outcomes(summary: Json) -> str:
             f"{would['refused']:,} more refused"
         )
     return f"{told}." if told else ""
+
+
+def tables(report: Json) -> Iterator[Table]:
+    """Those that a summary or a replay's report has the data for."""
+    if report["purposes"]:
+        head = ["Purpose", "Selected", "Confirmed", "Turned down"]
+        yield Table("Purposes", head, [list(row.values()) for row in report["purposes"]])
+    if "people" not in report:
+        return
+    head = ["User", "Machines", "Calls", "Asked", "Refused", "Would be stopped"]
+    yield Table("By person", head, [list(row.values()) for row in report["people"]])
+    rows = [
+        [row["code"], verdict(row), row["count"], len(row["people"]), next(iter(row["people"]))]
+        for row in report["rules"]
+    ]
+    yield Table("By rule", ["Rule or code", "Verdict", "Times", "People", "Most often"], rows)
+
+
+def verdict(row: Json) -> str:
+    return f"{row['verdict']} (monitor)" if row["monitored"] else str(row["verdict"])
+
+
+def shown(cell: str | float) -> str:
+    if isinstance(cell, str):
+        return printable(cell, 60)
+    return f"{cell:,}" if isinstance(cell, int) else f"{cell:.2f}"

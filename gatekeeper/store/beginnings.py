@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from gatekeeper.folders import StateError, make_private, replace_file
+from gatekeeper.folders import StateError, make_private, remove_old, replace_file
 
 _FOLDER = "began-1"  # the number is the format's version
 _DAYS = 30
@@ -54,7 +52,5 @@ class Beginnings:
                 make_private(file.parent.parent)
                 make_private(file.parent)
                 replace_file(file, json.dumps(beginning).encode(), 0o600)
-                for each in list(os.scandir(file.parent)):
-                    if time.time() - each.stat().st_mtime > _DAYS * 86400:
-                        os.unlink(each.path)
+                remove_old(self.folder, "*", _DAYS * 86400)
         return beginning

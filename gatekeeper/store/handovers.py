@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
@@ -20,7 +19,7 @@ from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import Call, Event
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.verdicts import Verdict
-from gatekeeper.folders import make_private, replace_file
+from gatekeeper.folders import make_private, remove_old, replace_file
 from gatekeeper.store.marker_files import marker_name
 
 VERSION = 1
@@ -59,10 +58,7 @@ class Handovers:
         if self.folder:
             make_private(self.folder.parent)
             (self.folder / marker_name(server)).mkdir(0o700, parents=True, exist_ok=True)
-            for path in self.folder.glob("*/*"):
-                with suppress(OSError):
-                    if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
-                        path.unlink()
+            remove_old(self.folder, "*/*", _KEEP_SECONDS)
 
     def after(
         self, event: Event, decision: Decision, policies: Policies | None, env: Mapping[str, str]

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
-from gatekeeper.store.audit import VERSION, log_files
+from gatekeeper.store.audit import NAMES, VERSION
 from gatekeeper.store.log_lines import LogLine, parse
 
+Key = TypeVar("Key")
 _PAUSE = 0.2  # seconds between two looks
 
 
@@ -67,15 +68,21 @@ class LogReader:
                 self.damaged += 1
 
 
-def _open_all(folder: Path) -> list[BinaryIO]:
-    """Oldest first. They are opened newest first, the way in which a rotation moves them."""
-    files: dict[int, BinaryIO] = {}
-    for path in reversed(log_files(folder)):
-        with suppress(FileNotFoundError):
+def open_together(
+    newest_first: Iterable[Path], identity: Callable[[BinaryIO], Key | None]
+) -> dict[Key, BinaryIO]:
+    """Each file once, oldest first. They are opened in the order in which a rotation moves them."""
+    files: dict[Key, BinaryIO] = {}
+    for path in newest_first:
+        with suppress(FileNotFoundError, NotADirectoryError):
             file = path.open("rb")
-            if files.setdefault(_identity(file), file) is not file:
+            if (key := identity(file)) is None or files.setdefault(key, file) is not file:
                 file.close()
-    return list(files.values())[::-1]
+    return dict(reversed(files.items()))
+
+
+def _open_all(folder: Path) -> list[BinaryIO]:
+    return list(open_together((folder / name for name in NAMES), _identity).values())
 
 
 def _identity(file: BinaryIO) -> int:

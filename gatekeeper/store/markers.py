@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gatekeeper.core.calls.lifecycle import Signal
-from gatekeeper.folders import StateError
+from gatekeeper.folders import StateError, remove_old
 from gatekeeper.store.marker_files import (
     CHECKED,
     FOLLOWED,
@@ -18,6 +17,7 @@ from gatekeeper.store.marker_files import (
     QUIET,
     TOLD,
     UNCLOSED,
+    is_checked,
     marker_name,
     note_missed_prompt,
     note_unclosed,
@@ -54,9 +54,7 @@ class Markers:
                 (self.folder / CHECKED / marker_name(tool)).touch()
 
     def is_checked(self, tool: str) -> bool:
-        if self.folder is None:
-            return tool in self._checked
-        return os.path.exists(f"{self.folder}/{CHECKED}/{marker_name(tool)}")
+        return is_checked(str(self.folder), tool) if self.folder else tool in self._checked
 
     def set_quiet(self, session: str) -> None:
         if self.folder and session and marker_name(session) == session:
@@ -117,10 +115,7 @@ class Markers:
     def prune(self) -> None:
         """These go by their age: each belongs to a conversation that has long been silent."""
         for kind in (QUIET, TOLD, FOLLOWED, ONCE):
-            with suppress(OSError):
-                for path in (self.folder / kind).iterdir() if self.folder else ():
-                    if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
-                        path.unlink()
+            remove_old(self.folder, f"{kind}/*", _KEEP_SECONDS)
 
 
 def ending_in(names: set[str], session: str, call: str) -> Signal | None:

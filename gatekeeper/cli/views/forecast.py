@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gatekeeper.cli.common import console, plural, say
-from gatekeeper.cli.views import local_time, period, ruling
-from gatekeeper.cli.views.log import show_table
+from gatekeeper.cli.common import console, say
+from gatekeeper.cli.views import local_time, ruling
+from gatekeeper.cli.views.log import rate, show_period, show_table
 from gatekeeper.core.verdicts import printable
-from gatekeeper.reports import purposes
-from gatekeeper.reports.forecast import Json
+from gatekeeper.reports import wording
 from gatekeeper.store.audit import CALLS
+from gatekeeper.store.log_lines import Json
 
 _LABELS = {
     "asked": "Asked the user",
@@ -29,9 +29,7 @@ _NOTES = {
 
 
 def show_report(report: Json) -> None:
-    calls, sessions = plural(report["calls"], "call"), report["conversations"]
-    when = f", {period(report['from'], report['to'])}" * bool(report["calls"])
-    say((f"{calls} in {plural(sessions, 'conversation')}", "bold"), when)
+    show_period(report)
     if not report["calls"]:
         _show_notes(report)
         return
@@ -46,13 +44,13 @@ def show_report(report: Json) -> None:
     else:
         say("\nNo verdict differs." if is_comparison else "\nEvery call would have passed.")
     for row in rows:
-        say(_rate(row), "  ", *_change(row))
+        say(rate(row), "  ", *_change(row))
         if row["code"] == "gate_error" and row["examples"]:  # the code alone names no cause
             say(" " * 10, (printable(row["examples"][0]["message"]), "dim"))
         for example in row["examples"]:
             say(" " * 10, _call(example, console().width - 10), (_where(example), "dim"))
-    if report["purposes"]:
-        show_table(*purposes.table(report["purposes"]))
+    for table in wording.tables(report):
+        show_table(*table)
     if report["suggestions"] and not is_comparison:
         say(("\nThe exceptions that would save the most questions", "bold"), ", if you trust them")
         say("exceptions:")
@@ -70,11 +68,7 @@ def _show_totals(title: str, totals: Json) -> None:
     say((f"\n{title}", "bold"))
     for kind, label in _LABELS.items():
         if kind in _ALWAYS or totals[kind]["count"]:
-            say(_rate(totals[kind]), f"  {label}")
-
-
-def _rate(row: Json) -> str:
-    return f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls"
+            say(rate(totals[kind]), f"  {label}")
 
 
 def _change(row: Json) -> list[str | tuple[str, str]]:

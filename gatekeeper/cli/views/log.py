@@ -7,7 +7,7 @@ import json
 from gatekeeper.cli.common import plural, say, shorten_path
 from gatekeeper.cli.views import local_time, period, ruling
 from gatekeeper.core.verdicts import printable
-from gatekeeper.reports import people, wording
+from gatekeeper.reports import wording
 from gatekeeper.store import audit
 from gatekeeper.store.log_lines import Json, LogLine
 
@@ -116,7 +116,7 @@ def _show_checks(record: LogLine, rules: list[Json], is_unchanged: bool) -> None
 
 
 def show_table(title: str, head: list[str], rows: list[list[str | int]]) -> None:
-    lines = [head, *([people.shown(cell) for cell in row] for row in rows)]
+    lines = [head, *([wording.shown(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = [">" if isinstance(cell, int) else "<" for row in rows[:1] for cell in row]
     for line in lines if rows else ():
@@ -124,10 +124,18 @@ def show_table(title: str, head: list[str], rows: list[list[str | int]]) -> None
         say((f"\n{title}\n" * (line is head), "bold"), f"  {'  '.join(cells)}".rstrip())
 
 
-def show_summary(summary: Json) -> None:
-    calls, sessions = plural(summary["calls"], "call"), summary["conversations"]
-    when = f", {period(summary['from'], summary['to'])}" if summary["from"] else ""
+def show_period(report: Json) -> None:
+    calls, sessions = plural(report["calls"], "call"), report["conversations"]
+    when = f", {period(report['from'], report['to'])}" if report["from"] else ""
     say((f"{calls} in {plural(sessions, 'conversation')}", "bold"), when)
+
+
+def rate(row: Json) -> str:
+    return f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls"
+
+
+def show_summary(summary: Json) -> None:
+    show_period(summary)
     if not summary["from"]:
         return
     for measure in wording.measures(summary):
@@ -137,9 +145,8 @@ def show_summary(summary: Json) -> None:
     if summary["noisiest"]:
         say(("\nNoisiest rules", "bold"))
     for row in summary["noisiest"]:
-        rate = f"{row['count']:>8,}  {row['per_100']:>6.2f} per 100 calls  "
-        say(rate, ruling(row["verdict"], row["code"]), " (monitor)" * row["monitored"])
-    for title, head, rows in people.tables(summary):
+        say(rate(row), "  ", ruling(row["verdict"], row["code"]), " (monitor)" * row["monitored"])
+    for title, head, rows in wording.tables(summary):
         show_table(title, head, rows)
     if summary["confused"]:
         say(("\nTools most often confused", "bold"))
