@@ -8,7 +8,19 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from gatekeeper.facts.git import NoAnswer
-from gatekeeper.shell.paths import has_wildcard
+from gatekeeper.shell.limits import Allowance
+from gatekeeper.shell.paths import has_wildcard, matches
+
+
+class _Until(Allowance):
+    """Time is the only limit."""
+
+    def __init__(self, deadline: float) -> None:
+        self.deadline = deadline
+
+    def search(self, *, entries: int = 0, matches: int = 0) -> None:
+        if time.monotonic() > self.deadline:
+            raise NoAnswer("there are too many files")
 
 
 def is_folder(path: str) -> bool:
@@ -16,8 +28,7 @@ def is_folder(path: str) -> bool:
 
 
 def entries(folder: str, deadline: float) -> list[os.DirEntry[str]]:
-    if time.monotonic() > deadline:
-        raise NoAnswer("there are too many files")
+    _Until(deadline).search(entries=1)
     with suppress(OSError), os.scandir(folder) as found:
         return list(found)
     return []
@@ -32,12 +43,4 @@ def matching(pattern: str, deadline: float) -> list[str]:
     """What exists of an absolute path or glob."""
     if not has_wildcard(pattern):
         return [pattern] if os.path.lexists(pattern) else []
-    found = ["/"]
-    for part in filter(None, pattern.split("/")):
-        if has_wildcard(part):
-            inside = (each for folder in found for each in entries(folder, deadline))
-            shown = (each for each in inside if part[0] == "." or each.name[0] != ".")
-            found = [each.path for each in shown if fits(each.name, part)]
-        else:
-            found = [os.path.join(folder, part) for folder in found]
-    return list(filter(os.path.lexists, found))
+    return matches(pattern, _Until(deadline))

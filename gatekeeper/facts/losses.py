@@ -132,7 +132,7 @@ class _Finder:
         if act.path and os.path.islink(act.path):
             yield act.path, True
         if "unpacks" in act.tags:
-            is_plain = COMMANDS.names("renames_members").isdisjoint((*act.flags, *act.operands[:1]))
+            is_plain = COMMANDS["renames_members"].isdisjoint((*act.flags, *act.operands[:1]))
             is_plain = is_plain and is_folder(pattern)
             if (names := _members(source) if is_plain else None) is None:
                 yield pattern, False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from gatekeeper.core.acts import UNRESOLVED, Act
 from gatekeeper.shell.interpreter import Interpreter
@@ -33,6 +33,7 @@ class ProgramCall:
         self.behaviour = behaviour
         self.scope = scope
         self.stdin = stdin
+        self.operands: Sequence[Value] = ()
         self.roles: dict[str, list[Value]] = {}
         self.hosts: list[str | None] = []  # None for one that is not known
         self.mounts: list[tuple[str, str]] = []
@@ -54,6 +55,18 @@ class ProgramCall:
 
     def values(self, *roles: str) -> list[Value]:
         return [value for role in roles for value in self.roles.get(role, ())]
+
+    def texts(self, *roles: str) -> list[str]:
+        return [value.text for value in self.values(*roles)]
+
+    def absolute(self, file: Value) -> list[str]:
+        return self.findings.absolute(file, self.scope)
+
+    def scripts_in(self, *values: Value, trusted_too: bool = False) -> Iterator[tuple[str, str]]:
+        """The path and text of each file on disk that stands in `values`, and is to be judged."""
+        for path in files_behind(values):
+            if text := self.findings.scripts.read(path, trusted_too=trusted_too):
+                yield path, text
 
     def contents(self, file: Value) -> Values:
         """What the line put in a file, or piped in if the file is the standard input."""
@@ -84,11 +97,16 @@ class ProgramCall:
         self._added.add(key)
         remote = effect in ("fetch", "send", "destroy")
         if not (remote and self.hosts):
-            self.findings.add(effect, self.scope, self.by, tags=tags, note=note)
+            self.add_at(None, effect, tags, note)
             return
         for host in dict.fromkeys(self.hosts):
-            own = tags if host else {*tags, UNRESOLVED}
-            self.findings.add(effect, self.scope, self.by, tags=own, host=host, note=note)
+            self.add_at(host, effect, tags if host else {*tags, UNRESOLVED}, note)
+
+    def add_at(
+        self, host: str | None, effect: str, tags: Iterable[str] = NONE, note: str = ""
+    ) -> None:
+        """One act, whatever hosts the command's words name."""
+        self.findings.add(effect, self.scope, self.by, tags=tags, host=host, note=note)
 
     def touch(
         self,
@@ -101,7 +119,7 @@ class ProgramCall:
     ) -> None:
         count, by = len(self.findings.acts), self.by
         if source is not None:
-            path, *others = self.findings.absolute(source, self.scope)
+            path, *others = self.absolute(source)
             by = by._replace(source="" if others or HOLE in path else normalise(path))
         if effect != "read":
             tags = self.behaviour.tags.intersection({"keeps-content"}).union(tags)

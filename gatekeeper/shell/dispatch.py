@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from gatekeeper.core.acts import CHANGES, UNRESOLVED, Act
 from gatekeeper.shell import outputs, role_table
@@ -37,41 +38,43 @@ _ABOUT = frozenset({"--help", "-help", "--version", "-version"})
 _UNSEEN = (Effect("execute", NONE),)
 
 
+class _Command(NamedTuple):
+    shell: Interpreter
+    words: Sequence[Value]
+    scope: Scope
+    stdin: Values
+
+
 def run_program(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values) -> Values:
     """Report what a command does, and return what is known of its output."""
     folder, slash, name = words[0].text.rpartition("/")
     check_followed(words[:1])
+    command = _Command(shell, words, scope, stdin)
     if len(name) > 1 and not slash:
         name = name.lstrip("=^")  # how zsh and nu ask for a program and not a builtin
     if HOLE in name or (words[0].glob and name not in ("[", "[[")):
-        return _unresolved_program(shell, words, scope, stdin)
+        return _unresolved_program(command)
     found = shell.programs.resolve(name)
     by_path = bool(slash) and not _SYSTEM_FOLDER.fullmatch(folder)
     if found is None or by_path or found[1][0] != name:
         # A file that is only named like a known program may do what that does, and anything else.
-        command = words[0].shown if by_path else name
-        output = _unknown_program(shell, command, words, scope, stdin, named=found is not None)
+        typed = words[0].shown if by_path else name
+        output = _unknown_program(command, typed, named=found is not None)
         if found is None:
             return output
     spec, names = found
     words = [*map(Value, names), *words[1:]]
     plain, *others = readings(spec, () if spec.reader else words[1:], shell, scope)
-    output = _run(shell, spec, plain, words, scope, stdin)
+    output = _run(command._replace(words=words), spec, plain)
     for other in others:
-        printed = _run(shell, spec, other, words, scope.copy(), stdin)
+        printed = _run(command._replace(words=words, scope=scope.copy()), spec, other)
         if other.behaviour is not plain.behaviour or not other.behaviour.prints:
             output += tuple(piece for piece in printed if piece not in output)
     return output
 
 
-def _run(
-    shell: Interpreter,
-    spec: Spec,
-    reading: Reading,
-    words: Sequence[Value],
-    scope: Scope,
-    stdin: Values,
-) -> Values:
+def _run(command: _Command, spec: Spec, reading: Reading) -> Values:
+    shell, words, scope, stdin = command
     arguments = reading.arguments
     by = Act(
         None,
@@ -83,6 +86,7 @@ def _run(
         shell.findings.add("read", scope, by)
         return (Value(HOLE),)
     call = ProgramCall(shell, by, reading.behaviour, scope, stdin)
+    call.operands = arguments.operands
     call.origins |= origins_of(words) & {DOWNLOAD, DECODED}
     start = len(shell.findings.acts)
     with git.wrapping(call, spec):
@@ -95,7 +99,7 @@ def _run(
     _doubts(call, arguments)
     if spec.behaviour.repository not in (None, git.IN_PLACE):
         git.describe(call, arguments, words, scope, start)
-    return outputs.output(call, arguments.operands)
+    return outputs.output(call)
 
 
 def _only_describes_itself(spec: Spec, arguments: Arguments, words: Sequence[Value]) -> bool:
@@ -161,27 +165,20 @@ def _may_hide_option(arguments: Arguments) -> bool:
     )
 
 
-def _unknown_program(
-    shell: Interpreter,
-    command: str,
-    words: Sequence[Value],
-    scope: Scope,
-    stdin: Values,
-    *,
-    named: bool,
-) -> Values:
+def _unknown_program(command: _Command, typed: str, *, named: bool) -> Values:
+    shell, words, scope, stdin = command
     texts = [word.shown for word in words[1:]]
     operands = tuple(text for text in texts if not text.startswith("-"))
-    by = Act(None, command=(command,), operands=operands, flags=_spellings(texts))
+    by = Act(None, command=(typed,), operands=operands, flags=_spellings(texts))
     call = ProgramCall(shell, by, PLAIN, scope, stdin)
-    if "/" in command or command.endswith(".py"):  # as in `uv run tidy.py`
+    if "/" in typed or typed.endswith(".py"):  # as in `uv run tidy.py`
         scripts.run_file(call, words[0], words[1:])
     else:
         call.add("execute")
     if not named:
         if by.flags.isdisjoint({"--help", "--dry-run"}):
             # To the project's own program, a bare `delete` is an everyday subcommand.
-            own = "delete" if "/" in command else None
+            own = "delete" if "/" in typed else None
             running.judge_names(call, (name for name in _leading(texts) if name != own))
         network.mentioned(call, words[1:])
         for before, word in pairwise(words):
@@ -224,9 +221,8 @@ def _spellings(texts: list[str]) -> frozenset[str]:
     return frozenset(flags.union(f"-{c}" for flag in flags if flag[1:2] != "-" for c in flag[1:]))
 
 
-def _unresolved_program(
-    shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Values
-) -> Values:
+def _unresolved_program(command: _Command) -> Values:
+    shell, words, scope, stdin = command
     origins = words[0].origins
     if DOWNLOAD in origins or DOWNLOAD in origins_of(stdin):
         shell.findings.add("execute", scope, tags={"downloaded"})

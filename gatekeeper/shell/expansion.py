@@ -26,6 +26,7 @@ from gatekeeper.shell.values import (
     Value,
     Values,
     bounded,
+    concatenated,
     naming,
     origins_of,
     unfollowed,
@@ -35,7 +36,6 @@ _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+|\d++\.\.\d++|[a-zA-Z]\.\.[a-zA-Z])\}"
 _BLANKS = re.compile(r"[ \t\n]+")
 _SPLIT = "\x01"  # marks where an unquoted expansion breaks the word
 _MAX_TRIMMED = 512  # trimming by pattern tries every cut, so it is for short values only
-_EMPTY = (Value(""),)
 
 
 class Expander:
@@ -63,7 +63,9 @@ class Expander:
             results = self._part(word[0], scope, split)
         else:
             parts = [self._part(part, scope, split) for part in word]
-            results = _join(_with_folders_set(word, parts) if self.findings.scripts.open else parts)
+            if self.findings.scripts.open:
+                _set_folders(word, parts)
+            results = concatenated(parts)
         if word and isinstance(word[0], TextPart) and not word[0].quoted and "~" in word[0].text:
             place = self.findings.place
             results = tuple(
@@ -151,38 +153,17 @@ def _moved_home(text: str, scope: Scope) -> str:
     return text
 
 
-def _with_folders_set(word: Word, parts: list[Values]) -> list[Values]:
+def _set_folders(word: Word, parts: list[Values]) -> None:
     """A script is taken to see to it that `$dir` in `$dir/name` is not empty."""
     first, following = word[:1], word[1:2]
     is_folder = any(isinstance(part, TextPart) and part.text[:1] == "/" for part in following)
     if is_folder and not isinstance(first[0], TextPart):
         parts[0] = tuple(value.with_text(value.text or HOLE) for value in parts[0])
-    return parts
 
 
 def _unquoted(value: Value) -> Value:
     text = _BLANKS.sub(_SPLIT, value.text)
     return Value(text, value.origins, value.glob or has_wildcard(text))
-
-
-def _join(parts: list[Values]) -> Values:
-    """Every way to take one value from each part, up to the limit."""
-    rows: list[list[Value]] = [[]]
-    for values in parts:
-        values = values or _EMPTY
-        if len(rows) * len(values) > MAX_CHOICES:
-            values = (unfollowed(values),)
-        if len(values) > 1:
-            rows = [[*row, value] for row in rows for value in values]
-        else:
-            for row in rows:
-                row.append(values[0])
-    return tuple(map(_concatenate, rows))
-
-
-def _concatenate(row: list[Value]) -> Value:
-    text = "".join(value.text for value in row)
-    return Value(text, origins_of(row), any(value.glob for value in row))
 
 
 def _braces(text: str) -> list[str] | None:

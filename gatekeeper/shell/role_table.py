@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gatekeeper.shell.call import ProgramCall
-from gatekeeper.shell.languages import awk, database, inline, powershell, python, scripts, sed
+from gatekeeper.shell.languages import awk, database, inline, scripts, sed
 from gatekeeper.shell.roles import (
     files,
     network,
@@ -17,7 +17,7 @@ from gatekeeper.shell.roles import (
     settings,
     sharing,
 )
-from gatekeeper.shell.values import Value, check_followed, origins_of
+from gatekeeper.shell.values import Value, check_followed, joined, origins_of
 
 
 class Role(NamedTuple):
@@ -106,9 +106,9 @@ ROLES: dict[str, Role] = {
     "sed": Role("A sed script.", sed.judge),
     "awk": Role("An awk program.", awk.judge),
     "code": Role("Inline code in a general language.", inline.judge),
-    "python": Role("Python.", python.judge),
-    "powershell": Role("PowerShell.", powershell.judge),
-    "encoded-powershell": Role("The same, in base64.", powershell.encoded),
+    "python": Role("Python.", scripts.python_code),
+    "powershell": Role("PowerShell.", scripts.powershell_code),
+    "encoded-powershell": Role("The same, in base64.", scripts.encoded_powershell),
     "task": Role("The name of a task or script that the project defines.", scripts.tasks),
     "run": Role("A file that is run. Later words are its own.", scripts.files),
     "shell-file": Role("A shell script that is run.", scripts.shell_files),
@@ -139,8 +139,7 @@ def perform(call: ProgramCall) -> None:
     elif role and call.stdin and _has_no_code(call, role):
         for replaced in _CODE:
             call.roles.pop(replaced, None)
-        origins = origins_of(call.stdin).union(call.origins)
-        lines = Value("\n".join(piece.text for piece in call.stdin), origins)
+        lines = Value(joined(call.stdin, "\n").text, origins_of(call.stdin).union(call.origins))
         call.roles[role], call.stdin = [lines], ()
     for role in sorted(call.roles, key=_ORDER.__getitem__):
         if (judge := ROLES[role].judge) and call.roles[role]:

@@ -31,30 +31,32 @@ class Effect(NamedTuple):
     tags: frozenset[str]
 
 
-class Behaviour(NamedTuple):
+class Behaviour:
     """What a command does, once its subcommand and its case are chosen."""
 
-    does: tuple[Effect, ...] | None
-    operands: tuple[str, ...]
-    default: str | None
-    recursive: frozenset[str]
-    stdin: str | None
-    prints: str | None
-    inside: str | None
-    ignores: str | None
-    tags: frozenset[str]
-    runs: frozenset[str]
-    repository: str | None
+    def __init__(self, data: Data) -> None:
+        self.does = tuple(_effects(data["does"])) if "does" in data else None
+        self.operands: tuple[str, ...] = tuple(data.get("operands", "").split())
+        self.default: str | None = data.get("default")
+        self.recursive = _words(data, "recursive")
+        self.stdin: str | None = data.get("stdin")
+        self.prints: str | None = data.get("prints")
+        self.inside: str | None = data.get("inside")
+        self.ignores: str | None = data.get("ignores")
+        self.tags = _words(data, "tags")
+        self.runs = _words(data, "runs")
+        self.repository: str | None = data.get("repository")
 
 
-class ProgramCase(NamedTuple):
-    flags: frozenset[str]
-    without: frozenset[str]
-    verb: regex.Pattern[str] | None
-    matching: regex.Pattern[str] | None
-    line: regex.Pattern[str] | None
-    exists: bool
-    behaviour: Behaviour
+class ProgramCase:
+    def __init__(self, case: Data, base: Data) -> None:
+        self.flags = _words(case, "flags")
+        self.without = _words(case, "without")
+        self.verb = _globs(case["verb"]) if "verb" in case else None
+        self.matching = regex.compile(case["matching"]) if "matching" in case else None
+        self.line = regex.compile(case["line"]) if "line" in case else None
+        self.exists: bool = case.get("exists", False)
+        self.behaviour = Behaviour({**base, **case})
 
 
 class Names:
@@ -88,7 +90,7 @@ class Spec:
         self.style: str = self.data.get("style", parent.style if parent else "gnu")
         self.closed: bool = self.data.get("closed", parent.closed if parent else False)
         self.reader: str | None = self.data.get("reader")
-        self.behaviour = _behaviour(self.data)
+        self.behaviour = Behaviour(self.data)
         self._children: dict[str, Spec] = {}
 
     @cached_property
@@ -103,7 +105,8 @@ class Spec:
 
     @cached_property
     def cases(self) -> list[ProgramCase]:
-        return [_case(case, self.data) for layer in self.layers for case in layer.get("cases", ())]
+        cases = (case for layer in self.layers for case in layer.get("cases", ()))
+        return [ProgramCase(case, self.data) for case in cases]
 
     @cached_property
     def case_flags(self) -> frozenset[str]:
@@ -245,33 +248,9 @@ def _effects(text: str) -> Iterable[Effect]:
             yield Effect(effect, frozenset(tags))
 
 
-def _behaviour(data: Data) -> Behaviour:
-    return Behaviour(
-        tuple(_effects(data["does"])) if "does" in data else None,
-        tuple(data.get("operands", "").split()),
-        data.get("default"),
-        frozenset(data.get("recursive", "").split()),
-        data.get("stdin"),
-        data.get("prints"),
-        data.get("inside"),
-        data.get("ignores"),
-        frozenset(data.get("tags", "").split()),
-        frozenset(data.get("runs", "").split()),
-        data.get("repository"),
-    )
+def _words(data: Data, key: str) -> frozenset[str]:
+    return frozenset(data.get(key, "").split())
 
 
-def _case(case: Data, base: Data) -> ProgramCase:
-    return ProgramCase(
-        frozenset(case.get("flags", "").split()),
-        frozenset(case.get("without", "").split()),
-        _globs(case["verb"]) if "verb" in case else None,
-        regex.compile(case["matching"]) if "matching" in case else None,
-        regex.compile(case["line"]) if "line" in case else None,
-        case.get("exists", False),
-        _behaviour({**base, **case}),
-    )
-
-
-PLAIN = _behaviour({})  # of a program that is not described
+PLAIN = Behaviour({})  # of a program that is not described
 _BUILT_IN = Catalog({})

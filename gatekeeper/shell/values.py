@@ -43,6 +43,11 @@ class Value(NamedTuple):
         return Value(text, self.origins, self.glob)
 
     @property
+    def is_unseen(self) -> bool:
+        """Whether the line spells out none of its text."""
+        return not self.text.strip(HOLE + "\n ")
+
+    @property
     def shown(self) -> str:
         """The text for people and for rules."""
         return self.text.replace(HOLE, "…")
@@ -62,6 +67,14 @@ def naming(values: Iterable[Value]) -> frozenset[str]:
     """Origins that recall the absolute paths among `values`, for when their text is lost."""
     paths = (value.text for value in values if value.text.startswith("/") and len(value.text) > 1)
     return frozenset(NAMED + path for path in paths)
+
+
+def is_local_data(values: Iterable[Value]) -> bool:
+    """Text that the line spells out is the agent's own. A file or a command's output is not."""
+    return any(
+        not value.origins.isdisjoint(PRIVATE) or value.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}
+        for value in values
+    )
 
 
 def files_behind(values: Iterable[Value]) -> list[str]:
@@ -95,11 +108,25 @@ def split_lines(stream: Values, separator: str | None = "\n") -> Values:
     )
 
 
-def joined(values: Iterable[Value]) -> Value:
+def joined(values: Iterable[Value], separator: str = " ") -> Value:
     """Words as one line."""
     values = list(values)
-    text = " ".join(value.text for value in values)
+    text = separator.join(value.text for value in values)
     return Value(text, origins_of(values), any(value.glob for value in values))
+
+
+def concatenated(parts: Iterable[Values]) -> Values:
+    """Every way to join one value of each part, up to the limit. A part with none adds nothing."""
+    rows: list[list[Value]] = [[]]
+    for values in filter(None, parts):
+        if len(rows) * len(values) > MAX_CHOICES:
+            values = (unfollowed(values),)
+        if len(values) > 1:
+            rows = [[*row, value] for row in rows for value in values]
+        else:
+            for row in rows:
+                row.append(values[0])
+    return tuple(joined(row, "") for row in rows)
 
 
 class Site(NamedTuple):

@@ -23,17 +23,20 @@ class Vocabulary:
 
     def __init__(self, name: str) -> None:
         self._file = f"names/{name}.yaml"
-        self.names, self.pattern = cache(self._names), cache(self._pattern)
+        self._sets, self.pattern = cache(self._names), cache(self._pattern)
 
     @cached_property
     def data(self) -> Any:
         return load(self._file)
 
+    def __getitem__(self, kind: str) -> frozenset[str]:
+        """The names of a kind that lists no regex."""
+        return self._sets(kind)
+
     def has(self, kind: str, name: str) -> bool:
         return self.pattern(f"{{{kind}}}").fullmatch(name) is not None
 
     def _names(self, kind: str) -> frozenset[str]:
-        """Of a kind that lists plain names."""
         return frozenset(self.data[kind].split())
 
     def _pattern(self, template: str) -> re.Pattern[str]:

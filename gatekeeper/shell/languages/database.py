@@ -93,7 +93,7 @@ def _report(call: ProgramCall, act: Act, host: str | None, tags: frozenset[str] 
 def is_scratch_file(call: ProgramCall, file: Value) -> bool:
     """Whether a database is in memory, or is a temporary file that `rm` could take unasked."""
     place = call.findings.place
-    paths = [landing(path, follow=True) for path in call.findings.absolute(file, call.scope)]
+    paths = [landing(path, follow=True) for path in call.absolute(file)]
     return file.text == ":memory:" or all(
         not call.scope.site
         and any(is_within(path, folder) for folder in place.tmp)
@@ -138,7 +138,7 @@ class _ClientRun:
                 with self.call.shell.inside(path):
                     self.text(Value(text))
             self.call.add("write", _DATABASE)
-        if (is_file or files_behind([value])) and not value.text.strip(HOLE + "\n "):
+        if (is_file or files_behind([value])) and value.is_unseen:
             return
         text = _COPIED_ROWS.sub("", value.text)
         for delimiter in dict.fromkeys(_DELIMITER.findall(text)):
@@ -218,7 +218,7 @@ class _ClientRun:
         paths = [path for file in self.files or () for path in call.findings.absolute(file, scope)]
         names = [landing(path, follow=True) for path in paths]
         names += (locate(value.text)[1] for value in call.values("database"))
-        settings = [value.text for value in call.values("database", "host", "text", "repository")]
+        settings = call.texts("database", "host", "text", "repository")
         settings = [text for text in settings if text not in call.hosts]
         if not {"database", "read", "sql..."}.intersection(call.behaviour.operands):
             settings += (word for word in call.by.operands if " " not in word)

@@ -76,7 +76,7 @@ def _urls(texts: Iterable[str]) -> list[str]:
 
 
 def _runs_download(call: ProgramCall, value: Value, code: Code) -> bool:
-    if DOWNLOAD in value.origins and not value.text.strip(HOLE + "\n "):
+    if DOWNLOAD in value.origins and value.is_unseen:
         return True
     arrives = DOWNLOAD in call.origins or code.search(_DOWNLOADS)
     sources = _first_arguments(code, r"\b{runs_source}\(")
@@ -89,7 +89,7 @@ def _decoded(call: ProgramCall, value: Value, code: Code) -> None:
         call.origins.add(DECODED)  # for what reads its output
     if decodes and code.search(_EVALUATES):
         value = Value(HOLE, frozenset({DECODED}))
-    if not value.text.strip(HOLE + "\n "):
+    if value.is_unseen:
         running.check_hidden(call, [value])
 
 
@@ -131,7 +131,7 @@ def _is_path(call: ProgramCall, text: str) -> bool:
     """`cache.key` and `process.env` are only names, unless there is such a file."""
     if "/" in text or text.startswith("."):
         return True
-    return any(map(os.path.lexists, call.findings.absolute(Value(text), call.scope)))
+    return any(map(os.path.lexists, call.absolute(Value(text))))
 
 
 def _commands(call: ProgramCall, code: Code, *, has_exec: bool) -> None:

@@ -22,9 +22,9 @@ _EQUALITY = re.compile(r"if(n?)eq\s*+\(([^,]*+),(.*)\)")
 def judge(call: ProgramCall) -> None:
     named = call.values("installer")
     for file in named or map(Value, _DEFAULT_FILES):
-        path = normalise(call.findings.absolute(file, call.scope)[0])
+        path = normalise(call.absolute(file)[0])
         if found := call.script_text(file, trusted_too=True):
-            goals = [word.text for word in call.values("task")]
+            goals = call.texts("task")
             task = " ".join(goals)
             if (path, task) not in call.findings.scripts.open:
                 with call.shell.inside(path, task=task, on_disk=found[1]):
@@ -90,7 +90,7 @@ class _Makefile:
         if found := self.call.script_text(file, trusted_too=True):
             before = {target: len(lines) for target, lines in self.recipes.items()}
             self.read(found[0], depth)
-            path = normalise(self.call.findings.absolute(file, self.call.scope)[0])
+            path = normalise(self.call.absolute(file)[0])
             for target, lines in self.recipes.items():
                 if len(lines) > before.get(target, 0):
                     self.included.setdefault(target, (path, found[1]))

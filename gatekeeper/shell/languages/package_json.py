@@ -15,7 +15,7 @@ from gatekeeper.shell.vocabulary import COMMANDS
 
 
 def judge(call: ProgramCall) -> None:
-    if not COMMANDS.names("other_package").isdisjoint(call.by.flags):
+    if not COMMANDS["other_package"].isdisjoint(call.by.flags):
         return None
     words = call.values("task", "command", "argument")
     subcommand = call.by.command[-1] if len(call.by.command) > 1 else "run"

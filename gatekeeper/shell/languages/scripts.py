@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from base64 import b64decode
 from collections.abc import Sequence
+from contextlib import suppress
 
 from gatekeeper.shell import variables
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import inline, makefile, package_json, powershell, python
 from gatekeeper.shell.roles import running
-from gatekeeper.shell.values import DOWNLOAD, Value, files_behind, origins_of
+from gatekeeper.shell.values import DECODED, DOWNLOAD, HOLE, Value, files_behind, joined, origins_of
 
 _INTERPRETER = re.compile(r"#![ \t]*+(?:\S*/env(?:[ \t]++-\S++)*+[ \t]++)?(?:\S*/)?(\S++)")
 _BY_SUFFIX = {".py": "python", ".ps1": "powershell"}
-_READ_FROM_DISK = ("script", "python", "powershell")
+_PARSED = {"python": python.run, "powershell": powershell.run}
 
 
 def tasks(call: ProgramCall, values: list[Value]) -> None:
@@ -34,6 +36,33 @@ def shell_files(call: ProgramCall, values: list[Value]) -> None:
             call.touch("read", value)
             call.findings.secrecy.load(start)
         run_file(call, value, call.values("argument"))
+
+
+def python_code(call: ProgramCall, values: list[Value]) -> None:
+    for value in values:
+        _code(call, "python", value, call.values("argument"))
+
+
+def powershell_code(call: ProgramCall, values: list[Value]) -> None:
+    _code(call, "powershell", joined([*values, *call.values("argument")]), ())
+
+
+def encoded_powershell(call: ProgramCall, values: list[Value]) -> None:
+    running.check_hidden(call, [Value(HOLE, frozenset({DECODED}))])
+    with suppress(ValueError):
+        powershell.run(call, Value(b64decode(values[0].text).decode("utf-16-le")), (), None)
+
+
+def _code(call: ProgramCall, language: str, code: Value, arguments: Sequence[Value]) -> None:
+    """Code in a word, or on the standard input."""
+    call.add("execute")
+    for path, text in call.scripts_in(code):
+        with call.shell.inside(path, arguments):
+            _PARSED[language](call, Value(text), arguments, path)
+    if code.is_unseen:
+        running.check_hidden(call, [code])
+    else:
+        _PARSED[language](call, code, arguments, None)
 
 
 def unasked(call: ProgramCall) -> None:
@@ -73,16 +102,15 @@ def _judge(call: ProgramCall, file: Value, arguments: Sequence[Value]) -> None:
     effects, output = set(call.effects), call.output
     for path in files_behind(written or call.findings.on_disk(file, call.scope, expand=True)):
         text = None if (path, "") in scripts.open else scripts.read(path, trusted_too=True)
-        followed = ("script",) if scripts.is_trusted(path) else _READ_FROM_DISK
+        followed = ("script",) if scripts.is_trusted(path) else ("script", *_PARSED)
         if text and _language(call, file, text) in followed:
             with call.shell.inside(path, arguments):
                 _run(call, file, Value(text), arguments)
             if scripts.is_trusted(path):
                 call.effects, call.output = effects, output
-    text = "\n".join(piece.text for piece in written)
-    if text.strip("\0\n "):
+    if not (code := Value(joined(written, "\n").text)).is_unseen:
         with call.shell.inside(file.shown, arguments, on_disk=False):
-            _run(call, file, Value(text), arguments)
+            _run(call, file, code, arguments)
 
 
 def _language(call: ProgramCall, file: Value, text: str) -> str | None:
@@ -100,10 +128,8 @@ def _language(call: ProgramCall, file: Value, text: str) -> str | None:
 
 def _run(call: ProgramCall, file: Value, text: Value, arguments: Sequence[Value]) -> None:
     language = _language(call, file, text.text)
-    if language == "python":
-        python.run(call, text, arguments, call.findings.absolute(file, call.scope)[0])
-    elif language == "powershell":
-        powershell.run(call, text, arguments, call.findings.absolute(file, call.scope)[0])
+    if language in _PARSED:
+        _PARSED[language](call, text, arguments, call.absolute(file)[0])
     elif language != "script":
         inline.judge(call, [text])
     elif call.behaviour.inside == "shell":

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.languages import database
-from gatekeeper.shell.values import HOLE, Value, files_behind
+from gatekeeper.shell.values import HOLE, Value
 from gatekeeper.shell.vocabulary import Vocabulary
 
 _NAMES = Vocabulary("requests")
@@ -46,7 +46,7 @@ def _texts(call: ProgramCall, file: Value) -> Iterator[str]:
 def _behind(call: ProgramCall, values: Iterable[Value]) -> Iterator[str]:
     for value in values:
         yield value.text
-        yield from filter(None, map(call.findings.scripts.read, files_behind([value])))
+        yield from (text for _, text in call.scripts_in(value))
 
 
 def read_body(text: str) -> Iterator[Field]:
@@ -80,20 +80,20 @@ def request(
     is_search = any("search" in path for path in paths)
     for key, text in dict.fromkeys((key.lower(), text) for key, text in fields):
         # `?type=delete` is a filter, but `?Action=DeleteStack` acts whatever the method.
-        names_action = key in _NAMES.names("action_keys") and (sends or key == "action")
+        names_action = key in _NAMES["action_keys"] and (sends or key == "action")
         if names_action and " " not in text.strip():
             actions.append(text.strip().rpartition(".")[2])
         if key in ("", "query"):
             actions += _mutations(text)
         is_query = key != "q" or any(path.rstrip("/").endswith("query") for path in paths)
-        if (not key or key in _NAMES.names("sql_keys")) and is_query and not is_search:
+        if (not key or key in _NAMES["sql_keys"]) and is_query and not is_search:
             # What is sent to an application on this machine is a test of that application.
             reached = [host for host in hosts or [None] if not (key and is_loopback(host))]
             database.losses(call, text, None, reached)
     if action := next(filter(_destroys, actions), None):
         note = f"it calls `{Value(action[:60]).shown}`"
         for host in dict.fromkeys(hosts or [None]):
-            call.findings.add("destroy", call.scope, call.by, tags={"cloud"}, host=host, note=note)
+            call.add_at(host, "destroy", {"cloud"}, note)
 
 
 def _endpoint(path: str) -> list[str]:
@@ -104,13 +104,13 @@ def _endpoint(path: str) -> list[str]:
 
 def _destroys(name: str) -> bool:
     words = [word.lower() for word in _WORD.findall(re.sub(r"[_.](?:v\d+|json|php)$", "", name))]
-    if not words or not _NAMES.names("lose_nothing").isdisjoint(words):
+    if not words or not _NAMES["lose_nothing"].isdisjoint(words):
         return False
-    mild = _NAMES.names("mild_verbs")
+    mild = _NAMES["mild_verbs"]
     if words[0] in mild or words[-1] in mild:
         nouns = [word.removesuffix("s") for word in words if word not in mild]
-        return not nouns or (len(nouns) == 1 and nouns[0] in _NAMES.names("resources"))
-    return not _NAMES.names("verbs").isdisjoint((*words[:2], words[-1]))
+        return not nouns or (len(nouns) == 1 and nouns[0] in _NAMES["resources"])
+    return not _NAMES["verbs"].isdisjoint((*words[:2], words[-1]))
 
 
 def _mutations(document: str) -> Iterator[str]:

@@ -84,3 +84,13 @@ harmless: >-
 common: >-
   -ErrorAction -EA -WarningAction -WA -InformationAction -ProgressAction -ErrorVariable -EV
   -OutVariable -OV -Encoding -Credential
+
+# The shell's builtins and variables that do the same, and the variables with a known value.
+builtins: {Set-Location: cd, Push-Location: pushd, Pop-Location: popd}
+variables: {USERPROFILE: HOME, TEMP: TMPDIR, TMP: TMPDIR, USERNAME: USER}
+folders: {APPDATA: AppData/Roaming, LOCALAPPDATA: AppData/Local}  # below the home
+automatic: {$null: /dev/null, $true: "True", $false: "False"}
+
+keywords: >-
+  if elseif else foreach for while do until switch default try catch finally param begin process end
+  trap throw exit break continue function filter

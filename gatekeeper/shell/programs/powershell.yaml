@@ -1,5 +1,5 @@
 # PowerShell and its cmdlets. In PowerShell, an operand is bound to the first option of its role, so
-# each role in `operands` needs one. Aliases are in languages/powershell/names.yaml.
+# each role in `operands` needs one. Aliases are in names/powershell.yaml.
 
 pwsh | powershell:
   operands: run argument...

@@ -15,11 +15,14 @@ from gatekeeper.shell.paths import landing, normalise
 from gatekeeper.shell.roles import processes
 from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.values import (
+    ANY_DEPTH,
     DOWNLOAD,
     ENVIRONMENT,
     HOLE,
     SECRET,
     Value,
+    Values,
+    bounded,
     origins_of,
 )
 from gatekeeper.shell.variables import is_secret
@@ -77,6 +80,20 @@ def listed(call: ProgramCall, values: list[Value]) -> None:
         call.touch("read", value, tree=call.recursive, tags={NAMES_ONLY})
 
 
+def listed_paths(call: ProgramCall) -> Values:
+    """Paths at or below those that the command was given."""
+    roots = call.values("list", "read") or [Value(".")]
+    deep = frozenset({ANY_DEPTH})
+    return bounded(
+        root if root.glob or _is_file(root.text) else Value(f"{root.text}/{HOLE}", deep)
+        for root in roots
+    )
+
+
+def _is_file(path: str) -> bool:
+    return bool(os.path.splitext(path)[1]) or is_env_file(path)
+
+
 def revisions(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
         if (path := _PATH_IN_REVISION.fullmatch(value.text)) and ".." not in path[1]:
@@ -130,7 +147,7 @@ def _is_backup(call: ProgramCall, source: Value, copy: Value) -> bool:
     return all(
         (_BACKUP_SUFFIX.sub("", os.path.basename(path)) == name or is_env_file(path))
         and any(is_within(landing(path, follow=True), root) for root in call.findings.place.project)
-        for path in call.findings.absolute(copy, call.scope)
+        for path in call.absolute(copy)
     )
 
 
@@ -146,7 +163,7 @@ def places(call: ProgramCall, sources: list[Value], destination: Value) -> dict[
         "into" in call.roles
         or len(sources) > 1
         or os.path.basename(destination.text) in ("", ".", "..")
-        or any(map(os.path.isdir, call.findings.absolute(destination, call.scope)))
+        or any(map(os.path.isdir, call.absolute(destination)))
     )
     if not is_folder or "exact-name" in call.roles:
         return dict.fromkeys(sources, destination)
@@ -161,7 +178,7 @@ def _name(source: Value) -> str:
 
 
 def packed(call: ProgramCall, values: list[Value]) -> None:
-    folder = os.path.join("", *(value.text for value in call.values("into")))
+    folder = os.path.join("", *call.texts("into"))
     paths = [value.with_text(os.path.join(folder, value.text)) for value in values]
     read(call, paths)
     if call.declares("delete"):
@@ -187,7 +204,7 @@ def mounts(call: ProgramCall, values: list[Value]) -> None:
         if inside and outside.startswith(("/", ".", "~")):
             # Like `--env-file`, a mounted .env is for the container to use.
             call.touch("read", Value(outside), tags={"keys-only"} if is_env_file(inside) else ())
-            for path in call.findings.absolute(Value(outside), call.scope):
+            for path in call.absolute(Value(outside)):
                 call.mounts.append((inside.rstrip("/"), normalise(path)))
         elif inside:
             call.volumes.append(normalise(inside))

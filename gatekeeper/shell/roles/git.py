@@ -34,12 +34,9 @@ class _Words(NamedTuple):
         return [text for names, text in self.options if not names.isdisjoint(spellings)]
 
 
-# A job's reader gives the use, and the branches that are checked out afterwards if it switches.
-_Read = tuple[GitUse, tuple[str, ...] | None]
-
-
-def _other(use: GitUse, words: _Words) -> _Read:
-    return use, None
+# A job's reader fills in the use. In its answer, `current` is what is checked out afterwards.
+def _other(use: GitUse, words: _Words) -> GitUse:
+    return use
 
 
 def _forcing(use: GitUse, ref: str, source: str | None = None) -> GitUse:
@@ -49,26 +46,26 @@ def _forcing(use: GitUse, ref: str, source: str | None = None) -> GitUse:
     return use._replace(job="ref", refspecs=(*use.refspecs, f"{source}:{ref}"))
 
 
-def _commit(use: GitUse, words: _Words) -> _Read:
-    return use._replace(branches=use.current), None
+def _commit(use: GitUse, words: _Words) -> GitUse:
+    return use._replace(branches=use.current)
 
 
-def _rebase(use: GitUse, words: _Words) -> _Read:
+def _rebase(use: GitUse, words: _Words) -> GitUse:
     named = tuple(words.operands[0 if "--root" in use.flags else 1 :][-1:])
-    return use._replace(branches=named or use.current), named or None
+    return use._replace(branches=named or use.current, current=named or use.current)
 
 
-def _reset(use: GitUse, words: _Words) -> _Read:
+def _reset(use: GitUse, words: _Words) -> GitUse:
     revision = next(iter(words.operands), None)
     only_index = words.after_dashes or len(words.operands) > 1 or revision in (None, "HEAD")
     return use._replace(
         branches=use.current if words.discards or not only_index else (),
         revision=revision,
         understood=use.understood and len(words.operands) < 2,
-    ), None
+    )
 
 
-def _switch(use: GitUse, words: _Words) -> _Read:
+def _switch(use: GitUse, words: _Words) -> GitUse:
     made = tuple(words.values("-b", "-B", "--create", "--force-create", "--orphan"))
     named = next(iter(words.operands), None)
     use = use._replace(job="switch", branches=made, revision=named)
@@ -78,15 +75,15 @@ def _switch(use: GitUse, words: _Words) -> _Read:
         else:
             use = _forcing(use, f"refs/heads/{name}", named)
     if made or not use.flags.isdisjoint({"-d", "--detach"}):
-        return use, made
+        return use._replace(current=made)
     if named and not use.flags.isdisjoint({"-t", "--track"}):
         named = named.partition("/")[2]
     if named in (None, "HEAD", "@"):
-        return use, None
-    return use, (ANY_BRANCH if named == "-" or named.startswith("@{") else named,)
+        return use
+    return use._replace(current=(ANY_BRANCH if named == "-" or named.startswith("@{") else named,))
 
 
-def _checkout(use: GitUse, words: _Words) -> _Read:
+def _checkout(use: GitUse, words: _Words) -> GitUse:
     operands, count = words.operands, words.after_dashes
     if count is None:
         is_forced = "-f" in use.flags and len(operands) < 2 and operands != ["."]
@@ -97,32 +94,30 @@ def _checkout(use: GitUse, words: _Words) -> _Read:
     # Without `--`, only the repository can say whether the first word is a path.
     job = "checkout" if words.after_dashes is None else "restore"
     revision = operands[0] if len(operands) > count else None
-    return use._replace(job=job, revision=revision, paths=tuple(operands[-count:])), None
+    return use._replace(job=job, revision=revision, paths=tuple(operands[-count:]))
 
 
-def _restore(use: GitUse, words: _Words) -> _Read:
+def _restore(use: GitUse, words: _Words) -> GitUse:
     sources = ["HEAD"] * ("--staged" in use.flags) + words.values("--source")
-    return use._replace(
-        revision=sources[-1] if sources else None, paths=tuple(words.operands)
-    ), None
+    return use._replace(revision=sources[-1] if sources else None, paths=tuple(words.operands))
 
 
-def _paths(use: GitUse, words: _Words) -> _Read:
+def _paths(use: GitUse, words: _Words) -> GitUse:
     excluded = tuple(words.values("--exclude"))
-    return use._replace(paths=tuple(words.operands), excluded=excluded), None
+    return use._replace(paths=tuple(words.operands), excluded=excluded)
 
 
-def _stash(use: GitUse, words: _Words) -> _Read:
+def _stash(use: GitUse, words: _Words) -> GitUse:
     name = next(iter(words.operands), "0")
-    return use._replace(revision=f"stash@{{{name}}}" if name.isdecimal() else name), None
+    return use._replace(revision=f"stash@{{{name}}}" if name.isdecimal() else name)
 
 
-def _branch(use: GitUse, words: _Words) -> _Read:
+def _branch(use: GitUse, words: _Words) -> GitUse:
     names = tuple(words.operands)
     if not use.flags.isdisjoint({"-d", "-D"}):
-        return use._replace(job="delete-branch", branches=names * ("-r" not in use.flags)), None
+        return use._replace(job="delete-branch", branches=names * ("-r" not in use.flags))
     if not use.flags.isdisjoint({"-u", "--unset-upstream", "--edit-description"}) or not names:
-        return use, None
+        return use
     forces_copy = any(_FORCES_COPY.fullmatch(word) for word in words.spelt)
     moves = not use.flags.isdisjoint({"-m", "-M"})
     if moves or forces_copy or "--copy" in use.flags:
@@ -132,46 +127,47 @@ def _branch(use: GitUse, words: _Words) -> _Read:
     if forces_copy or not use.flags.isdisjoint({"-f", "-M"}):
         use = _forcing(use, f"refs/heads/{name}", *sources[:1])
     if moves:
-        return use._replace(branches=(*(sources or use.current), name)), None if sources else names
-    return use._replace(branches=(name,)), None
+        current = use.current if sources else names
+        return use._replace(branches=(*(sources or use.current), name), current=current)
+    return use._replace(branches=(name,))
 
 
-def _tag(use: GitUse, words: _Words) -> _Read:
+def _tag(use: GitUse, words: _Words) -> GitUse:
     if "-d" in use.flags:
         for name in words.operands:
             use = _forcing(use, f"refs/tags/{name}", "")
     elif "-f" in use.flags and words.operands:
         use = _forcing(use, f"refs/tags/{words.operands[0]}", *words.operands[1:2])
-    return use, None
+    return use
 
 
-def _add_worktree(use: GitUse, words: _Words) -> _Read:
+def _add_worktree(use: GitUse, words: _Words) -> GitUse:
     if forced := words.values("-B")[-1:]:
         use = _forcing(use, f"refs/heads/{forced[0]}", *words.operands[1:2])
-        return use._replace(branches=tuple(forced)), None
-    return use._replace(job="other"), None
+        return use._replace(branches=tuple(forced))
+    return use._replace(job="other")
 
 
-def _ref(use: GitUse, words: _Words) -> _Read:
+def _ref(use: GitUse, words: _Words) -> GitUse:
     name = next(iter(words.operands), ANY_BRANCH)
     if name == "HEAD":
         return _commit(use, words)
     if name.startswith(("refs/heads/", "refs/tags/")):
         use = _forcing(use, name, "" if "-d" in use.flags else "".join(words.operands[1:2]))
     is_branch = name == ANY_BRANCH or name.startswith("refs/heads/")
-    return use._replace(branches=(name.removeprefix("refs/heads/"),) * is_branch), None
+    return use._replace(branches=(name.removeprefix("refs/heads/"),) * is_branch)
 
 
-def _fetch(use: GitUse, words: _Words) -> _Read:
+def _fetch(use: GitUse, words: _Words) -> GitUse:
     ends = (spec.partition(":")[2].removeprefix("refs/heads/") for spec in words.operands[1:])
-    return use._replace(branches=tuple(e for e in ends if e and not e.startswith("refs/"))), None
+    return use._replace(branches=tuple(e for e in ends if e and not e.startswith("refs/")))
 
 
-def _pull(use: GitUse, words: _Words) -> _Read:
-    return use._replace(branches=use.current + _fetch(use, words)[0].branches), None
+def _pull(use: GitUse, words: _Words) -> GitUse:
+    return use._replace(branches=use.current + _fetch(use, words).branches)
 
 
-def _push(use: GitUse, words: _Words) -> _Read:
+def _push(use: GitUse, words: _Words) -> GitUse:
     remote, *refspecs = words.operands or words.values("--repo") or [""]
     leases = words.values("--force-with-lease")
     return use._replace(
@@ -179,11 +175,11 @@ def _push(use: GitUse, words: _Words) -> _Read:
         refspecs=tuple(refspecs),
         revision=next(iter(leases), None),
         understood=use.understood and len(leases) < 2,
-    ), None
+    )
 
 
 class GitJob(NamedTuple):
-    read: Callable[[GitUse, _Words], _Read]
+    read: Callable[[GitUse, _Words], GitUse]
     changes: frozenset[str] = _EVERYTHING
 
 
@@ -247,15 +243,15 @@ def describe(
     understood = understood and set(call.findings.wrappers) <= {IN_PLACE}
     earlier = _earlier(call, start, folder)
     use = GitUse(name, folder, _current(call, scope), earlier, call.by.flags, understood)
-    use, switched = job.read(use, read)
+    after = job.read(use, read)
     for at in own:
-        acts[at] = acts[at]._replace(git=use)
-    if switched is not None:
-        call.findings.switches.append((folder, switched))
+        acts[at] = acts[at]._replace(git=after._replace(current=use.current))
+    if after.current != use.current:
+        call.findings.switches.append((folder, after.current))
         scope.switched = len(call.findings.switches)
 
 
-def current_branch(call: ProgramCall, operands: Sequence[Value]) -> Values:
+def current_branch(call: ProgramCall) -> Values:
     """What `git branch --show-current` prints."""
     names = _current(call, call.scope)
     return tuple(Value(HOLE if name == ANY_BRANCH else name) for name in names)
@@ -268,7 +264,7 @@ def _text(value: Value) -> str:
 
 def _folder(call: ProgramCall) -> str | None:
     folders = call.scope.folders
-    is_led_away = not NAMES.names("elsewhere").isdisjoint([*call.by.flags, *call.scope.variables])
+    is_led_away = not NAMES["elsewhere"].isdisjoint([*call.by.flags, *call.scope.variables])
     is_led_away |= not set(call.findings.wrappers) <= {None, IN_PLACE}  # git itself runs it
     return None if is_led_away or len(folders) != 1 or HOLE in folders[0] else folders[0]
 

@@ -17,10 +17,10 @@ from gatekeeper.shell.values import (
     DOWNLOAD,
     ENVIRONMENT,
     HOLE,
-    OUTPUT,
     PRIVATE,
     SECRET,
     Value,
+    is_local_data,
 )
 from gatekeeper.shell.vocabulary import COMMANDS
 
@@ -104,7 +104,7 @@ def mentioned(call: ProgramCall, values: Iterable[Value]) -> None:
     urls = (_URL.fullmatch(value.text) for value in values)
     for host in dict.fromkeys(host_of(url[1]) for url in urls if url):
         if host and host not in call.hosts:
-            call.findings.add("fetch", call.scope, call.by, host=host)
+            call.add_at(host, "fetch")
 
 
 def uploads(call: ProgramCall, values: list[Value]) -> None:
@@ -155,11 +155,7 @@ def ftp(call: ProgramCall, values: list[Value]) -> None:
 
 
 def _send(call: ProgramCall, pieces: tuple[Value, ...]) -> None:
-    local = any(
-        not piece.origins.isdisjoint(PRIVATE) or piece.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}
-        for piece in pieces
-    )
-    call.add("send", {"local-data"} if local else ())
+    call.add("send", {"local-data"} if is_local_data(pieces) else ())
 
 
 def transfer(call: ProgramCall, values: list[Value]) -> None:

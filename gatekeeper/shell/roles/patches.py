@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gatekeeper.shell.call import ProgramCall
-from gatekeeper.shell.values import DIFF, HOLE, Value, files_behind, origins_of
+from gatekeeper.shell.values import DIFF, HOLE, Value, origins_of
 
 _HEADER = re.compile(r"^(?:---|\*\*\*) ([^\t\n]++).*+\n(?:\+\+\+|---) ([^\t\n]++)", re.MULTILINE)
 
@@ -19,10 +19,10 @@ def files(call: ProgramCall, values: list[Value]) -> None:
 def applied(call: ProgramCall, values: list[Value]) -> None:
     if not call.declares("write") or "write" in call.roles:  # a dry run, or the file is named
         return
-    on_disk = (call.findings.scripts.read(path, trusted_too=True) for path in files_behind(values))
-    text = "\n".join([*(value.text for value in values), *filter(None, on_disk)])
+    on_disk = (text for _, text in call.scripts_in(*values, trusted_too=True))
+    text = "\n".join([*(value.text for value in values), *on_disk])
     # With no `-p`, git drops the `a/` and `b/`, and `patch` takes the name alone.
-    given = "".join(value.text for value in call.values("strip")[-1:])
+    given = "".join(call.texts("strip")[-1:])
     strip = int(given[:4]) if given.isdecimal() else 1 if call.behaviour.repository else -1
     folder = "".join(f"{value.text}/" for value in call.values("into")[-1:])
     names = (name.strip('"') for header in _HEADER.findall(text) for name in header)

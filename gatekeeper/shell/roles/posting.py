@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from gatekeeper.core.acts import POSTED
 from gatekeeper.shell.call import ProgramCall
-from gatekeeper.shell.values import DOWNLOAD, HOLE, OUTPUT, PRIVATE, Value
+from gatekeeper.shell.values import HOLE, Value, is_local_data
 
 
 def texts(call: ProgramCall, values: list[Value] | tuple[Value, ...]) -> None:
-    """Text that the line spells out is the agent's own. A file or a command's output is not."""
-    for value in values:
-        if not value.origins.isdisjoint(PRIVATE) or value.origins & {OUTPUT, DOWNLOAD} == {OUTPUT}:
-            _post(call)
-            return
+    if is_local_data(values):
+        _post(call)
 
 
 def files(call: ProgramCall, values: list[Value]) -> None:

@@ -9,7 +9,7 @@ from gatekeeper.core.acts import NAMES_ONLY, UNRESOLVED
 from gatekeeper.shell import builtins
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.roles import network
-from gatekeeper.shell.roles.listing import listed_paths
+from gatekeeper.shell.roles.files import listed_paths
 from gatekeeper.shell.values import (
     CONTENT,
     DECODED,
@@ -22,7 +22,6 @@ from gatekeeper.shell.values import (
     Site,
     Value,
     Values,
-    files_behind,
     joined,
     origins_of,
     split_lines,
@@ -101,11 +100,10 @@ def at_exit(call: ProgramCall, values: list[Value]) -> None:
 
 def run_script(call: ProgramCall, script: Value, scope: Scope) -> None:
     is_hidden = check_hidden(call, [script])
-    for path in files_behind([script]):
-        if text := call.findings.scripts.read(path):
-            with call.shell.inside(path, scope.arguments or ()):
-                run_script(call, Value(text), scope)
-    if script.text.strip(HOLE + " \n") or HOLE not in script.text:
+    for path, text in call.scripts_in(script):
+        with call.shell.inside(path, scope.arguments or ()):
+            run_script(call, Value(text), scope)
+    if not script.is_unseen or HOLE not in script.text:
         secrecy, traced = call.findings.secrecy, call.findings.secrecy.tracing
         secrecy.tracing |= "trace" in call.roles
         call.ran(call.shell.script(script.text, scope, call.stdin))
@@ -156,7 +154,7 @@ def command(call: ProgramCall, words: list[Value]) -> None:
 def each(call: ProgramCall, words: list[Value]) -> None:
     """`xargs`, `parallel` and `fd -x`."""
     texts = [word.text for word in words]
-    marks = [value.text for value in call.values("placeholder")]
+    marks = call.texts("placeholder")
     items: Values
     if ":::" in texts:
         words, items = words[: texts.index(":::")], tuple(words[texts.index(":::") + 1 :])
@@ -212,7 +210,7 @@ def _inner_scope(call: ProgramCall) -> Scope:
     inside = call.behaviour.inside
     if inside in (None, "shell"):
         return call.scope
-    words = (value.text for value in call.values("text", "host"))
+    words = call.texts("text", "host")
     name = " ".join([call.scope.site.name if call.scope.site else "", *call.by.command, *words])
     if inside == "remote":
         if not call.origins.isdisjoint({CONTENT, OUTPUT}):
@@ -221,7 +219,7 @@ def _inner_scope(call: ProgramCall) -> Scope:
         return Scope((call.findings.place.home[0],), site=Site("remote", host, name=name))
     disposable = inside == "new-container"
     site = Site("container", None, tuple(call.mounts), disposable, tuple(call.volumes), name)
-    folders = tuple(value.text for value in call.values("workdir") if value.text.startswith("/"))
+    folders = tuple(text for text in call.texts("workdir") if text.startswith("/"))
     return Scope(
         folders if folders and (site.mounts or site.volumes) else call.scope.folders, site=site
     )

@@ -25,9 +25,7 @@ def staged(call: ProgramCall, values: list[Value]) -> None:
     _each_file(call, named or [Value(".")] * bool(left_out), "staged", below=call.recursive)
     patterns = [] if call.recursive else list(_newly_ignored(call))
     patterns += (
-        paths.normalise(path)
-        for match in left_out
-        for path in call.findings.absolute(Value(match[1]), call.scope)
+        paths.normalise(path) for match in left_out for path in call.absolute(Value(match[1]))
     )
     acts[start:] = [act._replace(excluded=tuple(patterns)) for act in acts[start:]]
 
@@ -46,7 +44,7 @@ def _newly_ignored(call: ProgramCall) -> Iterator[str]:
 
 
 def served(call: ProgramCall, values: list[Value]) -> None:
-    addresses = [value.text for value in call.values("address")]
+    addresses = call.texts("address")
     is_private = bool(addresses) and all(
         not _EVERY_ADDRESS.fullmatch(text) and is_loopback(network.host_of(text))
         for text in addresses
@@ -59,7 +57,7 @@ def served(call: ProgramCall, values: list[Value]) -> None:
 def _each_file(call: ProgramCall, values: list[Value], tag: str, *, below: bool) -> None:
     allowance = call.findings.allowance
     for value in values:
-        for path in call.findings.absolute(value, call.scope):
+        for path in call.absolute(value):
             found = [path, *(paths.matches(path, allowance) if paths.has_wildcard(path) else ())]
             if below and HOLE not in path:
                 found += [file for folder in found for file in paths.below(folder, allowance)]

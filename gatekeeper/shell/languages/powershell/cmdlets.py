@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from gatekeeper.shell.specs import Spec, families, split_names
 from gatekeeper.shell.values import HOLE, Value, Values, split_lines
-from gatekeeper.shell.vocabulary import load
+from gatekeeper.shell.vocabulary import Vocabulary
 
+NAMES = Vocabulary("powershell")
 FALSE = (Value("False"),)
 PATH_ROLES = frozenset(
     {"read", "list", "write", "create", "delete", "source", "moved", "destination", "upload"}
@@ -17,15 +18,6 @@ PATH_ROLES = frozenset(
 )
 _FROM_THE_PIPE = ("delete", "read", "source", "moved", "packed", "process")
 _DRIVE = re.compile(r"[A-Za-z]:/Users/[^/]+|([A-Za-z]|HK[A-Z]{2}):(?=/|$)", re.IGNORECASE)
-
-
-class Spellings(NamedTuple):
-    cmdlets: dict[str, str]  # from each name and alias, in lower case
-    shared: dict[str, str]
-    methods: dict[str, list[str]]
-    same: frozenset[str]
-    harmless: frozenset[str]
-    common: list[str]
 
 
 class Passed(NamedTuple):
@@ -36,24 +28,30 @@ class Passed(NamedTuple):
 
 
 @cache
-def spellings() -> Spellings:
-    data = load("names/powershell.yaml")
+def by_name() -> dict[str, str]:
+    """The cmdlets, by each name and alias in lower case."""
+    aliases = NAMES.data["aliases"]
     described = [name for key in families()["powershell.yaml"] for name in split_names(key)]
-    cmdlets = {name.lower(): name for name in (*described, *data["aliases"])}
-    cmdlets |= {alias: name for name, each in data["aliases"].items() for alias in each.split()}
-    methods = {
-        m: like.split() for like, each in data["methods"].items() for m in each.lower().split()
-    }
-    same, harmless = (frozenset(data[key].lower().split()) for key in ("same", "harmless"))
-    return Spellings(cmdlets, data["shared"], methods, same, harmless, data["common"].split())
+    names = {name.lower(): name for name in (*described, *aliases)}
+    return names | {alias: name for name, each in aliases.items() for alias in each.split()}
+
+
+@cache
+def by_method() -> dict[str, list[str]]:
+    """For each of .NET's methods in lower case, a cmdlet and the parameters that it fills."""
+    methods = NAMES.data["methods"].items()
+    return {method: like.split() for like, each in methods for method in each.lower().split()}
+
+
+def is_among(kind: str, name: str) -> bool:
+    return NAMES.pattern(f"(?i){{{kind}}}").fullmatch(name) is not None
 
 
 def parameter(spec: Spec, typed: str) -> str | None:
     """The parameter that `typed` names, in any case and cut short or not."""
     typed = typed.lower()
-    names = [
-        name for name in (*spec.options, *spellings().common) if name.lower().startswith(typed)
-    ]
+    known = (*spec.options, *NAMES.data["common"].split())
+    names = [name for name in known if name.lower().startswith(typed)]
     return next((name for name in names if name.lower() == typed), names[0] if names else None)
 
 

@@ -8,7 +8,7 @@ import re
 from gatekeeper.core.acts import Act
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
-from gatekeeper.shell.languages.powershell.cmdlets import Passed, spellings
+from gatekeeper.shell.languages.powershell.cmdlets import NAMES, Passed
 from gatekeeper.shell.limits import check_length
 from gatekeeper.shell.specs import Spec
 from gatekeeper.shell.values import (
@@ -19,12 +19,12 @@ from gatekeeper.shell.values import (
     Value,
     Values,
     bounded,
+    concatenated,
     joined,
     origins_of,
 )
 
 _WINDOWS_PATH = re.compile(r"(?:\.\.?|~|[A-Za-z]:|/[^\\\s]*+)\\")
-_MOVES = {"Set-Location": "cd", "Push-Location": "pushd", "Pop-Location": "popd"}
 
 
 class CommandCaller:
@@ -33,12 +33,12 @@ class CommandCaller:
         self.home = self.findings.place.home[0]
 
     def run(self, typed: str, arguments: list[Passed], stdin: Values) -> Values:
-        words, lower = spellings(), typed.lower()
-        name = words.cmdlets.get(lower.rpartition("\\")[2]) or words.shared.get(lower) or typed
+        shared, lower = NAMES.data["shared"], typed.lower()
+        name = cmdlets.by_name().get(lower.rpartition("\\")[2]) or shared.get(lower) or typed
         spec = self.shell.programs.find(name) if "-" in name and name[0].isupper() else None
         if spec is None:
             return self._program(name, arguments, stdin, has_paths=name == "mkdir")
-        if lower in words.shared and not _is_for_cmdlet(spec, arguments, stdin):
+        if lower in shared and not _is_for_cmdlet(spec, arguments, stdin):
             return self._program(
                 lower, arguments, stdin, has_paths="url" not in spec.behaviour.operands
             )
@@ -74,11 +74,11 @@ class CommandCaller:
         paths = [value for role in given if role in cmdlets.PATH_ROLES for value in given[role]]
         if paths and paths[0].text.lower().startswith("env:"):
             return self._environment(name, paths[0].text[4:].strip("/"))
-        if name in _MOVES:
-            return self.shell.command([Value(_MOVES[name]), *paths], self.scope, ())
+        if builtin := NAMES.data["builtins"].get(name):
+            return self.shell.command([Value(builtin), *paths], self.scope, ())
         if name == "Join-Path":
             parts = [stdin] * bool(stdin) + [values for _, values in bound]
-            return concatenated([each for part in parts for each in (part, (Value("/"),))][:-1])
+            return glued([each for part in parts for each in (part, (Value("/"),))][:-1])
         if name == "Start-Process":
             self.findings.add("execute", self.scope, Act(None, command=(name,)))
             rest = joined(given.get("text", ())).text.split()
@@ -115,17 +115,10 @@ class CommandCaller:
         return self.shell.command([Value("grep"), Value(name.strip("*"))], self.scope, listed)
 
 
-def concatenated(parts: list[Values]) -> Values:
-    """Every way to join one value of each part."""
+def glued(parts: list[Values]) -> Values:
+    """As `concatenated`, where a part with no value is not known."""
     check_length(sum(len(value.text) + len(parts) // 100 for values in parts for value in values))
-    results: Values = (Value(""),)
-    for values in parts:
-        results = bounded(
-            Value(one.text + other.text, one.origins | other.origins, one.glob or other.glob)
-            for one in results
-            for other in values or UNKNOWN
-        )
-    return results
+    return bounded(concatenated(values or UNKNOWN for values in parts))
 
 
 def _is_for_cmdlet(spec: Spec, arguments: list[Passed], stdin: Values) -> bool:

@@ -9,8 +9,8 @@ from gatekeeper.core.acts import Act
 from gatekeeper.shell import builtins, variables
 from gatekeeper.shell.interpreter import Interpreter
 from gatekeeper.shell.languages.powershell import cmdlets
-from gatekeeper.shell.languages.powershell.cmdlets import Passed, spellings
-from gatekeeper.shell.languages.powershell.commands import CommandCaller, concatenated
+from gatekeeper.shell.languages.powershell.cmdlets import NAMES, Passed, is_among
+from gatekeeper.shell.languages.powershell.commands import CommandCaller, glued
 from gatekeeper.shell.languages.powershell.syntax import (
     COMMA,
     Lexer,
@@ -33,19 +33,11 @@ from gatekeeper.shell.values import (
     origins_of,
 )
 
-_KEYWORDS = frozenset(
-    {"if", "elseif", "else", "foreach", "for", "while", "do", "until", "switch", "default", "try"}
-    | {"catch", "finally", "param", "begin", "process", "end", "trap", "throw", "exit", "break"}
-    | {"continue", "function", "filter"}
-)
 _STARTS_A_VALUE = re.compile(r"[\[!+-]|[\d.]++(?:[kmgt]b)?$", re.IGNORECASE)
 _MEMBER = re.compile(r"\[(?:\w+\.)*+(\w++)(?:\[\])?\](?:::(\w++))?|\.([A-Za-z]\w*+)|\[[^\]]*+\]")
 _PARAMETER = re.compile(r"(-[A-Za-z]\w*+)(:?)")
 _OPERATOR = re.compile(r"[-+*/%!]|-[A-Za-z]+")
 _LOSES = re.compile(r"\b(?:remove-\w+|rm|del|ri|rd|erase)\b|--(?:force|hard)\b", re.IGNORECASE)
-_ENVIRONMENT = {"USERPROFILE": "HOME", "TEMP": "TMPDIR", "TMP": "TMPDIR", "USERNAME": "USER"}
-_FOLDERS = {"APPDATA": "AppData/Roaming", "LOCALAPPDATA": "AppData/Local"}
-_AUTOMATIC = {"$null": "/dev/null", "$true": "True", "$false": "False"}
 
 
 class Runner:
@@ -112,21 +104,22 @@ class Runner:
         lower = f"${key.lower()}"
         if drive.lower() == "env" or lower in ("$home", "$pwd"):
             key = key if key in self.scope.variables else key.upper()
-            if key in _FOLDERS:
-                return (Value(f"{self.home}/{_FOLDERS[key]}"),)
-            known = variables.look_up(_ENVIRONMENT.get(key, key), self.scope, self.findings.place)
+            if folder := NAMES.data["folders"].get(key):
+                return (Value(f"{self.home}/{folder}"),)
+            usual = NAMES.data["variables"].get(key, key)
+            known = variables.look_up(usual, self.scope, self.findings.place)
             return known or variables.inherited(key)
         if lower == "$profile":
             return (Value(f"{self.home}/.config/powershell/profile.ps1"),)
-        if lower in _AUTOMATIC:
-            return (Value(_AUTOMATIC[lower]),)
+        if text := NAMES.data["automatic"].get(lower):
+            return (Value(text),)
         return self.scope.variables.get("$_" if lower == "$psitem" else lower, UNKNOWN)
 
     def _stage(self, stage: PipeStage, stdin: Values) -> Values:
         self.findings.allowance.spend(commands=1)
         terms = stage.terms[_bare(stage.terms[:1]) == "return" :]
         first = terms[0][0] if terms else Piece("string")
-        if first.kind == "bare" and first.text.lower() in _KEYWORDS and not stdin:
+        if first.kind == "bare" and is_among("keywords", first.text) and not stdin:
             output = self._keyword(first.text.lower(), [p for term in terms for p in term][1:])
         elif stage.is_called and first.kind == "block":
             output = self._sentences(first.body)
@@ -179,7 +172,7 @@ class Runner:
         operators = {text for term in terms if _OPERATOR.fullmatch(text := _bare([term]))}
         parts = [self._term(term) for term in terms if _bare([term]) not in ("+", ",")]
         if operators == {"+"} and parts:
-            return concatenated(parts)
+            return glued(parts)
         values = bounded(value for part in parts for value in part)
         return (Value(HOLE, origins_of(values) - {SECRET}),) if operators else values
 
@@ -199,13 +192,13 @@ class Runner:
                 is_called = not member[0].endswith("]") and pending and pending[-1].kind == "group"
                 group = pending.pop() if is_called else None
                 if member[2] or not member[1] or parts:  # all but a cast
-                    parts = [self._member(member, concatenated(parts), group)]
+                    parts = [self._member(member, glued(parts), group)]
                 elif member[1].lower() == "bool":
                     self._term(pending[::-1])
                     return UNKNOWN
             else:
                 parts.append(self._piece(piece))
-        values = concatenated(parts)
+        values = glued(parts)
         self.findings.allowance.spend(text=sum(len(value.text) for value in values))
         return values
 
@@ -225,13 +218,13 @@ class Runner:
         return (Value(piece.text),)
 
     def _member(self, member: re.Match[str], receiver: Values, group: Piece | None) -> Values:
-        name, words = (member[2] or member[3] or "").lower(), spellings()
+        name, methods = (member[2] or member[3] or "").lower(), cmdlets.by_method()
         stages = [stage for sentence in (group.body if group else ()) for stage in sentence.stages]
         lists = _split_at_commas([term for stage in stages[:1] for term in stage.terms])
         given = [self._stage(PipeStage(terms), ()) for terms in lists]
         given = given if len(stages) < 2 or not group else [self._sentences(group.body)]
         first = joined(given[0]).text if given else ""
-        if like := words.methods.get(f"{member[1]}::{name}".lower()) or words.methods.get(name):
+        if like := methods.get(f"{member[1]}::{name}".lower()) or methods.get(name):
             names = [*like[1:], *[""] * len(given)]
             arguments = [Passed(values, name) for values, name in zip(given, names, strict=False)]
             return self._run(like[0], arguments, ())
@@ -242,9 +235,9 @@ class Runner:
         if name == "getfolderpath":
             is_home = first.lower().endswith("userprofile")
             return (Value(self.home if is_home else f"{self.home}/{first.rpartition(':')[2]}"),)
-        if name in words.same or not name:
-            return concatenated([receiver]) if not given or name != "getstring" else given[0]
-        if group and name not in words.harmless:
+        if is_among("same", name) or not name:
+            return glued([receiver]) if not given or name != "getstring" else given[0]
+        if group and not is_among("harmless", name):
             self.findings.add("execute", self.scope, Act(None, command=(member[0],)))
         origins = origins_of([*receiver, *(value for values in given for value in values)])
         return (Value(HOLE, origins - {SECRET}),)
@@ -257,9 +250,10 @@ class Runner:
         self.scope.variables["$_"] = outer
         output: list[Value] = []
         for name in names:
-            if spellings().cmdlets.get(name.text.lower()) == "ForEach-Object":
+            if cmdlets.by_name().get(name.text.lower()) == "ForEach-Object":
                 if not any(piece.kind == "block" for term in terms for piece in term):
-                    if _bare(terms[-1:]).lower() not in spellings().same | {"name"}:
+                    member = _bare(terms[-1:]).lower()
+                    if member != "name" and not is_among("same", member):
                         self.findings.add("execute", self.scope)
                     return stdin
                 output += (value for argument in arguments for value in argument.values)

@@ -7,23 +7,7 @@ from collections.abc import Sequence
 from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.languages import inline
 from gatekeeper.shell.languages.python.evaluation import Evaluator
-from gatekeeper.shell.roles import running
-from gatekeeper.shell.values import HOLE, Value, files_behind
-
-
-def judge(call: ProgramCall, values: list[Value]) -> None:
-    """Code in a word, or on the standard input."""
-    call.add("execute")
-    arguments = call.values("argument")
-    for value in values:
-        for path in files_behind([value]):
-            if text := call.findings.scripts.read(path):
-                with call.shell.inside(path, arguments):
-                    run(call, Value(text), arguments, path)
-        if value.text.strip(HOLE + "\n "):
-            run(call, value, arguments, None)
-        else:
-            running.check_hidden(call, [value])
+from gatekeeper.shell.values import Value
 
 
 def run(call: ProgramCall, code: Value, arguments: Sequence[Value], path: str | None) -> None:

@@ -172,12 +172,10 @@ class Effects:
         hosts = [network.host_of(url) for url in urls]
         for host in dict.fromkeys(hosts):
             if not sources(body).isdisjoint({CONTENT, ENVIRONMENT}):
-                call.findings.add(
-                    "send", call.scope, call.by, tags={"local-data", *IN_CODE}, host=host
-                )
+                call.add_at(host, "send", {"local-data", *IN_CODE})
         remote = [host for host in hosts if host and not is_loopback(host)]
         for host in remote if verb == "delete" else ():
-            call.findings.add("destroy", call.scope, call.by, tags={"cloud", *IN_CODE}, host=host)
+            call.add_at(host, "destroy", {"cloud", *IN_CODE})
         if remote:
             fields = [field for datum in body for field in _fields(datum)]
             sends = bool(body) or verb in ("post", "put", "patch")

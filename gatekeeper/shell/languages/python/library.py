@@ -205,7 +205,7 @@ def _below(folder: Datum, name: str) -> Datum:
 
 
 def _absolute(call: ProgramCall, datum: Datum) -> Datum:
-    paths = (p for text in datum.texts for p in call.findings.absolute(Value(text), call.scope))
+    paths = (p for text in datum.texts for p in call.absolute(Value(text)))
     texts = tuple(path if HOLE in path else os.path.normpath(path) for path in paths)
     return datum._replace(texts=texts)
 

@@ -15,7 +15,7 @@ from gatekeeper.shell.languages.python.data import (
     sources,
 )
 from gatekeeper.shell.tags import IN_CODE
-from gatekeeper.shell.values import HOLE, Value, files_behind
+from gatekeeper.shell.values import HOLE, Value
 
 _MEMORY_URL = re.compile(r"sqlite(?:\+\w+)?://(?:/:memory:)?")
 
@@ -44,12 +44,10 @@ class Stores:
         first = made.argument(0, "filter", "query", "sql", "statement")
         is_unfiltered = made.method == "delete_many" and (first.fields == {} or not made.given)
         if is_unfiltered or made.is_one_that("empties"):
-            call, note = self.call, f"it calls `{made.method}`"
-            tags = {"database", "in-code"}
-            call.findings.add("destroy", call.scope, call.by, tags=tags, host=host, note=note)
+            self.call.add_at(host, "destroy", {"database", *IN_CODE}, f"it calls `{made.method}`")
         elif NAMES.has("queries", made.method):
-            paths = files_behind([Value(HOLE, first.origins)]) if not first.texts else ()
-            for text in (*first.texts, *filter(None, map(self.call.findings.scripts.read, paths))):
+            on_disk = (text for _, text in self.call.scripts_in(Value(HOLE, first.origins)))
+            for text in first.texts or on_disk:
                 database.losses(self.call, text, database.label(name, [address]), [host], IN_CODE)
         return result._replace(address=result.address or address.strip(HOLE))
 
@@ -59,7 +57,7 @@ class Stores:
         is_file = made.is_one_that("in_a_file") or address.startswith(("sqlite", "duckdb"))
         if is_file:
             file = re.sub(r"^[\w+]+:///?", "", address) if made.given else ""
-            address = self.call.findings.absolute(Value(file), self.call.scope)[0]
+            address = self.call.absolute(Value(file))[0]
             is_scratch = not file or database.is_scratch_file(self.call, Value(file))
             is_scratch |= ":memory:" in file or "mode=memory" in file
         else:

@@ -12,39 +12,11 @@ from gatekeeper.shell.languages.sql.splitting import Lexeme, SqlSource, split
 from gatekeeper.shell.languages.sql.statement import Statement
 from gatekeeper.shell.limits import Allowance, check_depth
 from gatekeeper.shell.values import HOLE
+from gatekeeper.shell.vocabulary import Vocabulary
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
+_SQL = Vocabulary("sql")
 _BLANK = "__HOLE__"  # a name that stands for a hole
-_PARSED = _set("( SELECT WITH VALUES TABLE FROM SUMMARIZE PIVOT UNPIVOT INSERT UPDATE DELETE MERGE")
-_HARMLESS = _set("SHOW HELP START COMMIT END ROLLBACK ABORT SAVEPOINT RELEASE RESET FETCH CLOSE")
-_CHANGING = _set(
-    "CREATE GRANT REVOKE COMMENT VACUUM ANALYZE REINDEX CLUSTER REFRESH CHECKPOINT LOCK UNLOCK CALL"
-    " REPLACE UPSERT RENAME ATTACH DETACH INSTALL LOAD OPTIMIZE REPAIR FLUSH KILL NOTIFY LISTEN"
-    " EXPORT IMPORT BACKUP RESTORE DISCARD DEALLOCATE REASSIGN RAISE RETURN PRINT"
-)
-_EXPLAINS = _set("EXPLAIN DESCRIBE DESC")
-_RUNS_TEXT = _set("DO EXEC EXECUTE PREPARE SP_EXECUTESQL")
-_CONTROLS = _set("BEGIN DECLARE IF ELSE ELSIF CASE WHEN FOR FOREACH WHILE LOOP EXCEPTION PERFORM")
-_STARTS = _set("SELECT WITH INSERT UPDATE DELETE MERGE TRUNCATE DROP ALTER CREATE") | _RUNS_TEXT
-_HOLD_NO_DATA = _set(
-    "INDEX VIEW MATERIALIZED TRIGGER FUNCTION PROCEDURE ROUTINE AGGREGATE SEQUENCE POLICY RULE"
-    " EVENT MACRO STATISTICS CAST OPERATOR COLLATION SYNONYM PREPARE TEMP TEMPORARY"
-)
-_TAKE_DATA_IN_CASCADE = _set("TYPE DOMAIN EXTENSION")
-_PARTS_WITH_NO_DATA = _set(
-    "CONSTRAINT DEFAULT NOT INDEX KEY PRIMARY FOREIGN CHECK UNIQUE IDENTITY EXPRESSION"
-)
-_BEFORE_A_NAME = _set("IF NOT EXISTS ONLY TABLE INTO OR REPLACE TEMP TEMPORARY UNIQUE CONCURRENTLY")
-_BEFORE_A_MENTION = _set("ON FOR DO KEY THEN .")  # ON DELETE CASCADE, FOR UPDATE
-_CHANGING_FUNCTION = re.compile(
-    r"writefile|load_extension|edit|(?:set|next)val|set_config|lo_(?:unlink|export|import)"
-    r"|dblink\w*|pg_(?:terminate|cancel|drop|create|reload|promote|switch|stat_reset)\w*"
-    r"|(?:drop|delete|truncate|purge|remove)_\w+"
-)
+_STARTS = _SQL["starts"] | _SQL["runs_text"]
 _READING_PRAGMA = re.compile(r"\w+_(?:X?INFO|LIST|CHECK) [^=]*|(?!OPTIMIZE|WAL_|INCR)\w+")
 _LOSES = re.compile(r"\b(?:drop|truncate|delete|update)\b", re.IGNORECASE)
 
@@ -74,17 +46,17 @@ class SqlReader:
     def statement(self, source: SqlSource, depth: int) -> Iterator[Statement]:
         check_depth(depth)
         head, *rest = words = source.words
-        if head in _PARSED:
+        if head in _SQL["parsed"]:
             yield from self.query(source, depth)
-        elif head in _EXPLAINS:
+        elif head in _SQL["explains"]:
             yield Statement("read", head)
             if not {"ANALYZE", "ANALYSE"}.isdisjoint(rest):  # it runs what it explains
                 yield from self.inner(source, depth)
-        elif head in _RUNS_TEXT:
+        elif head in _SQL["runs_text"]:
             yield Statement("write", head)
             yield from self.inner(source, depth)
             yield from self.quoted(source, depth)
-        elif head in _CONTROLS or (head == "ANALYZE" and not _STARTS.isdisjoint(rest)):
+        elif head in _SQL["controls"] or (head == "ANALYZE" and not _STARTS.isdisjoint(rest)):
             yield from list(self.inner(source, depth)) or [Statement("read", head)]
         elif head == "ALTER":
             yield from _alter(source)
@@ -113,14 +85,16 @@ class SqlReader:
             return self.create(source)
         if head in ("FLUSHALL", "FLUSHDB") or "DETACH DELETE" in " ".join(words):
             return Statement("destroy", head if head.startswith("FLUSH") else "DETACH DELETE")
-        if head in _HARMLESS or head in _CHANGING:
+        if head in _SQL["harmless"] or head in _SQL["changing"]:
             table = _names(source.lexemes[1:])[0] if head in ("REPLACE", "UPSERT") else ""
-            return Statement("read" if head in _HARMLESS else "write", head, table)
+            return Statement("read" if head in _SQL["harmless"] else "write", head, table)
         return Statement("unknown", "")
 
     def create(self, source: SqlSource) -> Statement:
         words = source.words
-        at = next((n for n, w in enumerate(words) if n and w not in _BEFORE_A_NAME - {"TABLE"}), 0)
+        at = next(
+            (n for n, w in enumerate(words) if n and w not in _SQL["before_a_name"] - {"TABLE"}), 0
+        )
         kind, name = words[at], _names(source.lexemes[at + 1 :])[0]
         if kind == "TABLE" and not {"TEMP", "TEMPORARY"}.isdisjoint(words[:at]):
             self.temporary.add(name)
@@ -199,7 +173,7 @@ def _first_row(source: SqlSource) -> SqlSource:
 
 
 def _changes(node: exp.Expr) -> Iterator[Statement]:
-    if isinstance(node, exp.Anonymous) and _CHANGING_FUNCTION.fullmatch(node.name.lower()):
+    if isinstance(node, exp.Anonymous) and _SQL.has("changing_functions", node.name.lower()):
         yield Statement("write", f"{node.name.lower()}()")
     elif isinstance(node, exp.Into):
         yield Statement("write", "SELECT INTO", _table(node.this))
@@ -250,7 +224,7 @@ def _files(tree: exp.Expr | None) -> tuple[str, ...]:
     """The files and URLs that stand for tables, or that a function reads."""
     names = []
     for node in tree.walk() if tree else ():
-        if isinstance(node, exp.Anonymous) and node.name.lower() in ("readfile", "read_text"):
+        if isinstance(node, exp.Anonymous) and _SQL.has("reading_functions", node.name.lower()):
             names += [each.name for each in node.expressions[:1] if each.is_string]
         elif isinstance(node, exp.Table) and isinstance(node.this, exp.Expr):
             first = node.this.find(exp.Literal, exp.Identifier)
@@ -263,7 +237,9 @@ def _drop(source: SqlSource) -> Iterator[Statement]:
     head, *rest = source.words
     what = rest[0] if rest and head == "DROP" else ""
     cascades = "CASCADE" in rest
-    keeps_data = what in _HOLD_NO_DATA or (what in _TAKE_DATA_IN_CASCADE and not cascades)
+    keeps_data = what in _SQL["hold_no_data"] or (
+        what in _SQL["take_data_in_cascade"] and not cascades
+    )
     kind = " ".join(filter(None, (head, what.replace(_BLANK, "…"), "CASCADE" * cascades)))
     skipped = 2 if what in ("MATERIALIZED", "FOREIGN", "OWNED") else bool(what)
     for name in _names(source.lexemes[1 + skipped :]):
@@ -278,7 +254,7 @@ def _alter(source: SqlSource) -> Iterator[Statement]:
     losses = []
     for at, word in enumerate(words[:-2] if words[1] == "TABLE" else ()):
         part = words[at + 1]
-        if word == "DROP" and part not in _PARTS_WITH_NO_DATA:
+        if word == "DROP" and part not in _SQL["parts_with_no_data"]:
             losses.append("DROP PARTITION" if part == "PARTITION" else "DROP COLUMN")
         elif word == "DROP" and part == "CONSTRAINT" and "CASCADE" in words[at : at + 6]:
             losses.append("DROP CONSTRAINT CASCADE")
@@ -293,7 +269,7 @@ def _names(lexemes: list[Lexeme]) -> list[str]:
     """The names in `IF EXISTS a.b, c …`. There is always one, which may be empty."""
     names, wants_name = [""], True
     for lexeme in lexemes:
-        if wants_name and lexeme.word in _BEFORE_A_NAME:
+        if wants_name and lexeme.word in _SQL["before_a_name"]:
             continue
         if wants_name:
             names[-1] += lexeme.text
@@ -311,7 +287,7 @@ def _may_lose(words: list[str]) -> bool:
     """Whether a statement that was not understood has the words of one that loses data."""
     padded = ["", *words, ""]
     for before, word, after in zip(padded, words, padded[2:], strict=False):
-        if before in _BEFORE_A_MENTION or after == "(":
+        if before in _SQL["before_a_mention"] or after == "(":
             continue
         if word in ("DROP", "TRUNCATE") or (word in ("DELETE", "UPDATE") and "WHERE" not in words):
             return True
