@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from gatekeeper.core import events, names
 from gatekeeper.core.acts import INDIRECT
 from gatekeeper.core.before_call import CLAIMING, contexts_of
-from gatekeeper.core.context import Circumstances
+from gatekeeper.core.decide import open_memory
 from gatekeeper.core.decision import Kept
 from gatekeeper.core.events import Call, CallProposed, Event
 from gatekeeper.core.facts import Facts
-from gatekeeper.core.layer_states import open_memory
 from gatekeeper.core.memory import Memory
 from gatekeeper.core.model import Caller
 from gatekeeper.core.results.check import screen_result
@@ -145,7 +144,8 @@ def _with_acts(
     return replace(
         facts,
         acts={layer: seen[id(acts)] for layer, acts in found.items()},
-        circumstances=Circumstances(around.time, new, others),
+        new_files=new,
+        repositories=others,
     )
 
 

@@ -10,13 +10,13 @@ from gatekeeper.actions import TIME_LIMIT, ActionCall, HandedBack, Served, load_
 from gatekeeper.core import offers
 from gatekeeper.core.acts import WEB, Act
 from gatekeeper.core.calls.lifecycle import Signal
-from gatekeeper.core.context import CallContext, Circumstances
+from gatekeeper.core.context import CallContext
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import Call, CallEnded, CallEvent, Returned
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.memory import Memory
-from gatekeeper.core.model import Caller, Rule
+from gatekeeper.core.model import Rule
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.state import Note
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
@@ -104,7 +104,7 @@ def _action_call(
         permission_rules=workspace.settings.permission_rules,
         web=workspace.settings.web,
         env=around.invocation.env,
-        objection=objector(workspace.policies, memory, event.call, facts.caller, facts.time),
+        objection=objector(workspace.policies, memory, event.call, facts),
         fetched=lambda host: offers.fetched_key(snapshot, event.mode, host) in snapshot.notes,
         ran=outcome is not None,
         response=result.value,
@@ -113,20 +113,18 @@ def _action_call(
 
 
 def objector(
-    policies: Policies, memory: Memory, call: Call, caller: Caller, now: float
+    policies: Policies, memory: Memory, call: Call, facts: Facts
 ) -> Callable[[str], str | None]:
     """Gives `deny` or `ask`, if a rule would say that to the same call with another address."""
 
     def objection(url: str) -> str | None:
-        other, acts = (
-            replace(call, args={**call.args, "url": url}),
-            [Act("fetch", WEB, host=url_host(url))],
-        )
+        other = replace(call, args={**call.args, "url": url})
+        acts = {layer: [Act("fetch", WEB, host=url_host(url))] for layer in policies.enforced}
         verdicts = {
             "deny" if rule.to else rule.then
             for layer in policies.enforced
             for rule, _ in CallContext(
-                layer, policies.indexes[layer], memory, other, caller, acts, Circumstances(now)
+                layer, policies.indexes[layer], memory, other, replace(facts, acts=acts)
             ).matched
         }
         return next((verdict for verdict in ("deny", "ask") if verdict in verdicts), None)

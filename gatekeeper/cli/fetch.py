@@ -14,9 +14,9 @@ import click
 from gatekeeper.actions import ActionCall
 from gatekeeper.cli import common
 from gatekeeper.core.events import Call
+from gatekeeper.core.facts import Facts
 from gatekeeper.core.hosts import url_host
 from gatekeeper.core.memory import Memory
-from gatekeeper.core.model import Caller
 from gatekeeper.core.state import Snapshot
 from gatekeeper.run_action import objector
 from gatekeeper.web.action import save_page
@@ -85,7 +85,7 @@ def _call(url: str, workspace: Workspace, save_text: bool, verbatim: bool) -> Ac
         permission_rules=settings.permission_rules,
         web=settings.web,
         env=os.environ,
-        objection=objector(policies, Memory(Snapshot("", 0.0)), call, Caller(), time.time()),
+        objection=objector(policies, Memory(Snapshot("", 0.0)), call, Facts(time.time())),
         ran=True,
     )
 

@@ -52,6 +52,16 @@ class Act(NamedTuple):
     branches: tuple[str, ...] = ()  # those that the act changes
     stake: str = ""  # a digest of what a discard would lose, or of the secrets sent; or ""
 
+    @property
+    def landing(self) -> str:
+        """The path that the effect really reaches; "" if it has none."""
+        return self.real_path or self.path or ""
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether its path, if any, is not this machine's."""
+        return bool(self.host) or "container" in self.tags
+
     def describe(self) -> str:
         """The act in a few words, such as `delete /srv/data (rm)`."""
         words = " ".join(word for word in (self.effect, self.path or self.host) if word)

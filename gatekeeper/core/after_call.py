@@ -14,7 +14,6 @@ from gatekeeper.core.events import (
     CallEnded,
     Deferred,
     Failed,
-    Interrupted,
     Lost,
     Outcome,
     ResultsSeen,
@@ -54,14 +53,7 @@ def call_ended(policies: Policies, facts: Facts, memory: Memory, event: CallEnde
     decision = _conclude(policies, facts, memory, call, outcome)
     memory.notes.drop(SHOWN + call.id)
     remembering.note_ending(memory, event, decision)
-    origins = facts.screened.origins if facts.screened else {}
-    for layer in policies.layers:
-        if layer.key in origins and not isinstance(outcome, Skipped):
-            result = origins[layer.key]
-            state, succeeded = memory.states[layer.key], isinstance(outcome, Returned)
-            learning.note_outcome(
-                layer, memory, state, call, result, succeeded=succeeded, spellings=facts.spellings
-            )
+    learning.note_outcome(policies, facts, memory, call, outcome)
     if (own := policies.builtin(call.tool)) and own.builtin:
         schedules.note_ended(memory, own.builtin, call, outcome)
     if decision.result is None:
@@ -84,9 +76,7 @@ def _conclude(
 ) -> Decision:
     screened = facts.screened
     decision = Decision(result=screened.replacement if screened else None)
-    for layer in policies.layers:
-        if (state := memory.states.get(layer.key)) is None:
-            continue
+    for layer, state in memory.states_of(policies.layers):
         ending = _Ending(ResultCheck(layer, state, call), decision)
         ending.close(outcome, screened.layers.get(layer.key) if screened else None)
         if layer.broken and facts.was_checked and isinstance(outcome, Returned):
@@ -134,9 +124,8 @@ class _Ending:
         )
         if not self.check.layer.monitor:  # a server could send such a notice with records in it
             tool = self.check.call.tool
-            self.decision.result = [
-                f'MCP tool "{tool}" was moved to the background as task {task}.'
-            ]
+            notice = f'MCP tool "{tool}" was moved to the background as task {task}.'
+            self.decision.result = [notice]
 
     def _returned(self, found: LayerScreening) -> None:
         self.decision.details.fields |= found.audited
@@ -155,12 +144,7 @@ class _Ending:
             self._move(Signal.NO_RECORDS)
             text = "Not found by this search. That does not prove that none exists, so report it"
             self._say("no_results", f'{text} as "not found", with the conditions that you used.')
-        if (
-            self.record
-            and self.contract
-            and self.contract.declared
-            and self.state.is_current(self.record)
-        ):
+        if self.record and self.contract and self.state.is_current(self.record):
             is_sound = found.error is None and not is_withheld
             has_record = is_sound and bool(found.kept or not (is_search or found.removed))
             answers.note_result(
@@ -242,33 +226,16 @@ class _Ending:
         )
 
 
-def user_asked(policies: Policies, memory: Memory, event: UserAsked) -> Decision:
+def user_asked(policies: Policies, memory: Memory, event: UserAsked) -> None:
     offers.note_prompt(memory, event.call)
-    for layer in policies.layers:
-        if state := memory.states.get(layer.key):
-            tool = names.resolve(layer.policy, event.call).known
-            digest = names.call_digest(memory.snapshot.key, layer.policy, tool, event.call)
-            progress.prompted(state, digest)
-    return Decision()
+    for layer, state in memory.states_of(policies.layers):
+        tool = names.resolve(layer.policy, event.call).known
+        digest = names.call_digest(memory.snapshot.key, layer.policy, tool, event.call)
+        progress.prompted(state, digest)
 
 
-def results_seen(memory: Memory, event: ResultsSeen) -> Decision:
+def results_seen(memory: Memory, event: ResultsSeen) -> None:
     offers.forget(memory, event.endings)
     remembering.forget_questions(memory, event.endings)
     for state in memory.states.values():
         progress.end_batch(state, event.agent_id, event.endings)
-    return Decision()
-
-
-def refused_and_stopped(memory: Memory, event: Interrupted) -> Decision:
-    for state in memory.states.values():
-        progress.refused_and_stopped(state, event.agent_id)
-    return Decision()
-
-
-def lose_open_calls(memory: Memory) -> Decision:
-    for state in memory.states.values():
-        progress.lapse(state)
-    decision = Decision()
-    decision.details.held = progress.held(memory)
-    return decision

@@ -11,7 +11,7 @@ from gatekeeper.core.calls import booking
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.destinations import learning
-from gatekeeper.core.events import CallProposed
+from gatekeeper.core.events import Call, CallProposed
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.matching import pick_fields
 from gatekeeper.core.memory import Memory
@@ -34,9 +34,7 @@ def contexts_of(
             request = memory.states[layer.key].request
             request.selected, request.default, request.problem = [], [], _MISSED
     return [
-        CallContext(
-            layer, index, memory, event.call, facts.caller, facts.acts[layer], facts.circumstances
-        )
+        CallContext(layer, index, memory, event.call, facts)
         for layer, index in policies.indexes.items()
     ]
 
@@ -45,7 +43,7 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
     for state in memory.states.values():
         booking.forget_if_stale(state, event.call.id, policies.digest)
     contexts = contexts_of(policies, facts, memory, event)
-    decision = _begin(facts, event, contexts)
+    decision = _begin(facts, event.call, contexts)
     decision.findings += secrets.written_mask(facts)
     fresh = []
     for context in contexts:
@@ -62,7 +60,7 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
     decision.findings = _without_echoes(_never_allowing_the_spared(decision))
     decision.findings += _beyond_the_host(event, decision)
     for context, answer in fresh:
-        booking.book(context, answer, decision, policies.digest, facts.client, event.is_inline)
+        booking.book(context, answer, decision, policies.digest, is_inline=event.is_inline)
     for context in contexts:
         learning.note_question(context, decision)
         if decision.verdict.refuses and context.standing.claimable and not event.call.reason_field:
@@ -70,14 +68,14 @@ def judge(policies: Policies, facts: Facts, memory: Memory, event: CallProposed)
     if named := [m.rule.to for context in contexts for m in context.matched if m.rule.to]:
         decision.details.fitting = decision.details.fitting or named[:5]
     if not decision.verdict.refuses:
-        _follow(policies, facts, contexts, decision)
+        _follow(policies, contexts, decision)
         remembering.note_question(memory, event.call, decision, grants)
     return decision
 
 
-def _begin(facts: Facts, event: CallProposed, contexts: Sequence[CallContext]) -> Decision:
+def _begin(facts: Facts, call: Call, contexts: Sequence[CallContext]) -> Decision:
     """What is known of the call before any check."""
-    call, decision = event.call, Decision(acts=_shown_acts(contexts))
+    decision = Decision(acts=_shown_acts(contexts))
     if rewrite := facts.rewrite:
         decision.findings, decision.context = list(rewrite.findings), list(rewrite.context)
         decision.matched = {(each.layer, each.rule) for each in rewrite.findings if each.rule}
@@ -138,12 +136,10 @@ def _beyond_the_host(event: CallProposed, decision: Decision) -> list[Finding]:
     return []
 
 
-def _follow(
-    policies: Policies, facts: Facts, contexts: Sequence[CallContext], decision: Decision
-) -> None:
+def _follow(policies: Policies, contexts: Sequence[CallContext], decision: Decision) -> None:
     """Prepare for the end of a call that may now run."""
     enforced = [context for context in contexts if not context.layer.monitor]
-    memory, call = contexts[0].memory, contexts[0].call
+    memory, call, facts = contexts[0].memory, contexts[0].call, contexts[0].facts
     if kept := facts.kept:
         decision.kept, decision.details.copy = kept, kept.id
         decision.notices += filter(None, [kept.notice])

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from copy import copy
 from dataclasses import replace
-from math import inf
-from typing import NamedTuple
 
 from gatekeeper.core import names
-from gatekeeper.core.acts import CHANGES, GUESSED, INDIRECT, RESTATED, Act
+from gatekeeper.core.acts import CHANGES, GUESSED, INDIRECT, RESTATED
 from gatekeeper.core.calls import budgets, holds
 from gatekeeper.core.calls.budgets import Meter
 from gatekeeper.core.calls.lifecycle import RETRYABLE, Phase
 from gatekeeper.core.events import Call
+from gatekeeper.core.facts import Facts
 from gatekeeper.core.lazy import lazy
 from gatekeeper.core.memory import LayerState, Memory
-from gatekeeper.core.model import Caller, Layer, Rule
+from gatekeeper.core.model import Layer, Rule
 from gatekeeper.core.purposes import permits
 from gatekeeper.core.purposes.proposals import Doubt, Proposer, Standing
 from gatekeeper.core.purposes.selection import applying
@@ -23,28 +22,12 @@ from gatekeeper.core.rules.index import CallView, Matched, RuleIndex
 from gatekeeper.core.state import CallRecord, Request, Selection
 
 
-class Circumstances(NamedTuple):
-    """The facts on which exceptions, approvals and a question's words depend."""
-
-    time: float = inf  # where it is not known, whatever has an end has ended
-    new_files: frozenset[str] = frozenset()  # that the call writes, and that are not there yet
-    repositories: frozenset[str] = frozenset()  # other than the project's, in which it writes
-
-
 class CallContext:
     def __init__(
-        self,
-        layer: Layer,
-        index: RuleIndex,
-        memory: Memory,
-        call: Call,
-        caller: Caller,
-        acts: list[Act],
-        circumstances: Circumstances = Circumstances(),  # noqa: B008 (immutable)
+        self, layer: Layer, index: RuleIndex, memory: Memory, call: Call, facts: Facts
     ) -> None:
-        self.circumstances = circumstances
-        self.layer, self.index, self.memory = layer, index, memory
-        self.call, self.caller, self.acts = call, caller, acts
+        self.layer, self.index, self.memory, self.call = layer, index, memory, call
+        self.facts, self.caller, self.acts = facts, facts.caller, facts.acts[layer]
         self.has_state = layer.key in memory.states
         self.state = memory.states.get(layer.key) or LayerState("", 0.0)
         self.policy, self.request = layer.policy, self.state.request
@@ -58,10 +41,7 @@ class CallContext:
         """The same call, as it would stand in another request."""
         memory = copy(self.memory)
         memory.states = {self.layer.key: replace(self.state, request=request)}
-        call, caller = self.call, self.caller
-        return CallContext(
-            self.layer, self.index, memory, call, caller, self.acts, self.circumstances
-        )
+        return CallContext(self.layer, self.index, memory, self.call, self.facts)
 
     @lazy
     def digest(self) -> str:
@@ -136,7 +116,7 @@ class CallContext:
         for tool in (self.call.tool, *self.tool.likes):
             contract = self.contract if self.tool.alias else self.policy.contract(tool)
             view = CallView(tool, self.call, self.caller, contract, purposes, slots, said)
-            for match in self.index.matching(self.acts, view, self.circumstances.time):
+            for match in self.index.matching(self.acts, view, self.facts.time):
                 is_own = tool == self.call.tool or bool(self.tool.alias and tool == self.tool.known)
                 if match.rule.then != "allow" or (is_own and self._may_allow(match)):
                     known = found.get(id(match.rule))
@@ -187,7 +167,7 @@ class CallContext:
         """If the policy has since moved the held tool to other targets, its name decides."""
         if not self.reach.keys().isdisjoint(hold.targets):
             return True
-        cases = (self.contract.worst, *self.contract.cases) if self.contract else ()
+        cases = self.contract.every_case if self.contract else ()
         return hold.tool == self.tool.known and not any(c.target in hold.targets for c in cases)
 
     @lazy
@@ -203,27 +183,27 @@ class CallContext:
             and (hold.digest == self.digest or not holds.is_narrowed(hold, self.state.session))
         ]
 
+    def _assess(self, selections: list[Selection]) -> list[permits.Assessment]:
+        return permits.assess(self.policy, selections, self.tool.known, self.call.args, self.reach)
+
     @lazy
     def assessments(self) -> list[permits.Assessment]:
         if self.checking or not self.selections:
             return []
-        tool, args = self.tool.known, self.call.args
-        found = permits.assess(self.policy, self.selections, tool, args, self.reach)
+        found = self._assess(self.selections)
         indirect = {act.target for act in self.acts if INDIRECT in act.tags}
         return [_unscreened(each) if each.target in indirect else each for each in found]
 
     @lazy
     def offers(self) -> list[permits.Offer]:
         """The permits that admit the call."""
-        return [offer for each in self.assessments for offer in each.matching]
+        return permits.admitting(self.assessments)
 
     @lazy
     def narrowed(self) -> list[Selection]:
         """The purposes as the result is held against them: with this call's and claimed values."""
-        claimed, pins = (
-            self.standing.claimed,
-            {id(each.selection): each.pins for each in self.offers},
-        )
+        claimed = self.standing.claimed
+        pins = {id(each.selection): each.pins for each in self.offers}
         return [
             each._replace(
                 pins=(claimed.slots if claimed and claimed.purpose == each.purpose else {})
@@ -235,15 +215,8 @@ class CallContext:
 
     @property
     def checks_result(self) -> bool:
-        tool, args = self.tool.known, self.call.args
-        found = (
-            permits.assess(self.policy, self.narrowed, tool, args, self.reach)
-            if self.assessments
-            else []
-        )
-        return permits.is_checked(
-            self.contract, [offer for each in found for offer in each.matching]
-        )
+        found = self._assess(self.narrowed) if self.assessments else []
+        return permits.is_checked(self.contract, permits.admitting(found))
 
     @lazy
     def fits(self) -> list[permits.Fit]:

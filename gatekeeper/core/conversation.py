@@ -7,16 +7,10 @@ from dataclasses import replace
 from gatekeeper.core.calls import progress
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.destinations.origins import Origins, hear_prompt
-from gatekeeper.core.events import (
-    ConversationStarted,
-    FolderAdded,
-    HooksSwitchedOff,
-    PromptSubmitted,
-)
+from gatekeeper.core.events import ConversationStarted, HooksSwitchedOff, PromptSubmitted
 from gatekeeper.core.facts import Facts
 from gatekeeper.core.memory import Memory
 from gatekeeper.core.model import PROTECT_GATE, Caller, Layer
-from gatekeeper.core.names import with_other_names
 from gatekeeper.core.policies import Policies
 from gatekeeper.core.purposes import briefing, schedules
 from gatekeeper.core.purposes.selection import Prompt, next_request
@@ -31,9 +25,7 @@ _WAS_BROKEN = "the policy was broken when the prompt came, so the prompt must be
 def started(policies: Policies, memory: Memory, event: ConversationStarted) -> Decision:
     decision = Decision()
     if event.is_resumed:
-        for state in memory.states.values():
-            progress.lapse(state)
-        decision.details.held = progress.held(memory)
+        decision.details.held = progress.lose_open_calls(memory)
     for layer in policies.enforced:
         decision.context += _how_to_reason(layer)
     return decision
@@ -52,9 +44,7 @@ def prompt_submitted(
     is_scheduled = schedules.was_scheduled(memory, event.text, digest, facts.time)
     if not is_scheduled:
         posting.note_named(memory, event.text)
-    for layer in policies.layers:
-        if (state := memory.states.get(layer.key)) is None:
-            continue
+    for layer, state in memory.states_of(policies.layers):
         following = next_request(layer.policy, state.request, prompt, policies.purpose_names)
         if is_scheduled:
             if layer.policy.purposes:
@@ -82,8 +72,7 @@ def _report(layer: Layer, request: Request, caller: Caller, decision: Decision) 
         cause = printable(layer.broken[0])
         decision.notices.append(f"gatekeeper refuses calls until this is repaired: {cause}")
     elif not layer.monitor:
-        told = briefing.brief(layer.policy, request, caller)
-        decision.context += [with_other_names(layer.policy, told)] if told else []
+        decision.context += briefing.brief(layer.policy, request, caller)
         if request.problem:
             decision.notices.append(f"gatekeeper: {request.problem}.")
 
@@ -91,18 +80,10 @@ def _report(layer: Layer, request: Request, caller: Caller, decision: Decision) 
 def brief_agent(policies: Policies, facts: Facts, memory: Memory) -> Decision:
     decision = Decision()
     for layer in policies.enforced:
-        told = ""
-        if layer.policy.purposes:
-            told = briefing.brief(layer.policy, memory.states[layer.key].request, facts.caller)
-        decision.context += (
-            [with_other_names(layer.policy, told)] if told else _how_to_reason(layer)
-        )
+        request = memory.states[layer.key].request if layer.policy.purposes else Request()
+        told = briefing.brief(layer.policy, request, facts.caller)
+        decision.context += told or _how_to_reason(layer)
     return decision
-
-
-def folder_added(memory: Memory, event: FolderAdded) -> Decision:
-    memory.notes.set(FOLDER + event.path, True)
-    return Decision()
 
 
 def keep_hooks(policies: Policies, event: HooksSwitchedOff) -> Decision:

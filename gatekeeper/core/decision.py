@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gatekeeper.core.acts import Act
 from gatekeeper.core.model import Rule
 from gatekeeper.core.state import Changes
-from gatekeeper.core.verdicts import Finding, Verdict, strictest
+from gatekeeper.core.verdicts import Finding, Verdict, precedence, strictest
 
 
 @dataclass
@@ -99,16 +99,17 @@ class Decision:
         return said and f"gatekeeper put this call to the user. If it did not run: {said}"
 
     @property
+    def questions(self) -> list[Finding]:
+        return [e for e in self.findings if e.verdict is Verdict.ASK and not e.monitored]
+
+    @property
     def told(self) -> list[Finding]:
         """What the message says. One approval answers every `ask`, so each must be shown."""
         if (deciding := self.deciding).verdict is not Verdict.ASK:
             return [deciding]
         first = {deciding.code: deciding}
-        for each in sorted(
-            self.findings, key=lambda each: (each.stage, -each.gravity, each.code or "", each.text)
-        ):
-            if each.verdict is Verdict.ASK and not each.monitored:
-                first.setdefault(each.code, each)
+        for each in sorted(self.questions, key=precedence):
+            first.setdefault(each.code, each)
         return list(first.values())
 
     @property

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from gatekeeper.core.acts import Act
-from gatekeeper.core.context import Circumstances
 from gatekeeper.core.decision import Kept
 from gatekeeper.core.model import Caller, Layer
 from gatekeeper.core.results.check import ScreenedResult
-from gatekeeper.core.rules.rewrite import Rewrite
+from gatekeeper.core.verdicts import Finding
+
+
+class Rewrite(NamedTuple):
+    args: dict[str, Any] | None  # None: judge the call as it came
+    findings: list[Finding]
+    context: list[str]
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,8 @@ class Facts:
 
     # Of a call that is proposed:
     acts: Mapping[Layer, list[Act]] = field(default_factory=dict)
-    circumstances: Circumstances = Circumstances()  # noqa: RUF009 (immutable)
+    new_files: frozenset[str] = frozenset()  # that it writes, and that are not there yet
+    repositories: frozenset[str] = frozenset()  # other than the project's, in which it writes
     rewrite: Rewrite | None = None  # what rules have done to its arguments
     kept: Kept | None = None
     written_mask: str | None = None  # one that it would put in place of a secret

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
+from gatekeeper.core.model import Layer
 from gatekeeper.core.state import (
     CallChange,
     CallRecord,
@@ -33,10 +34,9 @@ class Notes:
     def get(self, key: str) -> Any:
         return self.changed[key].value if key in self.changed else self._stored.get(key)
 
-    def of_kind(self, kind: str) -> Iterator[tuple[str, Any]]:
-        for key in {**self._stored, **self.changed}:
-            if key.startswith(f"{kind}:") and (value := self.get(key)) is not None:
-                yield key, value
+    def of_kind(self, kind: str) -> list[tuple[str, Any]]:
+        keys = (key for key in {**self._stored, **self.changed} if key.startswith(f"{kind}:"))
+        return [(key, value) for key in keys if (value := self.get(key)) is not None]
 
     def set(self, key: str, value: Any, *, is_shared: bool = False) -> None:
         if value != self.get(key):
@@ -88,6 +88,10 @@ class Memory:
             has_commands=snapshot.has_commands,
         )
         return self.states[layer]
+
+    def states_of(self, layers: Iterable[Layer]) -> list[tuple[Layer, LayerState]]:
+        """Those of the layers that the event concerns."""
+        return [(layer, self.states[layer.key]) for layer in layers if layer.key in self.states]
 
     def changes(self) -> Changes:
         states = self.states

@@ -202,6 +202,10 @@ class Contract:
         return self.builtin is None
 
     @property
+    def every_case(self) -> tuple[Case, ...]:
+        return self.worst, *self.cases
+
+    @property
     def is_stand_in(self) -> bool:
         """Whether it only gives the worst case to tools that nobody has reviewed."""
         return UNRESOLVED in self.worst.tags and self.declared

@@ -40,7 +40,7 @@ def note_offer(memory: Memory, call: Call, decision: Decision) -> None:
 
 
 def note_prompt(memory: Memory, call: Call) -> None:
-    for key, offer in list(memory.notes.of_kind(OFFER)):
+    for key, offer in memory.notes.of_kind(OFFER):
         if offer["call"] == memory.digest(names.identity(call.tool, call)):
             memory.notes.set(key, offer | {"asked": True})
 
@@ -63,5 +63,5 @@ def forget(memory: Memory, calls: Iterable[str]) -> None:
     for call in calls:
         if memory.notes.get(f"{OFFER}:{call}") is not None:
             memory.notes.drop(f"{OFFER}:{call}")
-            for key, _ in list(memory.notes.of_kind(f"{WAITING}:{call}")):
+            for key, _ in memory.notes.of_kind(f"{WAITING}:{call}"):
                 memory.notes.drop(key)

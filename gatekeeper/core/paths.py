@@ -33,6 +33,10 @@ def is_within(path: str, folder: str) -> bool:
     return path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/")
 
 
+def is_within_any(path: str, folders: Iterable[str]) -> bool:
+    return any(is_within(path, folder) for folder in folders)
+
+
 @lru_cache(maxsize=16)
 def ancestors(path: str) -> tuple[str, ...]:
     """`path` and each folder above it, ending with "" for the root.
@@ -63,7 +67,7 @@ class PathGlob(NamedTuple):
 
     def matches_below(self, path: str) -> bool:
         """For a path that is known to lie in the folder."""
-        if self.outside and any(is_within(path, folder) for folder in self.outside):
+        if self.outside and is_within_any(path, self.outside):
             return False
         below = path[len(self.folder) + 1 :]
         if self.rest in ("", "**"):
@@ -134,8 +138,7 @@ class PathSet:
 
     def covers(self, act: Act) -> bool:
         """Whether the place where the effect really lands matches."""
-        path = act.real_path or act.path
-        return path is not None and self.matches(path)
+        return bool(act.landing) and self.matches(act.landing)
 
 
 def bind(pattern: str, place: PathRoots) -> list[PathGlob]:

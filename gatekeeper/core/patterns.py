@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import unicodedata
+from collections.abc import Iterator
 from functools import cached_property
 
 import regex
@@ -32,24 +33,18 @@ class Pattern:
     def _compiled(self) -> regex.Pattern[str]:
         return regex.compile(self.source, regex.IGNORECASE if self.ignore_case else 0)
 
+    def _matches(
+        self, text: str, timeout: float = TIMEOUT, *, overlapped: bool = False
+    ) -> Iterator[regex.Match[str]]:
+        try:
+            yield from self._compiled.finditer(
+                text, overlapped=overlapped, timeout=timeout, concurrent=True
+            )
+        except TimeoutError:
+            raise RunawayPattern(self.source) from None
+
     def search(self, text: str) -> bool:
         return self.first(text) is not None
-
-    def overlapping_spans(self, text: str) -> list[tuple[int, int]]:
-        """Where it matches, from each place at which it can."""
-        try:
-            found = self._compiled.finditer(text, overlapped=True, timeout=TIMEOUT, concurrent=True)
-            return [match.span() for match in found]
-        except TimeoutError:
-            raise RunawayPattern(self.source) from None
-
-    def captures(self, text: str) -> list[str]:
-        """What the group holds in each match."""
-        try:
-            matches = self._compiled.finditer(text, timeout=TIMEOUT, concurrent=True)
-            return [value for match in matches for value in match.groups() if value]
-        except TimeoutError:
-            raise RunawayPattern(self.source) from None
 
     def first(self, text: str) -> tuple[int, int] | None:
         """Where the first match starts and ends."""
@@ -59,26 +54,26 @@ class Pattern:
             raise RunawayPattern(self.source) from None
         return match.span() if match else None
 
+    def overlapping_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where it matches, from each place at which it can."""
+        return [match.span() for match in self._matches(text, overlapped=True)]
+
+    def captures(self, text: str) -> list[str]:
+        """What the group holds in each match."""
+        return [value for match in self._matches(text) for value in match.groups() if value]
+
     def records(self, text: str) -> list[tuple[int, int, dict[str, str]]]:
         """Each match's start, end and named groups. A long text gets more time, in proportion."""
-        timeout = TIMEOUT * (1 + len(text) / 1e5)
-        try:
-            return [
-                (*match.span(), {k: v for k, v in match.groupdict().items() if v is not None})
-                for match in self._compiled.finditer(text, timeout=timeout, concurrent=True)
-                if match[0]
-            ]
-        except TimeoutError:
-            raise RunawayPattern(self.source) from None
+        return [
+            (*match.span(), {k: v for k, v in match.groupdict().items() if v is not None})
+            for match in self._matches(text, TIMEOUT * (1 + len(text) / 1e5))
+            if match[0]
+        ]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where each match stands: its first group, if it has one. A long text gets more time."""
         timeout, group = TIMEOUT * (1 + len(text) / 1e6), min(self._compiled.groups, 1)
-        try:
-            matches = self._compiled.finditer(text, timeout=timeout, concurrent=True)
-            return [match.span(group) for match in matches if match[group]]
-        except TimeoutError:
-            raise RunawayPattern(self.source) from None
+        return [match.span(group) for match in self._matches(text, timeout) if match[group]]
 
 
 def to_bytes(text: str) -> bytes:

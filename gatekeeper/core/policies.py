@@ -74,7 +74,7 @@ class Policies:
 def _follows(layer: Layer, tool: str) -> bool:
     """Whether earlier events can bear on a call of this tool of the host's, or it on later."""
     policy = layer.policy
-    reached = {case.target for each in policy.declared for case in (each.worst, *each.cases)}
+    reached = {case.target for each in policy.declared for case in each.every_case}
     return bool(
         layer.broken
         or policy.purposes

@@ -103,10 +103,10 @@ def printable(text: str, most: int = 300) -> str:
 def strictest(findings: Iterable[Finding]) -> Finding:
     """The strictest verdict, from the first check to give it. The order given does not matter."""
     objections = [finding for finding in findings if finding.verdict]
-    return min(objections, key=_precedence) if objections else _NO_OBJECTION
+    return min(objections, key=precedence) if objections else _NO_OBJECTION
 
 
-def _precedence(finding: Finding) -> tuple[int, int, int, str, str, bool]:
+def precedence(finding: Finding) -> tuple[int, int, int, str, str, bool]:
     rank = -finding.verdict, finding.stage, -finding.gravity
     return *rank, finding.code or "", finding.text, finding.monitored
 

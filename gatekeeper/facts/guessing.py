@@ -15,11 +15,11 @@ from urllib.parse import unquote, urlsplit
 from gatekeeper import shell
 from gatekeeper.core.acts import CHANGES, NAMES_ONLY, UNJUDGED, Act, PathRoots
 from gatekeeper.core.events import Call
+from gatekeeper.core.secrets import looks
 from gatekeeper.policy.document import parse
 
 MOST_VALUES = 5000  # paths and commands in one call
 _LONGEST_PATH = 4096
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 class Guess(NamedTuple):
@@ -42,7 +42,7 @@ def _words() -> Mapping[str, frozenset[str]]:
 
 
 def _split(name: str) -> frozenset[str]:
-    return frozenset(word.lower() for word in _WORD.findall(name))
+    return frozenset(looks.words(name))
 
 
 def _says(words: Collection[str], kind: str) -> bool:
@@ -119,7 +119,7 @@ def _joined(folder: str, path: str) -> str:
 
 
 def _is_named(key: str, kind: str) -> bool:
-    return "".join(_WORD.findall(key)).lower() in _words()[kind]
+    return "".join(looks.words(key)) in _words()[kind]
 
 
 def _values(key: frozenset[str], value: Any, name: frozenset[str]) -> Iterator[_Value]:

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterable
 
 from gatekeeper.core.acts import UNRESOLVED, Act, PathRoots
-from gatekeeper.core.paths import ancestors, is_within
+from gatekeeper.core.paths import ancestors, is_within_any
 
 _MOST_FILES = 64  # past that, the rest count as existing, which only restricts
 
 
 def written_files(acts: Iterable[Act]) -> list[str]:
-    plain = (e for e in acts if e.effect == "write" and not e.host and not e.tree)
-    paths = (e.real_path or e.path for e in plain if e.tags.isdisjoint({"container", UNRESOLVED}))
+    plain = (e for e in acts if e.effect == "write" and not e.is_elsewhere and not e.tree)
+    paths = (each.landing for each in plain if UNRESOLVED not in each.tags)
     return list(dict.fromkeys(path for path in paths if path and "*" not in path))[:_MOST_FILES]
 
 
@@ -23,6 +23,6 @@ def new_files(paths: Iterable[str]) -> frozenset[str]:
 
 def other_repositories(paths: Iterable[str], roots: PathRoots) -> frozenset[str]:
     """Those that hold a file outside the project."""
-    outside = (path for path in paths if not any(is_within(path, e) for e in roots.project))
+    outside = (path for path in paths if not is_within_any(path, roots.project))
     folders = {folder for path in outside for folder in ancestors(path)[1:-1][-16:]}
     return frozenset(each for each in folders if os.path.lexists(f"{each}/.git"))

@@ -102,8 +102,5 @@ def _pointed_to(files: Files, file: str, base: str) -> str:
 
 def temporary_folders(env: Mapping[str, str], home: str) -> tuple[str, ...]:
     own = env.get("TMPDIR", "")
-    return tuple(
-        dict.fromkeys(
-            (*narrow([own] * own.startswith("/"), home), *spellings(["/tmp", "/var/tmp"]))
-        )
-    )
+    folders = (*narrow([own] * own.startswith("/"), home), *spellings(["/tmp", "/var/tmp"]))
+    return tuple(dict.fromkeys(folders))

@@ -133,8 +133,6 @@ class ProjectSecrets:
         from gatekeeper.core.secrets.contents import secrets_in
 
         text = read_text(path)
-        self._files[path] = (
-            stamp,
-            [] if "\0" in text else secrets_in(os.path.basename(path), text),
-        )
+        found = [] if "\0" in text else secrets_in(os.path.basename(path), text)
+        self._files[path] = (stamp, found)
         return True

@@ -65,8 +65,7 @@ def _of_act(act: Act, acts: Sequence[Act], roots: PathRoots, widely: bool) -> Js
     if act.subject:
         return {"statement": act.subject} | host
     if act.path and "container" not in act.tags:
-        path = act.real_path or act.path
-        pattern = _pattern(path, roots, widely and act.effect == "write", is_local=not host)
+        pattern = _pattern(act.landing, roots, widely and act.effect == "write", is_local=not host)
         return effect | {"path": pattern} | host
     if host and act.effect in ("fetch", "send") and act.tags.isdisjoint({"container", "publish"}):
         contact = effect | host | ({"command": act.command[0]} if act.command else {})

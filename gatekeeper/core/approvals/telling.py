@@ -18,12 +18,6 @@ def short_id(event: CallEvent) -> str:
     return sha256(named.encode(errors="surrogatepass")).hexdigest()[:8]
 
 
-def can_be_excepted(decision: Decision) -> bool:
-    """Whether all that asks is a rule of the user's own."""
-    asks = [e for e in decision.findings if e.verdict is Verdict.ASK and not e.monitored]
-    return decision.verdict is Verdict.ASK and all(each.is_users for each in asks)
-
-
 def tell(event: Event, decision: Decision, *, is_logged: bool) -> None:
     """Adds the last line of a question, or the notice of anything else that the gate did."""
     if not isinstance(event, CallEvent):
@@ -34,22 +28,23 @@ def tell(event: Event, decision: Decision, *, is_logged: bool) -> None:
         decision.last_line = _last_line(event, decision, is_logged=is_logged)
     elif deciding.verdict.refuses and isinstance(event, CallProposed):
         what = deciding.brief or f"{tool}: {_first_sentence(deciding).replace(tool, 'it', 1)}"
-        decision.notices.append(f"gatekeeper refused {_cut(what)} [{deciding.code}]{details}")
+        decision.notices.append(
+            f"gatekeeper refused {printable(what, _LONGEST)} [{deciding.code}]{details}"
+        )
     elif deciding.verdict is Verdict.WITHHOLD:
         what = deciding.brief or f"the result of {tool}, which it could not check"
-        decision.notices.append(f"gatekeeper withheld {_cut(what)}{details}")
+        decision.notices.append(f"gatekeeper withheld {printable(what, _LONGEST)}{details}")
     elif deciding.verdict is Verdict.ACTION and deciding.brief:
         decision.notices.append(f"gatekeeper {deciding.brief}")
 
 
 def _last_line(event: CallEvent, decision: Decision, *, is_logged: bool) -> str:
     """What a yes covers, and the command that ends such questions."""
-    asks = [e for e in decision.findings if e.verdict is Verdict.ASK and not e.monitored]
-    parts = []
+    asks, parts = decision.questions, []
     covered = " and ".join(dict.fromkeys(name for each in asks for name in each.covers))
     if covered or all(each.grants for each in asks):
         parts.append(f"Yes covers {covered or 'repeats'} for this conversation.")
-    if is_logged and event.transcript and can_be_excepted(decision):
+    if is_logged and event.transcript and all(each.is_users for each in asks):
         parts.append(f"To stop asking: gatekeeper allow {short_id(event)}")
     return " ".join(parts)
 
@@ -57,7 +52,3 @@ def _last_line(event: CallEvent, decision: Decision, *, is_logged: bool) -> str:
 def _first_sentence(finding: Finding) -> str:
     text = finding.text.removeprefix(_REFUSED).partition("\n")[0]
     return text.partition(". ")[0].rstrip(".:")
-
-
-def _cut(text: str) -> str:
-    return printable(text, _LONGEST)

@@ -12,7 +12,7 @@ from gatekeeper.core.acts import NAMES_ONLY, SECRET_VALUE, UNRESOLVED, Act, Path
 from gatekeeper.core.approvals import wording
 from gatekeeper.core.context import CallContext
 from gatekeeper.core.git_use import ANY_BRANCH, GitUse
-from gatekeeper.core.paths import ancestors, is_within
+from gatekeeper.core.paths import ancestors, is_within, is_within_any
 from gatekeeper.core.verdicts import printable
 
 Key = tuple[object, ...]
@@ -95,11 +95,9 @@ def _private(using: Act, context: CallContext) -> list[str]:
     """What a call takes in from beyond the project: leave to use a host does not cover that."""
     roots, found = context.index.place, set()
     for act in (each for each in context.acts if each.effect == "read" and not each.host):
-        if path := act.real_path or act.path:
-            is_ordinary = any(is_within(path, each) for each in roots.project) or (
-                any(is_within(path, each) for each in roots.tmp)
-                and not any(is_within(path, each) for each in roots.home)
-            )
+        if path := act.landing:
+            is_temporary = is_within_any(path, roots.tmp) and not is_within_any(path, roots.home)
+            is_ordinary = is_temporary or is_within_any(path, roots.project)
             found |= set() if is_ordinary or NAMES_ONLY in act.tags else {path}
         elif not act.operands and not act.tags.isdisjoint({NAMES_ONLY, "secret"}):  # as `env` is
             found.add(" ".join(act.command))
@@ -111,7 +109,7 @@ def _private(using: Act, context: CallContext) -> list[str]:
 
 
 def _file(act: Act, context: CallContext, *, widely: bool) -> Thing:
-    path = act.real_path or act.path or ""
+    path = act.landing
     if act.effect in ("read", "execute"):  # leave to show a file is no leave to send it away
         sent = sorted({str(each.host) for each in context.acts if each.effect == "send"})
         return _only("read", act.host, path, act.tree, sent)
@@ -124,8 +122,8 @@ def _file(act: Act, context: CallContext, *, widely: bool) -> Thing:
     folders = list(_covering(path, roots)) if widely else []
     needs = [(level, act.host, each) for level in levels for each in (path, *folders)]
     grants: list[Key] = [("change" if is_new else levels[0], act.host, path)]
-    if folder := widely and folder_of(path, roots, context.circumstances.repositories):
-        adds = adds and not _is_project(folder, roots, context.circumstances.repositories)
+    if folder := widely and folder_of(path, roots, context.facts.repositories):
+        adds = adds and not _is_project(folder, roots, context.facts.repositories)
         grants.append(("add" if adds else "change", act.host, f"{folder}/"))
         words = f"{'new' if adds else 'the'} files in {wording.short_path(folder, roots)}"
         return Thing(tuple(needs), tuple(grants), words)
@@ -155,7 +153,7 @@ def _is_project(folder: str, roots: PathRoots, repositories: Collection[str]) ->
 
 def _is_ordinary(folder: str, roots: PathRoots) -> bool:
     """Whether the files in it belong together, as those of a project do."""
-    if folder.count("/") < 2 or any(is_within(folder, each) for each in _SYSTEM):
+    if folder.count("/") < 2 or is_within_any(folder, _SYSTEM):
         return False
     above, _, name = folder.rpartition("/")
     return not (

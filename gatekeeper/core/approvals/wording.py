@@ -19,8 +19,7 @@ def gravity(act: Act) -> int:
 
 
 def is_new(act: Act, context: CallContext) -> bool:
-    is_local_write = act.effect == "write" and not act.host and "container" not in act.tags
-    return is_local_write and (act.real_path or act.path) in context.circumstances.new_files
+    return act.effect == "write" and not act.is_elsewhere and act.landing in context.facts.new_files
 
 
 def short_path(path: str, roots: PathRoots) -> str:
@@ -70,7 +69,7 @@ def _clause(act: Act, context: CallContext) -> tuple[str, str]:
 
 def _named(act: Act, context: CallContext) -> str:
     roots = context.index.place
-    if act.host or "container" in act.tags:
+    if act.is_elsewhere:
         return printable(act.path or "", _LONGEST)
     real = f" (really {short_path(act.real_path, roots)})" if act.real_path else ""
     return short_path(act.path or "", roots) + real

@@ -21,9 +21,7 @@ def note_result(state: LayerState, policy: Policy, *, is_checked: bool, has_reco
 
 def turn_ended(policies: Policies, memory: Memory) -> Decision:
     decision = Decision()
-    for layer in policies.enforced:
-        if (state := memory.states.get(layer.key)) is None:
-            continue
+    for layer, state in memory.states_of(policies.enforced):
         request = state.request
         was_sought = (
             request.attempts and not request.follow_up and _wants_records(state, layer.policy)

@@ -28,7 +28,7 @@ def book(
     answer: list[Answer],
     decision: Decision,
     policies: str,
-    client: int | None,
+    *,
     is_inline: bool,
 ) -> None:
     if not context.has_state or not _bears_on_later_calls(context):
@@ -37,7 +37,7 @@ def book(
     decision.awaits_end = True
     state, request = context.state, context.request
     record = state.records[context.call.id] = _record(context)
-    record.answer, record.policies, record.client = answer, policies, client
+    record.answer, record.policies = answer, policies
     if context.counts_reselections:
         request.closed |= any(not meter.left for meter in context.reselection_meters)
         budgets.spend(request, (meter.key for meter in context.reselection_meters))
@@ -119,6 +119,7 @@ def _record(context: CallContext) -> CallRecord:
         digest=context.digest,
         at=context.state.now,
         phase=Phase.RUNNING,
+        client=context.facts.client,
         agent_id=context.caller.agent_id,
         like_server=context.tool.like_server,
         targets=list(context.reach),

@@ -78,7 +78,7 @@ def is_checked_by(policy: Policy, hold: CallRecord, call: Call, tool: ToolName) 
 
 def _asking_case(contract: Contract) -> Case | None:
     """For a tool that does several things, the first way to use it that changes nothing."""
-    return next((case for case in (contract.worst, *contract.cases) if not case.is_change), None)
+    return next((case for case in contract.every_case if not case.is_change), None)
 
 
 def checks_key(hold: CallRecord) -> str:

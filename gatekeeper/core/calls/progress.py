@@ -132,6 +132,13 @@ def lapse(state: LayerState) -> None:
         show_setbacks(state, agent_id)
 
 
+def lose_open_calls(memory: Memory) -> list[str]:
+    """In every layer. Returns those that are now held."""
+    for state in memory.states.values():
+        lapse(state)
+    return held(memory)
+
+
 def held(memory: Memory) -> list[str]:
     """Which of the calls that an event concerned are now held."""
     records = (each for state in memory.states.values() for each in state.records.values())

@@ -155,17 +155,13 @@ def _is_in(
 
 
 def _explain(context: CallContext, doubt: Traced) -> str:
-    destination, value, origins = (
-        doubt.destination,
-        doubt.value,
-        Origins.of(context.memory, context.state),
-    )
+    destination, value = doubt.destination, doubt.value
     if value is None:
         return f"`{destination.path}` is too large to check."
     shown = printable(doubt.shown, _LONGEST_SHOWN)
     subject = f"`{destination.path}` {'is' if destination.kind else 'mentions'} `{shown}`, which"
     phrases = [*_phrases(context, destination, value), tuple(destinations.words(value.text))]
-    if (seen := origins.first_seen(phrases)) is None:
+    if (seen := Origins.of(context.memory, context.state).first_seen(phrases)) is None:
         return f"{subject} no prompt gave, and no result that the gate remembers."
     call = f"{printable(seen.tool)} (call {printable(seen.call, 80)})"
     if any(_is_in(context, pool, destination, value) for pool in (Pool.VOUCHED, Pool.TRUSTED)):

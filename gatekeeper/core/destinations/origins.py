@@ -8,12 +8,14 @@ from enum import StrEnum, auto
 from itertools import islice
 from typing import Any
 
+from gatekeeper.core import names
 from gatekeeper.core.acts import CHANGES
 from gatekeeper.core.destinations import values as destinations
 from gatekeeper.core.destinations.values import FINDABLE, ID, DestinationValue, Phrase
+from gatekeeper.core.events import Call, Failed, Lost, Outcome, Returned
 from gatekeeper.core.matching import values_at
 from gatekeeper.core.memory import LayerState, Memory
-from gatekeeper.core.model import Contract, DestinationField
+from gatekeeper.core.model import Contract, DestinationField, Layer
 from gatekeeper.core.patterns import as_text
 from gatekeeper.core.results import documents as results
 from gatekeeper.core.state import Sighting
@@ -213,6 +215,24 @@ class ResultOrigins:
         if items is None and all(isinstance(each, str) for each in self.documents):
             return [line for each in self.documents for line in each.splitlines()]
         return [record for each in self.documents for record in values_at(each, items or "")]
+
+
+def read_outcome(
+    layer: Layer, call: Call, outcome: Outcome, replacement: Sequence[str] | None
+) -> ResultOrigins:
+    """Of the texts that the model gets. What was withheld is the origin of nothing."""
+    contract = names.resolve(layer.policy, call).contract
+    texts: Sequence[str] = ()
+    if isinstance(outcome, Failed | Lost):
+        texts = [outcome.error]
+    elif isinstance(outcome, Returned) and replacement is not None:
+        texts = replacement
+    elif isinstance(outcome, Returned) and contract and contract.builtin:
+        is_edit = contract.worst.effects == ("write",)  # its result repeats what the model wrote
+        texts = [] if is_edit else ["\n".join(leaves(outcome.value))]
+    elif isinstance(outcome, Returned):
+        texts = [text for text in outcome.texts if text is not None]
+    return ResultOrigins(contract, call.args, texts)
 
 
 def trust_scope(purpose: str, kind: str) -> str:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from gatekeeper.core.events import PURPOSE_ARGUMENT
 from gatekeeper.core.model import ANY, DEFAULT_PURPOSE, Caller, Permit, Policy
+from gatekeeper.core.names import with_other_names
 from gatekeeper.core.purposes.permits import fitting
 from gatekeeper.core.state import Request, Selection
 from gatekeeper.core.verdicts import listing, printable
@@ -57,7 +58,7 @@ def reason_convention(policy: Policy) -> list[str]:
         f"{''.join(f'{way}, or ' for way in ways)}"
         "write one sentence just before the call. Name what you are looking for and where."
     )
-    reached = {case.target for each in contracts for case in (each.worst, *each.cases)}
+    reached = {case.target for each in contracts for case in each.every_case}
     words = [
         f"{' or '.join(f'`{word}`' for word in target.words[:4])} for {name}"
         for name, target in policy.targets.items()
@@ -66,13 +67,13 @@ def reason_convention(policy: Policy) -> list[str]:
     return [f"{text} Use a word for the target: {listing(words, 8, '; ')}." if words else text]
 
 
-def brief(policy: Policy, request: Request, agent: Caller) -> str:
-    """The request's purposes, as they are told to one agent."""
+def brief(policy: Policy, request: Request, agent: Caller) -> list[str]:
+    """The request's purposes, as they are told to one agent: one text, or none."""
     if request.problem:
-        return (
+        return [
             f"gatekeeper: this request has no purpose, because {request.problem}. "
             "Declared tools are refused until a prompt selects one. Tell the user."
-        )
+        ]
     lines, selected = [], request.selected
     opening = "this request's purpose is" if len(selected) == 1 else _ONE_OF
     if request.follow_up:
@@ -87,7 +88,7 @@ def brief(policy: Policy, request: Request, agent: Caller) -> str:
     for selection in request.confirmed:
         lines += _purpose_lines(policy, request, selection, "the user has confirmed", agent)
     lines += _other_purposes(policy, request)
-    return "\n".join(lines + reason_convention(policy)) if lines else ""
+    return [with_other_names(policy, "\n".join(lines + reason_convention(policy)))] if lines else []
 
 
 def _other_purposes(policy: Policy, request: Request) -> list[str]:
@@ -123,11 +124,7 @@ def _purpose_lines(
 
 
 def hand_over(
-    policy: Policy,
-    request: Request,
-    selections: Sequence[Selection],
-    lacking: str,
-    resume: str,
+    policy: Policy, request: Request, selections: Sequence[Selection], lacking: str, resume: str
 ) -> str:
     """The report that the model owes the user when the search ends unfinished."""
     purposes = [policy.purposes[each.purpose] for each in selections]

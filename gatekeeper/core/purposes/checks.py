@@ -19,6 +19,7 @@ from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, listing, printable
 
 _IF_MEANT = "Approve it only if that is what you meant."
+_CORRECT_THEM = "Correct them if that still does what the user asked; if not, ask the user."
 
 
 def _names(purposes: Sequence[Purpose]) -> str:
@@ -142,10 +143,8 @@ def _instead(context: CallContext, target: str) -> tuple[Verdict, str]:
     if context.is_change:  # the same tool's dry run would not do what the model set out to do
         fits = [fit for fit in fits if fit.contract is not context.contract or fit.case.is_change]
     if context.standing.doubt is Doubt.BARRED:
-        return (
-            Verdict.DENY,
-            "The user's prompt rules this change out. Do not make it in another way.",
-        )
+        text = "The user's prompt rules this change out. Do not make it in another way."
+        return Verdict.DENY, text
     if fits and all(meter.left for meter in context.reselections_left):
         return Verdict.REROUTE, f"Use {listing([fit.describe() for fit in fits], 5, '; or ')}."
     policy, selections = context.policy, context.selections
@@ -179,22 +178,10 @@ def request_arguments(context: CallContext) -> Iterator[Finding]:
             )
             text = f"The arguments do not match the request (`{near.purpose.name}`): {wrong}."
             if _asks_otherwise(context, (offer.purpose for offer in each.covering)):
-                yield Finding(
-                    Stage.ARGUMENTS,
-                    Verdict.ASK,
-                    "argument_mismatch",
-                    f"{text} {_if_meant(context)}",
-                )
+                verdict, advice = Verdict.ASK, _if_meant(context)
             else:
-                text += (
-                    " Correct them if that still does what the user asked; if not, ask the user."
-                )
-                yield Finding(
-                    Stage.ARGUMENTS,
-                    Verdict.DENY,
-                    "argument_mismatch",
-                    text + _how_to_claim(context),
-                )
+                verdict, advice = Verdict.DENY, _CORRECT_THEM + _how_to_claim(context)
+            yield Finding(Stage.ARGUMENTS, verdict, "argument_mismatch", f"{text} {advice}")
 
 
 def reason(context: CallContext) -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 
 def _words(listed: str) -> str:
@@ -14,32 +13,6 @@ def _words(listed: str) -> str:
 
 def _compiled(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
-
-
-class OpeningForm(NamedTuple):
-    """In such a language the verb of an order opens its clause."""
-
-    openers: re.Pattern[str]  # what may stand before the verb
-    joints: re.Pattern[str]  # between clauses; the group `and` if the second may borrow a subject
-    verbs: re.Pattern[str]  # that open another order, to which one can be joined with `and`
-    not_an_order: re.Pattern[str]  # opens a question or a condition
-    governing: re.Pattern[str]  # earlier in the sentence, it may reach over a joint
-    as_a_noun: re.Pattern[str]  # the clause, if its first word is no verb after all
-    compound: re.Pattern[str]  # after the selecting words; the group may make one noun with them
-    stating: re.Pattern[str]  # the clause, if it has a verb that gives no order
-    put_off: re.Pattern[str]  # the clause, if it is not to be carried out now
-    in_a_list: re.Pattern[str]  # the clause after a comma, if its first word is one of several
-
-
-class ClosingForm(NamedTuple):
-    """In such a language the verb of an order closes its sentence."""
-
-    script: re.Pattern[str]  # tells that a sentence is in this language
-    request: re.Pattern[str]  # how a sentence ends that asks for something
-    joints: re.Pattern[str]  # between clauses
-    tail: re.Pattern[str]  # from the end of the selecting words to the end of their clause
-    not_an_order: re.Pattern[str]
-    narrating: re.Pattern[str]  # later in the sentence, it shows that the verb tells what happened
 
 
 _POLITE = _words(
@@ -85,10 +58,16 @@ _NOUN_HEADS = _words(
     " comments feedback notes plan checklist guide nothing none no not neither nicht kein pas"
 )
 
-ENGLISH = OpeningForm(
-    openers=_compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|{_MEANS}|^/(?=[\w-]+(?:\s|$)))*+"),
-    joints=_compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:then|but)\b|(?P<and>\band\b|&)"),
-    verbs=_compiled(
+
+class English:
+    """The verb of an order opens its clause."""
+
+    # What may stand before the verb.
+    openers = _compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|{_MEANS}|^/(?=[\w-]+(?:\s|$)))*+")
+    # Between clauses; the group `and` if the second may borrow a subject.
+    joints = _compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:then|but)\b|(?P<and>\band\b|&)")
+    # That open another order, to which one can be joined with `and`.
+    verbs = _compiled(
         _words(
             "add apply approve build bump change check clean close comment commit compile confirm"
             " create delete deploy edit fetch find finish fix format get implement install lint"
@@ -97,33 +76,40 @@ ENGLISH = OpeningForm(
             " send set squash tag take test update upgrade use verify write tell show let watch"
             " monitor compare report list keep notify ping"
         )
-    ),
-    not_an_order=_compiled(
+    )
+    # Opens a question or a condition.
+    not_an_order = _compiled(
         _words(
             "why what when where which who whom whose how is are was were am did does do_you do_we"
             " do_i has have can could should would will shall may might if unless once after before"
             " until whenever suppose imagine assuming in_case maybe perhaps usually normally"
         )
-    ),
-    governing=_compiled(
+    )
+    # Earlier in the sentence, it may reach over a joint.
+    governing = _compiled(
         _NEGATION
         + "|"
         + _words("how why whether what who when if unless that which can could should would will")
         + r"|'ll\b|\blet me\b|\bto (?:\w+|\w+, \w+),? $|\b(?:i|we|they|you) \w+(?:, \w+)*$"
-    ),
-    as_a_noun=_compiled(
+    )
+    # The clause, if its first word is no verb after all.
+    as_a_noun = _compiled(
         rf"\w+(?:[/_:(]|[.-]\w)|\w{{3,}}(?:ing|ed)\b|\w+(?: (?:out|back|up))? {_NOUN_HEADS}"
         rf"(?![/.]\w)|{_IDIOMS}|{_STATING}"
-    ),
-    compound=_compiled(rf" (?!{_NO_NOUN})([a-z]+) (?:for|of|on)\b"),
-    stating=_compiled(_STATING),
-    put_off=_compiled(
+    )
+    # After the selecting words; the group may make one noun with them.
+    compound = _compiled(rf" (?!{_NO_NOUN})([a-z]+) (?:for|of|on)\b")
+    # The clause, if it has a verb that gives no order.
+    stating = _compiled(_STATING)
+    # The clause, if it is not to be carried out now.
+    put_off = _compiled(
         rf"(?:(?!{_SUBORDINATE}).)*?(?:{_words('later tomorrow tonight next_week')}"
         r"|\b(?:as a |with )?dry.run\b"
         r"|\b(?:when|once|after|if) i (?:say|tell|confirm|approve|give|ask)\b)"
-    ),
-    in_a_list=_compiled(r"\w+(?:,| and\b| or\b)"),
-)
+    )
+    # The clause after a comma, if its first word is one of several.
+    in_a_list = _compiled(r"\w+(?:,| and\b| or\b)")
+
 
 _TE_FORM = (
     r"(?:て|[んい]で|といて)(?:おいて|みて)?"
@@ -134,21 +120,29 @@ _PLEASE = r"(?:お願い(?:します|いたします|致します|できます�
 _PLEASE = rf"(?:(?:よろしく)?{_PLEASE}|よろしく)"
 _REQUEST = rf"(?:{_TE_FORM}|{_PLEASE}|しろ|せよ|しなさい|しましょう)[ねよ]?"
 
-JAPANESE = ClosingForm(
-    script=_compiled(r"[\u3040-\u30ff\u3400-\u9fff]"),
-    request=_compiled(rf"{_REQUEST}\W*$"),
-    joints=_compiled(r"(?:[てし]|ので|から|けど|が)[、,]|ので|てから"),
-    tail=_compiled(
+
+class Japanese:
+    """The verb of an order closes its sentence."""
+
+    # Tells that a sentence is in this language.
+    script = _compiled(r"[\u3040-\u30ff\u3400-\u9fff]")
+    # How a sentence ends that asks for something.
+    request = _compiled(rf"{_REQUEST}\W*$")
+    # Between clauses.
+    joints = _compiled(r"(?:[てし]|ので|から|けど|が)[、,]|ので|てから")
+    # From the end of the selecting words to the end of their clause.
+    tail = _compiled(
         rf"\s*(?:処理|作業)?[をも]?\s*(?:実行|実施)?(?:(?:[しっ]|行っ|やっ|)(?:{_REQUEST}|し(?=[、,]))|)"
         r"\s*(?:[、,]|\W*$)"
-    ),
-    not_an_order=_compiled(
+    )
+    not_an_order = _compiled(
         r"(?:ない|なく|ず)[でてに]\W*(?:\w{0,6})\W*$|(?:たら|れば|なら|場合)|明日|来週|後で"
-    ),
-    narrating=_compiled(
+    )
+    # Later in the sentence, it shows that the verb tells what happened.
+    narrating = _compiled(
         r"[ただる](?:ので|のに|けど|が|から|ん)|ました|ません(?!か)|と[言い書]|いいか"
-    ),
-)
+    )
+
 
 # In any language:
 # From here to the end of the clause, a value is one that the user rules out.

@@ -90,6 +90,10 @@ def assess(
     return assessments
 
 
+def admitting(assessments: Iterable[Assessment]) -> list[Offer]:
+    return [offer for each in assessments for offer in each.matching]
+
+
 def _offer(
     policy: Policy, purpose: Purpose, selection: Selection, permit: Permit, args: Mapping[str, Any]
 ) -> Offer:
@@ -179,7 +183,7 @@ def _permitted(policy: Policy, selection: Selection) -> Iterator[Fit]:
         for tool, contract in (*((each.name, each) for each in policy.declared), *named):
             if contract is None or not contract.declared:
                 continue
-            for case in (contract.worst, *contract.cases):
+            for case in contract.every_case:
                 fit = Fit(tool, contract, case, permit, slots)
                 if purpose.names(str(case.target)) and _permits(permit, fit):
                     yield fit

@@ -48,10 +48,8 @@ class Proposer:
     is_change: bool
 
     def standing(self) -> Standing:
-        current, claim = (
-            applying(self.policy, self.request, self.contract),
-            claim_of(self.policy, self.call),
-        )
+        current = applying(self.policy, self.request, self.contract)
+        claim = claim_of(self.policy, self.call)
         found = self._assess(current)
         if self.request.problem:
             return Standing(current)
@@ -118,7 +116,7 @@ class Proposer:
     def _permitting(self, candidate: Selection, current: list[Selection]) -> Selection | None:
         """The purpose with its slots bound, if the call fits once it is selected too."""
         found = self._assess([*current, candidate])
-        own = [offer for each in found for offer in each.matching if offer.selection is candidate]
+        own = [offer for offer in permits.admitting(found) if offer.selection is candidate]
         return self._bound(own[0]) if own and all(each.matching for each in found) else None
 
     def _bound(self, offer: Offer) -> Selection:

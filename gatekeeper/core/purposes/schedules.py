@@ -45,11 +45,11 @@ def note_ended(memory: Memory, tool: Builtin, call: Call, outcome: Outcome) -> N
     if isinstance(outcome, Failed | Skipped):
         memory.notes.drop(key)
     elif isinstance(outcome, Returned) and _stops(tool, call):
-        for key, job in list(memory.notes.of_kind(KIND)):
+        for key, job in memory.notes.of_kind(KIND):
             if job.get("tool") == call.tool:
                 memory.notes.drop(key)
     elif isinstance(outcome, Returned) and tool.cancels:
-        for key, job in list(memory.notes.of_kind(KIND)):
+        for key, job in memory.notes.of_kind(KIND):
             if "id" in job and job["id"] == memory.digest(str(call.args.get(tool.cancels))):
                 memory.notes.drop(key)
     elif isinstance(outcome, Returned) and (job := memory.notes.get(key)):
@@ -60,7 +60,7 @@ def note_ended(memory: Memory, tool: Builtin, call: Call, outcome: Outcome) -> N
 
 def was_scheduled(memory: Memory, text: str, delivery: str | None, time: float) -> bool:
     """Whether a job that can still fire has these words. Those due together come as one text."""
-    if not (jobs := list(memory.notes.of_kind(KIND))):
+    if not (jobs := memory.notes.of_kind(KIND)):
         return False
     starts = {_digest(memory, each) for each in islice(accumulate(_lines(text)), _MOST_LINES)}
     found = []

@@ -27,13 +27,6 @@ class Prompt(NamedTuple):
     named: str | None = None  # GATEKEEPER_PURPOSE
 
 
-class Named(NamedTuple):
-    """The words `NAME slot=value …`."""
-
-    purpose: str
-    slots: Values
-
-
 class _Unclear(Exception):
     """The user named a purpose, and the policy has no such thing."""
 
@@ -178,7 +171,7 @@ def _by_name(
     return [selection._replace(is_sure=True)]
 
 
-def _named(prompt: Prompt, text: str, policy: Policy) -> Named | None:
+def _named(prompt: Prompt, text: str, policy: Policy) -> Selection | None:
     """The variable wins over the prompt, which in an unattended run may be anybody's text."""
     if prompt.named:
         named = _parse(nfkc(prompt.named).strip().removeprefix(_PREFIX), policy)
@@ -194,7 +187,8 @@ def _named(prompt: Prompt, text: str, policy: Policy) -> Named | None:
     return named if is_meant else None
 
 
-def _parse(words: str, policy: Policy) -> Named | None:
+def _parse(words: str, policy: Policy) -> Selection | None:
+    """The words `NAME slot=value …`, with the values as they were typed."""
     try:
         name, *settings = shlex.split(words)
     except ValueError:
@@ -206,4 +200,4 @@ def _parse(words: str, policy: Policy) -> Named | None:
             slots.setdefault(slot, []).append(value)
         elif name not in policy.purposes:
             return None
-    return Named(name, slots) if name else None
+    return Selection(name, slots, {}) if name else None

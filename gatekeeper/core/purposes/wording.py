@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gatekeeper.core.patterns import APOSTROPHES, Pattern, nfkc
 from gatekeeper.core.purposes import languages
-from gatekeeper.core.purposes.languages import ENGLISH, JAPANESE
+from gatekeeper.core.purposes.languages import English, Japanese
 
 _LONGEST = 4000  # characters of a prompt's start, beyond which nothing is taken for an order
 _BLANK = "\0"
@@ -86,7 +86,7 @@ def own_sentences(text: str, *, every_paragraph: bool = False) -> list[OwnSenten
 def _introduction(own: str) -> re.Match[str] | None:
     """A colon, unless it follows only such words as "next"."""
     colons = _INTRODUCING.finditer(own)
-    return next((e for e in colons if not ENGLISH.openers.fullmatch(own, 0, e.start())), None)
+    return next((e for e in colons if not English.openers.fullmatch(own, 0, e.start())), None)
 
 
 def named_in(sentences: Iterable[OwnSentence]) -> str:
@@ -118,13 +118,13 @@ def _clauses(
     for own, naming in dict.fromkeys([spaced, sentence]):
         spans = [span for pattern in patterns for span in pattern.overlapping_spans(own)]
         spans = [(start, end) for start, end in spans if not _is_compound(own, end, topic)]
-        find = _closed_clauses if JAPANESE.script.search(own) else _opened_clauses
+        find = _closed_clauses if Japanese.script.search(own) else _opened_clauses
         for start, end in find(own, spans) if spans else ():
             yield OwnSentence(own[start:end], naming[start:end])
 
 
 def _is_compound(text: str, end: int, topic: str) -> bool:
-    found = ENGLISH.compound.match(text, end)
+    found = English.compound.match(text, end)
     return found is not None and found[1].lower().removesuffix("s") not in topic.lower()
 
 
@@ -133,15 +133,15 @@ def _with_spaces(text: str, gaps: list[int]) -> str:
 
 
 def _closed_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
-    if not JAPANESE.request.search(text) or JAPANESE.not_an_order.search(text):
+    if not Japanese.request.search(text) or Japanese.not_an_order.search(text):
         return
     for start, end in spans:
-        tail = JAPANESE.tail.match(text, end)
-        if tail is None or JAPANESE.narrating.search(text, tail.end()):
+        tail = Japanese.tail.match(text, end)
+        if tail is None or Japanese.narrating.search(text, tail.end()):
             continue
         clause = text[: tail.end()].rstrip("、, ")
-        if JAPANESE.request.search(clause) or clause.endswith("し"):
-            earlier = (each.end() for each in JAPANESE.joints.finditer(text, 0, start))
+        if Japanese.request.search(clause) or clause.endswith("し"):
+            earlier = (each.end() for each in Japanese.joints.finditer(text, 0, start))
             yield max(earlier, default=0), tail.end()
 
 
@@ -150,44 +150,44 @@ def _opened_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
     starts = set(_clause_starts(text))
     for start, end in spans:
         if start in starts and not text[end : end + 1].isalpha():
-            joints = ENGLISH.joints.finditer(text, end)
+            joints = English.joints.finditer(text, end)
             ends = (each.start() for each in joints if _opens_clause(text, each.end()))
             stop = next(ends, len(text))
-            if not ENGLISH.put_off.match(text, start, stop):
+            if not English.put_off.match(text, start, stop):
                 yield start, stop
 
 
 def _opens_clause(text: str, start: int) -> bool:
     start = _after_openers(text, start)
-    joint = ENGLISH.joints.search(text, start)
-    states = ENGLISH.stating.match(text, start, joint.start() if joint else len(text))
-    return bool(states or ENGLISH.verbs.match(text, start))
+    joint = English.joints.search(text, start)
+    states = English.stating.match(text, start, joint.start() if joint else len(text))
+    return bool(states or English.verbs.match(text, start))
 
 
 def _clause_starts(text: str) -> Iterator[int]:
     """Where the verb of an order could stand."""
     first = _after_openers(text, 0)
-    if ENGLISH.not_an_order.match(text, first):
+    if English.not_an_order.match(text, first):
         return
-    joints = list(ENGLISH.joints.finditer(text, first))
+    joints = list(English.joints.finditer(text, first))
     ends = [*(each.start() for each in joints), len(text)]
-    if not ENGLISH.as_a_noun.match(text, first, ends[0]):
+    if not English.as_a_noun.match(text, first, ends[0]):
         yield first
-    follows_an_order, governed_from = bool(ENGLISH.verbs.match(text, first)), first
+    follows_an_order, governed_from = bool(English.verbs.match(text, first)), first
     for joint, end in zip(joints, ends[1:], strict=True):
         start = _after_openers(text, joint.end())
-        if ENGLISH.not_an_order.match(text, start):
+        if English.not_an_order.match(text, start):
             return
         if re.search(r"[;—]|\b(?:but|just|so)\b", text[joint.start() : start]):
             governed_from = joint.start()
-        if start >= end or ENGLISH.governing.search(text[governed_from : joint.start()]):
+        if start >= end or English.governing.search(text[governed_from : joint.start()]):
             continue
-        is_joined = follows_an_order if joint["and"] else not ENGLISH.in_a_list.match(text, start)
-        if is_joined and not ENGLISH.as_a_noun.match(text, start, end):
+        is_joined = follows_an_order if joint["and"] else not English.in_a_list.match(text, start)
+        if is_joined and not English.as_a_noun.match(text, start, end):
             yield start
-            follows_an_order |= bool(ENGLISH.verbs.match(text, start))
+            follows_an_order |= bool(English.verbs.match(text, start))
 
 
 def _after_openers(text: str, start: int) -> int:
-    found = ENGLISH.openers.match(text, start)
+    found = English.openers.match(text, start)
     return found.end() if found else start

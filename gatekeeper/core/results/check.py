@@ -9,14 +9,13 @@ from typing import Any
 
 from gatekeeper.core import names
 from gatekeeper.core.calls import holds
-from gatekeeper.core.destinations.learning import read_outcome
-from gatekeeper.core.destinations.origins import ResultOrigins
+from gatekeeper.core.destinations.origins import ResultOrigins, read_outcome
 from gatekeeper.core.events import Call, CallEnded, Event, Outcome, Returned, TaskEnded
 from gatekeeper.core.matching import Match, pick_fields
 from gatekeeper.core.memory import LayerState, Memory
 from gatekeeper.core.model import Contract, Layer
 from gatekeeper.core.policies import Policies
-from gatekeeper.core.purposes.permits import Offer, assess, is_checked, wanted_results
+from gatekeeper.core.purposes.permits import Offer, admitting, assess, is_checked, wanted_results
 from gatekeeper.core.purposes.selection import applying
 from gatekeeper.core.results import documents, text
 from gatekeeper.core.results.documents import ReadResult
@@ -70,7 +69,7 @@ class ResultCheck:
         case = contract.case_for(args)
         selections = record.selections if record else applying(policy, self.state.request, contract)
         reach = {str(case.target): frozenset(case.effects)}
-        return [o for each in assess(policy, selections, tool, args, reach) for o in each.matching]
+        return admitting(assess(policy, selections, tool, args, reach))
 
     def screen(self, texts: Sequence[str | None]) -> LayerScreening:
         found, contract = LayerScreening(), self.contract
@@ -186,13 +185,13 @@ def screen_result(
     if (ended := ended_call(memory, event)) is None:
         return None
     call, outcome = ended
-    layers = [layer for layer in policies.layers if layer.key in memory.states]
+    layers = memory.states_of(policies.layers)
     found: dict[str, LayerScreening] = {}
     replacement: list[str] | None = None
     if isinstance(outcome, Returned):
         outcome = replace(outcome, texts=tuple(each and as_sent(each) for each in outcome.texts))
-        for layer in layers:
-            check = ResultCheck(layer, memory.states[layer.key], call)
+        for layer, state in layers:
+            check = ResultCheck(layer, state, call)
             shown = found.setdefault(layer.key, check.screen(outcome.texts)).shown
             if shown and replacement is not None:
                 shown = check.screen(replacement).shown
@@ -200,7 +199,7 @@ def screen_result(
                 replacement = shown
     origins = {
         layer.key: read_outcome(layer, call, outcome, replacement)
-        for layer in layers
+        for layer, _ in layers
         if layer.policy.destination_kinds and isinstance(event, CallEnded)
     }
     return ScreenedResult(found, replacement, origins)

@@ -21,7 +21,6 @@ EXCEPTED = "excepted"
 
 _MOST_COVERED = 3  # folders or hosts that a question names; a yes covers no other
 _SPLIT = "Split it, or use a file."
-_PACK_STAGES = {Stage.DENY_RULES: Stage.PACK_DENY_RULES, Stage.ASK_RULES: Stage.PACK_ASK_RULES}
 _PLAIN_MESSAGES = {  # for a rule that has no message of its own
     "deny": "The policy forbids this.",
     "ask": "The policy asks for your approval.",
@@ -32,7 +31,6 @@ _PLAIN_MESSAGES = {  # for a rule that has no message of its own
 
 def _rule_finding(context: CallContext, stage: Stage, verdict: Verdict, match: Matched) -> Finding:
     rule, acts = match
-    stage = _PACK_STAGES.get(stage, stage) if rule.from_pack else stage
     seen = [act for act in acts if act.path or act.host or act.command or act.note]
     found = listing(list(dict.fromkeys(printable(act.describe()) for act in seen)), 3, "; ")
     found = found or printable(context.call.tool) + _arguments_seen(context, rule)
@@ -40,10 +38,8 @@ def _rule_finding(context: CallContext, stage: Stage, verdict: Verdict, match: M
     if rule.to:
         other = context.policy.contract(rule.to)
         required = other.arguments.source.get("required") if other and other.arguments else None
-        parts.append(
-            f"Use {rule.to} instead" + (f", with {', '.join(required)}." if required else ".")
-        )
-        parts.append(other.description if other else "")
+        how = f", with {', '.join(required)}" if required else ""
+        parts += [f"Use {rule.to} instead{how}.", other.description if other else ""]
     elif verdict is Verdict.DENY:
         parts.append("Do not try to do the same in another way.")
     text = " ".join(filter(None, parts))
@@ -67,7 +63,6 @@ def _what(context: CallContext, match: Matched) -> str:
 def _question(context: CallContext, stage: Stage, match: Matched) -> Finding:
     """About the acts that are not yet approved. With none, or in a pause, it is a pass."""
     rule, layer = match.rule, context.layer
-    stage = _PACK_STAGES.get(stage, stage) if rule.from_pack else stage
     remember = "" if layer.protects_gate else rule.remember
     things = {act: thing_of(act, remember, context) for act in match.acts}
     acts = [act for act, thing in things.items() if not is_approved(context, rule, thing)]
@@ -76,7 +71,7 @@ def _question(context: CallContext, stage: Stage, match: Matched) -> Finding:
         grants = digests(context, rule, (each.grants[0] for each in made))
         text = "it was approved earlier in this conversation"
         return Finding(stage, Verdict.PASS, APPROVED, text, rule.id, grants=grants)
-    if layer.is_users and pause_left(context.memory.snapshot.notes, context.circumstances.time):
+    if layer.is_users and pause_left(context.memory.snapshot.notes, context.facts.time):
         return Finding(stage, Verdict.PASS, PAUSED, "its questions are paused", rule.id)
     known = [thing for thing in things.values() if thing]
     known = known if len(known) == len(things) else []
@@ -112,8 +107,9 @@ def _arguments_seen(context: CallContext, rule: Rule) -> str:
 def deny_rules(context: CallContext) -> Iterator[Finding]:
     matches = [each for each in context.matched if each.rule.then == "deny" or each.rule.to]
     for match in matches:
+        stage = Stage.PACK_DENY_RULES if match.rule.from_pack else Stage.DENY_RULES
         verdict = Verdict.REROUTE if match.rule.to else Verdict.DENY
-        yield _rule_finding(context, Stage.DENY_RULES, verdict, match)
+        yield _rule_finding(context, stage, verdict, match)
     if not matches and context.policy.rules and not context.layer.protects_gate:
         yield Finding(Stage.DENY_RULES, text="none matches")
 
@@ -122,7 +118,8 @@ def ask_rules(context: CallContext) -> Iterator[Finding]:
     stage = Stage.PROTECT_GATE if context.layer.protects_gate else Stage.ASK_RULES
     matches = [each for each in context.matched if each.rule.then == "ask"]
     for match in matches:
-        yield _question(context, stage, match)
+        is_packs = match.rule.from_pack and not context.layer.protects_gate
+        yield _question(context, Stage.PACK_ASK_RULES if is_packs else stage, match)
     for rule in context.excepted:
         yield Finding(stage, Verdict.PASS, EXCEPTED, "an exception covers it", rule.id)
     if unjudged := next((act for act in context.acts if UNJUDGED in act.tags), None):

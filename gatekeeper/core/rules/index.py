@@ -105,25 +105,16 @@ class _Bound:
             or (own.users and view.caller.user not in own.users)
             or (own.groups and own.groups.isdisjoint(view.caller.groups))
             or (own.purposes and own.purposes.isdisjoint(view.purposes))
-            or (
-                own.contract is not None
-                and own.contract != bool(contract and not contract.is_stand_in)
-            )
+            or (own.contract is not None and own.contract != _is_reviewed(contract))
             or (own.declared is not None and own.declared != _is_declared(contract, act))
         ):
             return False
-        if own.reasons and not (
-            call.reason
-            and any(
-                pattern.search(nfkc(call.reason).translate(APOSTROPHES)) for pattern in own.reasons
-            )
-        ):
-            return False
-        return own.args is None or own.args.holds(
-            call.args,
-            view.slots if self.restricting else view.said,
-            restricting=self.restricting,
-        )
+        if own.reasons:
+            reason = nfkc(call.reason or "").translate(APOSTROPHES)
+            if not (reason and any(pattern.search(reason) for pattern in own.reasons)):
+                return False
+        slots = view.slots if self.restricting else view.said
+        return own.args is None or own.args.holds(call.args, slots, restricting=self.restricting)
 
     def exempts(self, act: Act, view: CallView, acts: Sequence[Act]) -> bool:
         """As an exception's `when`, it errs still further towards not matching."""
@@ -135,9 +126,8 @@ class _Bound:
             if is_deletion or (use.pushes_tags and own.branches):
                 return False
         # One that names a path, and no other place, is for this machine's file.
-        is_elsewhere = bool(act.host) or "container" in act.tags
         names_place = own.hosts or own.targets or own.tags or own.lines or own.commands
-        return not (own.paths and is_elsewhere and not names_place) and self.holds(act, view)
+        return not (own.paths and act.is_elsewhere and not names_place) and self.holds(act, view)
 
     def may_allow(self, act: Act) -> bool:
         """What the gate cannot see or resolve is never allowed by a rule about something else."""
@@ -155,9 +145,13 @@ def files_sent(send: Act, acts: Iterable[Act]) -> list[str]:
         return []
     own = [each for each in acts if each.line == send.line and each.effect in ("read", "fetch")]
     taken = [each for each in own if each.effect == "read" or each.host != send.host]
-    if any(e.host or not e.path or e.tags & {UNRESOLVED, NAMES_ONLY, "container"} for e in taken):
+    if any(e.is_elsewhere or not e.path or e.tags & {UNRESOLVED, NAMES_ONLY} for e in taken):
         return []
-    return [each.real_path or str(each.path) for each in taken]
+    return [each.landing for each in taken]
+
+
+def _is_reviewed(contract: Contract | None) -> bool:
+    return contract is not None and not contract.is_stand_in
 
 
 def _is_declared(contract: Contract | None, act: Act) -> bool:

@@ -4,18 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import Any
 
 from gatekeeper.core.context import CallContext
+from gatekeeper.core.facts import Rewrite
 from gatekeeper.core.model import Rule
 from gatekeeper.core.schemas import brief
 from gatekeeper.core.verdicts import Finding, Stage, Verdict, headline
-
-
-class Rewrite(NamedTuple):
-    args: dict[str, Any] | None  # None: judge the call as it came
-    findings: list[Finding]
-    context: list[str]
 
 
 def rewrite(contexts: Sequence[CallContext]) -> Rewrite:

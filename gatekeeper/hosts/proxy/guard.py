@@ -11,9 +11,9 @@ from typing import Any
 
 from gatekeeper.core import events
 from gatekeeper.core.calls.lifecycle import Phase
+from gatekeeper.core.decide import open_memory
 from gatekeeper.core.decision import Decision
 from gatekeeper.core.events import Abilities, Call, CallEnded, Event, Failed, Outcome
-from gatekeeper.core.layer_states import open_memory
 from gatekeeper.core.model import Caller
 from gatekeeper.core.results.check import ResultCheck
 from gatekeeper.core.verdicts import Finding, Stage, Verdict
