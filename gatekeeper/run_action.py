@@ -39,8 +39,7 @@ def offer(around: Surroundings, facts: Facts, event: CallEvent, decision: Decisi
             ledger.note(event.session, {offers.waiting_key(call, e): Note(True) for e in again})
         elif decision.verdict is Verdict.ACTION and around.workspace.policies.remembering(event):
             # The host reports a served call as refused, but it has spent its budget.
-            own = (event.session, call.id)
-            ledger.close_calls(lambda e, _: Signal.RESULT if (e.session, e.id) == own else None)
+            ledger.close_call(event.session, call.id, Signal.RESULT)
 
 
 def _try(around: Surroundings, facts: Facts, event: CallEvent, decision: Decision) -> list[Rule]:

@@ -46,12 +46,9 @@ def judge(
             return _attempt(teams, around, facts, event, book, locks_windows=event.is_inline)
         return _attempt(teams, around, facts, event, book, locks_windows=True)
     except StateError:
-        own = (event.session, event.call.id)
         if is_booked:
             with suppress(StateError):
-                around.ledger.close_calls(
-                    lambda each, _: Signal.SKIPPED if (each.session, each.id) == own else None
-                )
+                around.ledger.close_call(event.session, event.call.id, Signal.SKIPPED)
         raise
 
 

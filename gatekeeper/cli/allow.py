@@ -27,6 +27,7 @@ from gatekeeper.policy.allowed import AllowedFile, as_line
 from gatekeeper.policy.exceptions import end_of
 from gatekeeper.policy.shapes import Entry
 from gatekeeper.reports import explanation
+from gatekeeper.reports.quotation import Quotation
 from gatekeeper.store.log_lines import LogLine
 from gatekeeper.store.log_reader import LogReader
 from gatekeeper.workspace import Invocation, Workspace, workspace_here
@@ -181,6 +182,12 @@ def _add(
             added.append({"rule": rule, "when": when if when[1:] else when[0]} | terms)
     if not added:
         return say("An exception covers that call already. `gatekeeper allow --list` shows it.")
+    written = [each["when"] for each in added]
+    if Quotation(past.event, [workspace], state_folder()).masked(written) != written:
+        raise Failure(
+            "An exception for that call would hold a secret, so none was written. "
+            "Have the call take the secret from a variable or a file, and allow that one."
+        )
     file = AllowedFile(workspace.allowed_file)
     file.add(added)
     _, after = _judge(past, policy, now)

@@ -85,6 +85,9 @@ class Ledger:
         with self.store.transaction() as transaction:
             self.settle(transaction, transaction.running(None), fate)
 
+    def close_call(self, session: str, id: str, signal: Signal) -> None:
+        self.close_calls(lambda e, _: signal if (e.session, e.id) == (session, id) else None)
+
     def settle(self, transaction: Transaction, calls: list[CallRecord], fate: Fate) -> None:
         sessions: dict[str, list[tuple[CallRecord, Signal]]] = {}
         for call in calls:

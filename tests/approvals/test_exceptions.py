@@ -2,6 +2,7 @@ import json
 import time
 
 import pytest
+from support.made_up import TOKEN
 
 SCP = "scp README.md files.example:in"
 WIPE = "psql -h db.example dev -c 'DELETE FROM orders'"
@@ -58,6 +59,13 @@ def test_allow_writes_the_narrowest_exception(person):
         assert person.gets(call) == "pass", call
         assert [each for each in others if person.gets(each) == "pass"] == []
     assert "No problems" in person.types("validate")
+
+
+def test_allow_neither_shows_nor_stores_a_secret(person):
+    call = "kubectl delete pod a --token "
+    shown = person.types("allow", id_in(person.refuses(call + TOKEN)), status=2)
+    assert "would hold a secret" in shown and TOKEN not in shown
+    assert "no exceptions" in person.types("allow", "--list")
 
 
 @pytest.mark.parametrize(("call", "repeats", "others"), REACH)
