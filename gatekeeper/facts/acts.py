@@ -22,11 +22,6 @@ from gatekeeper.facts import guessing
 from gatekeeper.facts.guessing import local_path
 
 _OUTWARD = ("fetch", "send")
-_READERS = {
-    "bash": shell.analyse,
-    "terminal": shell.analyse_in_terminal,
-    "powershell": shell.analyse_powershell,
-}
 _IGNORED_IN_URLS = re.compile(r"(?i)\A[\0- ]*(?:view-source:)?|[\t\r\n]")  # by a browser
 _NO_ACT = Act(None, None)
 
@@ -100,11 +95,11 @@ def acts_of(
     for name in own.needs if own else ():
         if not isinstance(args.get(name), str):
             raise BadEvent(f"the `{name}` of {contract.name} is missing, or is not text")
-    read = _READERS[own.language if own else "bash"]
+    language = own.language if own else "bash"
     acts = [
         act
         for line in _texts(args, contract.shell)
-        for act in read(line, cwd, roots, programs, scripts)
+        for act in shell.analyse(line, cwd, roots, programs, scripts, language)
     ]
     acts += [shell.path_act(effect, local_path(path), cwd, roots) for effect, path in files]
     if own:

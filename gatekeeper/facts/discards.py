@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import NamedTuple
 
-from gatekeeper.core.git_use import ANY_BRANCH, COMMITS, REMOTES, GitUse
+from gatekeeper.core.git_use import COMMITS, REMOTES, GitUse
 from gatekeeper.core.paths import ancestors
 from gatekeeper.facts import listing
 from gatekeeper.facts.git import NoAnswer
@@ -113,13 +113,12 @@ def _holders(repository: Repository, but: Container[str] = ()) -> list[str]:
 def _force_refs(repository: Repository, use: GitUse) -> Stake:
     """The commits that only the branches or tags that are overwritten have."""
     sources = {ref: source for source, _, ref in (each.rpartition(":") for each in use.refspecs)}
-    if not sources or any(ANY_BRANCH in ref for ref in sources):
-        raise NoAnswer("the ref is not known")
     tips = [ref for ref in _holders(repository) if ref in sources]
     kept = [_branch_or_commit(repository, source) for source in sources.values() if source]
     others = [*filter(None, kept), *_holders(repository, but=tips)]
     commits = repository.commits(*tips, without=others, some=True) if tips else ()
-    return Stake(commits=tuple(commits), whole=all(kept) and COMMITS not in use.earlier)
+    # An earlier command may have removed the branch or tag that keeps them now.
+    return Stake(commits=tuple(commits), whole=bool(sources) and all(kept) and not use.earlier)
 
 
 def _clean(repository: Repository, use: GitUse) -> Stake:

@@ -1,6 +1,6 @@
 """Shell command lines, broken into acts. Nothing here ever runs a command."""
 
-from gatekeeper.shell.analysis import analyse, analyse_in_terminal, analyse_powershell, analyse_sql
+from gatekeeper.shell.analysis import analyse, analyse_sql
 from gatekeeper.shell.paths import path_act
 from gatekeeper.shell.script_files import ReadScript, ScriptText
 from gatekeeper.shell.specs import Catalog, catalog
@@ -10,8 +10,6 @@ __all__ = [
     "ReadScript",
     "ScriptText",
     "analyse",
-    "analyse_in_terminal",
-    "analyse_powershell",
     "analyse_sql",
     "catalog",
     "path_act",

@@ -17,35 +17,36 @@ from gatekeeper.shell.walker import Walker
 
 
 def analyse(
-    command: str, cwd: str, roots: PathRoots, programs: Catalog, scripts: ReadScript | None = None
+    command: str,
+    cwd: str,
+    roots: PathRoots,
+    programs: Catalog,
+    scripts: ReadScript | None = None,
+    language: str = "bash",
 ) -> list[Act]:
     """What `command` would do if run in `cwd`. Never raises, and never returns an empty list.
 
     `scripts` gives the text of a file that the command runs, and whether it is trusted.
+    `language` may also be `powershell`, or `terminal`: bash, where the model can go on to type
+    into the command and the gate is not told.
     """
-    shell = Walker(Findings(roots, scripts), programs)
-    return _guarded(command, shell.findings.acts, lambda: shell.line(command, Scope((cwd,))))
+    shell, scope = Walker(Findings(roots, scripts), programs), Scope((cwd,))
+
+    def read() -> None:
+        if language == "powershell":
+            Runner(shell, scope).script(command.replace(HOLE, ""))
+        else:
+            shell.line(command, scope)
+
+    acts = _guarded(command, shell.findings.acts, read)
+    return list(map(_typed_into, acts)) if language == "terminal" else acts
 
 
-def analyse_in_terminal(
-    command: str, cwd: str, roots: PathRoots, programs: Catalog, scripts: ReadScript | None = None
-) -> list[Act]:
-    """The same, where the model can go on to type into the command and the gate is not told."""
+def _typed_into(act: Act) -> Act:
+    if WAITING not in act.tags:
+        return act
     note = "a shell that waits for commands, which the gate would not see"
-    unseen = frozenset({"destructive", UNRESOLVED})
-    return [
-        act._replace(effect="unknown", tags=unseen, note=note) if WAITING in act.tags else act
-        for act in analyse(command, cwd, roots, programs, scripts)
-    ]
-
-
-def analyse_powershell(
-    command: str, cwd: str, roots: PathRoots, programs: Catalog, scripts: ReadScript | None = None
-) -> list[Act]:
-    """The same for a PowerShell command."""
-    shell = Walker(Findings(roots, scripts), programs)
-    runner = Runner(shell, Scope((cwd,)))
-    return _guarded(command, shell.findings.acts, lambda: runner.script(command.replace(HOLE, "")))
+    return act._replace(effect="unknown", tags=frozenset({"destructive", UNRESOLVED}), note=note)
 
 
 def analyse_sql(text: str, database: str = "") -> list[Act]:

@@ -29,6 +29,7 @@ from gatekeeper.shell.values import (
 
 Builtin: TypeAlias = Callable[[Interpreter, Sequence[Value], Scope, Values], Values | None]
 
+DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 _READ_OPTION_WITH_VALUE = re.compile(r"-\w*[dinNptu]")
 _TRACES = re.compile(r"[-+](?=[a-zA-Z]*[xv])[a-zA-Z]+")
 _RUNS_IN_SUBSCRIPT = re.compile(r"[\w=+ ]++\[[^\]\n]*?(?:\$\(|`)")
@@ -169,7 +170,7 @@ def _nothing(shell: Interpreter, words: Sequence[Value], scope: Scope, stdin: Va
 
 BUILTINS: dict[str, Builtin] = {
     **dict.fromkeys(("cd", "pushd", "popd"), _cd),
-    **dict.fromkeys(("export", "local", "declare", "typeset", "readonly"), _declare),
+    **dict.fromkeys(DECLARATIONS, _declare),
     **dict.fromkeys(("read", "mapfile", "readarray"), _read),
     **dict.fromkeys((":", "true", "false", "break", "continue", "return", "exit"), _nothing),
     **dict.fromkeys(("wait", "shopt", "let", "disown", "unalias"), _nothing),

@@ -34,7 +34,6 @@ from gatekeeper.shell.values import (
 from gatekeeper.shell.vocabulary import COMMANDS
 
 _SYSTEM_FOLDER = re.compile(r"(/usr(/local)?|/opt/homebrew)?/s?bin")
-_ABOUT = frozenset({"--help", "-help", "--version", "-version"})
 _UNSEEN = (Effect("execute", NONE),)
 
 
@@ -106,7 +105,7 @@ def _only_describes_itself(spec: Spec, arguments: Arguments, words: Sequence[Val
     """`tool --version` and `tool subcommand --help`."""
     last = words[-1].text
     if len(words) == 2:
-        return last in _ABOUT or last in spec.data.get("version", "-V").split()
+        return last in COMMANDS["about"] or last in spec.data.get("version", "-V").split()
     if "task" in arguments.spec.behaviour.operands:
         return False  # the option goes to the project's script
     only_subcommands = len(words) == len(arguments.subcommands) + 2

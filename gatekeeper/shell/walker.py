@@ -32,7 +32,6 @@ _END_OF_INDEX = re.compile(r"[^\]]*\]\+?=")
 _ALARMING = re.compile(r"\b(destroy|delete|drop)\b|--(force|hard)\b", re.I)
 _WORD = re.compile(r"\b[a-z]{2,20}\b")
 _BACKGROUND = re.compile(r"(?<![&>])&(?![&>])")
-_DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 
 
 class Walker:
@@ -232,7 +231,7 @@ class Walker:
         count = next((n for n, w in enumerate(node.words) if not _assigns(w)), len(node.words))
         assignments, rest = node.words[:count], node.words[count:]
         name = syntax.plain(rest[0]) if rest else None
-        if name in _DECLARATIONS:
+        if name in builtins.DECLARATIONS:
             assignments += [word for word in rest if _assigns(word)]
             rest = [word for word in rest if not _assigns(word)]
             temporary = False
@@ -257,7 +256,9 @@ class Walker:
             output = self.command(words, inner, streams.stdin)
         if streams.files and not streams.aside and all(is_env_file(f.text) for f in streams.files):
             self.findings.secrecy.hide(start, lambda tags: tags - {"secret"})  # kept, and not shown
-        declares = name in _DECLARATIONS and (assignments or not words[-1].text.startswith("-"))
+        declares = name in builtins.DECLARATIONS and (
+            assignments or not words[-1].text.startswith("-")
+        )
         if ENVIRONMENT in origins_of(output) and not (declares and len(node.words) > 1):
             self.findings.secrecy.show_environment()
         elif loads and declares:

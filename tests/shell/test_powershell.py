@@ -5,14 +5,14 @@ import random
 import pytest
 
 from gatekeeper.core.acts import PathRoots
-from gatekeeper.shell import analyse_powershell, catalog
+from gatekeeper.shell import analyse, catalog
 
 HOME = "/home/nobody-here"
 ROOTS = PathRoots(home=(HOME,), project=(f"{HOME}/project",), tmp=("/tmp",))
 
 
 def judge(command):
-    return analyse_powershell(command, f"{HOME}/project", ROOTS, catalog({}))
+    return analyse(command, f"{HOME}/project", ROOTS, catalog({}), language="powershell")
 
 
 def described(command):

@@ -247,7 +247,13 @@ def test_overwriting_a_branch_or_tag(repo):
     for command in map(str.strip, harmless.splitlines()):
         lossy = [act for act in acts_of(repo, command) if "history" in act.tags]
         assert all("loses-nothing" in act.tags for act in lossy), command
-    unknown = ["git checkout -fB open main", "git branch -f $B", "git commit && git branch -f new"]
+    repo.git("tag", "twin", "open")
+    unknown = [
+        "git checkout -fB open main",
+        "git branch -f $B",
+        "git commit && git branch -f new",
+        "git tag -d twin && git branch -f open main",
+    ]
     check(repo, dict.fromkeys(unknown, "unknown"))
 
 

@@ -145,7 +145,7 @@ def tree(repo):
         "perl -pi -e s/KEY/K/ .env",
         "git apply ../fix.patch",
         "cat ../fix.patch | git apply",
-        "patch -sp1 < ../fix.patch",
+        "patch -sp1 -r ../rejects < ../fix.patch",
         "patch -s -d drafts -i ../../fix.patch",
         f"git apply <<'E'\n{PATCH}E",
     ],

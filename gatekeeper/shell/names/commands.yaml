@@ -1,5 +1,8 @@
 # Words that the readers of command lines look for. Each is a regex, unless it is said to be plain.
 
+# Alone, these only make a program describe itself.
+about: --help -help --version -version
+
 # To a program that is not known.
 alarming_options: -[a-zA-Z]*(?:[rR]f|f[rR])[a-zA-Z]* --force --hard --delete of=.*
 destructive_names: >-

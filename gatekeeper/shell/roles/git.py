@@ -43,7 +43,7 @@ def _forcing(use: GitUse, ref: str, source: str | None = None) -> GitUse:
     """It puts `ref` at `source`, whatever it held. That is HEAD if None, and nothing if empty."""
     if source is None:
         source = use.current[0] if len(use.current) == 1 else ANY_BRANCH
-    return use._replace(job="ref", refspecs=(*use.refspecs, f"{source}:{ref}"))
+    return use._replace(job="ref", refspecs=(f"{source}:{ref}",))
 
 
 def _commit(use: GitUse, words: _Words) -> GitUse:
@@ -134,10 +134,11 @@ def _branch(use: GitUse, words: _Words) -> GitUse:
 
 def _tag(use: GitUse, words: _Words) -> GitUse:
     if "-d" in use.flags:
-        for name in words.operands:
-            use = _forcing(use, f"refs/tags/{name}", "")
-    elif "-f" in use.flags and words.operands:
-        use = _forcing(use, f"refs/tags/{words.operands[0]}", *words.operands[1:2])
+        return use._replace(
+            job="ref", refspecs=tuple(f":refs/tags/{tag}" for tag in words.operands)
+        )
+    if "-f" in use.flags and words.operands:
+        return _forcing(use, f"refs/tags/{words.operands[0]}", *words.operands[1:2])
     return use
 
 

@@ -17,8 +17,10 @@ def files(call: ProgramCall, values: list[Value]) -> None:
 
 
 def applied(call: ProgramCall, values: list[Value]) -> None:
-    if not call.declares("write") or "write" in call.roles:  # a dry run, or the file is named
+    names_file = "write" in call.behaviour.operands and call.operands
+    if names_file or not call.declares("write"):
         return
+    call.add("write")  # a rename or a binary file has no such header
     on_disk = (text for _, text in call.scripts_in(*values, trusted_too=True))
     text = "\n".join([*(value.text for value in values), *on_disk])
     # With no `-p`, git drops the `a/` and `b/`, and `patch` takes the name alone.
