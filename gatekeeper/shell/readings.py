@@ -35,8 +35,10 @@ class Reading(NamedTuple):
 
     def operand_roles(self) -> tuple[str, ...]:
         """The roles that are left for the operands, once the options have filled theirs."""
-        given = {option.role for option, _ in self.arguments.values} - {self.behaviour.ignores}
         wanted = self.behaviour.operands
+        if not self.arguments.values:
+            return wanted
+        given = {option.role for option, _ in self.arguments.values} - {self.behaviour.ignores}
         if wanted and not given.isdisjoint(_SUPPLIED_BY.get(wanted[0], ())):
             wanted = wanted[1:]
         return wanted[:-1] if "into" in given and wanted[-1:] == ("destination",) else wanted

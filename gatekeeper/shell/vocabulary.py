@@ -23,7 +23,9 @@ class Vocabulary:
 
     def __init__(self, name: str) -> None:
         self._file = f"names/{name}.yaml"
-        self._sets, self.pattern = cache(self._names), cache(self._pattern)
+        self._sets = cache(self._names)
+        self.pattern = cache(self._pattern)
+        self.any_of = cache(self._any_of)
 
     @cached_property
     def data(self) -> Any:
@@ -34,10 +36,13 @@ class Vocabulary:
         return self._sets(kind)
 
     def has(self, kind: str, name: str) -> bool:
-        return self.pattern(f"{{{kind}}}").fullmatch(name) is not None
+        return self.any_of(kind).fullmatch(name) is not None
 
     def _names(self, kind: str) -> frozenset[str]:
         return frozenset(self.data[kind].split())
+
+    def _any_of(self, *kinds: str) -> re.Pattern[str]:
+        return re.compile("|".join(name for kind in kinds for name in self.data[kind].split()))
 
     def _pattern(self, template: str) -> re.Pattern[str]:
         """A regex in which `{kind}` stands for any name of that kind."""

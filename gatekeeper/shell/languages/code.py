@@ -53,7 +53,7 @@ class Code:
     def __init__(self, text: str) -> None:
         self.literals: list[str] = []
         self.backticked: set[int] = set()  # the numbers of the literals that stood in backticks
-        text = NAMES.pattern("{home}").sub("'~'", text.replace("<", " "))
+        text = NAMES.any_of("home").sub("'~'", text.replace("<", " "))
         masked = _LITERAL.sub(self._lift, text)
         self.text = _JOINED.sub(self._join, masked)
         # For each name: from where a binding holds, and where its expression starts.

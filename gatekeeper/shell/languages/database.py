@@ -222,7 +222,7 @@ class _ClientRun:
         settings = [text for text in settings if text not in call.hosts]
         if not {"database", "read", "sql..."}.intersection(call.behaviour.operands):
             settings += (word for word in call.by.operands if " " not in word)
-        for name in filter(_NAMES.pattern("{variables}").fullmatch, scope.variables):
+        for name in filter(_NAMES.any_of("variables").fullmatch, scope.variables):
             settings += (f"{name}={value.text}" for value in scope.variables[name])
         settings += call.findings.lines.way_to(call.by.command[0], scope)
         if scope.site:

@@ -57,7 +57,7 @@ def judge(call: ProgramCall, values: list[Value]) -> None:
         call.add("execute", {"downloaded"} if _runs_download(call, value, code) else ())
         _changed_files(call, code)
         _named_files(call, code)
-        _commands(call, code, has_exec=bool(NAMES.pattern("{starts_processes}").search(value.text)))
+        _commands(call, code, has_exec=bool(NAMES.any_of("starts_processes").search(value.text)))
         if backticks:
             _backticked_commands(call, code)
         _network(call, code)

@@ -150,7 +150,7 @@ def lookups(call: ProgramCall, values: list[Value]) -> None:
 
 def ftp(call: ProgramCall, values: list[Value]) -> None:
     for value in values:
-        if COMMANDS.pattern("{ftp_uploads}").search(value.text) or HOLE in value.text:
+        if COMMANDS.any_of("ftp_uploads").search(value.text) or HOLE in value.text:
             call.add("send", {"local-data"})
 
 

@@ -73,7 +73,7 @@ class PythonCall(NamedTuple):
         return [*self.arguments, *self.keywords.values()]
 
     def is_one_that(self, *kinds: str) -> bool:
-        return any(NAMES.has(kind, self.name) for kind in kinds)
+        return NAMES.any_of(*kinds).fullmatch(self.name) is not None
 
     def argument(self, position: int, *names: str) -> Datum:
         if 0 <= position < len(self.arguments):

@@ -159,9 +159,11 @@ class Expressions(ABC):
 
     def _unbound(self, name: str) -> str:
         """The full name of one that is built in, or came with `import *`."""
-        names = [f"{module}.{name}" for module in self.starred if not hasattr(builtins, name)]
+        if not self.starred or hasattr(builtins, name):
+            return name
+        names = [f"{module}.{name}" for module in self.starred]
         is_known = NAMES.pattern(r"{deletes}|{copies}|{moves}|{runs}|pathlib\.Path").fullmatch
-        return next(filter(is_known, names), names[-1] if names else name)
+        return next(filter(is_known, names), names[-1])
 
     def _spread(self, nodes: list[ast.expr], variables: Variables) -> list[Datum]:
         data: list[Datum] = []
