@@ -48,6 +48,7 @@ class ResidentServer:
         self.ending = threading.Event()
         self.counts = threading.Lock()
         self.waiting = self.busy = 0
+        self.is_cold = True
         self.last_used = time.monotonic()
 
     def _is_outdated(self) -> bool:
@@ -109,6 +110,9 @@ class ResidentServer:
             try:
                 with connection, suppress(OSError, ValueError, MemoryError):
                     self._serve(connection)
+                if self.is_cold:
+                    self.is_cold = False
+                    self.service.warm_up()
             finally:
                 with self.counts:
                     self.busy, self.last_used = self.busy - 1, time.monotonic()

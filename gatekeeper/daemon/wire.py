@@ -50,6 +50,9 @@ class Service(Protocol):
     def answer(self, request: HookRequest) -> bytes:
         """What the hook is to print: one line without its newline, or nothing."""
 
+    def warm_up(self) -> None:
+        """Load what the first request could do without, and the next is likely to need."""
+
     def prepare(self) -> None:
         """Do the slow work that a later request would have to wait for."""
 

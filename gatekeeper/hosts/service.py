@@ -6,6 +6,8 @@ import resource
 import sys
 from contextlib import suppress
 
+from gatekeeper import shell
+from gatekeeper.core.acts import PathRoots
 from gatekeeper.daemon import server
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.facts import secret_formats
@@ -30,6 +32,10 @@ class GateService:
     def answer(self, request: HookRequest) -> bytes:
         answer = adapter_of(request.host or DEFAULT_HOST)
         return self.opening.pass_on(request, answer(self.gate, request))
+
+    def warm_up(self) -> None:
+        with suppress(Exception):  # the first command meets the fault again
+            shell.analyse("X=1 echo | cat", "/", PathRoots(home=("/",)), shell.catalog({}))
 
     def prepare(self) -> None:
         if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:

@@ -13,6 +13,7 @@ from functools import lru_cache
 from math import inf
 from typing import Any, TypeVar
 
+from gatekeeper import shell
 from gatekeeper.core import model
 from gatekeeper.core.hosts import normalise_host
 from gatekeeper.core.matching import EVERYTHING, Match
@@ -24,13 +25,13 @@ from gatekeeper.policy.builtins import TARGETS, is_replaced
 from gatekeeper.policy.exceptions import end_of
 from gatekeeper.policy.routes import descriptions, routes
 from gatekeeper.policy.sources import Draft, Item
-from gatekeeper.shell import analyse_sql
 
 Data = Mapping[str, Any]
 _T = TypeVar("_T")
 
 _RECORD_ITSELF = "."  # as a vouched field's path
-_parse_sql = lru_cache(maxsize=64)(analyse_sql)  # so that no statement is parsed under the lock
+# Cached, so that no statement is parsed under the lock.
+_parse_sql = lru_cache(maxsize=64)(lambda text: shell.analyse_sql(text))
 # How a key's value becomes a field of each type.
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "str": str,

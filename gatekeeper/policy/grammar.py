@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
 from gatekeeper.policy import values
 from gatekeeper.policy.destination_grammar import DESTINATIONS, TRUSTS, VOUCHED
-from gatekeeper.policy.program_grammar import PROGRAMS
 from gatekeeper.policy.shapes import (
     Anything,
     Boolean,
@@ -359,6 +360,20 @@ SECRETS = Object(
     }
 )
 
+
+class _Programs(MapOf):
+    """A program's grammar imports the shell's analysis, which most policies need not wait for."""
+
+    def __init__(self) -> None:
+        self.key, self.may_be_empty = None, True
+
+    @cached_property
+    def value(self) -> Shape:  # type: ignore[override]
+        from gatekeeper.policy.program_grammar import PROGRAM
+
+        return PROGRAM
+
+
 POLICY = Object(
     {
         "version": Key(Integer(1), f"The format's version: {VERSION}."),
@@ -380,7 +395,7 @@ POLICY = Object(
         "purposes": Key(MapOf(PURPOSE), "What a kind of request may do."),
         "rules": Key(ListOf(RULE), "Conditions that hold on every request."),
         "exceptions": Key(ListOf(EXCEPTION), "What rules are to leave alone."),
-        "programs": Key(PROGRAMS, "In-house programs, for judging shell commands."),
+        "programs": Key(_Programs(), "In-house programs, for judging shell commands."),
         "secrets": Key(SECRETS, "More formats of secrets, and what is exempt from masks."),
         "budget": Key(BUDGET, "Limits across all tools that have a target."),
         "team": Key(

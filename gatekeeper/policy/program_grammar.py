@@ -104,7 +104,7 @@ _CASE = Object(
     }
 )
 
-_PROGRAM: Shape = Either(
+PROGRAM: Shape = Either(
     Text(_effects),
     Object(
         {
@@ -127,7 +127,7 @@ _PROGRAM: Shape = Either(
                 ListOf(_CASE, bare=False), "The first that applies replaces the keys that it has."
             ),
             "commands": Key(
-                MapOf(Recursive("program", lambda: _PROGRAM)),
+                MapOf(Recursive("program", lambda: PROGRAM)),
                 "Its subcommands, each described as a program is. They inherit its options.",
             ),
             "reader": Key(Choice(("find",), "reader"), "A built-in reader of its arguments."),
@@ -137,5 +137,3 @@ _PROGRAM: Shape = Either(
         }
     ),
 )
-
-PROGRAMS: Shape = MapOf(_PROGRAM)

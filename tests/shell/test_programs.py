@@ -6,8 +6,8 @@ from importlib.resources import files
 import pytest
 
 from gatekeeper.policy.document import parse
-from gatekeeper.policy.program_grammar import PROGRAMS
-from gatekeeper.policy.shapes import Report
+from gatekeeper.policy.program_grammar import PROGRAM
+from gatekeeper.policy.shapes import MapOf, Report
 from gatekeeper.shell import catalog
 from gatekeeper.shell.specs import families, split_names
 
@@ -22,7 +22,7 @@ NAMES = [name for key in ENTRIES for name in split_names(key)]
 
 def read(text):
     report = Report()
-    data = PROGRAMS.read(parse(text, "programs.yaml", report.problems), report)
+    data = MapOf(PROGRAM).read(parse(text, "programs.yaml", report.problems), report)
     return data, [str(problem) for problem in report.problems]
 
 
