@@ -93,7 +93,7 @@ def test_every_field_of_the_audit_log_is_documented():
     assert [name for name in names if f"`{name}`" not in page] == []
 
 
-@pytest.mark.parametrize("page", ROOT.glob("docs/*.md"), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
 def test_generated_tables_are_current(page):
     text = page.read_text(encoding="utf-8")
     assert text == TABLES["updated"](text), "run scripts/update-docs"

@@ -1,0 +1,22 @@
+import subprocess
+import sys
+
+START = """
+import sys
+from gatekeeper.hosts.service import GateService, HookRequest
+
+service, event = GateService(), b'{"session_id": "s", "prompt": "Hello"}'
+for name in ("SessionStart", "UserPromptSubmit"):
+    assert service.answer(HookRequest("claude", name, event, env={"HOME": sys.argv[1]})) == b""
+print(*sys.modules)
+service.warm_up()
+print(*sys.modules)
+"""
+
+
+def test_the_first_prompt_does_not_wait_for_what_only_a_call_needs(tmp_path):
+    command, env = [sys.executable, "-c", START, tmp_path], {"HOME": str(tmp_path)}
+    printed = subprocess.check_output(command, env=env, cwd=tmp_path, text=True)
+    before, after = (set(line.split()) for line in printed.splitlines())
+    assert "gatekeeper.shell.walker" in after - before
+    assert after.isdisjoint({"click", "httpx", "jsonschema", "lxml", "mcp", "psycopg", "sqlglot"})
