@@ -2,9 +2,11 @@
 
 import ast
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 import gatekeeper
 from gatekeeper.host import HOSTS, load_host
@@ -70,3 +72,9 @@ def test_it_is_known_only_where_it_belongs(texts, kind):
     found = {name: match[0] for name, text in texts.items() if (match := re.search(words, text))}
     assert found, "these words are out of date"
     assert {k: v for k, v in found.items() if not k.startswith(tuple(places))} == {}
+
+
+def test_the_import_contract_covers_every_host():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+    protected = {name for e in contracts["contracts"] for name in e.get("protected_modules", ())}
+    assert protected == {f"gatekeeper.hosts.{name}" for name in HOSTS}
