@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from importlib import import_module
 
 from gatekeeper.core.acts import EFFECTS, NAMES_ONLY, UNJUDGED
 from gatekeeper.policy import values
@@ -369,6 +370,7 @@ class _Programs(MapOf):
 
     @cached_property
     def value(self) -> Shape:  # type: ignore[override]
+        import_module("gatekeeper.shell.analysis")  # threads that enter it by two ways can deadlock
         from gatekeeper.policy.program_grammar import PROGRAM
 
         return PROGRAM

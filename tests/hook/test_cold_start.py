@@ -20,3 +20,27 @@ def test_the_first_prompt_does_not_wait_for_what_only_a_call_needs(tmp_path):
     before, after = (set(line.split()) for line in printed.splitlines())
     assert "gatekeeper.shell.walker" in after - before
     assert after.isdisjoint({"click", "httpx", "jsonschema", "lxml", "mcp", "psycopg", "sqlglot"})
+
+
+OVERLAP = """
+import sys, time
+from concurrent.futures import ThreadPoolExecutor
+from gatekeeper import Gate, shell
+
+pool, others = ThreadPoolExecutor(1), []
+
+def overlap(event, args):
+    if event == "import" and args[0].endswith("powershell.runner") and not others:
+        others.append(pool.submit(lambda: shell.analyse))
+        time.sleep(0.3)
+
+sys.addaudithook(overlap)
+Gate.load("policy.yaml")
+assert others[0].result()
+"""
+
+
+def test_a_policy_with_programs_loads_while_another_thread_imports_the_analysis(tmp_path):
+    (tmp_path / "policy.yaml").write_text("programs: {deploy: write}")
+    command, env = [sys.executable, "-c", OVERLAP], {"HOME": str(tmp_path)}
+    subprocess.run(command, env=env, cwd=tmp_path, check=True, timeout=60)
