@@ -149,3 +149,17 @@ def test_a_stored_address_names_its_host(acts, command):
 @pytest.mark.parametrize("command", ["npm config get //a.example/:email", "git remote add up ../r"])
 def test_no_address_is_stored(acts, command):
     assert not any(act.host for act in acts(command))
+
+
+@pytest.mark.parametrize(
+    ("patch", "written"),
+    [
+        ("--- a.txt\r\n+++ a.txt\r\n@@ -1 +1 @@\r\n", {"a.txt"}),
+        ("*** a.txt\n--- a.txt\n***************\n*** 1 ****\n--- 1,2 ----\n", {"a.txt"}),
+        ("--- /home/author/original/a.txt\t2020-01-01\n+++ a.txt\n", {"a.txt"}),
+        ("--- /etc/passwd\n+++ a.txt\n", {"/etc/passwd", "a.txt"}),
+        ("--- /srv/a.txt\n+++ /dev/null\n", {"/srv/a.txt"}),
+    ],
+)
+def test_a_patch_writes_only_the_files_that_it_can_change(changes, patch, written):
+    assert changes(f"patch -p0 <<< '{patch}'") == {"write", *(f"write {each}" for each in written)}

@@ -124,6 +124,7 @@ def test_a_subject_holds_no_password(about):
         (r"psql <<< 'select 1 \g (format=csv) a.csv'", {"write a.csv"}),
         (r"psql <<< '\o | tee a.txt'", {"execute", "write a.txt"}),
         (r"mysql -e 'select 1\G select 2\G'", set()),
+        (r"mysql -e 'select 1\G commit;'", set()),
         (r"mysql -e 'select 1\G drop table a'", {"destroy"}),
         ("""psql -c "COPY a TO '/srv/a.csv'" """, {"write"}),  # on the server
         ("""duckdb -c "COPY (SELECT 1) TO 'a.csv'" """, {"write a.csv"}),
@@ -160,3 +161,8 @@ def test_no_sql_raises():
 def test_the_parser_is_loaded_only_for_sql():
     code = "import sys, gatekeeper.shell; sys.exit('sqlglot' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_looking_up_a_command_of_redis_does_not_run_it(changes):
+    assert changes("curl 'https://docs.example/?query=flushall'") == {"fetch docs.example"}
+    assert "destroy db.example" in changes("curl -d command=flushall https://db.example")

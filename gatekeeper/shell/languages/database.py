@@ -22,7 +22,7 @@ _NAMES = Vocabulary("databases")
 _CLIENT_COMMAND = re.compile(
     r"^[ \t]*+(\.[a-z]\w*+|\\[\w!?.]++|(?i:source|system|delimiter)(?= [^=,\n]*+$)|GO\b|go$)(.*)$"
     r"|(\\(?:[gG]x?|gset|gexec))\b(?=[^\n'\"]{0,500}+$)"
-    r"(?:(?: ?\([^)\n]*+\))?( *+(?:\|.*|[^\s\\]*+)) *$)?",  # psql's `\g (options) file`
+    r"(?:(?<!G)(?: ?\([^)\n]*+\))?( *+(?:\|.*|[^\s\\]*+)) *$)?",  # psql's `\g (options) file`
     re.MULTILINE,
 )
 _CLIENT_COPY = re.compile(

@@ -19,6 +19,7 @@ _FILE_NAME = re.compile(r"\.(?!json|php|drop|wipe)[a-z]{1,4}$")
 _PAIR = re.compile(r"([\w.-]++)(?::?=++|: ?)(.*)", re.DOTALL)
 _JSON_PAIR = re.compile(r'"(\w++)"\s*+:\s*+"((?:[^"\\]|\\.)*+)"')
 _GRAPHQL = re.compile(r'"(?:[^"\\]|\\.)*+"?|#[^\n]*+|(@?\w++(?:\s*+:)?|[{}()])')
+_REDIS_WORDS = re.compile(r"flush[\w ]*+", re.IGNORECASE)  # Redis takes no `query`
 
 Field = tuple[str, str]  # a name, which is "" for a whole body, and its value
 
@@ -86,7 +87,8 @@ def request(
         if key in ("", "query"):
             actions += _mutations(text)
         is_query = key != "q" or any(path.rstrip("/").endswith("query") for path in paths)
-        if (not key or key in _NAMES["sql_keys"]) and is_query and not is_search:
+        is_lookup = is_search or (key in ("q", "query") and _REDIS_WORDS.fullmatch(text))
+        if (not key or key in _NAMES["sql_keys"]) and is_query and not is_lookup:
             # What is sent to an application on this machine is a test of that application.
             reached = [host for host in hosts or [None] if not (key and is_loopback(host))]
             database.losses(call, text, None, reached)
