@@ -28,87 +28,76 @@ _MEANS = r"\buse(?: (?!how\b)[\w./-]+){1,4}? to\b"  # as in "use the shop to ref
 _NEGATION = (
     _words("not no never cannot dont without except nor avoid stop skip hold_off") + r"|n't\b"
 )
-_SUBORDINATE = _words(
-    "that which who because since as like if when once where why how what whether about saying"
-    " asking explaining noting titled called named so with"
-)
+_MODAL = "can could should would will shall may might must"
+_AUXILIARY = "is are was were has have had does did"
+_REPORTING = "says said wrote writes asks asked told suggests suggested according_to quote"
 _FINITE = _words(
-    "is are was were isn't aren't wasn't has have had hasn't will won't would should must can can't"
-    " could does doesn't did didn't fails broke keeps seems looks went took takes got crashes"
-    " succeeded worked works happened happens needs shows says caused makes means gives"
-    " throws threw returns hangs hung crashed errored timed_out times_out ran finished contains"
-    " appears became"
+    rf"{_AUXILIARY} {_MODAL} {_REPORTING} \w+n't (?:is|was|has|does|did|wo)nt cant fails broke"
+    " keeps seems looks went took takes got crashes works happens needs shows makes means gives"
+    " throws threw returns hangs hung ran became"
 )
-# These also describe a thing ("the failed rows"), so what follows them decides.
-_WENT_WRONG = (
-    _words("failed failing dropped stopped stuck broken slow")
-    + rf"(?:\W*$| {_words('with on at in for after again because since due last yesterday today')})"
+_CONDITION = _words("if unless once when whenever after until suppose imagine assuming maybe")
+_LATER = (
+    _words(r"later tomorrow tonight next_week dry.run (?:mon|tues|wednes|thurs|fri|satur|sun)day")
+    + r"|\bat \d+(?::\d\d| ?[ap]m)\b"
 )
-_STATING = rf"(?:(?!{_SUBORDINATE}).)*?(?:{_FINITE}|{_WENT_WRONG})"
-_NO_NOUN = _words(
-    "it them this that these those him her all both each one everything up down out back off over"
-    " again now only just first please \\w+ly"
-)
-_IDIOMS = _words("update_me update_us update_on correct_me add_up comment_out")
-_NOUN_HEADS = _words(
-    "of failed fail failure failures broken error errors conflict conflicts script scripts log logs"
-    " policy status history process step steps button pipeline job jobs time times queue key keys"
-    " command commands docs documentation flow workflow request requests rate window freeze"
-    " commit commits performance speed count strategy message messages output"
-    " comments feedback notes plan checklist guide nothing none no not neither nicht kein pas"
+_VERBS = _words(
+    "add apply approve build bump change check clean close comment commit compile confirm create"
+    " delete deploy edit fetch find finish fix format get implement install lint look make merge"
+    " move open prepare publish pull push read rebase rebuild refactor release remove rename reply"
+    " rerun resolve restart retry revert review run scale send set squash tag take test update"
+    " upgrade use verify write tell show let watch monitor compare report list keep notify ping"
 )
 
 
 class English:
-    """The verb of an order opens its clause."""
+    """The verb of an order opens its clause, and what it acts on follows."""
 
     # What may stand before the verb.
     openers = _compiled(rf"(?:[\s,:!*•@-]|\d{{1,2}}[.)]|{_POLITE}|{_MEANS}|^/(?=[\w-]+(?:\s|$)))*+")
-    # Between clauses; the group `and` if the second may borrow a subject.
-    joints = _compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:then|but)\b|(?P<and>\band\b|&)")
+    # Between clauses.
+    joints = _compiled(r"[,;]\s|\s[-–—]+\s|—|\b(?:and|then|but)\b|&| (?=so\b)")
+    # After the first kind a clause may borrow a subject; after the second it stands alone.
+    continuing = _compiled(r"\b(?:and|then)\b|&")
+    starting_anew = _compiled(r"[;—]|\b(?:but|just|so)\b")
     # That open another order, to which one can be joined with `and`.
-    verbs = _compiled(
-        _words(
-            "add apply approve build bump change check clean close comment commit compile confirm"
-            " create delete deploy edit fetch find finish fix format get implement install lint"
-            " look make merge move open prepare publish pull push read rebase rebuild refactor"
-            " release remove rename reply rerun resolve restart retry revert review run scale"
-            " send set squash tag take test update upgrade use verify write tell show let watch"
-            " monitor compare report list keep notify ping"
-        )
-    )
-    # Opens a question or a condition.
-    not_an_order = _compiled(
-        _words(
-            "why what when where which who whom whose how is are was were am did does do_you do_we"
-            " do_i has have can could should would will shall may might if unless once after before"
-            " until whenever suppose imagine assuming in_case maybe perhaps usually normally"
-        )
-    )
-    # Earlier in the sentence, it may reach over a joint.
+    verbs = _compiled(_VERBS)
+    # A clause that has one of these states something.
+    finite = _compiled(_FINITE)
+    # Earlier in the sentence, it leaves open whether or when the order holds.
+    hedging = _compiled(rf"{_CONDITION}|{_LATER}|{_words('before in_case usually normally')}")
+    # Earlier in the sentence, it may reach over a comma or an `and`.
     governing = _compiled(
-        _NEGATION
-        + "|"
-        + _words("how why whether what who when if unless that which can could should would will")
-        + r"|'ll\b|\blet me\b|\bto (?:\w+|\w+, \w+),? $|\b(?:i|we|they|you) \w+(?:, \w+)*$"
+        rf"{_NEGATION}|{_words(f'{_MODAL} how why whether what who that which')}|'ll\b|\blet me\b"
+        rf"|\bto {_VERBS}|\bto \w+(?:, \w+)?,? $|\b(?:i|we|they|you) \w+(?:, \w+)*$"
     )
-    # The clause, if its first word is no verb after all.
-    as_a_noun = _compiled(
-        rf"\w+(?:[/_:(]|[.-]\w)|\w{{3,}}(?:ing|ed)\b|\w+(?: (?:out|back|up))? {_NOUN_HEADS}"
-        rf"(?![/.]\w)|{_IDIOMS}|{_STATING}"
+    # The first word of an order. Most could also be nouns; the groups tell of the others.
+    verb = _compiled(
+        r"(?!\w{3,}(?:ing|ed)\b|add up\b|comment out\b)(?:(?:comment|reply|vote) on"
+        r"|(?P<only_verb>add|create|remove|send|write|pay|give|put|\w+(?:i[sz]e|ify|scribe))"
+        r"|(?P<adjective>open|close|correct|clean|clear|complete|empty|free)|[a-z]+)(?= |\W*$)"
     )
-    # After the selecting words; the group may make one noun with them.
-    compound = _compiled(rf" (?!{_NO_NOUN})([a-z]+) (?:for|of|on)\b")
-    # The clause, if it has a verb that gives no order.
-    stating = _compiled(_STATING)
-    # The clause, if it is not to be carried out now.
-    put_off = _compiled(
-        rf"(?:(?!{_SUBORDINATE}).)*?(?:{_words('later tomorrow tonight next_week')}"
-        r"|\b(?:as a |with )?dry.run\b"
-        r"|\b(?:when|once|after|if) i (?:say|tell|confirm|approve|give|ask)\b)"
+    # Each word after it is of the first kind that fits: x never in an order, a adverb,
+    # d determiner, c opens free text, o "to", p preposition, q number, n name, v participle, w any.
+    word = _compiled(
+        rf"(?:(?P<x>{_FINITE}|{_NEGATION}|{_CONDITION}|{_LATER}|or|vs|versus)"
+        r"|(?P<a>up|down|out|back|off|over|too|here|there|now|again|first|only|just|asap|please|pls"
+        r"|plz|thanks|thx|for me|right (?:now|away)|\w{4,}ly)"
+        r"|(?P<d>(?:me )?an?|the|this|these|those|my|our|your|his|her|their|its|all|both|each|every"
+        r"|any|some|another|\w+'s|that(?! (?:we|i|it|the|they)\b))"
+        r"|(?P<c>that|which|who|where|about|saying|asking|titled|called|named|because|since|like)"
+        r"|(?P<o>to|into)|(?P<p>in|on|at|for|from|of|with|as|via|using|than|by(?= \d)|before)"
+        r"|(?P<q>\d+(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)"
+        r"|(?P<n>it|them|him|everything|\0+|(?-i:[A-Z][a-z]+)|[a-z]{2,3}(?= #?\d)"
+        r"|[a-z:-]*+(?:[\d#@/_$=]|\.\w)\S*)"
+        r"|(?P<v>\w{2,}(?:ed|ing)|stuck|broken|by)|(?P<w>\w[\w'-]*))(?![\w'/@-]|\.\w)"
     )
-    # The clause after a comma, if its first word is one of several.
-    in_a_list = _compiled(r"\w+(?:,| and\b| or\b)")
+    # The kinds of an order's words, with the policy's own as t, or s in the plural. They start with
+    # `!` after what is only a verb, and `?` after what may be an adjective, as in "open issues".
+    shape = re.compile(
+        r"(?:!|\?(?=[adn]|[tw]*q|$))?+a*(?:n?d[^xc]*|[wv]{0,2}s(?:[aopv][^xc]*)?|$"
+        r"|(?:[ntq]+s?|q[wv]?[wst]|(?<=!)[wnstq]{0,3}|w?(?=o))(?:a|[op]d*v?[wnstq]*+)*)(?:c.*)?"
+    )
 
 
 _TE_FORM = (
@@ -133,7 +122,7 @@ class Japanese:
     # From the end of the selecting words to the end of their clause.
     tail = _compiled(
         rf"\s*(?:処理|作業)?[をも]?\s*(?:実行|実施)?(?:(?:[しっ]|行っ|やっ|)(?:{_REQUEST}|し(?=[、,]))|)"
-        r"\s*(?:[、,]|\W*$)"
+        r"\s*(?:から|[、,]|\W*$)"
     )
     not_an_order = _compiled(
         r"(?:ない|なく|ず)[でてに]\W*(?:\w{0,6})\W*$|(?:たら|れば|なら|場合)|明日|来週|後で"
@@ -156,24 +145,26 @@ IN_PASSING = _compiled(
     _words("because since so_that like unlike as_with after before while until") + r"[^,;]*"
 )
 # What follows is somebody else's words.
-REPORTED = _compiled(
-    _words("says said wrote writes asks asked told suggests suggested according_to quote")
-    + r"(?![^.!?\n]*\bso\b)"
-)
+REPORTED = _compiled(_words(_REPORTING) + r"(?![^.!?\n]*\bso\b)")
+_HANDLES = _words("summari[sz]e translate proofread rewrite rephrase reword classify")
 # The sentences after this one are the material that it speaks of.
 HANDLING = _compiled(
-    _words(
-        "summari[sz]e translate proofread rewrite rephrase reword classify following below pasted"
-    )
-    + r"|\b(?:explain|read|analy[sz]e) this\b|\bhere(?:'s| is| are)\b|以下|次の文|翻訳|要約"
+    rf"{_HANDLES}|{_words('following below pasted')}|以下|次の文|翻訳|要約"
+    r"|\b(?:explain|read|analy[sz]e) this\b|\bhere(?:'s| is| are)\b"
     r"|\bthis (?:plan|sentence|text|message|e?mail|note|draft|list|runbook|paragraph)\W*$"
 )
-# What stands before this is the material that it speaks of.
+# Near an order, it shows that the user wants an answer: the order may be what they ask about.
+ASKING = _compiled(
+    r"(?:^|[.,;!?\n^-]|\band)\W*(?:(?:why|what|whats|who|how|any ideas?|thoughts)\b"
+    rf"|(?:which|where|when) (?:of|one|{_words(_AUXILIARY)}|do)\b|(?:is|are|was|were|does|did) "
+    r"|(?:do|can|could|should|would|will) (?:i|we|it|this|that|they)\b)"
+    r"|(?:^|[.!?。\n])(?![^.!?。\n]*\b(?:can|could) you\b)[^.!?。\n]*\?(?!\w)"
+    rf"|(?:{_HANDLES}|explain) (?:this|that|the above)\b|どういう意味|(?:翻訳|英訳|和訳)して"
+    r"|(?:上記|これ)(?:は|って|を)(?:どう|何|なに|要約)"
+)
+# In a prompt's last line, it may mean the text above.
 POINTING_BACK = _compiled(
-    r"[.!?\n-] *(?:what(?:'s| is| does| did| would) (?:this|that|the above)\b"
-    r"|(?:translate|proofread|explain|rephrase|summari[sz]e) (?:this|that|the above)\b"
-    r"|(?:is|was) (?:this|that|it safe)\b|should (?:i|we)(?:\?| do\b)|thoughts\?)"
-    r"|(?:上記|これ)(?:は|って|を)(?:どう|何|なに|翻訳|英訳|要約)|どういう意味"
+    _words("this that these it above here thoughts should") + "|上記|こ[れの]|意味"
 )
 # The user takes back what they have just said.
 TAKEN_BACK = _compiled(

@@ -133,8 +133,8 @@ def _topic(policy: Policy, purpose: Purpose, own: Values) -> str:
     words = [purpose.name, purpose.description, *(each.source for each in purpose.prompt)]
     words += [f"{each.description} {' '.join(each.words)}" for each in targets if each]
     for name, slot in purpose.slots.items():
-        words += [name, *slot.aliases, *own.get(name, ())]
-    return " ".join(words)
+        words += [name, *slot.aliases, *own.get(name, ()), *(each.source for each in slot.patterns)]
+    return re.sub(r"\\.", " ", " ".join(words))
 
 
 def _carry(

@@ -67,10 +67,14 @@ def own_sentences(text: str, *, every_paragraph: bool = False) -> list[OwnSenten
     naming = _QUOTED.sub(lambda e: e[0] if len(e[0].split()) == 1 else _BLANK * len(e[0]), text)
     end = len(own)
     if not every_paragraph:
-        if languages.POINTING_BACK.search(own):
-            return []
-        ends = [_PARAGRAPH_END.search(own), languages.REPORTED.search(own), _introduction(own)]
+        ends = [_PARAGRAPH_END.search(own), _introduction(own)]
         end = min((each.start() for each in ends if each), default=end)
+        last = own.rstrip().rpartition("\n")[2]
+        near = [own[:end], last if languages.POINTING_BACK.search(last) else ""]
+        if any(map(languages.ASKING.search, near)):
+            return []
+        if reported := languages.REPORTED.search(own, 0, end):
+            end = reported.end()
     sentences = []
     for found in _SENTENCE.finditer(own):
         start, stop = found.start(), min(found.end(), end)
@@ -98,34 +102,31 @@ def named_in(sentences: Iterable[OwnSentence]) -> str:
 def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence], topic: str) -> list[Order]:
     """The places in which words that `patterns` match are an order.
 
-    `topic` has the words for what is acted on: "refund postage for" is an order if postage is among
-    them, and else a noun like "refund date for".
+    `topic` has the words for what is acted on: "refund postage" is an order if postage is among
+    them, and else may be a noun like "refund date".
     """
+    words = {each.removesuffix("s") for each in re.findall(r"\w[\w-]*", topic.lower())}
+    things = {each for each in words if not mentions(patterns, each)}
     if any(languages.TAKEN_BACK.search(each.own) for each in sentences):
         return []
     found = []
     for sentence in sentences:
         if "?" not in sentence.own.strip()[-3:]:
-            found += [Order(sentence, each) for each in _clauses(patterns, sentence, topic)]
+            found += [Order(sentence, each) for each in _clauses(patterns, sentence, things)]
     return found
 
 
 def _clauses(
-    patterns: tuple[Pattern, ...], sentence: OwnSentence, topic: str
+    patterns: tuple[Pattern, ...], sentence: OwnSentence, things: set[str]
 ) -> Iterator[OwnSentence]:
     gaps = [each.start() for each in _SCRIPT_CHANGE.finditer(sentence.own)]
     spaced = OwnSentence(*(_with_spaces(text, gaps) for text in sentence))
     for own, naming in dict.fromkeys([spaced, sentence]):
         spans = [span for pattern in patterns for span in pattern.overlapping_spans(own)]
-        spans = [(start, end) for start, end in spans if not _is_compound(own, end, topic)]
-        find = _closed_clauses if Japanese.script.search(own) else _opened_clauses
-        for start, end in find(own, spans) if spans else ():
+        is_japanese = Japanese.script.search(own)
+        found = _closed_clauses(own, spans) if is_japanese else _opened_clauses(own, spans, things)
+        for start, end in found if spans else ():
             yield OwnSentence(own[start:end], naming[start:end])
-
-
-def _is_compound(text: str, end: int, topic: str) -> bool:
-    found = English.compound.match(text, end)
-    return found is not None and found[1].lower().removesuffix("s") not in topic.lower()
 
 
 def _with_spaces(text: str, gaps: list[int]) -> str:
@@ -139,51 +140,55 @@ def _closed_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
         tail = Japanese.tail.match(text, end)
         if tail is None or Japanese.narrating.search(text, tail.end()):
             continue
-        clause = text[: tail.end()].rstrip("、, ")
+        clause = text[: tail.end()].rstrip("、, ").removesuffix("から")
         if Japanese.request.search(clause) or clause.endswith("し"):
             earlier = (each.end() for each in Japanese.joints.finditer(text, 0, start))
             yield max(earlier, default=0), tail.end()
 
 
-def _opened_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
+def _opened_clauses(text: str, spans: list[Span], things: set[str]) -> Iterator[Span]:
     """Each runs up to the next order, or to a clause that states something."""
     starts = set(_clause_starts(text))
     for start, end in spans:
         if start in starts and not text[end : end + 1].isalpha():
             joints = English.joints.finditer(text, end)
-            ends = (each.start() for each in joints if _opens_clause(text, each.end()))
-            stop = next(ends, len(text))
-            if not English.put_off.match(text, start, stop):
+            stop = next((e.start() for e in joints if _opens_clause(text, e.end())), len(text))
+            first, *others = English.joints.split(text[start:stop])
+            is_hedged = any(English.hedging.match(each.strip()) for each in others if each)
+            if _is_order(first, things) and not is_hedged:
                 yield start, stop
 
 
+def _is_order(clause: str, things: set[str]) -> bool:
+    if (verb := English.verb.match(clause)) is None:
+        return False
+    kinds = "!" if verb["only_verb"] else "?" if verb["adjective"] else ""
+    for word in English.word.finditer(clause, verb.end()):
+        if word.lastgroup in ("v", "w") and word[0].lower().removesuffix("s") in things:
+            kinds += "s" if word[0].endswith("s") else "t"
+        else:
+            kinds += str(word.lastgroup)
+    return bool(English.shape.fullmatch(kinds))
+
+
 def _opens_clause(text: str, start: int) -> bool:
-    start = _after_openers(text, start)
-    joint = English.joints.search(text, start)
-    states = English.stating.match(text, start, joint.start() if joint else len(text))
-    return bool(states or English.verbs.match(text, start))
+    clause = English.joints.split(text[_after_openers(text, start) :], 1)[0]
+    return bool(English.finite.search(clause) or English.verbs.match(clause))
 
 
 def _clause_starts(text: str) -> Iterator[int]:
     """Where the verb of an order could stand."""
-    first = _after_openers(text, 0)
-    if English.not_an_order.match(text, first):
-        return
-    joints = list(English.joints.finditer(text, first))
-    ends = [*(each.start() for each in joints), len(text)]
-    if not English.as_a_noun.match(text, first, ends[0]):
-        yield first
+    yield (first := _after_openers(text, 0))
     follows_an_order, governed_from = bool(English.verbs.match(text, first)), first
-    for joint, end in zip(joints, ends[1:], strict=True):
+    for joint in English.joints.finditer(text, first):
         start = _after_openers(text, joint.end())
-        if English.not_an_order.match(text, start):
+        if English.hedging.search(text, first, joint.start()):
             return
-        if re.search(r"[;—]|\b(?:but|just|so)\b", text[joint.start() : start]):
+        between = text[joint.start() : start]
+        if English.starting_anew.search(between):
             governed_from = joint.start()
-        if start >= end or English.governing.search(text[governed_from : joint.start()]):
-            continue
-        is_joined = follows_an_order if joint["and"] else not English.in_a_list.match(text, start)
-        if is_joined and not English.as_a_noun.match(text, start, end):
+        is_joined = follows_an_order or not English.continuing.search(between)
+        if is_joined and not English.governing.search(text[governed_from : joint.start()]):
             yield start
             follows_an_order |= bool(English.verbs.match(text, start))
 
