@@ -267,3 +267,17 @@ tools:
     draft = RIGHT | {"draft": True, "note": "SECRET-DRAFT"}
     shown = given(host, SEARCH, mcp_result(page(OTHER, RIGHT, draft)))
     assert "正しい注文" in shown and "SECRET" not in shown
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_block_with_no_record_of_one_layer_is_withheld_whatever_the_other_cuts(under, order):
+    first, second = [
+        "targets: {desk: {}}\ntools:\n  mcp__desk__find:\n    target: desk\n    effects: [read]\n"
+        f"    returns: {{pattern: '{pattern}', schema: {{properties: {{v: {{const: ok}}}}}}}}\n"
+        for pattern in (r"state=(?P<v>\w+).*", r"queue=(?P<v>\w+).*")
+    ][::order]
+    host = under(first)
+    host.write(host.project / ".gatekeeper/policy.yaml", f"version: 1\n{second}")
+    texts = ["state=ok queue=ok kept", "state=no queue=no", "state=ok SECRET", "queue=ok SECRET"]
+    shown = given(host, "mcp__desk__find", [{"type": "text", "text": each} for each in texts])
+    assert "kept" in shown and "SECRET" not in shown and "=no" not in shown

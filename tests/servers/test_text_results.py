@@ -112,15 +112,15 @@ def test_text_with_no_match_shows_only_what_the_contract_explains(start, text, s
 @pytest.mark.parametrize(
     ("texts", "shown"),
     [
-        (["#1 approved", "Ticket 2 is gone"], "#1 approved\n[withheld]"),
-        (["gone", "Found:\n#1 approved", "#2 draft"], "[withheld]\nFound:\n#1 approved\n"),
+        (["#1 approved", "Ticket 2 is gone"], ["#1 approved", "[withheld]"]),
+        (["gone", "Found:\n#1 approved", "#2 draft"], ["[withheld]", "Found:\n#1 approved"]),
         (["#1 approved", " ", "#3 approved"], None),
     ],
 )
 def test_a_block_with_no_record_is_withheld_beside_others_too(start, texts, shown):
     result = blocks(*texts)
     checked = find(start(policy(f"{LINES}, {APPROVED}")), result)
-    assert checked.result == (blocks(shown) if shown else result)
+    assert checked.result == (blocks(*shown) if shown else result)
     assert find(start(policy(LINES)), result).result == result  # nothing is checked
 
 

@@ -106,8 +106,7 @@ class ResultCheck:
         if contract.pattern and (matches := text.matches(contract.pattern, read)):
             cuts = [(start, end, "") for start, end, each in matches if not screening.passes(each)]
             cuts += [] if failures else text.unmatched(read, matches)
-            rest = text.cut(read.text, cuts)
-            return [rest] * bool(rest.strip()) if cuts else None
+            return list(filter(str.strip, text.cut(read, cuts))) if cuts else None
         is_prose = read.fault == documents.NOT_DATA and not read.documents
         if failures and (is_prose or (contract.pattern and not read.is_text)):
             return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from gatekeeper.core.patterns import Pattern, RunawayPattern
 from gatekeeper.core.results.documents import ReadResult, Unreadable
@@ -32,12 +32,16 @@ def unmatched(result: ReadResult, found: Sequence[Found]) -> list[Cut]:
     return cuts
 
 
-def cut(text: str, cuts: Iterable[Cut]) -> str:
-    pieces, position = list[str](), 0
-    for start, end, mark in sorted(cuts):
-        pieces += [text[position:start], mark]
-        position = end
-    return "".join([*pieces, text[position:]])
+def cut(result: ReadResult, cuts: Iterable[Cut]) -> Iterator[str]:
+    """What is left of each block. They stay apart, for the next layer to judge each."""
+    text, pending, position, end = result.text, sorted(cuts, reverse=True), 0, -1
+    for block in result.blocks:
+        pieces, position, end = list[str](), max(position, end + 1), end + 1 + len(block)
+        while pending and pending[-1][0] <= end:
+            start, stop, mark = pending.pop()
+            pieces += [text[position:start], mark]
+            position = stop
+        yield "".join([*pieces, text[position:end]])
 
 
 def says_empty(patterns: Iterable[Pattern], text: str) -> str | None:
