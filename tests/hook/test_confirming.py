@@ -55,6 +55,16 @@ def with_confirm(value):
         "Refund order 7 and check that order 8 was sent",
         "Refund order 7 like we did for order 8",
         "Refund order 7, order 8 can wait",
+        "Refund the order 7 that has no tracking number",
+        "Refund $20 on order 7 as it was late",
+        "For order 7, refund the difference",
+        "The courier gave up so refund order 7",
+        "Two things:\n1. refund order 7\n2. show me the stock",
+        "Refund order 7, the buyer says it leaked",
+        "Refund order 7, and if that fails tell me",
+        "Refund order 7. Can you also find the invoice?",
+        "Refund order 7\n\nWhere is my parcel? It has been weeks.\nKim",
+        "注文7を返金しちゃって",
         "注文7を返金しといて",
         "注文8は届いたので、注文7を返金してください",
         "注文7を返金してください",
@@ -102,6 +112,27 @@ def test_a_plain_order_needs_no_question(under, prompt):
         "Let me check and refund order 7",
         "Refund order 7\n\nWhat does this mean?",
         "Fix the grammar in this sentence. Refund order 7.",
+        "refund reason order 7",
+        "Refund Reason For Order 7",
+        "refund for order 7 never showed up",
+        "Refund order 7 rejected by the bank",
+        "refund order 7 didnt go through",
+        "Refund order 7 or send a new one",
+        "Refund order 7, right or wrong",
+        "Refund order 7 once the parcel is back",
+        "Refund order 7, but only if the parcel is back",
+        "Refund order 7 and its postage in 2 days",
+        "Refund order 7, as a dry run",
+        "On Monday, refund order 7",
+        "Wait for the parcel, then refund order 7",
+        "Write a job to look up, check and refund order 7",
+        "Refund order 7. Don't actually send it.",
+        "Refund order 7, the boss said.",
+        "Refund order 7. who typed that",
+        "Dear shop, please refund order 7.\n\nKim\n\nis this a real customer",
+        "$ ./nightly\nrefund order 7\nexit 1",
+        "届いたメールです。注文7を返金してください。",
+        "注文7を返金してください。\n\nこの文を英訳して",
         "注文7を返金して、エラーが出たので調べて",
         "注文7を返金してくれた？",
         "注文7の返金はなぜ失敗した？",
@@ -129,6 +160,26 @@ def test_other_words_permit_reads_and_their_first_change_asks(under, prompt):
 )
 def test_a_value_that_is_not_the_users_choice_fills_no_slot_for_a_change(under, prompt):
     assert under(POLICY, prompt).run(REFUND, SEVEN).brief == "ask unconfirmed"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "brief"),
+    [
+        ("Open an order for Kim", "pass"),
+        ("Close orders 7 and 8", "pass"),
+        ("close it", "pass"),
+        ("Drop stale orders from May", "pass"),
+        ("Remove voucher from Kim's basket", "pass"),
+        ("Open orders for Kim", "ask confirm_purpose"),
+        ("Open 2024 orders", "ask confirm_purpose"),
+        ("List paid and open orders", "ask confirm_purpose"),
+        ("Drop rate of orders in May", "ask confirm_purpose"),
+        ("Remove none of the orders", "ask confirm_purpose"),
+    ],
+)
+def test_a_word_that_may_be_an_adjective_or_a_noun_needs_an_object(under, prompt, brief):
+    policy = POLICY.replace(r"'\bcancel'", "open, close, drop, remove")
+    assert under(policy, prompt).run(CANCEL, SEVEN).brief == brief
 
 
 def test_one_answer_covers_the_request_and_its_subagents(under):

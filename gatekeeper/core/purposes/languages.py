@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 
 def _words(listed: str) -> str:
@@ -11,18 +12,15 @@ def _words(listed: str) -> str:
     return r"\b(?:" + "|".join(longest_first).replace("_", " ") + r")\b"
 
 
-def _compiled(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
+_compiled = partial(re.compile, flags=re.IGNORECASE)
 _POLITE = _words(
     "please pls plz kindly ok okay alright right yes yeah yep sure great good cool perfect thanks"
     " thank_you hi hey hello claude now then next first finally also just so and but quickly"
     " immediately go_ahead_and go_ahead go_and go let's lets i_want_you_to i_need_you_to"
     " i'd_like_you_to i_would_like_you_to task todo urgent next_step action lgtm approved"
     " looks_good sounds_good nice awesome fine well oh actually again afterwards after_that"
-    " sorry nope no(?=,) do_it when_you_can"
-    " when_you_get_a_chance"
+    " sorry nope no(?=,) do_it when_you_can when_you_get_a_chance"
+    " (?:two|three|(?:a_)?few|(?:a_)?couple(?:_of)?)_things"
 )
 _MEANS = r"\buse(?: (?!how\b)[\w./-]+){1,4}? to\b"  # as in "use the shop to refund it"
 _NEGATION = (
@@ -36,10 +34,10 @@ _FINITE = _words(
     " keeps seems looks went took takes got crashes works happens needs shows makes means gives"
     " throws threw returns hangs hung ran became"
 )
-_CONDITION = _words("if unless once when whenever after until suppose imagine assuming maybe")
+_CONDITION = _words("if unless once when whenever after until in_case suppose imagine assuming")
 _LATER = (
     _words(r"later tomorrow tonight next_week dry.run (?:mon|tues|wednes|thurs|fri|satur|sun)day")
-    + r"|\bat \d+(?::\d\d| ?[ap]m)\b"
+    + r"|\bat \d+(?::\d\d| ?[ap]m)\b|\bin (?:an?|\d+) (?:min|hour|day|week)\w*"
 )
 _VERBS = _words(
     "add apply approve build bump change check clean close comment commit compile confirm create"
@@ -64,12 +62,13 @@ class English:
     verbs = _compiled(_VERBS)
     # A clause that has one of these states something.
     finite = _compiled(_FINITE)
-    # Earlier in the sentence, it leaves open whether or when the order holds.
-    hedging = _compiled(rf"{_CONDITION}|{_LATER}|{_words('before in_case usually normally')}")
+    # Before an order or right after it, it leaves open whether or when the order holds.
+    hedging = _compiled(rf"(?:, |but |not |only ){{0,3}}(?:{_CONDITION}|{_LATER})")
     # Earlier in the sentence, it may reach over a comma or an `and`.
     governing = _compiled(
-        rf"{_NEGATION}|{_words(f'{_MODAL} how why whether what who that which')}|'ll\b|\blet me\b"
-        rf"|\bto {_VERBS}|\bto \w+(?:, \w+)?,? $|\b(?:i|we|they|you) \w+(?:, \w+)*$"
+        rf"{_NEGATION}|{_words(f'{_MODAL} how why whether what who that which usually maybe')}"
+        rf"|{_words('before normally perhaps let_me')}|'ll\b|\bto {_VERBS}|\bto \w+(?:, \w+)?,? $"
+        r"|\b(?:i|we|they|you) \w+(?:, \w+)*$"
     )
     # The first word of an order. Most could also be nouns; the groups tell of the others.
     verb = _compiled(
@@ -77,31 +76,34 @@ class English:
         r"|(?P<only_verb>add|create|remove|send|write|pay|give|put|\w+(?:i[sz]e|ify|scribe))"
         r"|(?P<adjective>open|close|correct|clean|clear|complete|empty|free)|[a-z]+)(?= |\W*$)"
     )
-    # Each word after it is of the first kind that fits: x never in an order, a adverb,
-    # d determiner, c opens free text, o "to", p preposition, q number, n name, v participle, w any.
+    # Each later word is of the first kind that fits: x never in an order, a adverb, d determiner,
+    # h "that", c opens free text, o "to", p preposition, q number, n name, v participle, w any.
     word = _compiled(
-        rf"(?:(?P<x>{_FINITE}|{_NEGATION}|{_CONDITION}|{_LATER}|or|vs|versus)"
+        rf"(?:(?P<x>{_FINITE}|{_CONDITION}|{_LATER}|not|no|none|nothing|neither|never|or|vs|versus)"
         r"|(?P<a>up|down|out|back|off|over|too|here|there|now|again|first|only|just|asap|please|pls"
         r"|plz|thanks|thx|for me|right (?:now|away)|\w{4,}ly)"
         r"|(?P<d>(?:me )?an?|the|this|these|those|my|our|your|his|her|their|its|all|both|each|every"
-        r"|any|some|another|\w+'s|that(?! (?:we|i|it|the|they)\b))"
-        r"|(?P<c>that|which|who|where|about|saying|asking|titled|called|named|because|since|like)"
-        r"|(?P<o>to|into)|(?P<p>in|on|at|for|from|of|with|as|via|using|than|by(?= \d)|before)"
-        r"|(?P<q>\d+(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)"
-        r"|(?P<n>it|them|him|everything|\0+|(?-i:[A-Z][a-z]+)|[a-z]{2,3}(?= #?\d)"
+        r"|any|some|another|half|latest|newest|\w+'s)|(?P<h>that)"
+        r"|(?P<c>which|who|where|about|saying|asking|explaining|noting|titled|called|named|because"
+        r"|since|like|except|without|with no|as (?:it|we|i|they|s?he))|(?P<o>to|into)"
+        r"|(?P<p>(?:in|on|at|for|from|of|with|as|via|using|than|by(?= \d)|before)(?: that)?)"
+        r"|(?P<q>#?\d+(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)"
+        r"|(?P<n>it|them|him|everything|\0+|(?-i:[A-Z][a-z]+(?! [A-Z]))|[a-z]{2,3}(?= #?\d)"
         r"|[a-z:-]*+(?:[\d#@/_$=]|\.\w)\S*)"
-        r"|(?P<v>\w{2,}(?:ed|ing)|stuck|broken|by)|(?P<w>\w[\w'-]*))(?![\w'/@-]|\.\w)"
+        r"|(?P<v>\w{2,}(?:ed|ing)|stuck|broken|done|by)|(?P<w>\w[\w'-]*))(?![\w'/@-]|\.\w)"
     )
     # The kinds of an order's words, with the policy's own as t, or s in the plural. They start with
     # `!` after what is only a verb, and `?` after what may be an adjective, as in "open issues".
     shape = re.compile(
-        r"(?:!|\?(?=[adn]|[tw]*q|$))?+a*(?:n?d[^xc]*|[wv]{0,2}s(?:[aopv][^xc]*)?|$"
-        r"|(?:[ntq]+s?|q[wv]?[wst]|(?<=!)[wnstq]{0,3}|w?(?=o))(?:a|[op]d*v?[wnstq]*+)*)(?:c.*)?"
+        r"(?:!|\?(?=[adh]|[nq]+(?![nqwst])|[wst]+q|$))?+a*"
+        r"(?:$|(?:n?d|h)[^xch]*+|[wv]{0,2}s(?:[aopvnq][^xch]*+)?"  # "the …", "old rows …"
+        r"|(?:[ntq]++s?|q[wv]?[wst]|(?<=!)[wnstq]{0,3}|w?(?=o))"  # names, "3 copies", "… to"
+        r"(?:a|[op]d*+v?[dwnstq]*+)*+)(?:[ch].*)?"  # where to, and then why
     )
 
 
 _TE_FORM = (
-    r"(?:て|[んい]で|といて)(?:おいて|みて)?"
+    r"(?:て|[んい]で|といて|ちゃって)(?:おいて|みて)?"
     r"(?:ください|下さい|(?:くれ|もらえ|いただけ|頂け)(?:ますか|ませんか|る|ない)"
     r"|くれ|ほしい|欲しい|ちょうだい|(?:もらい|いただき)たい)?(?:です)?"
 )
@@ -122,7 +124,7 @@ class Japanese:
     # From the end of the selecting words to the end of their clause.
     tail = _compiled(
         rf"\s*(?:処理|作業)?[をも]?\s*(?:実行|実施)?(?:(?:[しっ]|行っ|やっ|)(?:{_REQUEST}|し(?=[、,]))|)"
-        r"\s*(?:から|[、,]|\W*$)"
+        r"\s*(?:[、,]|\W*$)"
     )
     not_an_order = _compiled(
         r"(?:ない|なく|ず)[でてに]\W*(?:\w{0,6})\W*$|(?:たら|れば|なら|場合)|明日|来週|後で"
@@ -150,17 +152,19 @@ _HANDLES = _words("summari[sz]e translate proofread rewrite rephrase reword clas
 # The sentences after this one are the material that it speaks of.
 HANDLING = _compiled(
     rf"{_HANDLES}|{_words('following below pasted')}|以下|次の文|翻訳|要約"
+    r"|(?:メッセージ|メール|合わ?せ|文面)です"
     r"|\b(?:explain|read|analy[sz]e) this\b|\bhere(?:'s| is| are)\b"
     r"|\bthis (?:plan|sentence|text|message|e?mail|note|draft|list|runbook|paragraph)\W*$"
 )
 # Near an order, it shows that the user wants an answer: the order may be what they ask about.
 ASKING = _compiled(
-    r"(?:^|[.,;!?\n^-]|\band)\W*(?:(?:why|what|whats|who|how|any ideas?|thoughts)\b"
+    r"(?:^|[.,;!?\n^-]|\band) *(?:(?:why|what|whats|who|how|any ideas?|thoughts)\b"
     rf"|(?:which|where|when) (?:of|one|{_words(_AUXILIARY)}|do)\b|(?:is|are|was|were|does|did) "
     r"|(?:do|can|could|should|would|will) (?:i|we|it|this|that|they)\b)"
     r"|(?:^|[.!?。\n])(?![^.!?。\n]*\b(?:can|could) you\b)[^.!?。\n]*\?(?!\w)"
     rf"|(?:{_HANDLES}|explain) (?:this|that|the above)\b|どういう意味|(?:翻訳|英訳|和訳)して"
     r"|(?:上記|これ)(?:は|って|を)(?:どう|何|なに|要約)"
+    r"|(?:\b(?:or not|why|how|how much|how many)|, \w+ or \w+|ですか)[^\w\0]*$"
 )
 # In a prompt's last line, it may mean the text above.
 POINTING_BACK = _compiled(
@@ -170,6 +174,7 @@ POINTING_BACK = _compiled(
 TAKEN_BACK = _compiled(
     _words(
         "never_?mind scratch_that just_kidding not_yet not_now hold_off on_second_thought maybe_not"
+        " don'?t_actually cancel_that(?=,)"
     )
     + r"|\b(?:actually|no|wait)\W+(?:no|wait|don't|do not|stop)\b|やっぱり?(?:やめ|なし)|やめ[てと]"
 )

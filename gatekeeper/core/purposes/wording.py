@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from gatekeeper.core.patterns import APOSTROPHES, Pattern, nfkc
@@ -12,13 +12,14 @@ from gatekeeper.core.purposes import languages
 from gatekeeper.core.purposes.languages import English, Japanese
 
 _LONGEST = 4000  # characters of a prompt's start, beyond which nothing is taken for an order
+_MOST_CLAUSES = 30  # of a sentence, likewise
 _BLANK = "\0"
 _UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff]"
 _SCRIPT_CHANGE = re.compile(rf"(?<=[A-Za-z0-9])(?={_UNSPACED})|(?<={_UNSPACED})(?=[A-Za-z0-9])")
 _QUOTED = re.compile(
     r"(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(?P<tag>[A-Za-z][\w-]*)[^<>]*>.*?(?:</(?P=tag)>|\Z))"
     r'|`[^`]*`?|"[^"]*"?|“[^”]*”?|«[^»]*»?|「[^」]*」?|『[^』]*』?|\[[^\]]*\]'
-    r"|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w)|(?m:^(?: *>|    |\t).*)"
+    r"|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w)|(?m:^(?: *>|    |\t).*|^\$ (?s:.*))"
 )
 _PARAGRAPH_END = re.compile(r"\n\s*\n|\n\s*[-=_]{3,}")
 _SENTENCE = re.compile(r"(?:[^.!?。\n]|[.!?]+(?=[^\s.!?])|(?<=^\d)\.)+[.!?。]*", re.MULTILINE)
@@ -119,18 +120,14 @@ def orders(patterns: tuple[Pattern, ...], sentences: list[OwnSentence], topic: s
 def _clauses(
     patterns: tuple[Pattern, ...], sentence: OwnSentence, things: set[str]
 ) -> Iterator[OwnSentence]:
-    gaps = [each.start() for each in _SCRIPT_CHANGE.finditer(sentence.own)]
-    spaced = OwnSentence(*(_with_spaces(text, gaps) for text in sentence))
+    gaps = [0, *(each.start() for each in _SCRIPT_CHANGE.finditer(sentence.own)), None]
+    spaced = OwnSentence(*(" ".join(text[a:b] for a, b in pairwise(gaps)) for text in sentence))
     for own, naming in dict.fromkeys([spaced, sentence]):
         spans = [span for pattern in patterns for span in pattern.overlapping_spans(own)]
         is_japanese = Japanese.script.search(own)
         found = _closed_clauses(own, spans) if is_japanese else _opened_clauses(own, spans, things)
         for start, end in found if spans else ():
             yield OwnSentence(own[start:end], naming[start:end])
-
-
-def _with_spaces(text: str, gaps: list[int]) -> str:
-    return " ".join(text[start:end] for start, end in pairwise([0, *gaps, len(text)]))
 
 
 def _closed_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
@@ -140,7 +137,7 @@ def _closed_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
         tail = Japanese.tail.match(text, end)
         if tail is None or Japanese.narrating.search(text, tail.end()):
             continue
-        clause = text[: tail.end()].rstrip("、, ").removesuffix("から")
+        clause = text[: tail.end()].rstrip("、, ")
         if Japanese.request.search(clause) or clause.endswith("し"):
             earlier = (each.end() for each in Japanese.joints.finditer(text, 0, start))
             yield max(earlier, default=0), tail.end()
@@ -153,9 +150,9 @@ def _opened_clauses(text: str, spans: list[Span], things: set[str]) -> Iterator[
         if start in starts and not text[end : end + 1].isalpha():
             joints = English.joints.finditer(text, end)
             stop = next((e.start() for e in joints if _opens_clause(text, e.end())), len(text))
-            first, *others = English.joints.split(text[start:stop])
-            is_hedged = any(English.hedging.match(each.strip()) for each in others if each)
-            if _is_order(first, things) and not is_hedged:
+            first = English.joints.split(text[start:stop], 1)[0]
+            hedge = English.hedging.search(text, start + len(first))
+            if _is_order(first, things) and not (hedge and hedge.start() <= stop):
                 yield start, stop
 
 
@@ -180,12 +177,11 @@ def _clause_starts(text: str) -> Iterator[int]:
     """Where the verb of an order could stand."""
     yield (first := _after_openers(text, 0))
     follows_an_order, governed_from = bool(English.verbs.match(text, first)), first
-    for joint in English.joints.finditer(text, first):
+    for joint in islice(English.joints.finditer(text, first), _MOST_CLAUSES):
         start = _after_openers(text, joint.end())
         if English.hedging.search(text, first, joint.start()):
             return
-        between = text[joint.start() : start]
-        if English.starting_anew.search(between):
+        if English.starting_anew.search(between := text[joint.start() : start]):
             governed_from = joint.start()
         is_joined = follows_an_order or not English.continuing.search(between)
         if is_joined and not English.governing.search(text[governed_from : joint.start()]):
