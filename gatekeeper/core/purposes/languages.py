@@ -26,7 +26,7 @@ _MEANS = r"\buse(?: (?!how\b)[\w./-]+){1,4}? to\b"  # as in "use the shop to ref
 _NEGATION = (
     _words("not no never cannot dont without except nor avoid stop skip hold_off") + r"|n't\b"
 )
-_MODAL = "can could should would will shall may might must"
+_MODAL = "can could should would will shall (?-i:may) might must"
 _AUXILIARY = "is are was were has have had does did"
 _REPORTING = "says said wrote writes asks asked told suggests suggested according_to quote"
 _FINITE = _words(
@@ -44,7 +44,7 @@ _VERBS = _words(
     " delete deploy edit fetch find finish fix format get implement install lint look make merge"
     " move open prepare publish pull push read rebase rebuild refactor release remove rename reply"
     " rerun resolve restart retry revert review run scale send set squash tag take test update"
-    " upgrade use verify write tell show let watch monitor compare report list keep notify ping"
+    " upgrade use verify write tell show let watch monitor compare report list keep notify ping say"
 )
 
 
@@ -156,14 +156,14 @@ HANDLING = _compiled(
     r"|\b(?:explain|read|analy[sz]e) this\b|\bhere(?:'s| is| are)\b"
     r"|\bthis (?:plan|sentence|text|message|e?mail|note|draft|list|runbook|paragraph)\W*$"
 )
-# Near an order, it shows that the user wants an answer: the order may be what they ask about.
+# Near an order, it shows that the user may only be asking about it, or repeating it.
 ASKING = _compiled(
     r"(?:^|[.,;!?\n^-]|\band) *(?:(?:why|what|whats|who|how|any ideas?|thoughts)\b"
     rf"|(?:which|where|when) (?:of|one|{_words(_AUXILIARY)}|do)\b|(?:is|are|was|were|does|did) "
     r"|(?:do|can|could|should|would|will) (?:i|we|it|this|that|they)\b)"
     r"|(?:^|[.!?。\n])(?![^.!?。\n]*\b(?:can|could) you\b)[^.!?。\n]*\?(?!\w)"
     rf"|(?:{_HANDLES}|explain) (?:this|that|the above)\b|どういう意味|(?:翻訳|英訳|和訳)して"
-    r"|(?:上記|これ)(?:は|って|を)(?:どう|何|なに|要約)"
+    rf"|(?:上記|これ)(?:は|って|を)(?:どう|何|なに|要約)|,[\w ]{{1,20}}{_words(_REPORTING)}\."
     r"|(?:\b(?:or not|why|how|how much|how many)|, \w+ or \w+|ですか)[^\w\0]*$"
 )
 # In a prompt's last line, it may mean the text above.
