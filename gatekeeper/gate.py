@@ -51,18 +51,19 @@ class Gate:
         *,
         dry_run: bool = False,
         clock: Callable[[], float] | None = None,
+        has_commands: bool = True,
     ) -> None:
+        self.has_commands = has_commands  # `gatekeeper log`, `settle` and `undo` reach its state
         self.invocation = invocation or Invocation.here(None)
         self.dry_run, self.clock = dry_run, clock or time.time
         self.workspaces = Workspaces(frozen=dry_run)
         self.ledger = Ledger(state, clock)
         self.teams = Teams(self.ledger)
-        self.keeper = Keeper(None if dry_run else state)
+        self.keeper = Keeper(None if dry_run else state, has_commands=has_commands)
         self.beginnings = Beginnings(None if dry_run else state)
         self._quiet = Quiet(self.ledger.markers)
         self.handovers = Handovers(None if dry_run else state)
         self.stated: StatedRepository | None = None  # stands in for the repository on the disk
-        self.has_commands = True  # `gatekeeper log` and `settle` reach its state
         self.is_impaired = False  # an import failed, so only a new process can be relied on
 
     @classmethod
@@ -86,8 +87,8 @@ class Gate:
         if project is not None:
             invocation = replace(invocation, project=os.path.abspath(project))
         folder = Path(state).expanduser().absolute() if state is not None else None
-        gate = cls(folder, replace(invocation, client=os.getpid()), dry_run=dry_run)
-        gate.has_commands = dry_run or folder == state_folder()
+        invocation, is_users = replace(invocation, client=os.getpid()), folder == state_folder()
+        gate = cls(folder, invocation, dry_run=dry_run, has_commands=dry_run or is_users)
         gate.workspace.require_sound()
         return gate
 
@@ -112,6 +113,10 @@ class Gate:
             raise LookupError(f"no hold has the id {id!r}")
         (holds := Holds(self.teams)).settle([id], applied)
         holds.exchange(self.workspace.policies.layers)
+
+    def undo(self, copy: str) -> dict[str, str]:
+        """Put back the `copy` of a decision. Returns each path that failed, with the cause."""
+        return self.keeper.undo(copy)
 
     def close(self) -> None:
         self.teams.close()

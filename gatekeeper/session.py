@@ -36,6 +36,11 @@ class CallDecision:
     advice: str  # for the model, if the user says no
     detail: Decision = field(repr=False)  # each check and act behind it; not a stable interface
 
+    @property
+    def copy(self) -> str | None:
+        """For `Gate.undo`, if the gate has a state folder and kept what the call would destroy."""
+        return (self.detail.kept.id or None) if self.detail.kept else None
+
 
 @dataclass(frozen=True)
 class CallEnding:

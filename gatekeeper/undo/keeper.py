@@ -47,8 +47,9 @@ def is_rewound(own: Contract | None, event: events.Event, acts: Sequence[Act]) -
 class Keeper:
     """With no `state` folder it only says what it would keep."""
 
-    def __init__(self, state: Path | None) -> None:
+    def __init__(self, state: Path | None, *, has_commands: bool = True) -> None:
         self.store = state and UndoStore(state)
+        self._way_back = "Put back: gatekeeper undo" if has_commands else "Its id is"
         self._open: dict[tuple[str, str], _Open] = {}
 
     def before(
@@ -75,11 +76,22 @@ class Keeper:
         paths = tuple(each.path for each in plan.entries if each.kind in ("file", "link"))
         kept = Kept(paths, tuple(plan.acts()))
         if copy:
-            kept = kept._replace(id=copy.id, notice=keeping.notice(copy, plan, began(), project))
+            notice = keeping.notice(copy, plan, began(), project)
+            kept = kept._replace(
+                id=copy.id, notice=notice and f"{notice} {self._way_back} {copy.id}"
+            )
             if len(self._open) >= _MOST_OPEN:
                 self._open = {}
             self._open[event.session, event.call.id] = _Open(copy, kept, event.agent_id)
         return kept
+
+    def undo(self, id: str) -> dict[str, str]:
+        from gatekeeper.undo.restoring import restore  # no hook needs it
+
+        for copy in self.store.copies() if self.store else ():
+            if self.store and copy.id == id:
+                return {entry.path: why for entry, why in restore(self.store, copy).failed}
+        raise LookupError(f"no copy has the id {id!r}")
 
     def after(self, event: events.Event, decision: Decision) -> None:
         """Call this with every decision."""

@@ -109,7 +109,7 @@ def notice(copy: Copy, kept: Plan, began: float, folder: str) -> str:
     old = [each.path for each in kept.saved if _is_older(each, began, each.path in kept.deleted)]
     if not old:
         return ""
-    return f"gatekeeper kept a copy of {in_words(old, folder)}. Put back: gatekeeper undo {copy.id}"
+    return f"gatekeeper kept a copy of {in_words(old, folder)}."
 
 
 def _is_older(found: Found, began: float, is_deleted: bool) -> bool:

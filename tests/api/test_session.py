@@ -1,6 +1,7 @@
 """The public Python API, as a program with its own agent loop uses it."""
 
 import json
+import os
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 
@@ -139,6 +140,22 @@ def test_a_program_settles_its_own_holds(home, state, applied, code):
     assert gate.holds() == [] and session.before(REFUND, SEVEN).code == code
     with pytest.raises(LookupError, match=hold.id):
         gate.settle(hold.id, applied=applied)
+    gate.close()
+
+
+def test_a_program_puts_back_what_a_call_deleted(home):
+    notes, gate = home / "project/notes.txt", Gate.load("policy.yaml", state=home / "state")
+    notes.write_text("mine")
+    os.utime(notes, (0, 0))
+    session = gate.session()
+    decision = session.before("Bash", {"command": "rm notes.txt"})
+    assert decision.notices == [f"gatekeeper kept a copy of notes.txt. Its id is {decision.copy}"]
+    notes.unlink()
+    session.returned(decision, "")
+    assert gate.undo(decision.copy) == {} and notes.read_text() == "mine"
+    assert session.before("Bash", {"command": "ls"}).copy is None
+    with pytest.raises(LookupError, match="no copy"):
+        gate.undo("nothing")
     gate.close()
 
 

@@ -300,7 +300,7 @@ def test_only_a_file_from_before_the_conversation_gets_a_line(project):
     def line(command):
         return keeping.notice(*keep(project, command), began, str(project.root))
 
-    assert line("rm -r .env drafts").startswith("gatekeeper kept a copy of .env. Put back: gate")
+    assert line("rm -r .env drafts") == "gatekeeper kept a copy of .env."
     assert "src/app.py" in line("rm src/app.py")
     assert not line("echo > src/app.py") and not line("mv .env env.old")
 
