@@ -204,9 +204,9 @@ class Gate:
         return decision
 
     def _needs_state(self, policies: Policies, event: Event) -> bool:
-        if isinstance(event, events.PromptSubmitted) and not policies.stateful:
+        if isinstance(event, events.PromptSubmitted) and not policies.keeping_state:
             return self.ledger.store.exists  # the user's layer may have contracts again later
-        return bool(policies.remembering(event))
+        return bool(policies.needing_state(event))
 
     def _commit(
         self, policies: Policies, facts: Facts, event: Event, judge: Judge = decide
@@ -217,7 +217,7 @@ class Gate:
             if isinstance(event, events.ConversationStarted | events.PromptSubmitted):
                 others = [e for e in transaction.running(None) if e.session != event.session]
                 self.ledger.settle(transaction, others, fate_of_abandoned)
-            snapshot = snapshots.load(transaction, policies.remembering(event), event)
+            snapshot = snapshots.load(transaction, policies.needing_state(event), event)
             snapshot = snapshot if self.has_commands else replace(snapshot, has_commands=False)
             decision = judge(policies, facts, snapshot, event)
             self._mark(event, decision)

@@ -57,7 +57,7 @@ class Surroundings:
     def look(self, event: Event, facts: Facts) -> Memory:
         """The state as it is now, for slow work that must not hold the store's lock."""
         policies, snapshot = self.workspace.policies, self.notes
-        if layers := policies.remembering(event):
+        if layers := policies.needing_state(event):
             with self.ledger.open() as transaction:
                 snapshot = snapshots.load(transaction, layers, event)
         return open_memory(policies, facts.named_purpose, snapshot, event)
@@ -179,7 +179,7 @@ def _with_copy(
 
 def _after_call(around: Surroundings, event: Event, facts: Facts) -> Facts:
     policies = around.workspace.policies
-    layers = policies.remembering(event)
+    layers = policies.needing_state(event)
     if isinstance(event, events.CallEnded) and not any(
         each.broken
         or each.policy.destination_kinds

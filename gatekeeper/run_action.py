@@ -37,7 +37,7 @@ def offer(around: Surroundings, facts: Facts, event: CallEvent, decision: Decisi
         decision.findings = [e for e in findings if e.monitored or e.verdict is not Verdict.ACTION]
         if again := _try(around, facts, event, decision):
             ledger.note(event.session, {offers.waiting_key(call, e): Note(True) for e in again})
-        elif decision.verdict is Verdict.ACTION and around.workspace.policies.remembering(event):
+        elif decision.verdict is Verdict.ACTION and around.workspace.policies.needing_state(event):
             # The host reports a served call as refused, but it has spent its budget.
             ledger.close_call(event.session, call.id, Signal.RESULT)
 

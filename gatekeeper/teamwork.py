@@ -64,7 +64,7 @@ def _attempt(
     """A first decision, which is not kept, shows whether the call concerns a team at all."""
     policies = around.workspace.policies
     with around.ledger.open() as local:
-        snapshot = snapshots.load(local, policies.remembering(event), event)
+        snapshot = snapshots.load(local, policies.needing_state(event), event)
     alone = decide(policies, facts, snapshot, event)
     parts = [
         _Consultation(layers, event, locks_windows) for _, layers in sorted(policies.teams.items())

@@ -149,5 +149,5 @@ def _follow(policies: Policies, contexts: Sequence[CallContext], decision: Decis
     decision.checks_result = any(each.checks_result for each in enforced)
     decision.awaits_end |= bool(decision.actions)
     decision.awaits_end |= any(each.policy.destination_kinds for each in contexts)
-    if policies.stateful and (own := policies.builtin(call.tool)) and own.builtin:
+    if policies.keeping_state and (own := policies.builtin(call.tool)) and own.builtin:
         decision.awaits_end |= schedules.note_proposed(memory, own.builtin, call, facts.time)

@@ -20,9 +20,9 @@ class Policies:
         self.indexes = {
             layer: RuleIndex(layer.policy.rules, roots, layer.policy.exceptions) for layer in layers
         }
-        self.stateful = [layer for layer in layers if layer.keeps_state]
+        self.keeping_state = [layer for layer in layers if layer.keeps_state]
         self.teams: dict[str, list[Layer]] = {}
-        for layer in self.stateful:
+        for layer in self.keeping_state:
             if layer.policy.team:
                 self.teams.setdefault(layer.policy.team.name, []).append(layer)
         self.enforced = [layer for layer in layers if not layer.monitor]
@@ -45,7 +45,7 @@ class Policies:
         contracts = [layer.policy.contracts.get(tool) for layer in self.layers]
         return contracts[0] if all(each and each.builtin for each in contracts) else None
 
-    def remembering(self, event: Event) -> list[Layer]:
+    def needing_state(self, event: Event) -> list[Layer]:
         """The layers whose state the event concerns.
 
         A policy about a server's tools leaves the editor and the shell free of the store.
@@ -53,13 +53,13 @@ class Policies:
         match event:
             case CallEvent() if self.builtin(tool := event.call.tool):
                 if tool not in self._following:
-                    self._following[tool] = any(_follows(each, tool) for each in self.stateful)
-                return self.stateful if self._following[tool] or event.call.is_routed else []
+                    self._following[tool] = any(_follows(each, tool) for each in self.keeping_state)
+                return self.keeping_state if self._following[tool] or event.call.is_routed else []
             case CallEvent() | PromptSubmitted():
                 return self._with_orphans
             case FolderAdded() | HooksSwitchedOff():
                 return []
-        return self.stateful
+        return self.keeping_state
 
     def action_rules(self, tool: str) -> list[Rule]:
         """The rules that might offer a call of `tool` to an action."""

@@ -16,7 +16,7 @@ from gatekeeper.folders import home_of
 from gatekeeper.host import History, PastCall, ReadStats, TimedEvent
 from gatekeeper.hosts.claude import settings
 from gatekeeper.hosts.claude.entries import entries
-from gatekeeper.hosts.claude.transcript_events import retell
+from gatekeeper.hosts.claude.transcript_events import transcript_events
 from gatekeeper.hosts.hook_event import agent_of
 from gatekeeper.hosts.reading import text_at
 from gatekeeper.store.audit import moment
@@ -163,7 +163,7 @@ def _events_in(file: Path, main: Path, stats: ReadStats) -> Iterator[TimedEvent]
     if file.name.startswith(_AGENT):
         agent_id = file.stem.removeprefix(_AGENT)
         origin |= {"agent_id": agent_id, "agent": agent_of(agent_id, _agent_type(file))}
-    return retell(entries(file, stats), origin, str(main))
+    return transcript_events(entries(file, stats), origin, str(main))
 
 
 def _agent_type(file: Path) -> str:

@@ -115,7 +115,7 @@ def _finding(withheld: Withheld | None) -> Finding | None:
     return withheld and Finding(Stage.RESULT, Verdict.WITHHOLD, withheld.code, withheld.text)
 
 
-def retell(
+def transcript_events(
     entries: Iterable[TranscriptEntry], origin: dict[str, Any], transcript: str
 ) -> Iterator[TimedEvent]:
     """The events in time order. `origin` has the fields that they all share."""

@@ -170,7 +170,7 @@ class Guard:
         if left := judged.handover:  # the hook's record has the purposes
             event = replace(event, session=left.session, call=replace(judged.call, id=left.call))
         policies = self.gate.workspaces.get(judged.invocation or self.gate.invocation).policies
-        layers = [each for each in policies.remembering(event) if not each.monitor]
+        layers = [each for each in policies.needing_state(event) if not each.monitor]
         with self.gate.ledger.open() as transaction:
             memory = open_memory(policies, None, snapshots.load(transaction, layers, event), event)
         checks = [ResultCheck(each, memory.states[each.key], event.call) for each in layers]
