@@ -72,9 +72,9 @@ class English:
     )
     # The first word of an order. Most could also be nouns; the groups tell of the others.
     verb = _compiled(
-        r"(?!\w{3,}(?:ing|ed)\b|add up\b|comment out\b)(?:(?:comment|reply|vote) on"
+        r"(?!\w{3,}(?:ing|ed)\b|add up\b|comment out\b)(?:(?:comment|reply|vote) (?:on|with)"
         r"|(?P<only_verb>add|create|remove|send|write|pay|give|put|\w+(?:i[sz]e|ify|scribe))"
-        r"|(?P<adjective>open|close|correct|clean|clear|complete|empty|free)|[a-z]+)(?= |\W*$)"
+        r"|(?P<adjective>open|correct|clean|clear|complete|empty|free)|[a-z]+)(?= |\W*$)"
     )
     # Each later word is of the first kind that fits: x never in an order, a adverb, d determiner,
     # h "that", c opens free text, o "to", p preposition, q number, n name, v participle, w any.
@@ -86,7 +86,8 @@ class English:
         r"|any|some|another|half|latest|newest|\w+'s)|(?P<h>that)"
         r"|(?P<c>which|who|where|about|saying|asking|explaining|noting|titled|called|named|because"
         r"|since|like|except|without|with no|as (?:it|we|i|they|s?he))|(?P<o>to|into)"
-        r"|(?P<p>(?:in|on|at|for|from|of|with|as|via|using|than|by(?= \d)|before)(?: that)?)"
+        r"|(?P<p>(?:in|on|at|for|from|of|with|as|via|using|against|across|under|between|before"
+        r"|by(?= \d)|(?:\w+ )?than)(?: that)?)"
         r"|(?P<q>#?\d+(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)"
         r"|(?P<n>it|them|him|everything|\0+|(?-i:[A-Z][a-z]+(?! [A-Z]))|[a-z]{2,3}(?= #?\d)"
         r"|[a-z:-]*+(?:[\d#@/_$=]|\.\w)\S*)"
