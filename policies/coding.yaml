@@ -30,7 +30,7 @@ rules:
         - ~/{.config,Library/Application Support,Library/Preferences}/{helm/registry/config.json,helm/repositories.yaml,containers/auth.json,netlify/config.json,ngrok/ngrok.yml,.wrangler/config/*,pnpm/rc}
         - ~/{.local/share,Library/Application Support}/{com.vercel.cli/auth.json,1Password/**,Bitwarden*/**,GitHub CLI/hosts.yml,*/User/globalStorage/state.vscdb,python_keyring/*.cfg,uv/credentials/**}
         - ~/{.cache/huggingface/token,.huggingface/token,.kaggle/kaggle.json,.pulumi/credentials.json}
-        - ~/{.hex/hex.config,.codex/auth.json,.copilot/mcp-oauth-config/**}
+        - ~/{.cloudflared/{cert.pem,*.json},.hex/hex.config,.codex/auth.json,.copilot/mcp-oauth-config/**}
         - "**/{id_rsa*,id_dsa,id_ecdsa*,id_ed25519*,.ssh/*,.aws/credentials,.netrc,.git-credentials,.pgpass,.credentials.json,*.kdbx}"
         - "**/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,ssh/ssh_host_*key,ssl/private/**,letsencrypt/**/privkey*}"
         - "**/{Login Data,logins.json,key4.db,cookies.sqlite,{Default,Profile *,Network,Slack}/Cookies,Cookies.binarycookies,*.keychain,*.keychain-db,wallet.dat}"
@@ -242,6 +242,7 @@ rules:
           - "{claude}/CLAUDE.md"
           - ~/.copilot/session-state/*/{plan.md,files/**}
       - {tag: [creates, container]}
+      - {tag: owner-only, command: chmod, path: [~/.ssh/**, ~/.gnupg/**, ~/.aws/**, ~/.kube/**, ~/.netrc, ~/.pgpass]}
     then: ask
     remember: folder
     message: That is outside the project.
@@ -267,7 +268,7 @@ rules:
 
   - id: container-data
     when: {effect: delete, tag: container, path: /**}
-    unless: {path: ["{project}/**", "**/{tmp,*cache*,log,logs,node_modules,build,dist}/**", "**/*.{pid,lock,log}"]}
+    unless: {path: ["{project}/**", "**/{tmp,*cache*,log,logs,node_modules,build,dist,target,coverage,.next,.nuxt,.turbo,.venv}/**", "**/*.{pid,lock,log}"]}
     then: ask
     remember: true
     message: It may be a volume's data.

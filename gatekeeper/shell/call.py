@@ -122,7 +122,7 @@ class ProgramCall:
             path, *others = self.absolute(source)
             by = by._replace(source="" if others or HOLE in path else normalise(path))
         if effect != "read":
-            tags = self.behaviour.tags.intersection({"keeps-content"}).union(tags)
+            tags = self.behaviour.tags.intersection({"keeps-content", "owner-only"}).union(tags)
         self.findings.touch(effect, value, self.scope, by, tree=tree, tags=tags)
         if len(self.findings.acts) > count:
             self.effects.add(effect)

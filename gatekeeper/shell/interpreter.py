@@ -15,6 +15,7 @@ class Interpreter(Protocol):
     findings: Findings
     programs: Catalog
     pipe_start: int | None  # the first act of the pipeline being read
+    words_start: int  # the first act of the substitutions in this command's words
     at_exit: list[tuple[str, Scope, Scope]]  # a trap, its shell, and that shell then
 
     def script(self, text: str, scope: Scope, stdin: Values) -> Values:

@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from gatekeeper.core.acts import Act
 from gatekeeper.shell.limits import Allowance
+from gatekeeper.shell.vocabulary import COMMANDS
 
 _ENV_FILE = re.compile(r"\.env([.-][\w.-]+)?|\.dev\.vars")
 _PUBLIC_FILE = re.compile("example|sample|template|dist|defaults")
@@ -34,7 +35,8 @@ class Secrecy:
         acts = self._acts[start:]
         self._allowance.spend(text=10 * len(acts))
         copied = self._aside > start or any(act.effect in ("write", "send") for act in acts)
-        if not (copied or self.tracing):
+        options = (f"{''.join(act.command[:1])}@{flag}" for act in acts for flag in act.flags)
+        if not (copied or self.tracing or any(COMMANDS.has("prints_aside", o) for o in options)):
             self._acts[start:] = [act._replace(tags=change(act.tags)) for act in acts]
 
     def load(self, start: int) -> None:

@@ -36,6 +36,7 @@ TAGS: dict[str, str] = {
     "moved": "The file is deleted by being moved.",
     "not-kept": "Git cannot restore the file, and the gate could keep no copy of it.",
     "other-worktree": "The conversation began in a linked worktree, and this changes another.",
+    "owner-only": "A mode is set that keeps other users out.",
     "privileged": "The command runs as another user.",
     "publish": "A package, image or site is released.",
     "remote": "The act happens on another machine.",

@@ -15,6 +15,7 @@ from gatekeeper.shell.parsing import syntax
 from gatekeeper.shell.parsing.scanner import parse
 from gatekeeper.shell.secrecy import is_env_file
 from gatekeeper.shell.specs import Catalog
+from gatekeeper.shell.tags import IN_CODE
 from gatekeeper.shell.values import (
     ENVIRONMENT,
     HOLE,
@@ -43,6 +44,7 @@ class Walker:
         self.expander = Expander(findings, self._substitute)
         self.depth = 0
         self.pipe_start: int | None = None  # the first act of the pipeline being read
+        self.words_start = 0
         self.at_exit: list[tuple[str, Scope, Scope]] = []  # a trap, its shell, and that shell then
         self._stdin: Values = ()  # of the command whose words are being expanded
         self._source = ""
@@ -251,11 +253,13 @@ class Walker:
             return streams.deliver(() if streams.stdin is stdin else streams.stdin)  # $(<file)
         if (body := scope.functions.get(words[0].text)) is not None:
             return streams.deliver(self._call(body, tuple(words[1:]), inner, streams.stdin))
-        start = len(self.findings.acts)
+        self.words_start, start = start, len(self.findings.acts)
         with self.findings.lines.command(words, inner, streams.stdin):
             output = self.command(words, inner, streams.stdin)
-        if streams.files and not streams.aside and all(is_env_file(f.text) for f in streams.files):
-            self.findings.secrecy.hide(start, lambda tags: tags - {"secret"})  # kept, and not shown
+        unseen = [file.text == "/dev/null" or is_env_file(file.text) for file in streams.files]
+        if unseen and all(unseen) and not streams.aside:
+            # Inline code may print to standard error.
+            self.findings.secrecy.hide(start, lambda t: t if t & IN_CODE else t - {"secret"})
         declares = name in builtins.DECLARATIONS and (
             assignments or not words[-1].text.startswith("-")
         )

@@ -7,6 +7,7 @@ import re
 from collections.abc import Container, Iterable
 
 from gatekeeper.shell.call import ProgramCall
+from gatekeeper.shell.findings import is_loopback
 from gatekeeper.shell.languages import database
 from gatekeeper.shell.languages.code import NAMES, Code, followed
 from gatekeeper.shell.paths import has_wildcard
@@ -169,6 +170,12 @@ def _network(call: ProgramCall, code: Code) -> None:
         call.hosts += map(network.host_of, urls)
         if urls:
             call.add("send", {"local-data", *IN_CODE})
+    deleted = _urls(_first_arguments(code, r"{deletes_url}[( ]"))
+    methods = {code.literals[int(match[1])].upper() for match in code.find(r"{method}<(\d+)>")}
+    deleted += _urls(code.literals) if "DELETE" in methods and code.search(_DOWNLOADS) else ()
+    for host in dict.fromkeys(map(network.host_of, deleted)):
+        if host and not is_loopback(host):
+            call.add_at(host, "destroy", {"cloud", *IN_CODE})
     if code.search(r"\.{uploads_file}\("):
         call.add("send", {"local-data", *IN_CODE})
 

@@ -20,8 +20,8 @@ gets_variable: (?:os\.)?getenv ENV
 deletes_itself: (?:unlink|rmdir|rmtree|deleteRecursively|deleteDir)\( rmtree\b
 loops: each forEach map
 empties_store: >-  # in any case
-  drop_?(?:all|database|collection) flush(?:all|db) delete_(?:table|bucket|stack|cluster|db_\w++)
-  terminate_instances
+  drop_?(?:all|database|collection|schema|table(?:IfExists)?) sync(?=\(\{\s?force:\s?true) flush(?:all|db)
+  delete_(?:table|bucket|stack|cluster|db_\w++) terminate_instances
 
 # Their literals are text to compare, edit or print, or name a file that is used and not shown.
 replaces_text: replace(?:All)? g?sub
@@ -32,8 +32,11 @@ takes_text: >-
 # These count wherever they stand.
 evaluates: exec eval
 decodes: atob base64_decode decode_base64 decode64 gzinflate unpack Buffer\.from
-downloads: urlopen fetch https?\.get URI\.open
+downloads: urlopen curl_exec fetch https?\.get URI\.open
 uploads: axios\.(?:post|put)
+deletes_url: >-
+  \b(?:axios|got|ky|Faraday|HTTParty|RestClient|Http|HTTP|Tiny->new|require\(<\d+>\))(?:\.|->|::)delete
+method: \bmethod:\s? CURLOPT_CUSTOMREQUEST,\s?  # what stands before a request's method
 uploads_file: upload_file
 local_data: open\( readFile
 starts_processes: child_process shelljs getRuntime  # then the method `exec` runs a command

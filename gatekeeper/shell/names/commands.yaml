@@ -18,6 +18,18 @@ find_name_tests: -name -iname -path -ipath -wholename
 find_narrows: -empty -i?regex -[acm](?:time|min) -newer\w* -size -user -perm -xtype -lname
 find_takes_text: -printf -\w*type -m..depth -group -links -inum -samefile -[ug]id
 
+# A program that prints a token, and a host that the token is for.
+own_hosts: >-
+  gh@(?:api|uploads)\.github\.com glab@gitlab\.com gcloud@[\w.-]+\.googleapis\.com heroku@api\.heroku\.com
+  az@(?:(?:management|dev)\.azure|graph\.microsoft)\.com fly(?:ctl)?@api\.(?:fly\.io|machines\.dev)
+  doctl@api\.digitalocean\.com wrangler@api\.cloudflare\.com
+# A program, and an option with which it may print a secret to standard error.
+prints_aside: security@-g .*@--(?:debug|log-http|show-token)
+# With these, a client prints its request, or may send it to another host than the URL's.
+leaks_headers: >-
+  -v --verbose --debug --trace.* --libcurl -K --config --resolve --connect-to --location-trusted
+  --offline --print
+
 ftp_uploads: \b(?:m?put|reput|--reverse)\b \s-[a-z]{0,9}R
 
 # Plain. With these, a package manager runs another package's scripts, or none.

@@ -13,7 +13,7 @@
       does: fetch, read secret
     # What follows a reading verb is a name, even if it is `delete-user`.
     - matching: >-
-        ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){0,3}(describe|get|status|show|read|tail|history)(-\S+)? \S*[\w/]-
+        ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){0,3}((describe|get|status|show|read|tail|history) \S*[\w/]-|(describe|get|show|read|list|filter|lookup|search)-\S+ )
       does: fetch
     - matching: >-
         ^((?!\S*(del|destroy|terminate|purge|remove|drop|wipe|nuke|uninstall|teardown|prune|deregister|truncate|reset)|(rm|rb|un)\b)\S+ ){1,4}create(-\S+)? 
@@ -38,7 +38,7 @@
     - {matching: '^auth[ :]token\b|^tokens create\b|^login:ci$|^projects api-keys\b|^env[: ]get\b|^env:list\b|^(variables|vars)$', does: "fetch, read secret"}
     - {matching: '^(dev|build|init|serve|emulators:\w+|types)\b', does: execute}
 
-aws | awslocal:
+aws:
   like: .service
   operands: parameter...
   options:
@@ -59,7 +59,7 @@ aws | awslocal:
           --sse-kms-key-id --content-disposition --content-encoding --content-language --expires --metadata --metadata-directive
           --website-redirect --source-region --page-size --request-payer --copy-props --checksum-algorithm --checksum-mode --expected-size
       commands:
-        cp | mv | sync:
+        cp | sync:
           operands: endpoint...
           does: fetch
           recursive: --recursive
@@ -68,6 +68,9 @@ aws | awslocal:
             - {flags: --dryrun, operands: ""}
             - {flags: --delete, operands: mirror...}
             - {matching: '^- ', operands: upload}
+            - {matching: '^[^:]+ s3://\S*$', line: '--endpoint-url[ =]http://(localhost|127\.0\.0\.1):', operands: upload... text}
+        mv: {like: aws s3 cp, cases: [{matching: '^s3://\S* [^:]+$', flags: --recursive, without: --dryrun, does: "fetch, destroy cloud"}]}
+      cases: [{matching: '^\S+ help$', does: fetch}]
     athena: {like: .service, options: {sql: --query-string}}
     configure:
       does: write
@@ -76,17 +79,33 @@ aws | awslocal:
         - {matching: '^(list|list-profiles|get)\b', does: read}
   cases:
     - {matching: '^\S+ \S+ help$', without: --recursive, does: fetch}
+    - matching: '^(secretsmanager get-secret-value|ssm get-parameters?(-by-path)?)( |$)'
+      line: '^((?!--q).)*--query[ =](Parameters?(\[\*?\])?\.)?(ARN|Name|Version(Id|Stages)?|CreatedDate)(?!.* --q)( -|$)'
+      without: --debug
+      does: fetch
     - verb: >-
         get-secret-value batch-get-secret-value get-login-password get-authorization-token get-session-token
         create-access-key get-password-data get-token decrypt assume-role assume-role-with-* get-federation-token
         get-login generate-db-auth-token get-role-credentials get-cluster-credentials* get-credentials-for-identity create-key-pair
         create-service-specific-credential download-default-key-pair generate-data-key initiate-auth admin-initiate-auth
+        get-*-password get-*-access-details
       does: fetch, read secret
     - {flags: --with-decryption --include-value --include-values, does: "fetch, read secret"}
     - {verb: send-command start-session, does: "send, execute", inside: remote}
     - {verb: execute-command, does: "send, execute", inside: container}
     - {verb: remove-tags* delete-tags, does: send}
+    - {verb: release-address close-account leave-organization, without: --dry-run, does: destroy cloud}
+    - {verb: change-resource-record-sets, line: 'Action\W{1,6}DELETE', does: destroy cloud}
+    - {verb: put-bucket-acl put-object-acl, line: 'public-read|/AllUsers', does: send publish}
   example: NAME --region x ec2 terminate-instances => destroy
+awslocal:  # its buckets are on this machine
+  like: aws
+  commands:
+    s3:
+      like: aws s3
+      commands:
+        cp | mv | sync: {like: aws s3 cp, cases: [{matching: '^[^:]+ s3://\S*$', without: --endpoint-url --dryrun, operands: read... text, does: send}]}
+  example: awslocal s3 cp a s3://b => read a, send
 gcloud:
   like: .service
   options:
@@ -101,7 +120,7 @@ gcloud:
     storage: {like: gsutil}
   cases:
     - {verb: print-access-token print-identity-token, does: "fetch, read secret"}
-    - {matching: '\bsecrets versions access\b|\bservice-accounts keys create\b', does: "fetch, read secret"}
+    - {matching: '\bsecrets versions access\b|\bservice-accounts keys create\b|\bkms (\w+-)?decrypt\b', does: "fetch, read secret"}
     - {matching: '^((alpha|beta) )?((app|functions) deploy|builds submit)\b', does: send publish}
     - {matching: '^((alpha|beta) )?run deploy\b', flags: --source, does: send publish}
     - {matching: '^components remove\b', does: write}
@@ -145,10 +164,15 @@ az | azd:
   cases:
     - {matching: '\brun-command (invoke|create)\b', does: "send, execute", inside: remote}
     - {matching: '^(container|containerapp) exec\b|^aks command invoke\b', does: "send, execute", inside: container}
-    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string|^ad sp create-for-rbac|\b(list-(keys|secrets|connection-strings|publishing-\w+)|generate-sas|admin-key show|env get-values?)\b', does: "fetch, read secret"}
+    - matching: '^account get-access-token|^keyvault secret show'
+      line: '^((?!--q).)*--query[ =](expires(On|_on)|tenant|subscription|tokenType|id|name|attributes[.\w]*)(?!.* --q)( -|$)'
+      without: --debug
+      does: fetch
+    - {matching: '^account get-access-token|^keyvault secret (show|download)|\bkeys list\b|\bcredential (show|reset)|show-connection-string|^ad sp create-for-rbac|\b(list-(keys|secrets|connection-strings|publishing-\w+)|generate-sas|admin-key show|env get-values?|config (appsettings|connection-string) list)\b', does: "fetch, read secret"}
     - {matching: '^aks get-credentials', line: '(-f|--file)[ =]-( |$)', does: "fetch, read secret"}
     - {verb: upload upload-batch, does: send local-data}
     - {verb: down, does: destroy cloud}
+    - {matching: '^deployment group create\b', line: '(?i)--mode[ =]complete', without: --what-if -w, does: destroy cloud}
     - {matching: '^extension remove\b', does: write}
   example: NAME group delete -n a => destroy
 doctl:
@@ -189,7 +213,8 @@ heroku:
   options: {text: -a|--app --confirm}
   commands:
     run: {operands: script..., does: "fetch, execute", inside: container}
-    config | config:get | pg:credentials:url | redis:credentials: fetch, read secret
+    config:get: {does: fetch, cases: [{matching: '(?i)key|secret|token|pass|credential|auth|ur[il]|dsn', does: "fetch, read secret"}]}
+    config | pg:credentials:url | redis:credentials: fetch, read secret
     pg:psql | psql: {like: psql}
   example: heroku pg:reset => destroy
 fly | flyctl | railway | netlify | ntl | amplify | eas | dokku | kamal | surge:
@@ -211,7 +236,9 @@ firebase:
 wrangler:
   like: .platform
   options: {sql: --command}
-  cases: [{matching: '^pages deploy\b|^r2 object put\b', does: send publish}]
+  cases:
+    - {matching: '^(kv|r2)\b', flags: --local, without: --remote, does: write}
+    - {matching: '^pages deploy\b|^r2 object put\b', does: send publish}
   example: wrangler d1 execute db --command 'DROP TABLE a' => destroy, send
 supabase:
   like: .platform

@@ -43,10 +43,21 @@ docker | podman | nerdctl:
       options: {flag: -d|--detach -i|--interactive -t|--tty -T --privileged, text: -e|--env --env-file -u|--user -w|--workdir --index --detach-keys}
     cp: {operands: endpoint..., inside: container, does: write, recursive: always}
     save | export: {options: {write: -o|--output}}
-    stop | kill: {operands: process..., does: write, options: {text: -s|--signal -t|--time|--timeout}}
+    stop | kill:
+      operands: process...
+      does: write
+      options: {text: -s|--signal -t|--time|--timeout}
+      cases: [{flags: -a --all, without: -f --filter, does: write wholesale}]
     start | restart | pause | unpause | tag | load | rename | commit | logout: write
     rmi: delete
-    rm: {does: delete, options: {flag: -v|--volumes -f|--force}, cases: [{flags: -v, does: destroy database}, {flags: -f, operands: process..., does: "write, delete"}]}
+    rm:
+      does: delete
+      options: {flag: -v|--volumes -f|--force}
+      cases:
+        - {flags: -v, does: destroy database}
+        - {flags: -f, line: '(^| )(-f?af?|--all)( |$)', without: --filter, does: "write wholesale, delete"}
+        - {flags: -f, operands: process..., does: "write, delete"}
+    pod: {does: execute, commands: {stop | kill: {like: docker stop}, rm: {like: docker rm}}}
     container: {like: docker, commands: {ls | list: *containers, prune: delete}}
     image: {like: docker, commands: {ls | list: *listing, prune | rm: delete}}
     network | context | plugin: {does: write, commands: {ls | list | inspect | show: fetch}}
@@ -99,7 +110,11 @@ kubectl | oc | k | kubecolor:
   commands:
     get:
       does: fetch
-      cases: [{matching: '(^|,)secrets?\b', line: '(-o|--output)[ =]?(k?ya?ml|json|go-template|template|custom)|--template', does: "fetch, read secret"}]
+      cases:
+        # Only names and types. Annotations may hold a copy of the values.
+        - line: '^((?! -o| --o| --t).)* (-o|--output)[ =]?(jsonpath=\{(\.items\[\*\])?\.metadata\.name\}|custom-columns=(\w+:\.(type|metadata\.(name|namespace|creationTimestamp)),?)+)(?!.* (-o|--o|--t))( -|$)'
+          does: fetch
+        - {matching: '(^|,)secrets?\b', line: '(-o|--output)[ =]?(k?ya?ml|json|go-template|template|custom)|--template', does: "fetch, read secret"}
     describe | logs | top | explain | api-* | cluster-info | events | diff | wait | auth | port-forward | proxy: fetch
     version: {does: fetch, cases: [{flags: --client, does: read}]}
     kustomize: {like: kustomize build}

@@ -191,7 +191,9 @@ chmod | chown | gchmod | gchown | zf_chmod | zf_chown | chgrp | chattr | chflags
   does: write
   tags: keeps-content
   options: {flag: -R|--recursive -c -f -v -h, list: --reference}
-  cases: [{line: '(^| )(-[rwxi]+|--reference\S*) ', operands: write...}]
+  cases:
+    - {line: '(^| )(-[rwxi]+|--reference\S*) ', operands: write...}
+    - {matching: '^(0?[467]00|(go|og)(-[rwx]+|=)) |^0?644( \S+\.pub)+$', tags: keeps-content owner-only}
   example: NAME -R x a => write a
 setfacl:
   tags: keeps-content

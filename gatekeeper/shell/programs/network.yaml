@@ -30,7 +30,7 @@ curl | curlie:
   cases:
     - {line: '(?i)DELETE\b.{0,300}:(9200|5984)/|:(9200|5984)/.{0,300} -X ?DELETE', does: destroy database}
     - {line: '(?i)(^| )(-\w*X|--request)[ =]?DELETE\b', does: destroy cloud}
-    - {matching: '/(security-credentials/\S|service-accounts/\S+/token|identity/oauth2/token)', does: "fetch, read secret"}
+    - {matching: '/(security-credentials/\S|service-accounts/\S+/token|identity/oauth2/token|versions/\S+:access\b|\S+:generate(Access|Id)Token|list(Keys|Secrets|Credentials)\b)', does: "fetch, read secret"}
     - {line: '/_delete_by_query\b', does: destroy database}
     - {flags: -O, operands: saved-url...}
     - {line: '(?i)(^| )(-\w*X|--request)[ =]?(POST|PUT|PATCH)\b', does: send}
@@ -50,7 +50,7 @@ wget | wget2:
       --method --user --password --http-user --http-password --progress --dns-timeout --connect-timeout --read-timeout
       --waitretry --retry-on-http-error --bind-address --limit-rate --cut-dirs --load-cookies --certificate --private-key
       --ca-certificate --secure-protocol --accept-regex --reject-regex --restrict-file-names
-    flag: -nv -nc -np -nd -nH --spider -q|--quiet -v -c|--continue -N -S -r -k -m -p -x -E -b -4 -6
+    flag: -nv -nc -np -nd -nH --spider -q|--quiet -v -c|--continue -N -S -r -k -m -p -x -E -b -4 -6 -d|--debug
   cases:
     - {line: '(?i)--method[ =]DELETE', does: destroy cloud}
     - {flags: -O --spider, operands: url...}
@@ -68,7 +68,7 @@ http | https | xh | xhs:
   style: exact
   options: {write: -o|--output, text: -a|--auth -A|--auth-type -p|--print --timeout --session --verify, data: --raw}
   cases:
-    - {matching: '^DELETE ', operands: text url field..., does: destroy cloud}
+    - {matching: '^(DELETE|delete) ', operands: text url field..., does: destroy cloud}
     - {matching: '^(POST|PUT|PATCH|post|put|patch) ', operands: text url field..., does: send}
     - {matching: '^(GET|HEAD|OPTIONS|get|head) ', operands: text url field...}
     - {flags: -d --download, operands: saved-url field...}

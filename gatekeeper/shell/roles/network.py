@@ -21,6 +21,7 @@ from gatekeeper.shell.values import (
     SECRET,
     Value,
     is_local_data,
+    origins_of,
 )
 from gatekeeper.shell.vocabulary import COMMANDS
 
@@ -61,9 +62,21 @@ def urls(call: ProgramCall, values: list[Value]) -> None:
         call.hosts.append(host)
         if not is_loopback(host):
             call.origins.add(DOWNLOAD)
+    _use_own_token(call)
     call.add("fetch")
     if any(map(_carries_data, values)):
         call.add("send", {"local-data"}, "local data is in the URL")
+
+
+def _use_own_token(call: ProgramCall) -> None:
+    """A token that its program puts straight into a header for its own service is not shown."""
+    roles = {role for role in call.roles if SECRET in origins_of(call.roles[role])}
+    if roles != {"header"} or any(COMMANDS.has("leaks_headers", f) for f in call.by.flags):
+        return
+    start, urls = call.shell.words_start, call.values("url", "saved-url", "host")
+    makers = {"".join(act.command[:1]) for act in call.findings.acts[start:]}
+    if all(COMMANDS.has("own_hosts", f"{by}@{host_of(url.text)}") for by in makers for url in urls):
+        call.findings.secrecy.hide(start, lambda tags: tags - {"secret"})
 
 
 def _carries_data(url: Value) -> bool:
