@@ -13,7 +13,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import isolation, rig  # noqa: E402
+from support import isolation, made_up, rig  # noqa: E402
 from support.host import Host  # noqa: E402
 from support.postgres import Postgres  # noqa: E402
 
@@ -75,6 +75,12 @@ class IsolatedTest(pytest.Item):
 
     def reportinfo(self):
         return self.path, 0, self.name
+
+
+@pytest.fixture(autouse=True)
+def same_secrets(request):
+    """A test gets the same made-up secrets, whichever tests its worker has run before."""
+    made_up.start_over(request.node.nodeid)
 
 
 def pytest_configure(config):

@@ -6,6 +6,10 @@ import string
 _draw = random.Random(14)
 
 
+def start_over(seed):
+    _draw.seed(seed)
+
+
 def noise(length, letters=string.ascii_letters + string.digits):
     return "".join(_draw.choices(letters, k=length))
 
