@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import pkgutil
 from importlib import import_module
@@ -48,6 +50,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Looking for cycles among all that has been imported would take up to a third of a command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if COMPLETING in os.environ:
         import_module(f"{__name__}.completion").prepare()
     cli(prog_name="gatekeeper", complete_var=COMPLETING)

@@ -1,9 +1,10 @@
-"""An attribute that is worked out on first use."""
+"""Attributes and regexes that are worked out on first use."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, AnyStr, Generic, TypeVar, cast
 
 _T = TypeVar("_T")
 
@@ -19,3 +20,17 @@ class lazy(Generic[_T]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self._name] = self._compute(instance)
         return value
+
+
+class _LazyRegex:
+    def __init__(self, source: str | bytes, flags: int) -> None:
+        self._source, self._flags = source, flags
+
+    def __getattr__(self, name: str) -> Any:
+        value = self.__dict__[name] = getattr(re.compile(self._source, self._flags), name)
+        return value
+
+
+def lazy_regex(source: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
+    """For one that is slow to compile, and that a cold gate's first answer may not need."""
+    return cast("re.Pattern[AnyStr]", _LazyRegex(source, flags))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import lru_cache
 from math import inf
@@ -18,7 +18,7 @@ from gatekeeper.core import model
 from gatekeeper.core.hosts import normalise_host
 from gatekeeper.core.matching import EVERYTHING, Match
 from gatekeeper.core.model import ANY, Case, Condition, Contract, Policy, Rule, RuleException
-from gatekeeper.core.paths import split_literal
+from gatekeeper.core.paths import ancestors, is_within, split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
 from gatekeeper.core.reaching import SQL_EFFECTS
 from gatekeeper.policy.builtins import TARGETS, is_replaced
@@ -248,16 +248,19 @@ def _condition(data: Data, home: str) -> Condition:
     )
 
 
-def _paths(patterns: Iterable[str], home: str) -> tuple[str, ...]:
-    return tuple(each for pattern in patterns for each in _spellings(pattern, home))
+def _paths(patterns: Sequence[str], home: str) -> tuple[str, ...]:
+    real_home = os.path.realpath(home) if patterns else home
+    return tuple(each for pattern in patterns for each in _spellings(pattern, real_home))
 
 
-def _spellings(pattern: str, home: str) -> list[str]:
+def _spellings(pattern: str, real_home: str) -> list[str]:
     """A pattern, and also where it really lies if its leading folders hold a symlink."""
     if not pattern.startswith(("/", "~/")) or pattern.startswith(("/proc/", "/dev/")):
         return [pattern]
     folder, rest = split_literal(pattern)
-    spelt = os.path.realpath(home) + folder[1:] if folder.startswith("~") else folder
-    if not spelt or (real := os.path.realpath(spelt)) == spelt:
+    spelt = real_home + folder[1:] if folder.startswith("~") else folder
+    unresolved = (each for each in ancestors(spelt) if not is_within(real_home, each))
+    is_plain = os.path.normpath(spelt) == spelt and not any(map(os.path.islink, unresolved))
+    if not spelt or is_plain or (real := os.path.realpath(spelt)) == spelt:
         return [pattern]
     return [pattern, f"{real}/{rest}" if rest or pattern.endswith("/") else real]

@@ -115,7 +115,8 @@ def _path_fault(pattern: str) -> Fault:
     if re.search(r"\\(\w|\*\*)", pattern):
         return "a backslash only escapes the next character", "put / between folders"
     try:
-        bracex.expand(pattern, limit=MOST_ALTERNATIVES)
+        if "," in pattern or ".." in pattern:  # no other braces multiply
+            bracex.expand(pattern, limit=MOST_ALTERNATIVES)
     except (bracex.ExpansionLimitException, RecursionError):
         return f"the braces stand for over {MOST_ALTERNATIVES:,} paths", "use a wildcard"
     return None

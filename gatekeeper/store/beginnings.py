@@ -6,13 +6,15 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
 from gatekeeper.folders import StateError, make_private, remove_old, replace_file
 
 _FOLDER = "began-1"  # the number is the format's version
-_DAYS = 30
+_DAY = 86400
+_KEEP_SECONDS = 30 * _DAY
 _MOST_IN_MEMORY = 1000
 
 
@@ -27,6 +29,7 @@ class Beginnings:
     def __init__(self, state: Path | None) -> None:
         self.folder = state and state / _FOLDER
         self._known: dict[str, Beginning] = {}
+        self._pruned_at = -inf
 
     def get(self, session: str, now: Callable[[], Beginning]) -> Beginning:
         """A conversation that has not been seen before begins `now`."""
@@ -52,5 +55,7 @@ class Beginnings:
                 make_private(file.parent.parent)
                 make_private(file.parent)
                 replace_file(file, json.dumps(beginning).encode(), 0o600)
-                remove_old(self.folder, "*", _DAYS * 86400)
+                if abs(beginning.at - self._pruned_at) > _DAY:  # it looks at every file
+                    self._pruned_at = beginning.at
+                    remove_old(self.folder, "*", _KEEP_SECONDS)
         return beginning

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from gatekeeper.core.lazy import lazy_regex
+
 _STATUS = r"(?:408|499|502|504|52[0-47]|59[89])"
 _SIGNS = (
     # Time ran out. A mention of an argument called `timeout` is no such thing.
@@ -36,7 +38,7 @@ _SIGNS = (
     rf"){_STATUS}\b(?![.,]?\d)|\({_STATUS}\)",
     r"may have (?:run|happened)|outcome is unknown|not known whether",
 )
-_NO_ANSWER = re.compile("|".join(_SIGNS), re.IGNORECASE | re.MULTILINE)
+_NO_ANSWER = lazy_regex("|".join(_SIGNS), re.IGNORECASE | re.MULTILINE)
 _LONGEST = 20_000  # characters read at each end of an error
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import partial
 
+from gatekeeper.core.lazy import lazy_regex
+
 
 def _words(listed: str) -> str:
     """A regex for any of these words. An underscore stands for a space."""
@@ -12,7 +14,7 @@ def _words(listed: str) -> str:
     return r"\b(?:" + "|".join(longest_first).replace("_", " ") + r")\b"
 
 
-_compiled = partial(re.compile, flags=re.IGNORECASE)
+_compiled = partial(lazy_regex, flags=re.IGNORECASE)
 _POLITE = _words(
     "please pls plz kindly ok okay alright right yes yeah yep sure great good cool perfect thanks"
     " thank_you hi hey hello claude now then next first finally also just so and but quickly"
@@ -95,7 +97,7 @@ class English:
     )
     # The kinds of an order's words, with the policy's own as t, or s in the plural. They start with
     # `!` after what is only a verb, and `?` after what may be an adjective, as in "open issues".
-    shape = re.compile(
+    shape = lazy_regex(
         r"(?:!|\?(?=[adh]|[nq]+(?![nqwst])|[wst]+q|$))?+a*"
         r"(?:$|(?:n?d|h)[^xch]*+|[wv]{0,2}s(?:[aopvnq][^xch]*+)?"  # "the …", "old rows …"
         r"|(?:[ntq]++s?|q[wv]?[wst]|(?<=!)[wnstq]{0,3}|w?(?=o))"  # names, "3 copies", "… to"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from gatekeeper.core.lazy import lazy_regex
 from gatekeeper.core.patterns import APOSTROPHES, Pattern, nfkc
 from gatekeeper.core.purposes import languages
 from gatekeeper.core.purposes.languages import English, Japanese
@@ -15,15 +16,15 @@ _LONGEST = 4000  # characters of a prompt's start, beyond which nothing is taken
 _MOST_CLAUSES = 30  # of a sentence, likewise
 _BLANK = "\0"
 _UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff]"
-_SCRIPT_CHANGE = re.compile(rf"(?<=[A-Za-z0-9])(?={_UNSPACED})|(?<={_UNSPACED})(?=[A-Za-z0-9])")
-_QUOTED = re.compile(
+_SCRIPT_CHANGE = lazy_regex(rf"(?<=[A-Za-z0-9])(?={_UNSPACED})|(?<={_UNSPACED})(?=[A-Za-z0-9])")
+_QUOTED = lazy_regex(
     r"(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<(?P<tag>[A-Za-z][\w-]*)[^<>]*>.*?(?:</(?P=tag)>|\Z))"
     r'|`[^`]*`?|"[^"]*"?|“[^”]*”?|«[^»]*»?|「[^」]*」?|『[^』]*』?|\[[^\]]*\]'
     r"|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*'(?!\w)|(?m:^(?: *>|    |\t).*|^\$ (?s:.*))"
 )
-_PARAGRAPH_END = re.compile(r"\n\s*\n|\n\s*[-=_]{3,}")
-_SENTENCE = re.compile(r"(?:[^.!?。\n]|[.!?]+(?=[^\s.!?])|(?<=^\d)\.)+[.!?。]*", re.MULTILINE)
-_INTRODUCING = re.compile(rf":(?=\s|$|{_UNSPACED})|(?<={_UNSPACED}):")
+_PARAGRAPH_END = lazy_regex(r"\n\s*\n|\n\s*[-=_]{3,}")
+_SENTENCE = lazy_regex(r"(?:[^.!?。\n]|[.!?]+(?=[^\s.!?])|(?<=^\d)\.)+[.!?。]*", re.MULTILINE)
+_INTRODUCING = lazy_regex(rf":(?=\s|$|{_UNSPACED})|(?<={_UNSPACED}):")
 
 
 class OwnSentence(NamedTuple):

@@ -7,12 +7,14 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, time
 
+from gatekeeper.core.lazy import lazy_regex
+
 _QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _INSIDE = rf"""{_QUOTED}|[^()'"]++"""
 for _ in range(3):  # a time has its zone inside it, and the zone its offset
     _INSIDE = rf"""{_QUOTED}|[^()'"]++|\((?:{_INSIDE})*+\)"""
 # A quote or a name that fits nothing else ends the reading, so no text is scanned twice.
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     rf"""b?(?P<text>{_QUOTED})
     | (?P<key>-?\d[\d.]*+|None|True|False)(?=:)
     | (?P<number>-?\d[\d.e+-]*+)
@@ -22,10 +24,10 @@ _TOKEN = re.compile(
 )
 _WORDS = {"None": "null", "True": "true", "False": "false", "inf": "Infinity", "nan": "NaN"}
 _WORDS |= {"(": "[", ")": "]", ",)": "]"}
-_ESCAPE = re.compile(r"\\(?:x(\w{2})|u(\w{4})|U(\w{8})|(.))")
+_ESCAPE = lazy_regex(r"\\(?:x(\w{2})|u(\w{4})|U(\w{8})|(.))")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
 _TIMES = {"datetime.datetime": datetime, "datetime.date": date, "datetime.time": time}
-_DECIMAL = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+_DECIMAL = lazy_regex(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 
 
 def as_json(text: str) -> str:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_SECRET_WORD = re.compile(
+from gatekeeper.core.lazy import lazy_regex
+
+_WORD = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SECRET_WORD = lazy_regex(
     r".*(?:secret|token|passw(?:or)?d|passphrase|credential|apikey|privatekey|accesskey)s?"
     r"|keys?|pass|pwd?|pin|auth|authorization|salt|pepper|seed|mnemonic|psk|pat|cookie|bearer"
 )
 # A name that ends in one of these says something about a secret, or is no secret at all.
-_ORDINARY_ENDING = re.compile(
+_ORDINARY_ENDING = lazy_regex(
     r"(?:id|name|user|username|login|email|account|file|path|dir|url|uri|host|domain|endpoint|port"
     r"|type|mode|method|provider|backend|driver|algorithm|alg|header|prefix|scope|issuer|audience"
     r"|length|size|ttl|expiry|expire|expiration|in|timeout|lifetime|enabled|required|version|region"
@@ -20,7 +22,7 @@ _ORDINARY_ENDING = re.compile(
 )
 _PUBLIC_WORDS = frozenset(["public", "publishable", "pub", "site", "anon"])
 _KEYS_OF_DATA = frozenset(["cache", "partition", "primary", "sort", "routing", "project", "object"])
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"example|sample|placeholder|change[-_ ]?(?:me|this|it)|replace[-_ ]?(?:me|this|with)|redacted"
     r"|masked|dummy|(?<![a-z0-9])(?:your|my|fake|todo|insert)[-_ ]|[-_ ]here$"
     r"|x{5}|0{12}|\*{3}|\.{3}|…|abcdefgh|12345678|^<.*>$|^\[.*\]$|^\{.*\}$|^%.*[%s]$|\$\{|\$\(|\{\{"
@@ -29,17 +31,17 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 # What tutorials and container images use for a password. Everyone knows these.
-_DEFAULT = re.compile(
+_DEFAULT = lazy_regex(
     r"(?:(?:pass(?:w(?:or)?d)?|pwd?|secret|token|key|test(?:ing)?|dev(?:elopment)?|local(?:host)?"
     r"|postgres(?:ql)?|mysql|mariadb|redis|mongo|minio|rabbitmq|root|admin|guest|user|app|db|super"
     r"|default|production|staging|true|false|null|none|yes|no|foo|bar|baz|demo|jwt|api)[-_ ]?){1,4}"
     r"(?:1|123|1234)?",
     re.IGNORECASE,
 )
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_HEX = re.compile(r"[0-9a-f]+|[0-9A-F]+")
-_TOKEN = re.compile(r"[\w+/=.~-]+", re.ASCII)
-_PLAIN = re.compile(r"[A-Z]?[a-z]+(?:[-_ .][a-z]+)*|[A-Z_]+|[\d.]+")
+_UUID = lazy_regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_HEX = lazy_regex(r"[0-9a-f]+|[0-9A-F]+")
+_TOKEN = lazy_regex(r"[\w+/=.~-]+", re.ASCII)
+_PLAIN = lazy_regex(r"[A-Z]?[a-z]+(?:[-_ .][a-z]+)*|[A-Z_]+|[\d.]+")
 _SAMPLE = 200  # characters of a long value that are enough to judge it
 
 

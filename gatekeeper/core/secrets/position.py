@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gatekeeper.core.acts import Act
+from gatekeeper.core.lazy import lazy_regex
 
-_PIECE = re.compile(
+_PIECE = lazy_regex(
     r"""(?P<document>(?<!<)<<-?\s*+["'\\]?(?P<end>\w++).*+"""
     r"""(?P<body>(?s:.*?))(?:\n\s*+(?P=end)$|\Z))"""
     r"""|(?P<quoted>'[^']*+'|"(?:[^"\\]|\\(?s:.))*+")"""
     r"""|\\(?s:.)|(?P<separator>&&|\|\||;|(?<!\|)\n)""",
     re.MULTILINE,
 )
-_AS_CREDENTIAL = re.compile(
+_AS_CREDENTIAL = lazy_regex(
     r"""(?:(?:\s-H|\s--header)[ =]?["']?|\s["']?)"""
     r"""[\w-]*(?:auth\w*|token|key|cookie): ?(?:\w+[ =])?\Z"""
     r"""|\s(?:-u|--user|-a|--auth)[ =]?["']?[^\s:]*:?\Z|\s-p ?["']?\Z"""
@@ -23,11 +24,11 @@ _AS_CREDENTIAL = re.compile(
     r"""|["']?\b\w+://(?:[^\s/@]*:)?\Z|["']?\bhttps://\S*(?:[?&]key=|/bot)\Z""",
     re.IGNORECASE,
 )
-_AS_VARIABLE = re.compile(
+_AS_VARIABLE = lazy_regex(
     r"""(?:(?:^|[;&|(\n])\s*+(?:(?:export|env|sudo|\w+=\S*+)\s++)*|\s(?:-e|--env)[ =]["']?)"""
     r"""(\w+)=["']?(?:\w+://[^\s/@]*:)?\Z"""
 )
-_TAKES_A_PASSWORD = re.compile(r"\|[^|]*\s--(?:password-stdin|with-token)\b")
+_TAKES_A_PASSWORD = lazy_regex(r"\|[^|]*\s--(?:password-stdin|with-token)\b")
 _REACH, _MOST_USES = 300, 20
 
 
