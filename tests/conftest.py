@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import os
-import subprocess
-import sys
-import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import isolation, made_up, rig  # noqa: E402
+from support import formats, isolated_run, isolation, made_up, rig  # noqa: E402
 from support.host import Host  # noqa: E402
 from support.postgres import Postgres  # noqa: E402
 
@@ -59,19 +56,9 @@ class IsolatedTest(pytest.Item):
             pytest.skip("needs Linux with unprivileged user namespaces")
         if self.get_closest_marker("client") and not rig.client_path():
             pytest.skip("needs Claude Code: run scripts/test, or set CLAUDE_BIN")
-        with tempfile.TemporaryDirectory(prefix="gk") as scratch:
-            argv = [sys.executable, "-m", "pytest", "-q", f"--basetemp={scratch}/t", self.nodeid]
-            argv += ["-p", "no:cacheprovider", "--disable-plugin-autoload"]
-            done = subprocess.run(
-                isolation.command(Path(scratch), argv),
-                cwd=self.config.rootpath,
-                env={"PATH": "/usr/bin:/bin", "HOME": scratch, "LANG": "C.UTF-8"}
-                | {"CLAUDE_BIN": str(rig.client_path() or "")},
-                capture_output=True,
-                encoding="utf-8",
-            )
-        if done.returncode:
-            pytest.fail(done.stdout + done.stderr, pytrace=False)
+        env = {"CLAUDE_BIN": str(rig.client_path() or "")}
+        if (printed := isolated_run.failure_of(self.nodeid, env)) is not None:
+            pytest.fail(printed, pytrace=False)
 
     def reportinfo(self):
         return self.path, 0, self.name
@@ -83,16 +70,25 @@ def same_secrets(request):
     made_up.start_over(request.node.nodeid)
 
 
+def pytest_collection_finish():
+    gc.freeze()
+
+
 def pytest_configure(config):
-    # Gates with no state folder compile the formats of secrets here, not in the user's cache.
-    os.environ.setdefault("KF_RULE_CACHE_DIR", str(config.rootpath / ".pytest_cache/formats"))
+    gc.set_threshold(50_000)  # looking for cycles would take a tenth of the tests' time
     for name, meaning in MARKERS.items():
         config.addinivalue_line("markers", f"{name}: {meaning}")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return 2 * (os.cpu_count() or 1)  # many tests wait for another process
 
 
 def pytest_collection_modifyitems(items):
     if isolation.inside():
         return
+    formats.load()
     for index, item in enumerate(items):
         if any(item.get_closest_marker(name) for name in MARKERS):
             items[index] = IsolatedTest.from_parent(item.parent, name=item.name)

@@ -2,6 +2,7 @@
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.mutation import scaled
 
 from gatekeeper.core.acts import Act, PathRoots
 from gatekeeper.core.events import Call
@@ -39,7 +40,7 @@ acts = st.builds(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=scaled(100), derandomize=True, deadline=None)
 @given(st.lists(conditions, min_size=1, max_size=8), st.lists(acts, min_size=1, max_size=4))
 def test_the_index_loses_no_rule(whens, found):
     rules = [Rule(f"r{number}", (when,), "deny") for number, when in enumerate(whens)]

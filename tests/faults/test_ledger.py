@@ -29,6 +29,12 @@ DAMAGE = {
 }
 
 
+@pytest.fixture
+def host(make_host):
+    """A gate in this process. Tests of another process's locks or death make their own."""
+    return afresh(make_host(POLICY, in_process=True))
+
+
 def recover(host):
     done = host.cli("settle", "--recover", "--json")
     assert done.returncode == 0, done.stderr
@@ -62,7 +68,8 @@ def test_a_damaged_ledger_is_kept_and_its_holds_are_recovered(host, damage):
     assert host.run(FIND, {}).brief == "pass"
 
 
-def test_the_journal_of_a_damaged_ledger_is_kept_and_read(host):
+def test_the_journal_of_a_damaged_ledger_is_kept_and_read(make_host):
+    host = afresh(make_host(POLICY))
     host.run(LABEL, {"id": 1})
     host.run(LABEL, {"id": 2})
     hold(host, 7)
@@ -79,7 +86,8 @@ def test_the_journal_of_a_damaged_ledger_is_kept_and_read(host):
     assert afresh(host).before(LABEL, {"id": 3}).brief == "deny budget_spent"
 
 
-def test_a_ledger_that_is_emptied_under_a_running_gate_is_noticed(host):
+def test_a_ledger_that_is_emptied_under_a_running_gate_is_noticed(make_host):
+    host = afresh(make_host(POLICY))
     hold(host, 1)
     (host.state / "ledger.sqlite").write_bytes(b"")
     assert "--recover" in host.before(REFUND, {"order": 1}).message
@@ -100,7 +108,7 @@ def test_a_ledger_that_is_deleted_gets_its_holds_back_even_from_a_rotated_log(ho
 
 def test_after_a_recovery_no_request_goes_on_without_its_purpose(make_host):
     purpose = "purposes: {look: {prompt: [look], permits: [{target: orders, effects: [read]}]}}\n"
-    host = afresh(make_host(POLICY + purpose))
+    host = afresh(make_host(POLICY + purpose, in_process=True))
     (host.state / "ledger.sqlite").write_bytes(b"")
     recover(host)
     assert "sent again" in host.before(REFUND, {"order": 1}).message
@@ -133,7 +141,8 @@ def test_a_ledger_of_a_newer_version_is_refused_and_left_as_it_is(host):
     assert host.before(REFUND, {"order": 1}).brief == HELD
 
 
-def test_an_outcome_that_meets_a_locked_ledger_is_still_held(host):
+def test_an_outcome_that_meets_a_locked_ledger_is_still_held(make_host):
+    host = afresh(make_host(POLICY))
     call = host.before(REFUND, {"order": 1}).call
     with ledger_of(host) as ledger:
         ledger.execute("BEGIN IMMEDIATE")

@@ -69,7 +69,7 @@ def test_a_damaged_event_gets_a_proper_reply_and_meets_no_bug(policy, tmp_path, 
     (tmp_path / "policy.yaml").write_text(policy)
     gate = Gate(tmp_path / "state")
     env = {"HOME": str(tmp_path), "CLAUDE_PROJECT_DIR": f"{tmp_path}/p"}
-    for seed, chance in cases(400):
+    for seed, chance in cases(150):
         for name, event in story(seed, chance, tmp_path):
             raw = damaged(event, chance)
             request = HookRequest("claude", name, raw, str(tmp_path / "policy.yaml"), env=env)

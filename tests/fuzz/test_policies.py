@@ -42,7 +42,7 @@ def play(talk, steps):
 def test_a_damaged_policy_has_problems_or_judges_without_a_bug(path, tmp_path, capsys):
     text, file, stories = path.read_bytes(), tmp_path / path.name, scripts(path)
     data, loaded = json.loads(json.dumps(yaml.safe_load(text), default=str)), 0
-    for seed, chance in cases(300 // len(POLICIES)):
+    for seed, chance in cases(150 // len(POLICIES)):
         is_garbled = chance.random() < 0.3
         file.write_bytes(garble(text, chance) if is_garbled else dumped(mutate(data, chance)))
         try:

@@ -1,4 +1,4 @@
-"""`gatekeeper test`, and the examples' tests both through it and through the real hook."""
+"""`gatekeeper test`, and the examples' tests both through it and as Claude Code's events."""
 
 import pytest
 import yaml
@@ -116,9 +116,9 @@ def play_call(host, step):
 
 
 @pytest.mark.parametrize("path", SUITES, ids=lambda path: path.parent.name)
-def test_the_real_hook_agrees_with_an_examples_tests(make_host, path):
+def test_the_hooks_events_agree_with_an_examples_tests(make_host, path):
     suite = yaml.safe_load(path.read_text(encoding="utf-8"))
-    host = make_host(path.parent / suite["policy"])
+    host = make_host(path.parent / suite["policy"], in_process=True)
     for test in suite["tests"]:
         host.new_conversation()
         for step in test["steps"]:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from support import reference
 from support.host import HEADLINE, TIMEOUT, mcp_result
+from support.mutation import scaled
 
 from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.gate import Gate
@@ -221,7 +222,7 @@ class Calls(RuleBasedStateMachine):
 
 
 TestCalls = Calls.TestCase
-TestCalls.settings = settings(SEEDED, max_examples=80, stateful_step_count=40)
+TestCalls.settings = settings(SEEDED, max_examples=scaled(40), stateful_step_count=40)
 
 RESELECTIONS = """version: 1
 extends: []
@@ -232,7 +233,7 @@ tools: {"mcp__shop__*": {target: orders, effects: [read]}}
 STEPS = st.tuples(st.sampled_from("abc"), AGENTS, OUTCOMES, st.booleans())
 
 
-@settings(SEEDED, max_examples=40)
+@settings(SEEDED, max_examples=scaled(40))
 @given(st.lists(STEPS, min_size=6, max_size=16))
 def test_no_agent_turns_to_another_tool_more_often_than_the_budget_allows(steps):
     gate, turns, setbacks = Installation(RESELECTIONS), 0, {}

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -33,9 +34,26 @@ def equipped(bare_host):
     return make
 
 
+@pytest.fixture(scope="module")
+def running(make_module_host):
+    host = make_module_host(SHOP)
+    host.bin = host.home / "bin"
+    host.env["PATH"] = str(host.bin)
+    return host
+
+
 @pytest.fixture
-def host(equipped):
-    return equipped(SHOP)
+def host(running, monkeypatch):
+    """One gate serves all tests that change only settings, policies and variables."""
+    monkeypatch.setattr(running, "env", dict(running.env))
+    stand_in(running, "claude", "2.1.358 (Claude Code)")
+    stand_in(running, "chromium")
+    kept = {path: path.read_text() for path in (running.settings_file, running.policy_file)}
+    yield running
+    for path, text in kept.items():
+        path.write_text(text)
+    for folder in (running.project / ".claude", running.home / ".config"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def faults(host):
@@ -149,14 +167,16 @@ def move_interpreter(host, path):
     launcher.write_text(launcher.read_text().replace(sys.executable, str(path)))
 
 
-def test_interpreter_moved(host):
+def test_interpreter_moved(equipped):
+    host = equipped(SHOP)
     move_interpreter(host, host.home / "gone/python")
     found = faults(host)
     assert list(found) == ["interpreter_moved", "call_failed"]
     follow_repair(host, found["interpreter_moved"])
 
 
-def test_another_interpreter_that_has_lost_the_package(host):
+def test_another_interpreter_that_has_lost_the_package(equipped):
+    host = equipped(SHOP)
     (host.bin / "python").symlink_to(Path(sys.executable).resolve())
     host.write(host.home / "pyvenv.cfg", f"home = {Path(sys.executable).resolve().parent}\n")
     move_interpreter(host, host.bin / "python")
@@ -166,7 +186,8 @@ def test_another_interpreter_that_has_lost_the_package(host):
     follow_repair(host, found["call_failed"])
 
 
-def test_client_stale_or_missing(host):
+def test_client_stale_or_missing(equipped):
+    host = equipped(SHOP)
     host.env["GATEKEEPER_NATIVE"] = "0"  # the native client would not need the copy
     client = host.home / ".local/share/gatekeeper/gatekeeper_client.py"
     client.write_text(client.read_text() + "# of another release\n")
@@ -188,8 +209,9 @@ def test_policy_broken_is_the_one_that_the_hook_names(host):
     assert f"gatekeeper validate --policy {host.policy_file}" in finding["repair"]
 
 
-def test_policy_monitored(equipped):
-    assert list(faults(equipped(SHOP + "mode: monitor\n"))) == ["policy_monitored"]
+def test_policy_monitored(host):
+    host.write(host.policy_file, SHOP + "mode: monitor\n")
+    assert list(faults(host)) == ["policy_monitored"]
 
 
 def test_no_chromium(host):
@@ -204,7 +226,8 @@ def test_holds_waiting(host):
     assert faults(host) == {}
 
 
-def test_ledger_unusable(host):
+def test_ledger_unusable(equipped):
+    host = equipped(SHOP)
     host.run(REFUND, {}, result={})
     host.close()
     ledger = host.state / "ledger.sqlite"
@@ -220,7 +243,8 @@ def test_ledger_unusable(host):
 
 
 @pytest.mark.parametrize("blocked", ["", "audit.jsonl/"])
-def test_state_unusable(host, blocked):
+def test_state_unusable(equipped, blocked):
+    host = equipped(SHOP)
     host.write(host.state / f"{blocked}x" if blocked else host.state, "in the way")
     assert list(faults(host)) == ["state_unusable", "call_failed"]
 

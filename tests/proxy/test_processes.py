@@ -14,7 +14,6 @@ from pathlib import Path
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters, types
 from support import GATEKEEPER, servers
 from support.proxy import POLICY, code_of, text_of
 
@@ -83,6 +82,8 @@ def talking(host, argv, **env):
 
 
 async def use_the_shop(host, argv, mode):
+    from mcp import Client, StdioServerParameters, types  # it takes a second
+
     questions, steps = [], []
 
     async def approve(context, params):

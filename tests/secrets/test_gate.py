@@ -318,4 +318,5 @@ def test_check_shows_a_sample_result_with_its_masks(host):
 def test_the_resident_gate_compiles_the_formats_before_a_call_needs_them(make_host):
     host = make_host()
     assert propose(host, "ls").decision == "pass"
+    assert not (host.state / "secret-formats").exists()
     wait_for(lambda: any(host.state.glob("secret-formats/*")))

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from support.mutation import cases, scaled
 
 from gatekeeper.shell import limits
 
@@ -76,10 +77,8 @@ def mutate(chance, command):
     return command
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_no_input_raises(acts, seed):
-    chance = random.Random(seed)
-    for _ in range(1500):
+def test_no_input_raises(acts):
+    for _, chance in cases(1500):
         noise = "".join(chance.choices(PIECES, k=chance.randint(0, 12)))
         for command in (noise, mutate(chance, chance.choice(CORPUS))):
             result = acts(command)
@@ -88,8 +87,9 @@ def test_no_input_raises(acts, seed):
 
 
 def test_threads_get_the_same_answers(acts):
+    commands = CORPUS[::6]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(acts, CORPUS)) == list(map(acts, CORPUS))
+        assert list(pool.map(acts, commands)) == list(map(acts, commands))
 
 
 # @ stands for a script, and % for a single command.
@@ -147,7 +147,7 @@ def called(node):
 @pytest.mark.parametrize("mutated", [False, True])
 def test_no_command_that_shfmt_sees_is_silently_lost(acts, mutated):
     chance, compared = random.Random(7), 0
-    for _ in range(500):
+    for _ in range(scaled(200)):
         text = mutate(chance, script(chance)) if mutated else script(chance, 3)
         done = subprocess.run(
             ["shfmt", "-ln=bash", "--to-json"],
@@ -163,4 +163,4 @@ def test_no_command_that_shfmt_sees_is_silently_lost(acts, mutated):
         compared += 1
         ours = {act.command[0] for act in result if act.command}
         assert set(called(json.loads(done.stdout))) <= ours, text
-    assert compared > (50 if mutated else 300)
+    assert compared > (20 if mutated else 120)

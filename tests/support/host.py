@@ -28,7 +28,7 @@ from gatekeeper.daemon.wire import PROTOCOL, HookRequest, _objection
 from gatekeeper.hosts.registered import HookEntry, entry_of
 from gatekeeper.hosts.service import GateService
 from gatekeeper.system import own_groups
-from support import GATEKEEPER, Json
+from support import GATEKEEPER, Json, formats
 
 HEADLINE = re.compile(r"gatekeeper (\w+) \[([^\]]+)\]:")
 OWN_PROCESS = ("hook", "fetch", "init", "completion")  # other commands spare a start of Python
@@ -115,7 +115,7 @@ class Host:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        self.crash()
 
     # The command line and the gate's processes
 
@@ -231,6 +231,7 @@ class Host:
         added = {"CLAUDE_PROJECT_DIR": str(self.project), "CLAUDE_CODE_SESSION_ID": self.session_id}
         if self.in_process and (entry := entry_of(handler)):
             return _output(event, self._answer(event, raw, entry, self.env | added))
+        formats.share_with(self.state)
         done = subprocess.run(
             [handler["command"], *handler["args"]] if direct else handler["command"],
             shell=not direct,

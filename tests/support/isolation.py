@@ -1,10 +1,11 @@
-"""Run a command as the ordinary user `dev`, with loopback alone and a private, writable /etc.
+"""Go on as the ordinary user `dev`, with loopback alone and a private, writable /etc.
 
 Linux only. Tests get here through the `isolated` marker, see conftest.py.
 """
 
 from __future__ import annotations
 
+import ctypes
 import fcntl
 import os
 import shutil
@@ -24,6 +25,7 @@ FILES = {
     "hosts": "127.0.0.1 localhost\n::1 localhost\n",
 }
 COPIED = ["alternatives", "fonts", "ld.so.cache", "ssl/certs"]
+_NEW_MOUNTS, _NEW_USERS, _NEW_NETWORK = 0x20000, 0x10000000, 0x40000000
 
 
 def inside() -> bool:
@@ -38,8 +40,32 @@ def available() -> bool:
 
 
 def command(scratch: Path, argv: list[str]) -> list[str]:
+    return [sys.executable, "-I", __file__, str(scratch), *argv]
+
+
+def enter(scratch: Path) -> None:
+    """Move this process, which must have one thread, into namespaces of its own."""
     outer = os.readlink("/proc/self/ns/mnt")
-    return [*UNSHARE, sys.executable, "-I", __file__, outer, str(scratch), *argv]
+    _become(0, _NEW_MOUNTS | _NEW_NETWORK)
+    if os.readlink("/proc/self/ns/mnt") == outer:  # the mount would hide the real /etc
+        raise RuntimeError("the process is still in the machine's mount namespace")
+    _raise_loopback()
+    _replace_etc(scratch / "etc")
+    _become(1000)
+    # A namespace's first process has every capability there. Version 3 of the call, with none:
+    _call("capset", struct.pack("Ii", 0x20080522, 0), bytes(24))
+
+
+def _call(function: str, *args: object) -> None:
+    if getattr(ctypes.CDLL(None, use_errno=True), function)(*args):
+        raise OSError(number := ctypes.get_errno(), f"{function}: {os.strerror(number)}")
+
+
+def _become(user: int, also: int = 0) -> None:
+    maps = {"uid_map": f"{user} {os.geteuid()} 1", "gid_map": f"{user} {os.getegid()} 1"}
+    _call("unshare", _NEW_USERS | also)
+    for name, text in ({"setgroups": "deny"} | maps).items():
+        Path("/proc/self", name).write_text(text)
 
 
 def _raise_loopback() -> None:
@@ -50,19 +76,14 @@ def _raise_loopback() -> None:
 
 def _replace_etc(etc: Path) -> None:
     """Hide the machine's /etc, and with it any managed settings, behind a small copy."""
-    (etc / "ssl").mkdir(parents=True)
+    etc.mkdir()
     for name, text in FILES.items():
         (etc / name).write_text(text)
-    for name in COPIED:
-        if Path("/etc", name).exists():
-            subprocess.run(["cp", "-RP", f"/etc/{name}", etc / name], check=True)
+    found = [name for name in COPIED if Path("/etc", name).exists()]
+    subprocess.run(["cp", "-RP", "--parents", *found, etc], cwd="/etc", check=True)
     subprocess.run(["mount", "--no-mtab", "--bind", etc, "/etc"], check=True)
 
 
 if __name__ == "__main__":
-    # Were this the caller's own mount namespace, the mount below would hide the real /etc.
-    if os.readlink("/proc/self/ns/mnt") == sys.argv[1] or not sys.argv[1].startswith("mnt:"):
-        sys.exit("isolation.py must be started through isolation.command()")
-    _raise_loopback()
-    _replace_etc(Path(sys.argv[2], "etc"))
-    os.execvp("unshare", ["unshare", "--map-user=1000", "--map-group=1000", *sys.argv[3:]])
+    enter(Path(sys.argv[1]))
+    os.execvp(sys.argv[2], sys.argv[2:])

@@ -32,10 +32,14 @@ ODD_BYTES = [
 ODD_BYTES += [bytes([each]) for each in b"\"'{}[]:,#-|>!%? "]
 
 
+def scaled(count: int) -> int:
+    return count * int(os.environ.get("GATEKEEPER_FUZZ", "1"))
+
+
 def cases(count: int) -> Iterator[tuple[str, random.Random]]:
     """Each case's seed and its generator."""
     seed = os.environ.get("GATEKEEPER_FUZZ_SEED", "1")
-    for number in range(count * int(os.environ.get("GATEKEEPER_FUZZ", "1"))):
+    for number in range(scaled(count)):
         yield f"{seed}/{number}", random.Random(f"{seed}/{number}")
 
 

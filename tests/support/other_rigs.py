@@ -19,7 +19,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from support import ROOT, Json, isolation
+from support import ROOT, Json, formats, isolation
 from support.host import Host
 from support.rig import demo_mcp
 
@@ -55,6 +55,7 @@ def _model(answer: Callable[[Json], list[Json]]) -> Iterator[str]:
 
 
 def _run(host: Host, argv: list[str], env: dict[str, str]) -> None:
+    formats.share_with(host.state, create=True)
     with (log := host.tmp / "client.log").open("w") as output:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         env = host.env | {"SHELL": "/bin/bash"} | env

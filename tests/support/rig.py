@@ -23,7 +23,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from support import ROOT, Json, isolation
+from support import ROOT, Json, formats, isolation
 from support.host import Host
 from support.mock_api import Call, MockApi, Script, Seen, Turn
 
@@ -98,6 +98,7 @@ def converse(
     if user_answer:
         argv += ["--permission-prompt-tool=stdio"]
     prompts = [prompt] if isinstance(prompt, str) else list(prompt)
+    formats.share_with(host.state, create=True)
     stderr = host.home.parent / "client-stderr.log"
 
     with MockApi(script, subagents or {}) as api, stderr.open("w") as log:
