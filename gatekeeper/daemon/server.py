@@ -23,7 +23,8 @@ from gatekeeper.folders import StateError, make_private, state_folder
 IDLE_SECONDS = 30 * 60
 _TICK = 1.0
 _PRUNE_SECONDS = 3600
-_LULL = 3.0  # seconds without a request, after which the service prepares itself
+# Seconds without a request, after which the service warms up, and then prepares itself.
+_PAUSE, _LULL = 0.2, 3.0
 _SPARE_WORKERS = 2
 # One of these changes when the package, a library that it imports late, or a plug-in does.
 _INSTALLATION = (version.__file__, sysconfig.get_path("purelib"))
@@ -48,7 +49,6 @@ class ResidentServer:
         self.ending = threading.Event()
         self.counts = threading.Lock()
         self.waiting = self.busy = 0
-        self.is_cold = True
         self.last_used = time.monotonic()
 
     def _is_outdated(self) -> bool:
@@ -61,16 +61,14 @@ class ResidentServer:
         signal.signal(signal.SIGTERM, lambda *_: self.ending.set())
         with self.counts:
             self._add_worker()
-        prune_at, is_prepared = time.monotonic() + 60, False
+        with suppress(RuntimeError):  # at the limit of threads
+            threading.Thread(target=self._get_ready, daemon=True).start()
+        prune_at = time.monotonic() + 60
         while not self.ending.wait(_TICK):
             self._sign_lock()
             now = time.monotonic()
             if now - self.last_used > IDLE_SECONDS or self._is_outdated() or not self._has_socket():
                 break
-            if not is_prepared and now - self.last_used > _LULL and not self.busy:
-                is_prepared = True
-                with suppress(RuntimeError):  # at the limit of threads
-                    threading.Thread(target=self.service.prepare, daemon=True).start()
             if now > prune_at and not self.busy:
                 remove_ended(state_folder())
                 prune_at = now + (_TICK if self.service.prune() else _PRUNE_SECONDS)
@@ -84,6 +82,14 @@ class ResidentServer:
             time.sleep(0.01)
         if not self.busy:
             self.service.close()
+
+    def _get_ready(self) -> None:
+        """Do what later calls would wait for, at a time when it holds up no request."""
+        for quiet, step in ((_PAUSE, self.service.warm_up), (_LULL, self.service.prepare)):
+            while self.busy or time.monotonic() - self.last_used < quiet:
+                if self.ending.wait(quiet / 4):
+                    return
+            step()
 
     def _sign_lock(self) -> None:
         """The client that started this gate could not, if it was killed or the disk was full."""
@@ -110,9 +116,6 @@ class ResidentServer:
             try:
                 with connection, suppress(OSError, ValueError, MemoryError):
                     self._serve(connection)
-                if self.is_cold:
-                    self.is_cold = False
-                    self.service.warm_up()
             finally:
                 with self.counts:
                     self.busy, self.last_used = self.busy - 1, time.monotonic()
