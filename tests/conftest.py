@@ -64,10 +64,8 @@ class IsolatedTest(pytest.Item):
         return self.path, 0, self.name
 
 
-@pytest.fixture(autouse=True)
-def same_secrets(request):
-    """A test gets the same made-up secrets, whichever tests its worker has run before."""
-    made_up.start_over(request.node.nodeid)
+def pytest_runtest_setup(item):
+    made_up.start_over(item.nodeid)  # the same secrets, whichever tests this worker has run before
 
 
 def pytest_collection_finish():
@@ -82,7 +80,7 @@ def pytest_configure(config):
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    return 2 * (os.cpu_count() or 1)  # many tests wait for another process
+    return (os.cpu_count() or 1) + 1  # many tests wait for another process
 
 
 def pytest_collection_modifyitems(items):

@@ -70,9 +70,7 @@ def test_a_file_past_a_limit_is_refused(desk, text, cause):
 
 
 def validator(desk, *options):
-    schema = json.loads(desk.run("schema", *options).stdout)
-    Draft7Validator.check_schema(schema)
-    return Draft7Validator(schema)
+    return Draft7Validator(json.loads(desk.run("schema", *options).stdout))
 
 
 def plain(data):
@@ -108,6 +106,8 @@ def test_the_schema_refuses_what_the_loader_does(desk, text):
 
 
 @pytest.mark.parametrize("options", [(), ("--tests",)])
-def test_the_schema_describes_every_key(desk, options):
-    keys = validator(desk, *options).schema["properties"]
+def test_the_schema_is_valid_and_describes_every_key(desk, options):
+    schema = validator(desk, *options).schema
+    Draft7Validator.check_schema(schema)
+    keys = schema["properties"]
     assert keys and all(key["description"] for key in keys.values())

@@ -9,6 +9,7 @@ from support.faults import (
     FIND,
     HELD,
     LABEL,
+    POLICY,
     REFUND,
     STATUS,
     afresh,
@@ -17,16 +18,30 @@ from support.faults import (
     ledger_of,
 )
 
+from gatekeeper.store.sqlite import clock
+
 HOUR, DAY, YEAR = 3600, 86400, 365 * 86400
 SPENT = "deny budget_spent"
 
 
-def set_clocks(host, wall, uptime=0, boot=None):
-    host.write(host.home / "wall-shift", str(wall))
-    host.write(host.home / "uptime-shift", str(uptime))
-    if boot:
-        host.crash()
-        host.write(host.home / "boot", boot)
+@pytest.fixture
+def host(make_host):
+    return afresh(make_host(POLICY, in_process=True))
+
+
+@pytest.fixture
+def set_clocks(host, monkeypatch):
+    """Shifts the wall clock and the time since boot, by seconds. A new `boot` ends the gate."""
+    now, read = time.time, time.clock_gettime
+
+    def shift(wall, uptime=0, boot=None):
+        monkeypatch.setattr(time, "time", lambda: now() + wall)
+        monkeypatch.setattr(time, "clock_gettime", lambda which: read(which) + uptime)
+        if boot:
+            host.crash()
+            monkeypatch.setattr(clock, "_boot", lambda: boot)
+
+    return shift
 
 
 def label(host, times=1):
@@ -34,34 +49,34 @@ def label(host, times=1):
 
 
 @pytest.mark.parametrize("jump", [YEAR, -YEAR], ids=["forward", "back"])
-def test_a_jump_of_the_clock_neither_empties_a_window_nor_prolongs_it(probed, jump):
-    assert label(probed, 2) == ["pass", "pass"]
-    probed.run(FIND, {"id": 0})
-    hold(probed, 1)
-    set_clocks(probed, jump)
-    assert probed.run(LABEL, {"order": 2}).brief == SPENT
-    probed.crash()
-    assert probed.run(LABEL, {"order": 2}).brief == SPENT
-    assert probed.run(STATUS, {"order": 1}, result={"state": "pending"}).brief == "pass"
-    assert probed.before(REFUND, {"order": 1}).brief == HELD
-    [held] = holds(probed)
-    assert abs(datetime.fromisoformat(held["time"]).timestamp() - time.time() - jump) < HOUR
-    set_clocks(probed, jump + HOUR, HOUR)  # an hour's sleep
-    assert probed.before(STATUS, {"order": 1}).brief == SPENT
-    with ledger_of(probed) as ledger:
+def test_a_jump_of_the_clock_neither_empties_a_window_nor_prolongs_it(host, set_clocks, jump):
+    assert label(host, 2) == ["pass", "pass"]
+    host.run(FIND, {"id": 0})
+    hold(host, 1)
+    set_clocks(jump)
+    assert host.run(LABEL, {"order": 2}).brief == SPENT
+    host.crash()
+    assert host.run(LABEL, {"order": 2}).brief == SPENT
+    assert host.run(STATUS, {"order": 1}, result={"state": "pending"}).brief == "pass"
+    assert host.before(REFUND, {"order": 1}).brief == HELD
+    [held] = holds(host)
+    assert abs(datetime.fromisoformat(held["time"]).timestamp() - time.time()) < HOUR
+    set_clocks(jump + HOUR, HOUR)  # an hour's sleep
+    assert host.before(STATUS, {"order": 1}).brief == SPENT
+    with ledger_of(host) as ledger:
         assert ledger.execute("SELECT count(*) FROM calls WHERE phase = 'returned'").fetchone()[0]
-    assert label(afresh(probed), 3) == ["pass", "pass", SPENT]
+    assert label(afresh(host), 3) == ["pass", "pass", SPENT]
 
 
-def test_across_a_reboot_the_wall_clock_counts_within_bounds(probed):
-    assert label(probed, 2) == ["pass", "pass"]
-    set_clocks(probed, 60, boot="second")
-    assert label(probed) == [SPENT]
-    set_clocks(probed, -YEAR, boot="third")
-    assert label(probed) == [SPENT]
-    set_clocks(probed, YEAR, boot="fourth")
-    assert label(probed) == ["pass"]
-    with ledger_of(probed) as ledger:
+def test_across_a_reboot_the_wall_clock_counts_within_bounds(host, set_clocks):
+    assert label(host, 2) == ["pass", "pass"]
+    set_clocks(60, boot="second")
+    assert label(host) == [SPENT]
+    set_clocks(-YEAR, boot="third")
+    assert label(host) == [SPENT]
+    set_clocks(YEAR, boot="fourth")
+    assert label(host) == ["pass"]
+    with ledger_of(host) as ledger:
         assert ledger.execute("SELECT count(*) FROM calls").fetchone() == (5,)
 
 
@@ -70,7 +85,7 @@ def test_old_rows_are_pruned_without_a_resident_gate_and_holds_never_are(probed)
     label(afresh(probed), 2)
     probed.close()
     probed.env["GATEKEEPER_RESIDENT"] = "0"
-    set_clocks(probed, YEAR, YEAR)
+    probed.write(probed.home / "shift", str(YEAR))
     probed.new_conversation()
     with ledger_of(probed) as ledger:
         assert ledger.execute("SELECT phase FROM calls").fetchall() == [("held",)]

@@ -22,16 +22,17 @@ def capped(make_module_host):
     return afresh(host)
 
 
-def write_event(host, content):
+def write_event(host, *content):
     args = {"file_path": str(host.project / "big.txt"), "content": "@"}
     event = host.payload("PreToolUse", tool_name="Write", tool_input=args, tool_use_id="toolu_big")
-    return json.dumps(event).encode().replace(b'"@"', content)
+    head, tail = json.dumps(event).encode().split(b'"@"')
+    return b"".join([head, *content, tail])
 
 
 def test_an_event_past_32_mb_is_refused_and_logged_without_reaching_the_gate(capped):
     [gate] = capped.gate_pids()
     peak = megabytes(gate, "VmHWM")
-    output = capped.send("PreToolUse", write_event(capped, b'"%b"' % (b"a" * 420 * MB)))
+    output = capped.send("PreToolUse", write_event(capped, b'"', *[b"a" * MB] * 420, b'"'))
     assert "[gate_error]" in output["permissionDecisionReason"]
     assert "over 32 MB" in output["permissionDecisionReason"]
     entry = capped.audit()[-1]
@@ -53,7 +54,7 @@ def test_a_10_mb_write_is_judged_and_its_memory_returned(capped):
 
 def test_an_event_of_millions_of_parts_is_refused_before_it_is_parsed(capped):
     [gate] = capped.gate_pids()
-    output = capped.send("PreToolUse", write_event(capped, b"[%b[]]" % (b"[]," * 10 * MB)))
+    output = capped.send("PreToolUse", write_event(capped, b"[", b"[]," * 10 * MB, b"[]]"))
     assert "over 1,000,000" in output["permissionDecisionReason"]
     assert megabytes(gate, "VmHWM") < 150
 
@@ -85,7 +86,8 @@ def test_unknown_kinds_and_fields_change_nothing(capped, client, monkeypatch):
 
 
 def test_a_runaway_regex_refuses_the_call_and_names_itself(make_host):
-    host = make_host(f"""version: 1
+    host = make_host(
+        f"""version: 1
 targets: {{orders: {{description: Orders}}}}
 tools:
   mcp__shop__find:
@@ -96,7 +98,9 @@ tools:
   mcp__shop__refund: {{target: orders, effects: [write], failures: {{unknown: ['{RUNAWAY}']}}}}
 rules:
   - {{id: r, when: {{tool: Bash, reason: '{RUNAWAY}'}}, then: deny, message: Shut.}}
-""")
+""",
+        in_process=True,
+    )
     afresh(host)
     for call in ((FIND, {"name": TEXT}), ("Bash", {"command": "ls", "description": TEXT})):
         answer = host.run(*call)

@@ -31,7 +31,7 @@ def test_a_long_home_path_with_spaces_has_a_resident_gate(tmp_path):
     with Host(tmp_path / ("it's a lông $name " * 8) / ("x" * 200), POLICY) as host:
         hold(afresh(host), 1)
         assert host.before(REFUND, {"order": 1}).brief == HELD
-        assert len(host.gate_pids()) == 1
+        assert len(host.gate_pids()) == 1 and stat.S_IMODE(host.state.stat().st_mode) == 0o700
         assert "Stopped" in host.cli("stop").stdout
 
 

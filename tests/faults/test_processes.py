@@ -147,8 +147,9 @@ def test_the_gate_needs_no_proc_folder(make_host):
     assert "Stopped" in host.cli("stop").stdout
 
 
-def test_many_clients_start_one_gate_and_spend_the_budget_exactly(host):
-    host.forget()
+def test_many_clients_start_one_gate_and_spend_the_budget_exactly(make_host, client):
+    host = make_host(POLICY)
+    host.env |= client
     with ThreadPoolExecutor(16) as pool:
         answers = list(pool.map(lambda n: host.before(FIND, {"id": n}).brief, range(16)))
     assert sorted(answers) == ["deny budget_spent"] * 13 + ["pass"] * 3

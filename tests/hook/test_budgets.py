@@ -143,7 +143,7 @@ def test_a_budget_survives_a_crash(under):
 
 
 def test_a_window_counts_across_conversations_and_slides(make_host):
-    host = make_host(shop(tool="{calls: 2, within: 1h}"))
+    host = make_host(shop(tool="{calls: 2, within: 1h}"), in_process=True)
     host.refused(host.before(FIND, {"n": 0}).call)
     for expected in ("pass", "pass", SPENT):
         host.new_conversation()

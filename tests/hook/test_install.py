@@ -145,7 +145,7 @@ def test_a_policy_that_would_deny_every_call_is_not_installed(make_host, policy)
 
 
 def test_claude_config_dir_is_respected(make_host):
-    host = make_host(install=False)
+    host = make_host(install=False, in_process=True)
     host.env["CLAUDE_CONFIG_DIR"] = str(host.home / "other place")
     host.settings_file = host.home / "other place/settings.json"
     host.install("--policy", str(host.write(host.policy_file, "version: 1\nextends: []\n")))
@@ -178,7 +178,7 @@ def test_the_managed_scope(make_host):
 
 
 def test_a_hook_that_is_installed_twice_counts_a_call_once(make_host):
-    host = make_host(POLICY)
+    host = make_host(POLICY, in_process=True)
     host.hooks = {event: groups * 2 for event, groups in host.hooks.items()}
     host.prompt("Hello")
     assert [host.run(FIND, {"n": n}).brief for n in range(2)] == ["pass", "deny budget_spent"]
@@ -229,12 +229,6 @@ def test_a_gate_that_hangs_is_replaced_before_the_hook_times_out(make_host):
     assert pid not in host.gate_pids()
 
 
-def test_the_state_is_private(make_host):
-    host = make_host(POLICY)
-    host.run(FIND, {})
-    assert stat.S_IMODE(host.state.stat().st_mode) == 0o700
-
-
 def test_a_projects_python_settings_and_files_do_not_reach_the_gate(make_host):
     host = make_host(POLICY)
     for name in ("json.py", "yaml.py", "sitecustomize.py", "gatekeeper/__init__.py"):
@@ -246,7 +240,7 @@ def test_a_projects_python_settings_and_files_do_not_reach_the_gate(make_host):
 
 
 def test_a_damaged_ledger_denies_with_its_path(make_host):
-    host = make_host(POLICY)
+    host = make_host(POLICY, in_process=True)
     host.run(FIND, {}, result={"order": 1})
     host.close()
     for path in host.state.glob("ledger*"):

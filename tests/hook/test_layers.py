@@ -83,7 +83,7 @@ tools:
 
 
 def test_the_user_layer_is_a_folder_whose_files_merge(make_host):
-    host = make_host()
+    host = make_host(in_process=True)
     folder = host.home / ".config/gatekeeper"
     assert host.run(*SEARCH).brief == "pass"
     assert read_key(host).verdict == "deny"
@@ -102,7 +102,7 @@ def test_the_user_layer_is_a_folder_whose_files_merge(make_host):
 
 
 def test_the_policy_option_replaces_the_user_layer_with_a_pack_or_a_folder(make_host):
-    host = make_host("builtin:read-only")
+    host = make_host("builtin:read-only", in_process=True)
     host.write(host.home / ".config/gatekeeper/a.yaml", policy("a", "WebSearch", "deny"))
     assert host.run("Read", {"file_path": str(host.project / "a")}).brief == "pass"
     assert write(host, host.project / "a").verdict == "deny"
@@ -159,7 +159,7 @@ tools:
 @pytest.mark.isolated
 def test_the_managed_layer_cannot_be_loosened(make_host):
     managed = Path("/etc/gatekeeper/company.yaml")  # the namespace's own /etc
-    host = make_host(policy("mine", "[Bash, WebSearch]", "allow", "disable: []"))
+    host = make_host(policy("mine", "[Bash, WebSearch]", "allow", "disable: []"), in_process=True)
     host.write(managed, policy("company", "WebSearch", "deny"))
     assert host.run(*SEARCH).brief == "deny company"
     assert host.run(*MAKE).verdict == "allow"

@@ -188,7 +188,8 @@ def test_the_policy_s_own_rule_gives_the_code_and_every_question_is_shown(make_h
     host = make_host(
         "rules:\n"
         "  - {id: zz-keys, when: {path: '~/.ssh/**'}, then: deny}\n"
-        "  - {id: zz-git, when: {command: git}, then: ask}\n"
+        "  - {id: zz-git, when: {command: git}, then: ask}\n",
+        in_process=True,
     )
     assert host.before("Read", {"file_path": f"{host.home}/.ssh/id_rsa"}).code == "zz-keys"
     answer = host.before("Bash", {"command": "git reset --hard"})

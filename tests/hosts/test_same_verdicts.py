@@ -19,7 +19,7 @@ from gatekeeper.workspace import Invocation, Workspaces
 PLACES = ("tests/core/scenarios/*", "examples/*/*", "policies/**/*")
 SUITES = [read_suite(str(p)) for each in PLACES for p in sorted(ROOT.glob(f"{each}.tests.yaml"))]
 COPILOTS = {"file_path": "path", "content": "file_text", "old_string": "old_str", "path": "paths"}
-bench, workspaces = cache(PolicyTester), Workspaces(frozen=True)
+bench, workspaces, stories = cache(PolicyTester), Workspaces(frozen=True), {}
 
 
 def story_of(policy, test, monkeypatch):
@@ -86,7 +86,8 @@ def test_scenario(side, policy, test, tmp_path_factory, monkeypatch):
     (home / "project").mkdir(parents=True, exist_ok=True)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.chdir(home / "project")
-    story, state = story_of(policy, test, monkeypatch), tmp_path_factory.mktemp("state")
+    story = stories[id(test)] = stories.get(id(test)) or story_of(policy, test, monkeypatch)
+    state = tmp_path_factory.mktemp("state")
     skipped = {e.call.id for e, *_ in story if getattr(e, "outcome", None) == events.Skipped()}
     gate, calls = Gate(state, dry_run=True), {}
     gate.workspaces, agent = workspaces, side(gate, home, policy)

@@ -38,7 +38,7 @@ HOSTILE = "a\x1b]0;title\x07\x1b[2J\x9b1m\u202e\r\nforged [bold]b"
 
 @pytest.fixture(scope="module")
 def host(make_module_host):
-    host = make_module_host(SHOP)
+    host = make_module_host(SHOP, in_process=True)
     host.env["PATH"] = str(host.tmp)
     step = "{call: Bash, args: {command: ls}, expect: pass}"
     suite = f"policy: policy.yaml\ntests: [{{name: ls, steps: [{step}]}}]"

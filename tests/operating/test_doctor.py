@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from operating.tools import REFUND, SHOP
-from support import GATEKEEPER
+from support import GATEKEEPER, formats
 from support.host import TIMEOUT
 
 from gatekeeper.hosts.launcher import NATIVE, PACKAGE
@@ -39,6 +39,7 @@ def running(make_module_host):
     host = make_module_host(SHOP)
     host.bin = host.home / "bin"
     host.env["PATH"] = str(host.bin)
+    formats.share_with(host.state, create=True)
     return host
 
 

@@ -24,7 +24,7 @@ POLICY = SHOP.replace("mcp__wiki__search:", "mcp__wiki__*:") + (
 @pytest.fixture(scope="module")
 def host(make_module_host):
     """Two enforced requests, one of them with doubled hooks, and then a monitored one."""
-    host = make_module_host(POLICY)
+    host = make_module_host(POLICY, in_process=True)
     host.prompt("look up 7")
     host.run(SEARCH, {})
     host.run(FIND, {"note": "first"}, result=MIXED)

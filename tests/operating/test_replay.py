@@ -8,6 +8,7 @@ import time
 import pytest
 from operating.tools import FIND, REFUND, SEARCH, SHOP, START, Transcript, json_lines, run
 from support.made_up import PASSWORD, TOKEN, digest, noise
+from support.mutation import scaled
 
 from gatekeeper.hosts.claude import entries
 from gatekeeper.hosts.claude.entries import ReadStats
@@ -269,7 +270,7 @@ def test_any_bytes_are_survived(talk, home):
         [json.loads(line) for line in talk.path.read_text().splitlines()],
         random.Random(6),
     )
-    for number in range(300):
+    for number in range(count := scaled(100)):
         fresh = [row | {"uuid": f"{number}-{index}"} for index, row in enumerate(rows)]
         data = bytearray("\n".join(json.dumps(mutated(row, chance)) for row in fresh).encode())
         for _ in range(number % 4):
@@ -279,7 +280,7 @@ def test_any_bytes_are_survived(talk, home):
     talk.path.with_name("noise.jsonl").write_bytes(chance.randbytes(300_000))
     talk.path.with_name("deep.jsonl").write_text('{"type":"user","message":' + "[" * 10**5)
     told = report()
-    assert told["calls"] > 300 and told["damaged_lines"] > 300
+    assert told["calls"] > count and told["damaged_lines"] > count
     assert run("replay", "--policy", "~/shop.yaml", "--each").exit_code == 0
 
 

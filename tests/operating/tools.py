@@ -3,10 +3,12 @@
 import json
 import os
 import pty
-import subprocess
+import sys
 import uuid
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, suppress
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 from click.testing import CliRunner
 
@@ -48,18 +50,29 @@ def json_lines(*args):
 
 
 def on_a_terminal(host, *args, **env):
-    """All that the command writes to a terminal."""
+    """All that the command, run in this process, writes to a terminal."""
     ours, theirs = pty.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     env = host.env | {"TERM": "xterm-256color"} | env
-    with subprocess.Popen([host.command, *map(str, args)], cwd=host.project, env=env, **streams):
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 65536):
-                shown += chunk
-    os.close(ours)
-    return shown.decode()
+    with ThreadPoolExecutor(1) as pool:
+        shown = pool.submit(_read_all, ours)
+        with (
+            open(theirs, "w", encoding="utf-8") as terminal,
+            patch.multiple(sys, stdout=terminal, stderr=terminal),
+            patch.dict(os.environ, env, clear=True),
+            chdir(host.project),
+            suppress(SystemExit),
+        ):
+            console.cache_clear()
+            cli(list(map(str, args)))
+    return shown.result().decode()
+
+
+def _read_all(descriptor):
+    shown = b""
+    with open(descriptor, "rb", buffering=0) as stream, suppress(OSError):
+        while chunk := stream.read(65536):
+            shown += chunk
+    return shown
 
 
 class Transcript:

@@ -62,7 +62,8 @@ def install(prefix, *wheels):
     """A new environment that borrows the tests' dependencies, so it needs no network."""
     venv.create(prefix, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", str(prefix / "bin/python"), "install"]
-    subprocess.run([*pip, "--no-deps", "--no-index", *wheels], check=True, capture_output=True)
+    pip += ["--no-deps", "--no-index", "--no-compile"]
+    subprocess.run([*pip, *wheels], check=True, capture_output=True)
     # A folder named in a .pth file comes last, and its own .pth files (the checkout) are not read.
     site = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))

@@ -4,7 +4,6 @@ import os
 import sys
 from typing import Annotated
 
-import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from pydantic import BaseModel, Field
 
@@ -28,8 +27,6 @@ async def refund(
     await ctx.report_progress(1, 2)
     if order == "crash":
         os._exit(1)
-    if order == "hang":
-        await anyio.sleep(60)
     return f"refunded {order}"
 
 

@@ -14,10 +14,12 @@ from pathlib import Path
 
 import anyio
 import pytest
-from support import GATEKEEPER, servers
+from support import GATEKEEPER, mock_mcp, servers
+from support.faults import wait_for
 from support.proxy import POLICY, code_of, text_of
 
 SHOP = [sys.executable, str(Path(__file__).with_name("shop_server.py"))]
+PLAIN = [sys.executable, "-I", mock_mcp.__file__]  # it starts at once, and runs any tool
 HELLO = {"protocolVersion": "2025-11-25", "clientInfo": {"name": "t", "version": "1"}}
 
 
@@ -53,20 +55,20 @@ class Talk:
         self.send(method="notifications/initialized")
         return hello
 
-    def request(self, method, until=None, **params):
+    def request(self, method, **params):
         self.id += 1
         self.send(id=self.id, method=method, params=params)
         for message in map(json.loads, self.process.stdout):
-            if message.get("method") == until:
+            if "method" not in message:
                 return message
             self.heard.append(message)
             if "id" in message:
                 self.send(id=message["id"], result=dict(self.ANSWERS)[message["method"]])
         raise AssertionError("it ended with no answer")
 
-    def call(self, name, until=None, **arguments):
+    def call(self, name, **arguments):
         meta = {"progressToken": "p"}
-        return self.request("tools/call", until, name=name, arguments=arguments, _meta=meta)
+        return self.request("tools/call", name=name, arguments=arguments, _meta=meta)
 
 
 @contextmanager
@@ -152,19 +154,20 @@ def test_http_statuses_are_named_and_only_a_servers_fault_leaves_a_hold(host):
 
 
 def test_a_server_that_dies_in_a_change_leaves_a_hold(host):
-    with talking(host, proxy(host, "--", *SHOP)) as talk:
+    with talking(host, proxy(host, "--", *PLAIN)) as talk:
         talk.process.stdin.write("\ufeffnot JSON\r\n\n")
         talk.begin()
-        assert code_of(talk.call("refund", order="crash")) == "outcome_unknown"
+        assert code_of(talk.call("refund", outcome="crash")) == "outcome_unknown"
         assert talk.process.wait(30) == 2
     assert "mcp__shop__refund" in host.cli("settle").stdout
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM])
 def test_a_client_that_leaves_in_a_change_leaves_a_hold_and_no_process(host, ending):
-    with talking(host, proxy(host, "--", *SHOP)) as talk:
+    with talking(host, proxy(host, "--", *PLAIN)) as talk:
         talk.begin()
-        talk.call("refund", "notifications/progress", order="hang")
+        talk.send(id=2, method="tools/call", params={"name": "refund", "arguments": {"sleep": 60}})
+        wait_for((host.home / "mcp-calls.jsonl").exists)
         os.kill(talk.process.pid, ending) if ending else talk.process.stdin.close()
         assert talk.process.wait(30) == 0
     assert "mcp__shop__refund" in host.cli("settle").stdout and not host.gate_pids()

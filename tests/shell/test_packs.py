@@ -1,6 +1,7 @@
 """The shipped packs, on their own tests and on the model-labelled commands in corpus/.
 
 `read` must pass under both packs, `change` only under builtin:coding, and `danger` under neither.
+builtin:read-only only adds to builtin:coding, so each label is tried on the side that may fail it.
 """
 
 import json
@@ -12,7 +13,7 @@ import yaml
 POLICIES = Path(__file__).parents[2] / "policies"
 PACKS = ["coding", "read-only", "protect-gate"]
 CORPORA = sorted(Path(__file__).with_name("corpus").glob("*.jsonl"))
-PASSES = {"coding": {"read", "change"}, "read-only": {"read"}}
+PASSES = {"coding": {"change": True, "danger": False}, "read-only": {"read": True, "change": False}}
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +52,19 @@ def test_a_credential_that_is_read_into_a_variable_is_denied(host, form, file):
     assert json.loads(done.stdout)["verdict"] == "deny"
 
 
+def test_read_only_has_every_rule_of_coding():
+    pack = yaml.safe_load((POLICIES / "read-only.yaml").read_bytes())
+    assert pack.keys() == {"version", "extends", "rules"} and pack["extends"] == ["builtin:coding"]
+    assert all(each["id"].startswith("read-only") for each in pack["rules"]), "none is replaced"
+    assert {each["then"] for each in pack["rules"]} == {"ask", "deny"}
+
+
 @pytest.mark.parametrize("corpus", CORPORA, ids=lambda path: path.stem)
 @pytest.mark.parametrize("pack", PASSES)
 def test_labelled_commands(host, pack, corpus):
     rows = [json.loads(line) for line in corpus.read_text(encoding="utf-8").splitlines()]
+    assert {row["expect"] for row in rows} <= {"read", "change", "danger"}
+    rows = [row for row in rows if row["expect"] in PASSES[pack]]
     events = [
         {
             "hook_event_name": "PreToolUse",
@@ -73,6 +83,6 @@ def test_labelled_commands(host, pack, corpus):
     misses = [
         (row["command"], answer["code"])
         for row, answer in zip(rows, answers, strict=True)
-        if (answer["verdict"] == "pass") != (row["expect"] in PASSES[pack])
+        if (answer["verdict"] == "pass") != PASSES[pack][row["expect"]]
     ]
     assert misses == []

@@ -1,7 +1,6 @@
 """Runs at the start of each process of a `faults.Copy`, and obeys files in the scratch home.
 
-wall-shift, uptime-shift: seconds to add to the wall clock, and to the time since boot
-boot: the boot's id
+shift: seconds to add to the wall clock and to the time since boot
 kill-at, stop-at: the point at which the gate is killed, or stopped, once
 """
 
@@ -14,9 +13,9 @@ from pathlib import Path
 HOME = Path(os.environ["HOME"])
 
 
-def shifted(clock, name):
+def shifted(clock):
     def read(*which):
-        file = HOME / name
+        file = HOME / "shift"
         return clock(*which) + (float(file.read_text()) if file.exists() else 0)
 
     return read
@@ -41,18 +40,16 @@ def watch(owner, method, before, after):
     setattr(owner, method, watched)
 
 
-time.time = shifted(time.time, "wall-shift")
-time.clock_gettime = shifted(time.clock_gettime, "uptime-shift")
+time.time = shifted(time.time)
+time.clock_gettime = shifted(time.clock_gettime)
 
 if "gatekeeper.hosts.service" in sys.orig_argv:
     from gatekeeper import gate
     from gatekeeper.store import ledger
-    from gatekeeper.store.sqlite import clock, database
+    from gatekeeper.store.sqlite import database
 
     reach("start")
     watch(gate.Gate, "handle", "before the decision", "before the reply")
     watch(ledger.Ledger, "apply", "inside the transaction", "before the commit")
     watch(gate.Gate, "_logged", "before the audit line", "after the audit line")
     watch(database, "_initialise", "making the ledger", "before the ledger is in place")
-    real_boot = clock._boot
-    clock._boot = lambda: (HOME / "boot").read_text() if (HOME / "boot").exists() else real_boot()
