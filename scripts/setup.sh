@@ -4,6 +4,8 @@
 CLAUDE_CODE_VERSION=2.1.358
 OTHER_AGENTS='@openai/codex@0.177.3 @github/copilot@1.0.102'
 
+unset PYTHONDONTWRITEBYTECODE # or every process would compile what it imports
+
 say() { printf '==> %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null 2>&1; }
 
@@ -41,18 +43,36 @@ find_python() {
   die "gatekeeper needs Python 3.11 or later: install it, or name it in PYTHON"
 }
 
-# ensure_package [EXTRA]: .venv holds this checkout, with what pyproject.toml now asks for.
-ensure_package() {
+# side_by_side STEP...: each step is a command with its arguments.
+side_by_side() {
+  started='' failed=0
+  for step; do
+    $step &
+    started="$started $!"
+  done
+  for process in $started; do wait "$process" || failed=1; done
+  return $failed
+}
+
+# Python compiles a module when it is first imported, and most never are.
+run_pip() { .venv/bin/pip "$@" --quiet --disable-pip-version-check --no-compile; }
+
+ensure_venv() {
   if [ ! -x .venv/bin/pip ]; then
     python=$(find_python)
     "$python" -c 'import ensurepip' 2>/dev/null || system_install python3-venv python
     say "Creating .venv"
     "$python" -m venv .venv
   fi
+}
+
+# ensure_package [EXTRA]: .venv holds this checkout, with what pyproject.toml now asks for.
+ensure_package() {
+  ensure_venv
   stamp=.venv/installed${1:+-$1}.toml
   if ! cmp -s pyproject.toml "$stamp"; then
     say "Installing gatekeeper into .venv"
-    .venv/bin/pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}"
+    run_pip install --editable ".${1:+[$1]}"
     cp pyproject.toml "$stamp"
     cp pyproject.toml .venv/installed.toml
   fi
@@ -116,6 +136,6 @@ ensure_servers() {
 python_server() {
   folder=.tools/servers/$1
   shift
-  "$(find_python)" -m venv --clear "$folder"
-  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+  .venv/bin/python -m venv --clear --without-pip "$folder"
+  run_pip --python "$folder/bin/python" install "$@"
 }

@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -37,12 +38,18 @@ def host(make_host, client):
     return afresh(host)
 
 
+def at_each(*points):
+    """A client sees the same wherever the gate dies, so the two clients take turns."""
+    cases = list(zip(points, cycle(["native", "python"])))
+    return pytest.mark.parametrize(("point", "client"), cases, indirect=["client"])
+
+
 def logged(host, call, event):
     wanted = (call["tool_use_id"], event)
     return [entry for entry in host.audit() if (entry.get("call"), entry["event"]) == wanted]
 
 
-@pytest.mark.parametrize("point", POINTS)
+@at_each(*POINTS)
 def test_a_kill_at_any_point_counts_the_call_once_and_logs_it(shared, point):
     host = afresh(shared)
     trigger = host.write(host.home / "kill-at", point)
@@ -54,9 +61,9 @@ def test_a_kill_at_any_point_counts_the_call_once_and_logs_it(shared, point):
     assert later == ["pass", "pass", "deny budget_spent"]
 
 
-@pytest.mark.parametrize("point", POINTS[1:3])
+@at_each(*POINTS[1:3])
 def test_a_kill_while_an_outcome_is_recorded_loses_no_hold(shared, point):
-    host, args = afresh(shared), {"order": point + shared.env["GATEKEEPER_NATIVE"]}
+    host, args = afresh(shared), {"order": point}
     call = host.before(REFUND, args).call
     trigger = host.write(host.home / "kill-at", point)
     assert "[outcome_unknown]" in host.failed(call, "The gateway gave up")
@@ -65,7 +72,7 @@ def test_a_kill_while_an_outcome_is_recorded_loses_no_hold(shared, point):
     assert {entry["state"] for entry in logged(host, call, "hold")} == {"held"}
 
 
-@pytest.mark.parametrize("point", ["start", "before the ledger is in place"])
+@at_each("start", "before the ledger is in place")
 def test_a_kill_on_first_use_leaves_no_half_made_state(shared, point):
     shared.forget()
     trigger = shared.write(shared.home / "kill-at", point)

@@ -2,14 +2,18 @@
 
 import json
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
+from support import formats
 from support.faults import wait_for
 from support.host import mcp_result
 from support.made_up import KEY_LINES, PASSWORD, TOKEN, digest, noise, private_key
 from support.repository import Repo
 
 from gatekeeper import Gate, secret_guard
+from gatekeeper.facts import secret_formats
 
 MASK = "[masked-secret:DB_PASSWORD]"
 ENV = f"DB_PASSWORD={PASSWORD}\nMODE=development\n"
@@ -315,8 +319,18 @@ def test_check_shows_a_sample_result_with_its_masks(host):
     assert TOKEN not in shown
 
 
-def test_the_resident_gate_compiles_the_formats_before_a_call_needs_them(make_host):
+@pytest.mark.skipif(sys.platform != "linux", reason="watches the gate through /proc")
+def test_the_resident_gate_loads_the_formats_before_a_call_needs_them(make_host):
     host = make_host()
+    formats.share_with(host.state, create=True)
     assert propose(host, "ls").decision == "pass"
-    assert not (host.state / "secret-formats").exists()
-    wait_for(lambda: any(host.state.glob("secret-formats/*")))
+    [gate] = host.gate_pids()
+    wait_for(lambda: "kingfisher" in Path(f"/proc/{gate}/maps").read_text())
+
+
+def test_the_compiled_formats_are_kept_in_the_state_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(secret_formats, "_scanner", None)
+    monkeypatch.setattr("kingfisher_sdk.Scanner", lambda rules: rules)
+    monkeypatch.setenv("KF_RULE_CACHE_DIR", str(tmp_path / "elsewhere"))
+    formats.share_with(tmp_path)
+    assert secret_formats.load(tmp_path).cache_status == "loaded"

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import threading
@@ -120,10 +119,10 @@ def run_copilot(host: Host, calls: Calls, *wrapper: str) -> list[str]:
     with _model(answer) as url:
         env = {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock"}
         env |= {"COPILOT_PROVIDER_BASE_URL": url, "COPILOT_PROVIDER_API_KEY": "dummy"}
+        env["COPILOT_PKG_CACHE_HOME"] = str(_MODULES / ".unpacked")  # it takes seconds, and 235 MB
         _run(
             host,
             [*wrapper, binary("copilot"), "--disable-builtin-mcps", "--allow-all", "-p", "Go"],
             env,
         )
-    shutil.rmtree(host.home / ".cache/copilot", ignore_errors=True)  # it unpacks itself there
     return seen
