@@ -11,8 +11,8 @@ from gatekeeper.shell.call import ProgramCall
 from gatekeeper.shell.limits import check_depth
 from gatekeeper.shell.paths import normalise
 from gatekeeper.shell.values import HOLE, Value
+from gatekeeper.shell.vocabulary import COMMANDS
 
-_DEFAULT_FILES = ("GNUmakefile", "makefile", "Makefile")
 _ASSIGNMENT = re.compile(r"(?:(?:export|override)\s++)*+([\w.-]++)\s*+(:{1,3}|[?+!]|)=\s*+(.*)")
 _RULE = re.compile(r"([^:=]++)::?([^;=]*+)(?:;(.*))?")
 _REFERENCE = re.compile(r"\$(?:[({]([\w.-]++)[)}]|([({])|(.))", re.DOTALL)
@@ -21,7 +21,7 @@ _EQUALITY = re.compile(r"if(n?)eq\s*+\(([^,]*+),(.*)\)")
 
 def judge(call: ProgramCall) -> None:
     named = call.values("installer")
-    for file in named or map(Value, _DEFAULT_FILES):
+    for file in named or map(Value, COMMANDS.data["make_files"]):
         path = normalise(call.absolute(file)[0])
         if found := call.script_text(file, trusted_too=True):
             goals = call.texts("task")
@@ -39,7 +39,7 @@ class _Makefile:
         self.goals = [word for word in words if "=" not in word]
         self.fixed = dict(word.split("=", 1) for word in words if "=" in word)
         here = call.scope.folders[0]
-        self.variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": here, "PWD": here}
+        self.variables = {**COMMANDS.data["make_variables"], "CURDIR": here, "PWD": here}
         self.needs: dict[str, list[str]] = defaultdict(list)
         self.recipes: dict[str, list[str]] = defaultdict(list)
         self.included: dict[str, tuple[str, bool]] = {}  # a recipe's file, and if it is on disk

@@ -36,5 +36,9 @@ ftp_uploads: \b(?:m?put|reput|--reverse)\b \s-[a-z]{0,9}R
 other_package: -w --workspace --workspaces -ws --filter -r --recursive -g --global --dry-run
 short_for_script: {t: test, i: install, ci: install}
 
+# Plain. The files that Make looks for, in order, and the variables that it begins with.
+make_files: [GNUmakefile, makefile, Makefile]
+make_variables: {MAKE: make, RM: rm -f}
+
 # Plain. With these, an archive's members land under other names. `e` is that of `7z e`.
 renames_members: --strip-components --transform --xform -s -j e
