@@ -76,12 +76,33 @@ def test_a_secret_goes_and_the_text_around_it_stays(around, secret):
         f'"nextPageToken": "{noise(40)}", NextToken={noise(40)}',
         "password: settings.DATABASE_PASSWORD, password=readPasswordFromPrompt",
         "a day of sunshine",
+        "password: hashedPasswordSha256, API_TOKEN=process.env.AUTH_TOKEN",
+        "JWT_SECRET=rechnungsverwaltung_produktiv DB_SECRET=backup20241015_120000",
         'if line == "-----BEGIN RSA PRIVATE KEY-----":\n    return read(rest)\n',
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_ordinary_text_is_untouched(text):
     assert masked(text) is text
+
+
+@pytest.mark.parametrize(
+    ("letters", "most_missed"),
+    [
+        (string.ascii_letters + string.digits, 0),
+        (string.ascii_letters + string.digits + "-_", 5),
+        (string.ascii_letters, 5),
+        (string.ascii_lowercase + string.digits, 5),
+        (string.ascii_uppercase + "234567", 5),
+        ("0123456789abcdef", 5),
+        (string.ascii_lowercase, 60),
+    ],
+    ids=["base62", "base64url", "letters", "base36", "base32", "hex", "lower case"],
+)
+def test_a_drawn_value_of_any_alphabet_is_masked_after_its_name(letters, most_missed):
+    values = [noise(24, letters) for _ in range(1000)]
+    shown = masked("\n".join(f"APP_SECRET={each}" for each in values))
+    assert sum(each in shown for each in values) <= most_missed
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,16 @@ _UUID = lazy_regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 _HEX = lazy_regex(r"[0-9a-f]+|[0-9A-F]+")
 _TOKEN = lazy_regex(r"[\w+/=.~-]+", re.ASCII)
 _PLAIN = lazy_regex(r"[A-Z]?[a-z]+(?:[-_ .][a-z]+)*|[A-Z_]+|[\d.]+")
+# Each letter, and those that commonly follow it in the words of code and in people's names.
+_FOLLOWING = (
+    "a:bcdfgiklmnprstuvwxy b:aceijlorsuy c:acehiklmorstuy d:adefgilmorstuy"
+    " e:abcdefgilmnopqrstuvwxy f:aefilorstuy g:aeghilmnorsu h:aeiorstuy i:abcdefglmnoprstvxz"
+    " j:aeiou k:aeiosu l:adefgilopstuvy m:abeilmopsu n:acdefgiklnopstuv o:abcdefgiklmnoprstuvw"
+    " p:adehiloprstuy q:u r:acdefgiklmnoprstuvy s:acefhiklmopqstuwy t:acdefhiloprstuwy"
+    " u:abcdefgilmnprst v:aeio w:aehinors x:ceipt y:aelmnopst z:aei"
+)
+_USUAL_PAIRS = frozenset(each[0] + after for each in _FOLLOWING.split() for after in each[2:])
+_RUN = re.compile(r"[A-Za-z0-9]+")
 _SAMPLE = 200  # characters of a long value that are enough to judge it
 
 
@@ -83,11 +93,16 @@ def is_plain(value: str) -> bool:
 
 
 def is_random(value: str, shortest: int = 16) -> bool:
-    """Whether a machine drew the value: cases and digits take turns more than in any name."""
+    """Whether a machine drew the value: over a third of its neighbours are rare in a name."""
     sample = value[:_SAMPLE]
     if len(value) < shortest or not _TOKEN.fullmatch(sample) or is_placeholder(value):
         return False
-    kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in sample if c.isalnum()]
-    turns = sum(a != b and a + b != "Aa" for a, b in pairwise(kinds))
-    longest = max(map(len, re.split(r"[-_./]", sample)))
-    return longest >= 10 and turns >= len(kinds) / (6 if "0" in kinds else 4.5) and turns >= 4
+    runs = _RUN.findall(sample)
+    rarities = [_rarity(*pair) for run in runs for pair in pairwise(run)]
+    return any(len(run) >= 8 for run in runs) and sum(rarities) >= max(4, 0.34 * len(rarities))
+
+
+def _rarity(first: str, second: str) -> float:
+    if first.isdigit() and second.isdigit():
+        return 0.3  # so that a number alone is not random
+    return (first.islower() and second.isupper()) or (first + second).lower() not in _USUAL_PAIRS
