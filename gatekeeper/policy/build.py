@@ -18,7 +18,7 @@ from gatekeeper.core import model
 from gatekeeper.core.hosts import normalise_host
 from gatekeeper.core.matching import EVERYTHING, Match
 from gatekeeper.core.model import ANY, Case, Condition, Contract, Policy, Rule, RuleException
-from gatekeeper.core.paths import ancestors, is_within, split_literal
+from gatekeeper.core.paths import split_literal
 from gatekeeper.core.patterns import Pattern, fold, for_nfkc_text
 from gatekeeper.core.reaching import SQL_EFFECTS
 from gatekeeper.policy.builtins import TARGETS, is_replaced
@@ -259,8 +259,6 @@ def _spellings(pattern: str, real_home: str) -> list[str]:
         return [pattern]
     folder, rest = split_literal(pattern)
     spelt = real_home + folder[1:] if folder.startswith("~") else folder
-    unresolved = (each for each in ancestors(spelt) if not is_within(real_home, each))
-    is_plain = os.path.normpath(spelt) == spelt and not any(map(os.path.islink, unresolved))
-    if not spelt or is_plain or (real := os.path.realpath(spelt)) == spelt:
+    if not spelt or (real := os.path.realpath(spelt)) == spelt:
         return [pattern]
     return [pattern, f"{real}/{rest}" if rest or pattern.endswith("/") else real]

@@ -115,7 +115,7 @@ def _path_fault(pattern: str) -> Fault:
     if re.search(r"\\(\w|\*\*)", pattern):
         return "a backslash only escapes the next character", "put / between folders"
     try:
-        if "," in pattern or ".." in pattern:  # no other braces multiply
+        if "{" in (pattern.removeprefix(head) if head in ROOTS else pattern):  # it takes time
             bracex.expand(pattern, limit=MOST_ALTERNATIVES)
     except (bracex.ExpansionLimitException, RecursionError):
         return f"the braces stand for over {MOST_ALTERNATIVES:,} paths", "use a wildcard"

@@ -6,6 +6,7 @@ import os
 import shlex
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -81,7 +82,7 @@ def _check_writable(folder: Path) -> None:
 def _check_ledger(folder: Path) -> None:
     """Damage may lie in a table that only a later call will read."""
     if database.was_made(folder):
-        with database.Database(folder).transaction() as connection:
+        with closing(database.Database(folder)) as ledger, ledger.transaction() as connection:
             if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("it fails SQLite's check")  # leaves as a StateError
 
