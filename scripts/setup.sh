@@ -50,7 +50,10 @@ side_by_side() {
     $step &
     started="$started $!"
   done
+  # A step in the background does not hear Ctrl-C.
+  trap 'say "Waiting for the steps that have begun"; wait; exit 130' INT
   for process in $started; do wait "$process" || failed=1; done
+  trap - INT
   return $failed
 }
 

@@ -60,9 +60,11 @@ def test_the_way_of_saving_changes_nothing(desk, saving, suffix):
             + "".join(f"  - &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(20)),
             "200,000 values",
         ),
+        (f"rules: [{{id: a, then: ask, when: {{path: '/{'{a,b}' * 11}'}}}}]", "1,000 paths"),
+        (f"rules: [{{id: a, then: ask, when: {{path: '/{'{' * 2000}{'}' * 2000}'}}}}]", "braces"),
         ("mode: enforce\n---\nmode: monitor", "second YAML document"),
     ],
-    ids=["size", "depth", "aliases", "documents"],
+    ids=["size", "depth", "aliases", "alternatives", "braces", "documents"],
 )
 def test_a_file_past_a_limit_is_refused(desk, text, cause):
     (problem,) = desk.problems(text)

@@ -2,6 +2,7 @@
 
 import os
 import socket
+from pathlib import Path
 
 import pytest
 from support.rig import Call, converse
@@ -11,6 +12,13 @@ from support.rig import Call, converse
 def test_an_isolated_test_has_no_network_and_is_not_root():
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     assert os.getuid() == 1000
+
+
+@pytest.mark.isolated
+def test_an_isolated_test_has_none_of_the_machines_variables_and_no_capability():
+    began_with = Path("/proc/self/environ").read_text().strip("\0").split("\0")
+    assert {each.partition("=")[0] for each in began_with} == {"PATH", "LANG", "HOME"}
+    assert f"CapEff:\t{0:016}" in Path("/proc/self/status").read_text()
 
 
 @pytest.mark.client

@@ -1,5 +1,9 @@
 import subprocess
 import sys
+import threading
+from unittest.mock import Mock, call
+
+from gatekeeper.daemon import server
 
 START = """
 import sys
@@ -44,3 +48,17 @@ def test_a_policy_with_programs_loads_while_another_thread_imports_the_analysis(
     (tmp_path / "policy.yaml").write_text("programs: {deploy: write}")
     command, env = [sys.executable, "-c", OVERLAP], {"HOME": str(tmp_path)}
     subprocess.run(command, env=env, cwd=tmp_path, check=True, timeout=60)
+
+
+def test_the_server_warms_up_and_prepares_only_while_no_request_is_served(tmp_path, monkeypatch):
+    for name in ("_PAUSE", "_LULL"):
+        monkeypatch.setattr(server, name, 0.01)
+    service = Mock()
+    resident = server.ResidentServer(service, str(tmp_path / "gate"), None, 0)
+    resident.busy = 1
+    (thread := threading.Thread(target=resident._get_ready)).start()
+    thread.join(0.1)
+    assert service.mock_calls == []
+    resident.busy = 0
+    thread.join(60)
+    assert service.mock_calls == [call.warm_up(), call.prepare()]

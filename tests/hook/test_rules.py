@@ -196,3 +196,13 @@ def test_the_policy_s_own_rule_gives_the_code_and_every_question_is_shown(make_h
     assert answer.code == "zz-git" and "Also [uncommitted-work]" in answer.message
     settings = {"file_path": f"{host.home}/.claude/settings.json", "content": "{}"}
     assert host.before("Write", settings).code == "protect_gate"
+
+
+@pytest.mark.parametrize("pattern", ["/{home}/real/**", "{home}/./real/**", "~/link/**"])
+def test_a_folder_is_guarded_however_the_rule_spells_it(under, module_host, pattern):
+    home = module_host.home
+    file = module_host.write(home / "real/a.txt", "")
+    if not (home / "link").exists():
+        (home / "link").symlink_to(file.parent)
+    host = under(SHOP + rule("here", f"{{path: '{pattern.format(home=home)}'}}"))
+    assert host.before(*read(str(file))).brief == "deny here"

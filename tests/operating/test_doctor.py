@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -225,6 +226,15 @@ def test_holds_waiting(host):
     assert REFUND in faults(host)["holds_waiting"]["text"]
     assert host.cli("settle", "--all").returncode == 0
     assert faults(host) == {}
+
+
+def test_it_leaves_no_journal_beside_the_ledger(equipped):
+    host = equipped(SHOP, in_process=True)
+    host.run(REFUND, {}, result={})
+    host.close()
+    host.settings_file.unlink()  # so that no gate is started
+    subprocess.run([GATEKEEPER, "doctor"], env=host.env, cwd=host.project, capture_output=True)
+    assert [path.name for path in host.state.glob("ledger.sqlite*")] == ["ledger.sqlite"]
 
 
 def test_ledger_unusable(equipped):

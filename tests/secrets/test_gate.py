@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from support.made_up import KEY_LINES, PASSWORD, TOKEN, digest, noise, private_k
 from support.repository import Repo
 
 from gatekeeper import Gate, secret_guard
+from gatekeeper.daemon.wire import HookRequest
 from gatekeeper.facts import secret_formats
 
 MASK = "[masked-secret:DB_PASSWORD]"
@@ -328,9 +330,18 @@ def test_the_resident_gate_loads_the_formats_before_a_call_needs_them(make_host)
     wait_for(lambda: "kingfisher" in Path(f"/proc/{gate}/maps").read_text())
 
 
-def test_the_compiled_formats_are_kept_in_the_state_folder(tmp_path, monkeypatch):
+@pytest.mark.parametrize("in_a_lull", [True, False])
+def test_the_formats_are_kept_in_the_state_folder_and_a_call_gets_time_for_them(
+    host, monkeypatch, in_a_lull
+):
+    steps, scanner = [], secret_formats.load(None)
     monkeypatch.setattr(secret_formats, "_scanner", None)
-    monkeypatch.setattr("kingfisher_sdk.Scanner", lambda rules: rules)
-    monkeypatch.setenv("KF_RULE_CACHE_DIR", str(tmp_path / "elsewhere"))
-    formats.share_with(tmp_path)
-    assert secret_formats.load(tmp_path).cache_status == "loaded"
+    monkeypatch.setattr("kingfisher_sdk.Rules", lambda cache_dir: steps.append(cache_dir))
+    monkeypatch.setattr("kingfisher_sdk.Scanner", lambda rules: scanner)
+    if in_a_lull:
+        host.service.prepare()
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "t"}
+    event = host.payload("PostToolUse", **call, tool_response={"stdout": TOKEN})
+    request = HookRequest("claude", "PostToolUse", json.dumps(event).encode(), env=host.env)
+    assert b"masked" in host.service.answer(replace(request, ask_for_time=lambda: steps.append(1)))
+    assert steps == [1] * (not in_a_lull) + [host.state / "secret-formats"]

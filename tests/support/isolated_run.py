@@ -10,12 +10,15 @@ import multiprocessing
 import os
 import sys
 import tempfile
+from multiprocessing import forkserver
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from support import ROOT, isolation
 
+_ENV = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": "/nonexistent"}
 _IMPORTED = ["pytest", "_pytest.config", "click.testing", "gatekeeper.cli.install"]
 _IMPORTED += ["gatekeeper.hosts.service", "gatekeeper.hosts.claude.hook", "http.server"]
 
@@ -24,6 +27,8 @@ def failure_of(test: str, env: dict[str, str]) -> str | None:
     """What pytest printed, unless the test passed."""
     forks = multiprocessing.get_context("forkserver")
     forks.set_forkserver_preload(_IMPORTED)
+    with patch.dict(os.environ, _ENV, clear=True):  # /proc shows what a process began with
+        forkserver.ensure_running()
     with tempfile.TemporaryDirectory(prefix="gk") as scratch:
         process = forks.Process(target=_run, args=(test, Path(scratch), env))
         process.start()
@@ -36,8 +41,7 @@ def _run(test: str, scratch: Path, env: dict[str, str]) -> None:
         for stream in (1, 2):
             os.dup2(output.fileno(), stream)
     gc.freeze()
-    os.environ.clear()
-    os.environ.update(env, PATH="/usr/bin:/bin", HOME=str(scratch), LANG="C.UTF-8")
+    os.environ.update(env, HOME=str(scratch))
     os.chdir(ROOT)
     isolation.enter(scratch)
     options = ["-q", f"--basetemp={scratch}/t", "-pno:cacheprovider", "--disable-plugin-autoload"]
