@@ -40,7 +40,7 @@ KNOWLEDGE = {
     ),
     "the tools' names that policies use": (
         "|".join(rf"\b{each}\b" for each in _TOOLS),
-        [f"hosts/{name}/" for name in HOSTS],
+        [f"hosts/{name}/" for name in (*HOSTS, "proxy")],
     ),
     "Codex's variables and files": (r"CODEX_|[.-]codex\b", ["hosts/codex/"]),
     "Copilot's variables and files": (r"COPILOT_|\.copilot\b", ["hosts/copilot/"]),

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.made_up import KEY_LINES, private_key
+from support.made_up import KEY_LINES, TOKEN, private_key
 from support.proxy import ASKS, POLICY, YES, code_of, text_of
 
 from gatekeeper.hosts.proxy import messages
@@ -308,3 +308,24 @@ def test_a_claim_of_a_purpose_earns_a_question(connect):
     question = wire.call("refund", {"order": "8", "_purpose": "refunds order=8"})
     wire.client(id=question["id"], result=YES)
     assert wire.to_server[0]["params"]["arguments"] == {"order": "8"}
+
+
+@pytest.mark.parametrize("method", ["resources/read", "prompts/get"])
+def test_a_secret_in_a_resource_or_a_prompt_is_masked(connect, method, monkeypatch):
+    def result(text):
+        if method == "prompts/get":
+            return {"messages": [{"role": "user", "content": {"type": "text", "text": text}}]}
+        return {"contents": [{"uri": "file:///a", "text": text}]}
+
+    def shown(text):
+        wire.request(method, uri="file:///a")
+        return wire.reply(result(text))
+
+    wire = connect(POLICY + "budget: {calls: 1}\n")
+    assert shown("plain")["result"] == result("plain") and not wire.notices
+    assert shown(f"GH={TOKEN}")["result"] == result("GH=[masked-secret:github-pat]")
+    assert "masked a secret" in wire.notices[0]
+    assert wire.call("find", {}) is None, "they spend no budget"
+    monkeypatch.setattr("gatekeeper.secret_guard.Masking", None)
+    reply = shown(TOKEN)
+    assert TOKEN not in str(reply) and "[result_unreadable]" in reply["error"]["message"]

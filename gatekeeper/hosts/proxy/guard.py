@@ -37,6 +37,7 @@ _NO_PROMPT = (
     "(The gate is a proxy here, and sees no prompt. Its --purpose option names a purpose, and a "
     f"new request begins when it is restarted, or after {IDLE_MINUTES} minutes with no call.)"
 )
+_READS_A_RESOURCE = "ReadMcpResourceTool"  # as a hook, a policy and the log know it
 _ABOUT_PROMPTS = re.compile(r"\bprompt\b")
 _MISFITS = Finding(
     Stage.RESULT,
@@ -162,6 +163,16 @@ class Guard:
         except StateError as cause:
             text = f"The call gave an error, whose text could not be checked: {cause}."
         return results.shown_error(reply, None if text == outcome.error else text, decision)
+
+    def mask(self, params: Json, result: Json) -> Json:
+        """The reply that the client may have to a request for a resource or a prompt."""
+        call = self.gate.invocation.host.call(os.urandom(8).hex(), _READS_A_RESOURCE, params)
+        outcome = events.Returned((), result)
+        decision = self._handle(CallEnded(**self._origin(), call=call, outcome=outcome))
+        if decision.result is not None:
+            text = "\n".join([*decision.result, *decision.remarks])
+            return messages.error(messages.INTERNAL_ERROR, text)
+        return {"result": result if decision.masked is None else decision.masked}
 
     def _without_misfits(self, judged: JudgedCall, text: str, decision: Decision) -> str:
         if not (judged.decision.checks_result or judged.handover):

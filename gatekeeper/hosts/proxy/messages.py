@@ -10,7 +10,7 @@ from gatekeeper.hosts.reading import text_at, value_at
 
 Json = dict[str, Any]
 
-INVALID_REQUEST, INVALID_PARAMS, CONNECTION_CLOSED = -32600, -32602, -32000
+INVALID_REQUEST, INVALID_PARAMS, INTERNAL_ERROR, CONNECTION_CLOSED = -32600, -32602, -32603, -32000
 CANCELLED = "notifications/cancelled"
 # From 2026-07-28 there is no handshake, and each request's `_meta` has these.
 VERSION = "io.modelcontextprotocol/protocolVersion"

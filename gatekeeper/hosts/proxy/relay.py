@@ -231,6 +231,8 @@ class Relay:
             return reply
         if method.startswith("tasks/"):
             return {"result": self._of_task(result)}
+        if method in ("resources/read", "prompts/get"):
+            return self.guard.mask(waiting.params, result)
         if method == "tools/list" and isinstance(tools := result.get("tools"), list):
             return {"result": result | {"tools": self.guard.shown_tools(tools)}}
         if method in ("initialize", "server/discover") and (briefing := self.guard.briefing()):
