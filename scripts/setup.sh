@@ -122,17 +122,19 @@ NODE_SERVERS='@modelcontextprotocol/server-filesystem@2026.8.31
 GIT_SERVER='mcp-server-git==2026.10.19'
 SQLITE_SERVER='mcp-server-sqlite==2025.4.25 mcp==1.30.0' # it fails on version 2 of the SDK
 
-# shellcheck disable=SC2086 # each variable is a list of words
 ensure_servers() {
   wanted="$NODE_SERVERS $GIT_SERVER $SQLITE_SERVER"
   if [ "$(cat .tools/servers/installed 2>/dev/null)" != "$wanted" ]; then
     say "Installing MCP servers into .tools/servers"
-    npm install --prefix .tools/servers --ignore-scripts --no-audit --no-fund --loglevel=error \
-      --save-exact $NODE_SERVERS
-    python_server git $GIT_SERVER
-    python_server sqlite $SQLITE_SERVER
+    side_by_side node_servers "python_server git $GIT_SERVER" "python_server sqlite $SQLITE_SERVER"
     printf %s "$wanted" >.tools/servers/installed
   fi
+}
+
+# shellcheck disable=SC2086 # the variable is a list of words
+node_servers() {
+  npm install --prefix .tools/servers --ignore-scripts --no-audit --no-fund --loglevel=error \
+    --save-exact $NODE_SERVERS
 }
 
 # python_server NAME REQUIREMENT...
